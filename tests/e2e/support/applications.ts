@@ -1,0 +1,107 @@
+import type { Cluster, KubeObject } from "./cluster.ts";
+import type { WaitOptions } from "./processes.ts";
+
+export interface ApplicationOptions {
+  name: string;
+  repoURL: string;
+  path?: string;
+  targetRevision?: string;
+  /** Without one, the source is a plain directory. */
+  plugin?: string;
+  env?: Record<string, string>;
+  /** The destination. */
+  namespace?: string;
+  annotations?: Record<string, string>;
+  syncPolicy?: KubeObject;
+}
+
+/** Each helper that waits returns the Application as it then was. */
+export interface Applications {
+  createApp(...apps: ApplicationOptions[]): Promise<void>;
+  app(name: string): Promise<KubeObject>;
+  apps(): Promise<KubeObject[]>;
+  /** Returns once the controller has compared the Application again. */
+  refresh(name: string, type?: "normal" | "hard"): Promise<KubeObject>;
+  /** Returns once the operation is over, whatever its outcome: see `status.operationState.phase`. */
+  sync(name: string, options?: { prune?: boolean; revision?: string }): Promise<KubeObject>;
+  waitForApp(name: string, what: string, test: (app: KubeObject) => unknown, wait?: WaitOptions): Promise<KubeObject>;
+  waitForSync(name: string, status: "Synced" | "OutOfSync" | "Unknown", revision?: string): Promise<KubeObject>;
+  /**
+   * Returns the condition whose type and message, as `ComparisonError: ...`, match. Argo CD records no commit for a
+   * failed comparison, so given a revision this refreshes first: the condition is then not one of an earlier commit.
+   */
+  waitForCondition(name: string, pattern: RegExp, revision?: string): Promise<{ type: string; message: string }>;
+}
+
+const collection = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications";
+const refreshKey = "argocd.argoproj.io/refresh";
+
+export function application(options: ApplicationOptions): KubeObject {
+  const { name, repoURL, path = ".", targetRevision = "HEAD", plugin, env = {}, namespace = "default" } = options;
+  const variables = Object.entries(env).map(([name, value]) => ({ name, value }));
+  return {
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "Application",
+    metadata: { name, namespace: "argocd", annotations: options.annotations },
+    spec: {
+      project: "default",
+      source: {
+        repoURL,
+        path,
+        targetRevision,
+        ...(plugin ? { plugin: { name: plugin, env: variables } } : { directory: {} }),
+      },
+      destination: { server: "https://kubernetes.default.svc", namespace },
+      syncPolicy: options.syncPolicy,
+    },
+  };
+}
+
+export function applications(cluster: Cluster): Applications {
+  const app = (name: string) => cluster.api(`${collection}/${name}`);
+  const patch = (name: string, change: KubeObject) =>
+    cluster.kubectl(["patch", "application", name, "-n", "argocd", "--type=merge", "-p", JSON.stringify(change)]);
+
+  const waitForApp: Applications["waitForApp"] = (name, what, test, wait) =>
+    cluster.waitFor(`Application ${name} ${what}`, async () => {
+      const found = await app(name);
+      if (test(found)) return found;
+      const { sync, conditions, operationState } = found.status ?? {};
+      const seen = { status: sync?.status, revision: sync?.revision, conditions, operation: operationState?.message };
+      throw new Error(`Last seen: ${JSON.stringify(seen)}`);
+    }, wait);
+
+  const refresh: Applications["refresh"] = async (name, type = "normal") => {
+    await patch(name, { metadata: { annotations: { [refreshKey]: type } } });
+    return waitForApp(name, "to refresh", ({ metadata }) => !metadata.annotations?.[refreshKey]);
+  };
+
+  return {
+    createApp: (...apps) => cluster.apply(apps.map(application)),
+    app,
+    apps: async () => (await cluster.api(collection)).items,
+    refresh,
+    async sync(name, sync = {}) {
+      await waitForApp(name, "to be idle", (app) => !app.operation);
+      const id = crypto.randomUUID();
+      await patch(name, { operation: { sync, info: [{ name: "id", value: id }] } });
+      return waitForApp(name, "to finish syncing", ({ status }) => {
+        const state = status?.operationState;
+        return state?.operation.info?.[0].value === id && state.finishedAt;
+      });
+    },
+    waitForApp,
+    waitForSync: (name, wanted, revision) =>
+      waitForApp(
+        name,
+        `to be ${wanted} at ${revision ?? "any revision"}`,
+        ({ status }) => status?.sync?.status === wanted && (!revision || status.sync.revision === revision),
+      ),
+    async waitForCondition(name, pattern, revision) {
+      if (revision) await refresh(name);
+      const find = ({ status }: KubeObject) =>
+        status?.conditions?.find(({ type, message }: KubeObject) => pattern.test(`${type}: ${message}`));
+      return find(await waitForApp(name, `to have a condition like ${pattern}`, find));
+    },
+  };
+}

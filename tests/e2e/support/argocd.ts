@@ -1,0 +1,128 @@
+import { join } from "node:path";
+import yaml from "js-yaml";
+import { toolPath } from "../../support/tools.ts";
+import { type Applications, applications } from "./applications.ts";
+import { argoCdSettings, installArgoCdCrds } from "./argocd_objects.ts";
+import type { Cluster, KubeObject } from "./cluster.ts";
+import { type PluginRun, startMeter } from "./meter.ts";
+import { accepts, freePorts } from "./processes.ts";
+
+export interface Plugin {
+  /** The text of plugin.yaml. */
+  config: string;
+  /** The sidecar's PATH; `toolPath` unless set. */
+  path?: string;
+}
+
+export interface RepoServerOptions {
+  /** Sends a plugin only the subtree that the manifest-generate-paths annotation covers. Off, as in Argo CD. */
+  narrowing?: boolean;
+  /** Patterns that are not sent to plugins, such as `.git`. None, as in Argo CD. */
+  exclude?: string[];
+}
+
+export interface ArgoCdOptions extends RepoServerOptions {
+  plugins?: (string | Plugin)[];
+  sidecarEnv?: Record<string, string>;
+  /** Counts runs and bytes unless false. The relay that counts takes time, so turn it off to measure speed. */
+  meter?: boolean;
+}
+
+export interface ArgoCd extends Applications, AsyncDisposable {
+  /** Options that are not given stay. Cached manifests stay too, until a hard refresh. */
+  restartRepoServer(options?: RepoServerOptions): Promise<void>;
+  /** Of `repo-server`, `controller`, `redis`, or a plugin by the name that Applications use. */
+  logs(component: string): string;
+  /** Every request to a plugin so far, or since `resetRuns`. */
+  runs(application?: string): PluginRun[];
+  runCounts(): Record<string, number>;
+  resetRuns(): void;
+}
+
+/** Starts Argo CD, less its API server, in the `argocd` namespace of a cluster that has had none before. */
+export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {}): Promise<ArgoCd> {
+  if (Deno.networkInterfaces().some(({ name }) => name !== "lo")) {
+    throw new Error("Argo CD's controller listens on every address. Run this through `deno task test:e2e`.");
+  }
+  await using stack = new AsyncDisposableStack();
+  const { processes, waitFor } = cluster;
+  const folder = (...names: string[]) => {
+    const path = join(processes.dir, ...names);
+    Deno.mkdirSync(path, { recursive: true });
+    return path;
+  };
+  const shared = {
+    ARGOCD_PLUGINSOCKFILEPATH: folder("plugins"),
+    ARGOCD_ASK_PASS_SOCK: join(processes.dir, "askpass.sock"),
+    ARGOCD_TLS_DATA_PATH: folder("tls"),
+    ARGOCD_SSH_DATA_PATH: folder("ssh"),
+    ARGOCD_GPG_ENABLED: "false",
+    ARGOCD_LOG_FORMAT: "text",
+  };
+  const started = new Set(["redis"]);
+  stack.defer(async () => void await Promise.all([...started].map(processes.stop)));
+  const start = (name: string, role: string, args: string[], env: Record<string, string> = {}) => {
+    const own = { ARGOCD_BINARY_NAME: `argocd-${role}`, HOME: folder(name, "home"), TMPDIR: folder(name, "tmp") };
+    processes.start(name, "argocd", args, { ...shared, ...own, ...env });
+    started.add(name);
+  };
+
+  const [redisPort, repoPort, metricsPort] = freePorts(3);
+  const redis = `--redis=127.0.0.1:${redisPort}`;
+  processes.start("redis", "redis-server", ["--bind", "127.0.0.1", "--port", `${redisPort}`, "--save", ""]);
+
+  const runs: PluginRun[] = [];
+  const { meter = true } = options;
+  const sockets = (options.plugins ?? []).map((plugin) => {
+    const { config, path = toolPath }: Plugin = typeof plugin === "string" ? { config: plugin } : plugin;
+    const { metadata, spec } = yaml.load(config) as KubeObject;
+    const name = spec.version ? `${metadata.name}-${spec.version}` : metadata.name;
+    const socketDir = meter ? folder(name) : shared.ARGOCD_PLUGINSOCKFILEPATH;
+    const socket = join(socketDir, `${name}.sock`);
+    Deno.writeTextFileSync(join(folder(name), "plugin.yaml"), config);
+    const env = { PATH: path, ARGOCD_PLUGINSOCKFILEPATH: socketDir, ...options.sidecarEnv };
+    start(name, "cmp-server", [`--config-dir-path=${folder(name)}`], env);
+    if (meter) stack.use(startMeter(join(shared.ARGOCD_PLUGINSOCKFILEPATH, `${name}.sock`), socket, runs));
+    return socket;
+  });
+
+  let repoServer: RepoServerOptions = options;
+  const restartRepoServer = async (changes: RepoServerOptions = {}) => {
+    repoServer = { ...repoServer, ...changes };
+    await processes.stop("repo-server");
+    start("repo-server", "repo-server", [
+      ...["--address=127.0.0.1", `--port=${repoPort}`, "--metrics-address=127.0.0.1", "--metrics-port=0"],
+      ...["--disable-tls", redis, `--plugin-use-manifest-generate-paths=${repoServer.narrowing ?? false}`],
+      ...(repoServer.exclude ?? []).map((pattern) => `--plugin-tar-exclude=${pattern}`),
+    ]);
+    await waitFor("the repo-server", () => accepts(repoPort));
+  };
+
+  await installArgoCdCrds(cluster);
+  await cluster.apply(argoCdSettings());
+  await waitFor("Redis and the plugins", () => Promise.all([redisPort, ...sockets].map(accepts)));
+  await restartRepoServer();
+  start(
+    "controller",
+    "application-controller",
+    [redis, `--repo-server=127.0.0.1:${repoPort}`, "--repo-server-plaintext", `--metrics-port=${metricsPort}`],
+    { ARGOCD_FAKE_IN_CLUSTER: "true", KUBECONFIG: cluster.kubeconfigFor("argocd") },
+  );
+  await waitFor("the controller", () => accepts(metricsPort));
+
+  const recorded = () => {
+    if (!meter) throw new Error("Plugin runs are not counted with `meter: false`");
+    return runs;
+  };
+  const owned = stack.move();
+  return {
+    ...applications(cluster),
+    restartRepoServer,
+    logs: processes.logs,
+    runs: (application) => recorded().filter((run) => !application || run.application === application),
+    runCounts: () =>
+      Object.fromEntries([...Map.groupBy(recorded(), (run) => run.application)].map(([app, all]) => [app, all.length])),
+    resetRuns: () => void runs.splice(0),
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
+}
