@@ -1,0 +1,50 @@
+# Adds the sidecar to the argo-cd Helm chart:
+#
+#   helm upgrade --install argocd argo/argo-cd -n argocd -f deploy/helm/values.yaml --set nyl.image=REGISTRY/nyl:TAG
+#
+# Helm replaces lists instead of merging them: if your own values set one of the lists below, join the two by hand.
+
+nyl:
+  image: ""
+
+configs:
+  # Both settings hold for every plugin of this Argo CD.
+  params:
+    # Send a plugin only the subtree that an Application's manifest-generate-paths annotation covers.
+    reposerver.plugin.use.manifest.generate.paths: "true"
+    # Never send Git's history.
+    reposerver.plugin.tar.exclusions: .git
+
+repoServer:
+  # Git in the sidecar gets credentials from this socket, which by default is in the repo-server's own /tmp.
+  env:
+    - { name: ARGOCD_ASK_PASS_SOCK, value: /var/run/argocd-askpass/askpass.sock }
+  volumeMounts:
+    - { name: nyl-askpass, mountPath: /var/run/argocd-askpass }
+  extraContainers:
+    - name: nyl
+      image: '{{ required "Set nyl.image" .Values.nyl.image }}'
+      args: [/var/run/argocd/argocd-cmp-server]
+      env:
+        - { name: NYL_CACHE_DIR, value: /var/cache/nyl }
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 999
+        readOnlyRootFilesystem: true
+        allowPrivilegeEscalation: false
+        capabilities: { drop: [ALL] }
+        seccompProfile: { type: RuntimeDefault }
+      volumeMounts:
+        - { name: var-files, mountPath: /var/run/argocd, readOnly: true }
+        - { name: plugins, mountPath: /home/argocd/cmp-server/plugins }
+        # Not the repo-server's /tmp, which holds its checkouts of every repository.
+        - { name: nyl-tmp, mountPath: /tmp }
+        - { name: nyl-cache, mountPath: /var/cache/nyl }
+        # The credentials that Argo CD provides refer to these three by path.
+        - { name: nyl-askpass, mountPath: /var/run/argocd-askpass }
+        - { name: ssh-known-hosts, mountPath: /app/config/ssh, readOnly: true }
+        - { name: tls-certs, mountPath: /app/config/tls, readOnly: true }
+  volumes:
+    - { name: nyl-tmp, emptyDir: {} }
+    - { name: nyl-cache, emptyDir: {} }
+    - { name: nyl-askpass, emptyDir: {} }
