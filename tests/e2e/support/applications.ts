@@ -17,6 +17,13 @@ export interface ApplicationOptions {
 
 /** Each helper that waits returns the Application as it then was. */
 export interface Applications {
+  /**
+   * Registers a Git repository, with fields of its Secret such as `username` and `password`. For one that is not
+   * registered, Argo CD 3.4.0 to 3.4.3 mishandle manifest-generate-paths: every commit runs the plugin for every
+   * Application, and automated sync skips the commit.
+   */
+  addRepository(url: string, fields?: Record<string, string>): Promise<void>;
+  /** Also registers each repository that is not yet. */
   createApp(...apps: ApplicationOptions[]): Promise<void>;
   app(name: string): Promise<KubeObject>;
   apps(): Promise<KubeObject[]>;
@@ -76,8 +83,20 @@ export function applications(cluster: Cluster): Applications {
     return waitForApp(name, "to refresh", ({ metadata }) => !metadata.annotations?.[refreshKey]);
   };
 
+  const registered = new Set<string>();
+  const addRepository: Applications["addRepository"] = (url, fields) => {
+    registered.add(url);
+    const name = `repo-${[...registered].indexOf(url)}`;
+    const metadata = { name, namespace: "argocd", labels: { "argocd.argoproj.io/secret-type": "repository" } };
+    return cluster.apply([{ apiVersion: "v1", kind: "Secret", metadata, stringData: { type: "git", url, ...fields } }]);
+  };
+
   return {
-    createApp: (...apps) => cluster.apply(apps.map(application)),
+    addRepository,
+    async createApp(...apps) {
+      for (const { repoURL } of apps) if (!registered.has(repoURL)) await addRepository(repoURL);
+      await cluster.apply(apps.map(application));
+    },
     app,
     apps: async () => (await cluster.api(collection)).items,
     refresh,

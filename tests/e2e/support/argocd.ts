@@ -57,13 +57,12 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
     ARGOCD_TLS_DATA_PATH: folder("tls"),
     ARGOCD_SSH_DATA_PATH: folder("ssh"),
     ARGOCD_GPG_ENABLED: "false",
-    ARGOCD_LOG_FORMAT: "text",
   };
   const started = new Set(["redis"]);
   stack.defer(async () => void await Promise.all([...started].map(processes.stop)));
   const start = (name: string, role: string, args: string[], env: Record<string, string> = {}) => {
     const own = { ARGOCD_BINARY_NAME: `argocd-${role}`, HOME: folder(name, "home"), TMPDIR: folder(name, "tmp") };
-    processes.start(name, "argocd", args, { ...shared, ...own, ...env });
+    processes.start(name, "argocd", ["--logformat=text", ...args], { ...shared, ...own, ...env });
     started.add(name);
   };
 
