@@ -1,0 +1,74 @@
+/** A YAML, JSON or TOML mapping. Its keys come from users, so read and write them with `own` and `put`. */
+export type Mapping = Record<string, unknown>;
+
+export function isMapping(value: unknown): value is Mapping {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The value under `key`, never one inherited from Object.prototype. */
+export function own(value: unknown, key: string): unknown {
+  return isMapping(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+/** Sets a key, even `__proto__`. */
+export function put(mapping: Mapping, key: string, value: unknown): void {
+  if (key !== "__proto__") mapping[key] = value;
+  else Object.defineProperty(mapping, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+export function valueAt(value: unknown, path: readonly string[]): unknown {
+  let current = value;
+  for (const key of path) current = own(current, key);
+  return current;
+}
+
+export function textAt(value: unknown, path: readonly string[]): string | undefined {
+  const found = valueAt(value, path);
+  return typeof found === "string" ? found : undefined;
+}
+
+/** The list at `path`, or an empty one. */
+export function listAt(value: unknown, path: readonly string[]): unknown[] {
+  const found = valueAt(value, path);
+  return Array.isArray(found) ? found : [];
+}
+
+/** A copy of `mapping` with the value at `path` replaced, or removed if `value` is undefined. The rest is shared. */
+export function withValueAt(mapping: Mapping, path: readonly string[], value: unknown): Mapping {
+  const [key, ...rest] = path;
+  const child = own(mapping, key);
+  if (value === undefined && child === undefined) return mapping;
+  const copy = { ...mapping };
+  if (rest.length > 0) put(copy, key, withValueAt(isMapping(child) ? child : {}, rest, value));
+  else if (value === undefined) delete copy[key];
+  else put(copy, key, value);
+  return copy;
+}
+
+/** `over` laid on `base`: mappings merge key by key, and anything else replaces. */
+export function merge(base: Mapping, over: Mapping): Mapping {
+  const merged = { ...base };
+  for (const [key, value] of Object.entries(over)) {
+    const below = own(base, key);
+    put(merged, key, isMapping(below) && isMapping(value) ? merge(below, value) : value);
+  }
+  return merged;
+}
+
+/** Orders text by code unit, the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** The value stored under `key`, made and stored first if there is none. */
+export function cached<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, value = make());
+  return value;
+}
+
+/** Puts off `make` until its value is first wanted. */
+export function once<T>(make: () => T): () => T {
+  let made: { value: T } | undefined;
+  return () => (made ??= { value: make() }).value;
+}

@@ -1,0 +1,88 @@
+/** A place in the user's files. `file` is relative to its repository. */
+export interface Place {
+  file?: string;
+  line?: number;
+}
+
+/** Something that is wrong, in words for the person who has to mend it. */
+export interface Fault extends Place {
+  message: string;
+  /** What to do about it. */
+  hint?: string;
+}
+
+/** Carries one or more faults up to the command line. */
+export class Failure extends Error {
+  readonly faults: Fault[];
+
+  constructor(faults: Fault[]) {
+    super(faults[0]?.message);
+    this.faults = faults;
+  }
+}
+
+export function fail(message: string, details: Place & { hint?: string } = {}): never {
+  throw new Failure([{ file: details.file, line: details.line, message, hint: details.hint }]);
+}
+
+export function failIfAny(faults: Fault[]): void {
+  if (faults.length > 0) throw new Failure(faults);
+}
+
+/** The faults in anything that was thrown. Those that name no file are given `place`. */
+export function faultsOf(error: unknown, place: Place = {}): Fault[] {
+  const faults = error instanceof Failure ? error.faults : [{ message: messageOf(error) }];
+  return faults.map((fault: Fault) => fault.file ? fault : { ...fault, file: place.file, line: place.line });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The POSIX name of a failed system call's error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as { code?: string } | undefined)?.code;
+}
+
+/** Maps every item, going on past failures so that one run reports them all. */
+export function mapAll<T, R>(items: Iterable<T>, map: (item: T) => R, placeOf?: (item: T) => Place): R[] {
+  const results: R[] = [];
+  const faults: Fault[][] = [];
+  for (const item of items) {
+    try {
+      results.push(map(item));
+    } catch (error) {
+      faults.push(faultsOf(error, placeOf?.(item)));
+    }
+  }
+  failIfAny(faults.flat());
+  return results;
+}
+
+/** As `mapAll`, for work that runs concurrently. Results and faults keep the order of the items. */
+export async function mapAllAsync<T, R>(
+  items: T[],
+  map: (item: T) => Promise<R>,
+  placeOf?: (item: T) => Place,
+): Promise<R[]> {
+  const outcomes = await Promise.allSettled(items.map(map));
+  return mapAll(items.keys(), (index): R => {
+    const outcome = outcomes[index];
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
+  }, placeOf && ((index) => placeOf(items[index])));
+}
+
+export function formatPlace({ file, line }: Place): string {
+  return line === undefined ? file ?? "" : `${file}:${line}`;
+}
+
+export function formatFault(fault: Fault): string {
+  const text = fault.hint ? `${fault.message}\n${fault.hint}` : fault.message;
+  return (fault.file ? `${formatPlace(fault)}: ` : "") + text.replaceAll("\n", "\n  ");
+}
+
+/** One of each fault, in the order given. */
+export function distinctFaults(faults: Fault[]): Fault[] {
+  return [...new Map(faults.map((fault) => [formatFault(fault), fault])).values()];
+}

@@ -1,0 +1,20 @@
+export const MiB = 1024 * 1024;
+
+/** Where input is refused. Each is far above real use; docs/security.md lists them. */
+export const LIMITS = {
+  fileBytes: 64 * MiB,
+  nesting: 200,
+  /** Values that aliases may add to one document. */
+  aliasValues: 1_000_000,
+  templateSteps: 5_000_000,
+  templateSeconds: 5,
+  templateMemoryBytes: 256 * MiB,
+  /** Characters that a template may add to its own length. */
+  templateGrowth: 32 * MiB,
+  globAlternatives: 1000,
+  globStars: 5,
+  /** Symbolic links to folders that one glob may follow. */
+  globLinks: 10_000,
+  /** Of the settings and values carried in one Application. */
+  inlineBytes: 16 * 1024,
+} as const;

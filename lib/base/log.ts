@@ -1,0 +1,51 @@
+import { host } from "../host/mod.ts";
+
+/** Everything that nyl says besides its result. It goes to standard error, with secrets hidden. */
+export interface Log {
+  /** Shown with `-v`, after the name of the part that speaks. */
+  debug(speaker: string, message: string): void;
+  info(message: string): void;
+  /** One line that the next message replaces. Shown on a terminal only; empty text clears it. */
+  progress(message: string): void;
+  /** Keeps a value out of all later messages. */
+  hide(secret: string): void;
+  /** `text` without hidden values, passwords in URLs, or characters that would drive a terminal. */
+  redact(text: string): string;
+}
+
+const PROGRESS_INTERVAL_MS = 100;
+// deno-lint-ignore no-control-regex
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
+
+export function createLog(verbose: boolean): Log {
+  const hidden = new Set<string>();
+  let terminal: boolean | undefined;
+  let shownAt = performance.now();
+  let showing = false;
+
+  const redact = (text: string): string =>
+    [...hidden].sort((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
+      .replace(/\b(https?|oci):\/\/[^\s/]*@/gi, "$1://***@")
+      .replace(/:\/\/([^\s/:@]*):[^\s/]*@/g, "://$1:***@")
+      .replace(CONTROLS, "\uFFFD");
+  const write = (text: string): void => {
+    host.write("stderr", showing ? `\r\x1b[K${text}` : text);
+    showing = false;
+  };
+  const info = (message: string): void => write(`${redact(message)}\n`);
+
+  return {
+    info,
+    redact,
+    debug: (speaker, message) => void (verbose && info(`[${speaker}] ${message}`)),
+    hide: (secret) => void (secret !== "" && hidden.add(secret)),
+    progress(message) {
+      if (message === "") return void (showing && write(""));
+      if (performance.now() - shownAt < PROGRESS_INTERVAL_MS) return;
+      shownAt = performance.now();
+      if (!(terminal ??= host.isTerminal("stderr"))) return;
+      write(redact(message).slice(0, 78));
+      showing = true;
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import { type Command, type CommandResult, host } from "../host/mod.ts";
+import { stopping } from "./cleanup.ts";
+import { codeOf, fail } from "./fault.ts";
+import { decodeOutput } from "./text.ts";
+
+export interface Run extends Command {
+  stdin?: string | Uint8Array;
+  timeoutSeconds?: number;
+}
+
+let running = 0;
+const waiting: (() => void)[] = [];
+
+/** Runs a program from PATH to its end. Calls past one for each core (and never fewer than two) wait their turn. */
+export async function runProgram(run: Run): Promise<CommandResult> {
+  if (running >= Math.max(2, host.cores())) await new Promise<void>((resolve) => waiting.push(resolve));
+  else running++;
+  const timeout = run.timeoutSeconds === undefined ? undefined : AbortSignal.timeout(run.timeoutSeconds * 1000);
+  try {
+    return await host.run({ ...run, signal: AbortSignal.any(timeout ? [timeout, stopping()] : [stopping()]) });
+  } catch (error) {
+    if (timeout?.aborted) fail(`${run.program} gave no answer within ${run.timeoutSeconds} s`);
+    return explain(error, run.program);
+  } finally {
+    const next = waiting.shift();
+    if (next) next();
+    else running--;
+  }
+}
+
+export function runProgramSync(command: Command): CommandResult {
+  try {
+    return host.runSync(command);
+  } catch (error) {
+    return explain(error, command.program);
+  }
+}
+
+/** What a program printed if it succeeded. Otherwise a fault: "cannot `action`", then the program's own words. */
+export function outputOf(result: CommandResult, action: string): string {
+  if (!result.success) fail(`cannot ${action}:\n${decodeOutput(result.stderr).trim()}`);
+  return decodeOutput(result.stdout);
+}
+
+function explain(error: unknown, program: string): never {
+  if (codeOf(error) !== "ENOENT") throw error;
+  fail(`the program "${program}" is needed but is not on PATH`, { hint: `Install ${program}.` });
+}

@@ -1,0 +1,92 @@
+import * as fs from "node:fs";
+// scripts/build/bun.ts writes this file.
+import engine from "../../.tools/template_engine.wasm" with { type: "file" };
+import type { AsyncCommand, CommandResult, EntryKind, FileInfo, Host } from "./host.ts";
+import { withDeadline } from "./bun_deadline.ts";
+
+const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
+
+function kindOf(entry: fs.Dirent | fs.Stats): EntryKind {
+  return entry.isFile() ? "file" : entry.isDirectory() ? "dir" : entry.isSymbolicLink() ? "link" : "other";
+}
+
+function lstat(path: string): FileInfo | undefined {
+  try {
+    const stats = fs.lstatSync(path, { throwIfNoEntry: false });
+    return stats && { kind: kindOf(stats), size: stats.size, modifiedMs: stats.mtimeMs };
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** Standard streams may be inherited in non-blocking mode. */
+function whenReady(io: () => number): number {
+  for (;;) {
+    try {
+      return io();
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+      Bun.sleepSync(1);
+    }
+  }
+}
+
+function run({ program, args, env, cwd, stdin, signal }: AsyncCommand): Promise<CommandResult> {
+  return new Promise((resolve, reject) => {
+    const input = stdin === undefined ? "ignore" : new Blob([stdin as string | Uint8Array<ArrayBuffer>]);
+    const child = Bun.spawn([program, ...args], { env, cwd, signal, stdin: input, stdout: "pipe", stderr: "pipe" });
+    signal?.addEventListener("abort", () => reject(signal.reason));
+    Promise.all([child.exited, child.stdout.bytes(), child.stderr.bytes()])
+      .then(([status, stdout, stderr]) => resolve({ success: status === 0, stdout, stderr }), reject);
+  });
+}
+
+export const host: Host = {
+  args: () => process.argv.slice(2),
+  env: () => ({ ...process.env }) as Record<string, string>,
+  cwd: () => process.cwd(),
+  cores: () => navigator.hardwareConcurrency,
+  exit: (code) => process.exit(code),
+  onSignal: (signal, handler) => void process.on(signal, handler),
+
+  lstat,
+  readDir: (path) => fs.readdirSync(path, { withFileTypes: true }).map((it) => ({ name: it.name, kind: kindOf(it) })),
+  readFile: (path) => fs.readFileSync(path),
+  readInto(path, buffer) {
+    const file = fs.openSync(path, "r");
+    try {
+      let total = 0;
+      for (let count = 1; count > 0 && total < buffer.length; total += count) {
+        count = fs.readSync(file, buffer, total, buffer.length - total, null);
+      }
+      return total;
+    } finally {
+      fs.closeSync(file);
+    }
+  },
+  readLink: (path) => fs.readlinkSync(path),
+  realPath: (path) => fs.realpathSync(path),
+  writeFile: (path, data, mode) => fs.writeFileSync(path, data, { mode }),
+  makeDir: (path, mode) => void fs.mkdirSync(path, { recursive: true, mode }),
+  makeTempDir: (parent, prefix) => fs.mkdtempSync(`${parent}/${prefix}`),
+  rename: (from, to) => fs.renameSync(from, to),
+  remove: (path) => fs.rmSync(path, { recursive: true, force: true }),
+  touch: (path) => fs.utimesSync(path, new Date(), new Date()),
+  watch: (path, changed) => void fs.watch(path, { recursive: true }, (_, name) => changed(`${path}/${name ?? ""}`)),
+
+  run,
+  runSync: ({ program, args, env, cwd }) =>
+    Bun.spawnSync([program, ...args], { env, cwd, stdin: "ignore", stdout: "pipe", stderr: "pipe" }),
+
+  readStdin: (buffer) => whenReady(() => fs.readSync(DESCRIPTORS.stdin, buffer)),
+  write(stream, text) {
+    const bytes = Buffer.from(text);
+    for (let at = 0; at < bytes.length;) at += whenReady(() => fs.writeSync(DESCRIPTORS[stream], bytes, at));
+  },
+  isTerminal: (stream) => process.getBuiltinModule("node:tty").isatty(DESCRIPTORS[stream]),
+
+  sha256: (data) => new Bun.CryptoHasher("sha256").update(data).digest("hex"),
+  templateEngine: () => fs.readFileSync(engine),
+  withDeadline,
+};

@@ -1,0 +1,92 @@
+import type { AsyncCommand, Command, CommandResult, EntryKind, FileInfo, Host } from "./host.ts";
+
+const encoder = new TextEncoder();
+
+function bytesOf(data: string | Uint8Array): Uint8Array {
+  return typeof data === "string" ? encoder.encode(data) : data;
+}
+
+function kindOf(entry: Deno.DirEntry | Deno.FileInfo): EntryKind {
+  return entry.isFile ? "file" : entry.isDirectory ? "dir" : entry.isSymlink ? "link" : "other";
+}
+
+function lstat(path: string): FileInfo | undefined {
+  try {
+    const info = Deno.lstatSync(path);
+    return { kind: kindOf(info), size: info.size, modifiedMs: info.mtime?.getTime() ?? 0 };
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return undefined;
+    throw error;
+  }
+}
+
+function prepare({ program, args, env, cwd }: Command, stdin: "null" | "piped"): Deno.Command {
+  return new Deno.Command(program, { args, env, cwd, clearEnv: true, stdin, stdout: "piped", stderr: "piped" });
+}
+
+function run(command: AsyncCommand): Promise<CommandResult> {
+  return new Promise((resolve, reject) => {
+    const { stdin, signal } = command;
+    const child = prepare(command, stdin === undefined ? "null" : "piped").spawn();
+    const abort = (): void => {
+      reject(signal?.reason);
+      void child[Symbol.asyncDispose]();
+    };
+    signal?.addEventListener("abort", abort);
+    // A child may exit without reading its input; its status tells why.
+    if (stdin !== undefined) ReadableStream.from([bytesOf(stdin)]).pipeTo(child.stdin).catch(() => {});
+    child.output().then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
+// Node's modules take Deno tens of milliseconds to load, so the two that are needed load on first use.
+export const host: Host = {
+  args: () => Deno.args,
+  env: () => Deno.env.toObject(),
+  cwd: () => Deno.cwd(),
+  cores: () => navigator.hardwareConcurrency,
+  exit: (code) => Deno.exit(code),
+  onSignal: (signal, handler) => Deno.addSignalListener(signal, handler),
+
+  lstat,
+  readDir: (path) => Array.from(Deno.readDirSync(path), (entry) => ({ name: entry.name, kind: kindOf(entry) })),
+  readFile: (path) => Deno.readFileSync(path),
+  readInto(path, buffer) {
+    using file = Deno.openSync(path);
+    let total = 0;
+    for (let count; total < buffer.length && (count = file.readSync(buffer.subarray(total)));) total += count;
+    return total;
+  },
+  readLink: (path) => Deno.readLinkSync(path),
+  realPath: (path) => Deno.realPathSync(path),
+  writeFile: (path, data, mode) => Deno.writeFileSync(path, bytesOf(data), { mode }),
+  makeDir: (path, mode) => Deno.mkdirSync(path, { recursive: true, mode }),
+  makeTempDir: (dir, prefix) => Deno.makeTempDirSync({ dir, prefix }),
+  rename: (from, to) => Deno.renameSync(from, to),
+  remove: (path) => lstat(path) && Deno.removeSync(path, { recursive: true }),
+  touch: (path) => Deno.utimeSync(path, new Date(), new Date()),
+  async watch(path, changed) {
+    for await (const event of Deno.watchFs(path)) if (event.kind !== "access") event.paths.forEach((p) => changed(p));
+  },
+
+  run,
+  runSync: (command) => prepare(command, "null").outputSync(),
+
+  readStdin: (buffer) => Deno.stdin.readSync(buffer) ?? 0,
+  write(stream, text) {
+    const bytes = encoder.encode(text);
+    for (let at = 0; at < bytes.length;) at += Deno[stream].writeSync(bytes.subarray(at));
+  },
+  isTerminal: (stream) => Deno[stream].isTerminal(),
+
+  sha256: (data) => process.getBuiltinModule("node:crypto").hash("sha256", data),
+  templateEngine: () => Deno.readFileSync(new URL(import.meta.resolve("minijinja-js/dist/web/minijinja_js_bg.wasm"))),
+  withDeadline(ms, message, work) {
+    try {
+      Reflect.set(globalThis, "nylWork", work);
+      return process.getBuiltinModule("node:vm").runInThisContext("nylWork()", { timeout: ms });
+    } catch (error) {
+      throw (error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? new Error(message) : error;
+    }
+  },
+};

@@ -1,0 +1,83 @@
+/** What a directory entry is. A symbolic link is never followed to find out. */
+export type EntryKind = "file" | "dir" | "link" | "other";
+
+export interface DirEntry {
+  name: string;
+  kind: EntryKind;
+}
+
+export interface FileInfo {
+  kind: EntryKind;
+  size: number;
+  modifiedMs: number;
+}
+
+export interface Command {
+  program: string;
+  args: string[];
+  /** The child's whole environment. */
+  env: Record<string, string>;
+  cwd?: string;
+}
+
+export interface AsyncCommand extends Command {
+  stdin?: string | Uint8Array;
+  /** Kills the child and rejects at once, without waiting for grandchildren that hold its pipes. */
+  signal?: AbortSignal;
+}
+
+export interface CommandResult {
+  success: boolean;
+  stdout: Uint8Array;
+  stderr: Uint8Array;
+}
+
+/**
+ * Everything that differs between runtimes. Paths are absolute, and a failing call throws an error whose `code` is
+ * the POSIX name, such as `ENOENT`.
+ */
+export interface Host {
+  args(): string[];
+  env(): Record<string, string>;
+  cwd(): string;
+  cores(): number;
+  exit(code: number): never;
+  onSignal(signal: "SIGINT" | "SIGTERM", handler: () => void): void;
+
+  /** Undefined when nothing is there. */
+  lstat(path: string): FileInfo | undefined;
+  readDir(path: string): DirEntry[];
+  readFile(path: string): Uint8Array;
+  /** Reads from the start of the file until `buffer` is full or the file ends, and returns the count. */
+  readInto(path: string, buffer: Uint8Array): number;
+  readLink(path: string): string;
+  realPath(path: string): string;
+  writeFile(path: string, data: string | Uint8Array, mode?: number): void;
+  /** Creates missing parents too. */
+  makeDir(path: string, mode?: number): void;
+  /** A new folder in `parent` that only this user can enter. */
+  makeTempDir(parent: string, prefix: string): string;
+  rename(from: string, to: string): void;
+  /** Removes a file or a whole folder, if there is one. */
+  remove(path: string): void;
+  touch(path: string): void;
+  /** Reports the paths that change anywhere below `path`, until the process ends. */
+  watch(path: string, changed: (path: string) => void): void;
+
+  run(command: AsyncCommand): Promise<CommandResult>;
+  runSync(command: Command): CommandResult;
+
+  /** Reads what standard input has ready and returns the count, which is 0 at its end. */
+  readStdin(buffer: Uint8Array): number;
+  write(stream: "stdout" | "stderr", text: string): void;
+  isTerminal(stream: "stdin" | "stdout" | "stderr"): boolean;
+
+  sha256(data: string | Uint8Array): string;
+  /** The embedded WebAssembly of the template engine. */
+  templateEngine(): Uint8Array;
+  /**
+   * Runs synchronous work that may never return, even inside WebAssembly. After `ms` it throws an error with
+   * `message` or, where the runtime cannot interrupt the work, prints `message` and ends the process with status 1.
+   */
+  withDeadline<T>(ms: number, message: string, work: () => T): T;
+}
