@@ -1,0 +1,103 @@
+import { Failure, faultsOf, type Place } from "../base/fault.ts";
+import { countNewlines } from "../base/text.ts";
+import { type Parsed, parseYaml } from "./parse_yaml.ts";
+
+/** The text of a file, or of a program's output, ready to be parsed. */
+export interface Source {
+  file: string;
+  text: string;
+  /** Where the text came out of a template: the template's line for a line of the text. */
+  originalLine?: (line: number) => number;
+  /** Whether decrypted secrets may stand in the text. */
+  secret?: boolean;
+}
+
+/** One YAML or JSON document of a source. */
+export interface Document {
+  source: Source;
+  /** Where `text` starts in the source's. */
+  offset: number;
+  text: string;
+  /** Whether `text` would mean the same between two `---` lines of our output. */
+  portable: boolean;
+}
+
+const SEPARATOR = /(?<![^\n])(?:---|\.\.\.)(?:[ \t]*(?:#[^\n]*)?(?:\n|$)|[ \t]+)/g;
+const CONTENT = /(?<![^\n])(?!%)[ \t]*[^\s#]/;
+const JSON_START = /^\s*\{\s*"/;
+const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}]/g;
+
+/** Splits a source without parsing it, so that a broken document spoils no other. Empty documents are left out. */
+export function splitDocuments(source: Source): Document[] {
+  const documents: Document[] = [];
+  const add = (from: number, to: number): void => {
+    const text = source.text.slice(from, to);
+    const content = CONTENT.exec(text);
+    if (!content) return;
+    // Kubernetes takes a leading brace for JSON, and any line that starts with three dashes for a separator.
+    const portable = (from === 0 || source.text[from - 1] === "\n") && !content[0].endsWith("{") &&
+      !text.startsWith("---") && !text.includes("\n---");
+    if (portable || !JSON_START.test(text)) documents.push({ source, offset: from, text, portable });
+    else for (const [at, json] of splitJson(text)) documents.push({ source, offset: from + at, text: json, portable });
+  };
+  let start = 0;
+  SEPARATOR.lastIndex = 0;
+  for (let match; (match = SEPARATOR.exec(source.text));) {
+    add(start, match.index);
+    start = SEPARATOR.lastIndex;
+  }
+  add(start, source.text.length);
+  return documents;
+}
+
+/** JSON objects may stand back to back, with no separator. */
+function splitJson(text: string): [offset: number, text: string][] {
+  const starts: number[] = [];
+  let depth = 0;
+  let end = 0;
+  for (const { 0: token, index } of text.matchAll(JSON_TOKEN)) {
+    if (token === "{" && depth++ === 0 && text.slice(end, index).trim() === "") starts.push(starts.length && index);
+    if (token === "}" && --depth === 0) end = index + 1;
+  }
+  return starts.map((start, index) => [start, text.slice(start, starts[index + 1])]);
+}
+
+export function parseDocument(document: Document): Parsed {
+  try {
+    return parseYaml(document.text);
+  } catch (error) {
+    throw new Failure(
+      faultsOf(error).map((fault, index) => ({
+        ...fault,
+        // The parser quotes the alias or tag that it stumbled on, which may be most of an unquoted secret.
+        message: document.source.secret ? fault.message.replace(/ ?(["<]|!<|: (?=.*%)).*/s, "") : fault.message,
+        ...placeOfLine(document, (error as Failure).faults?.[index].line ?? firstLine(document)),
+      })),
+    );
+  }
+}
+
+/** Where a line of a document, counted from 0, stands in the user's file. */
+export function placeOfLine({ source, offset }: Document, line: number): Place {
+  const inSource = countNewlines(source.text, 0, offset) + line + 1;
+  return { file: source.file, line: source.originalLine?.(inSource) ?? inSource };
+}
+
+/** Where a field is written or, failing that, the nearest field above it. */
+export function placeOfField(document: Document, path: readonly (string | number)[] = []): Place {
+  let line = firstLine(document);
+  let at = 0;
+  for (const key of path) {
+    if (typeof key === "number") continue;
+    const pattern = new RegExp(`^(?:[^#\\n]*?[\\s{,])??["']?${RegExp.escape(key)}(?=["']?\\s*:)`, "gm");
+    pattern.lastIndex = document.text.lastIndexOf("\n", at) + 1;
+    if (!pattern.test(document.text)) break;
+    at = pattern.lastIndex;
+    line = countNewlines(document.text, 0, at);
+  }
+  return placeOfLine(document, line);
+}
+
+function firstLine({ text }: Document): number {
+  return countNewlines(text, 0, text.search(CONTENT));
+}

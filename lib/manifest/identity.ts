@@ -1,0 +1,82 @@
+import { textAt } from "../base/data.ts";
+import { type KubeObject, metadataText, type Resource } from "./resource.ts";
+
+/** What makes an object the same object, whichever API version names it. */
+export interface Identity {
+  group: string;
+  kind: string;
+  /** Empty for a cluster-scoped object, and where no default is known. */
+  namespace: string;
+  name: string;
+}
+
+/** Says whether objects of a kind live in a namespace. */
+export type Scope = (group: string, kind: string) => "cluster" | "namespace";
+
+const CLUSTER_SCOPED: Record<string, string> = {
+  "": "ComponentStatus Namespace Node PersistentVolume",
+  "admissionregistration.k8s.io": "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding " +
+    "MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding " +
+    "ValidatingWebhookConfiguration",
+  "apiextensions.k8s.io": "CustomResourceDefinition",
+  "apiregistration.k8s.io": "APIService",
+  "authentication.k8s.io": "SelfSubjectReview TokenReview",
+  "authorization.k8s.io": "SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview",
+  "certificates.k8s.io": "CertificateSigningRequest ClusterTrustBundle",
+  "flowcontrol.apiserver.k8s.io": "FlowSchema PriorityLevelConfiguration",
+  "internal.apiserver.k8s.io": "StorageVersion",
+  "networking.k8s.io": "IPAddress IngressClass ServiceCIDR",
+  "node.k8s.io": "RuntimeClass",
+  "policy": "PodSecurityPolicy",
+  "rbac.authorization.k8s.io": "ClusterRole ClusterRoleBinding",
+  "resource.k8s.io": "DeviceClass DeviceTaintRule ResourceSlice",
+  "scheduling.k8s.io": "PriorityClass",
+  "storage.k8s.io": "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
+  "storagemigration.k8s.io": "StorageVersionMigration",
+};
+const BUILT_IN_CLUSTER_SCOPED = new Set(
+  Object.entries(CLUSTER_SCOPED).flatMap(([group, kinds]) => kinds.split(" ").map((kind) => `${group}/${kind}`)),
+);
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+}
+
+export function isKind(object: KubeObject, group: string, kind: string): boolean {
+  return object.kind === kind && groupOf(object.apiVersion) === group;
+}
+
+export function isCrd(object: KubeObject): boolean {
+  return isKind(object, "apiextensions.k8s.io", "CustomResourceDefinition");
+}
+
+/** Scope from Kubernetes' own kinds and the CRDs among `resources`. Any other kind is taken to be namespaced. */
+export function scopeAmong(resources: readonly Resource[]): Scope {
+  const defined = new Set(
+    resources.filter(({ object }) => isCrd(object) && textAt(object, ["spec", "scope"]) === "Cluster")
+      .map(({ object }) => `${textAt(object, ["spec", "group"])}/${textAt(object, ["spec", "names", "kind"])}`),
+  );
+  return (group, kind) => {
+    const key = `${group}/${kind}`;
+    return BUILT_IN_CLUSTER_SCOPED.has(key) || defined.has(key) ? "cluster" : "namespace";
+  };
+}
+
+/** Undefined for an object that only has a `generateName`, since each one created is new. */
+export function identify(object: KubeObject, scope: Scope, defaultNamespace: string = ""): Identity | undefined {
+  const name = metadataText(object, "name");
+  if (name === undefined) return undefined;
+  const group = groupOf(object.apiVersion);
+  const namespaced = scope(group, object.kind) === "namespace";
+  const namespace = namespaced ? metadataText(object, "namespace") ?? defaultNamespace : "";
+  return { group, kind: object.kind, namespace, name };
+}
+
+export function identityKey({ group, kind, namespace, name }: Identity): string {
+  return `${group}/${kind}/${namespace}/${name}`;
+}
+
+/** As people write it: `Deployment web/api`. */
+export function formatIdentity({ kind, namespace, name }: Identity): string {
+  return namespace === "" ? `${kind} ${name}` : `${kind} ${namespace}/${name}`;
+}

@@ -1,0 +1,85 @@
+// @ts-types="@types/js-yaml"
+import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js-yaml";
+import { fail } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
+import { decodeOutput } from "../base/text.ts";
+import { resolvePlain } from "./scalar.ts";
+import { MERGE_MARK, NOT_FINITE_MARK, NULL_MARK, settle } from "./settle.ts";
+
+export interface Parsed {
+  value: unknown;
+  /** The line, from 0, of the first key that stands twice in one mapping. As in Kubernetes, the last value won. */
+  repeatedKeyLine?: number;
+}
+
+/** How many marks the current parse has left for `settle`. */
+let marks = 0;
+
+function constructPlain(text: string): unknown {
+  if (text === "<<") return MERGE_MARK + marks++;
+  const value = resolvePlain(text);
+  if (value !== null && !Number.isNaN(value)) return value;
+  marks++;
+  return value === null ? NULL_MARK : NOT_FINITE_MARK;
+}
+
+function tagged(name: string, accepts: (value: unknown) => boolean): Type {
+  const resolve = (text: string | null): boolean => accepts(text === null ? null : resolvePlain(text));
+  return new Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve, construct: (t) => t && constructPlain(t) });
+}
+
+const isNumber = (value: unknown): boolean => typeof value === "number" || typeof value === "bigint";
+
+const SCHEMA = FAILSAFE_SCHEMA.extend({
+  implicit: [
+    new Type("tag:nyl,2027:plain", {
+      kind: "scalar",
+      resolve: (text: string) => text === "<<" || resolvePlain(text) !== undefined,
+      construct: constructPlain,
+    }),
+  ],
+  explicit: [
+    tagged("null", (value) => value === null),
+    tagged("bool", (value) => typeof value === "boolean"),
+    tagged("int", (value) => typeof value === "bigint" || Number.isInteger(value)),
+    tagged("float", isNumber),
+    new Type("tag:yaml.org,2002:binary", {
+      kind: "scalar",
+      resolve: (text: string | null) => /^[\w+/=\s]*$/.test(text ?? ""),
+      construct: (text: string | null) => decodeOutput(Uint8Array.fromBase64(text ?? "")),
+    }),
+    // Kubernetes ignores a tag that it does not know.
+    ...(["scalar", "sequence", "mapping"] as const).map((kind) =>
+      new Type("", { kind, multi: true, construct: (data) => data ?? "" })
+    ),
+  ],
+});
+
+function parse(text: string, lastKeyWins: boolean): unknown {
+  marks = 0;
+  const options = { schema: SCHEMA, json: lastKeyWins, maxDepth: LIMITS.nesting };
+  const value = load(text, options as LoadOptions);
+  const unsettled = marks > 0 || text.includes("{{") || (text.includes("&") && text.includes("*"));
+  return unsettled ? settle(value, text.length) : value;
+}
+
+/** Reads one YAML or JSON document as Kubernetes does. A fault has no file, and its line counts from 0. */
+export function parseYaml(text: string): Parsed {
+  let repeatedKeyLine: number | undefined;
+  for (;;) {
+    try {
+      return { value: parse(text, repeatedKeyLine !== undefined), repeatedKeyLine };
+    } catch (error) {
+      if (!(error instanceof YAMLException)) throw error;
+      const line = error.mark?.line ?? 0;
+      if (error.reason === "duplicated mapping key" && repeatedKeyLine === undefined) repeatedKeyLine = line;
+      else fail(`invalid YAML: ${error.reason}`, { line, hint: hintFor(text.split("\n", line + 1)[line] ?? "") });
+    }
+  }
+}
+
+function hintFor(line: string): string | undefined {
+  if (/^ *\t/.test(line)) return "Indent with spaces, not tabs.";
+  if (/^(<{7}|={7}|>{7})/.test(line)) return "Resolve the merge conflict.";
+  if (/^\s*\u00a0/.test(line)) return "The line is indented with no-break spaces; use ordinary ones.";
+}

@@ -1,0 +1,89 @@
+import type * as v from "valibot";
+import { isMapping, type Mapping, own } from "../base/data.ts";
+import { fail, mapAll, type Place } from "../base/fault.ts";
+import { suggest } from "../base/nearest.ts";
+import { validate } from "../base/schema.ts";
+import { type Document, parseDocument, placeOfField, placeOfLine, type Source, splitDocuments } from "./document.ts";
+
+export interface KubeObject extends Mapping {
+  apiVersion: string;
+  kind: string;
+}
+
+/** A Kubernetes object and where it came from. Neither is ever changed in place. */
+export interface Resource {
+  object: KubeObject;
+  /** What it was read from; for a generated object, the document that gave rise to it. */
+  document: Document;
+  /** Whether the document's text is exactly this object, so that it can be printed as it was written. */
+  verbatim?: boolean;
+  /** Filled in at the end of the render if the object has no namespace and its kind needs one. */
+  defaultNamespace?: string;
+  /** What to do if another resource turns out to be the same object. */
+  clashHint?: string;
+  repeatedKeyLine?: number;
+}
+
+/** Every resource in a source, with the faults of all its documents. */
+export function readResources(source: Source): Resource[] {
+  return mapAll(splitDocuments(source), resourcesIn).flat();
+}
+
+/** The resources in one document: none if it is null, and the items if it is a list. */
+export function resourcesIn(document: Document): Resource[] {
+  const { value, repeatedKeyLine } = parseDocument(document);
+  if (value === null || value === undefined) return [];
+  return flatten(value, document).map((object) => (
+    { object, document, verbatim: document.portable && object === value, repeatedKeyLine }
+  ));
+}
+
+function flatten(value: unknown, document: Document): KubeObject[] {
+  if (!isMapping(value)) {
+    fail(`the document is ${Array.isArray(value) ? "a list" : "plain text"}, not a Kubernetes resource`, {
+      ...placeOfField(document),
+      hint: "Write a mapping with apiVersion and kind, and put --- between resources.",
+    });
+  }
+  for (const key of ["apiVersion", "kind"]) {
+    if (typeof value[key] === "string" && value[key] !== "") continue;
+    const slip = Object.keys(value).find((found) => found !== key && suggest(found, [key])?.startsWith("Did"));
+    fail(`the resource has no ${key}`, { ...placeOfField(document), hint: slip && `Is "${slip}" meant to be ${key}?` });
+  }
+  const { apiVersion, kind, items } = value as KubeObject;
+  // Kubernetes knows a list by its items, whatever its kind.
+  if (!Array.isArray(items)) return items === null && kind.endsWith("List") ? [] : [value as KubeObject];
+  const implied = (item: unknown): unknown =>
+    isMapping(item) && !item.kind && !item.apiVersion ? { apiVersion, kind: kind.replace(/List$/, ""), ...item } : item;
+  return items.flatMap((item) => flatten(implied(item), document));
+}
+
+export function placeOf(resource: Resource, path: readonly (string | number)[] = []): Place {
+  return placeOfField(resource.document, path);
+}
+
+/** The same resource with another object, which is then printed afresh. */
+export function withObject(resource: Resource, object: Mapping): Resource {
+  return { ...resource, object: object as KubeObject, verbatim: false };
+}
+
+/** Text in the object's metadata; empty text counts as none. */
+export function metadataText(object: KubeObject, key: string): string | undefined {
+  const value = own(object.metadata, key);
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+/** Checks one of nyl's own resources, in which a repeated key is a fault too. */
+export function validateResource<T>(schema: v.GenericSchema<unknown, T>, resource: Resource): T {
+  refuseRepeatedKey(resource);
+  return validate(schema, resource.object, (path) => placeOf(resource, path));
+}
+
+export function refuseRepeatedKey({ document, repeatedKeyLine }: Resource): void {
+  if (repeatedKeyLine === undefined) return;
+  const key = /^[\s-]*["']?([\w./+-]+)["']?\s*:/.exec(document.text.split("\n")[repeatedKeyLine] ?? "")?.[1];
+  fail(`${key && !document.source.secret ? `the key "${key}"` : "a key"} is repeated`, {
+    ...placeOfLine(document, repeatedKeyLine),
+    hint: "Keep one, or put --- between two resources.",
+  });
+}
