@@ -1,0 +1,90 @@
+import { resolve } from "node:path";
+import { cached, once } from "../base/data.ts";
+import { fail } from "../base/fault.ts";
+import { host } from "../host/mod.ts";
+import type { Access } from "../source/access.ts";
+import { type Checkout, describeCheckout, findCheckoutRoot } from "../source/git/checkout.ts";
+import { isSameRepository } from "../source/git/url.ts";
+import { diskStore } from "../source/store.ts";
+import { Tree } from "../source/tree.ts";
+import type { Sidecar } from "./sidecar.ts";
+
+const OVERRIDE = "NYL_APPGEN_REPO_PATH_OVERRIDE";
+
+export interface RepositoryQuery {
+  url: string;
+  revision: string;
+  /** Whether this is one of several repositories, so that the path override needs a matching remote to apply. */
+  oneOfSeveral?: boolean;
+}
+
+export interface Repository {
+  tree: Tree;
+  /** Which of the four ways found it: the override, the local checkout, Argo CD's copy, or the Git cache. */
+  step: 1 | 2 | 3 | 4;
+  /** For people: "the local checkout /src/fleet". */
+  description: string;
+}
+
+export interface Repositories {
+  find(query: RepositoryQuery): Promise<Repository>;
+  /** The one tree for a folder on disk, so that all its readers share what they learn. */
+  treeAt(root: string, sent?: string): Tree;
+  /** The folder that the path override names, if it is set. */
+  overrideRoot(): string | undefined;
+  checkoutAt(root: string): Promise<Checkout>;
+}
+
+export function createRepositories(access: Access, cwd: string, sidecar: Sidecar | undefined): Repositories {
+  const trees = new Map<string, Tree>();
+  const checkouts = new Map<string, Promise<Checkout>>();
+  const found = new Map<string, Promise<Repository>>();
+
+  const treeAt = (root: string, sent?: string): Tree => cached(trees, root, () => Tree.of(diskStore(root, sent)));
+  const checkoutAt = (root: string): Promise<Checkout> =>
+    cached(checkouts, root, () => describeCheckout(root, access.env));
+  const overrideRoot = once(() => readOverride(access.env[OVERRIDE]?.trim(), cwd));
+
+  async function locate({ url, revision, oneOfSeveral }: RepositoryQuery): Promise<Repository> {
+    const checkoutOf = async (root: string | undefined): Promise<Checkout | undefined> => {
+      const checkout = root === undefined ? undefined : await checkoutAt(root);
+      return checkout?.remotes.some((remote) => isSameRepository(remote, url)) ? checkout : undefined;
+    };
+
+    const override = overrideRoot();
+    if (override !== undefined && (!oneOfSeveral || await checkoutOf(findCheckoutRoot(override)))) {
+      return { tree: treeAt(override), step: 1, description: `${override}, from ${OVERRIDE}` };
+    }
+    // Argo CD's checkout is detached, and would pass for HEAD whichever branch it holds.
+    const local = sidecar ? undefined : await checkoutOf(findCheckoutRoot(cwd));
+    if (local && (revision === "HEAD" || revision === local.branch)) {
+      return { tree: treeAt(local.root), step: 2, description: `the local checkout ${local.root}` };
+    }
+    const ownRepository = sidecar !== undefined && isSameRepository(sidecar.repoUrl, url);
+    if (ownRepository && revision === sidecar.revision && sidecar.transfer) {
+      const { root, sent } = sidecar.transfer;
+      return { tree: treeAt(root, sent), step: 3, description: "the files that Argo CD sent" };
+    }
+    const { fetchSnapshot } = await import("../source/git/snapshot.ts");
+    const { dir, commit } = await fetchSnapshot(url, revision, access, ownRepository || local !== undefined);
+    return { tree: treeAt(dir), step: 4, description: `the Git cache, at commit ${commit}` };
+  }
+
+  return {
+    treeAt,
+    overrideRoot,
+    checkoutAt,
+    find({ url, revision, oneOfSeveral = false }) {
+      const query = { url: url.trim(), revision: revision.trim() || "HEAD", oneOfSeveral };
+      return cached(found, JSON.stringify(query), () => locate(query));
+    },
+  };
+}
+
+function readOverride(value: string | undefined, cwd: string): string | undefined {
+  if (!value) return undefined;
+  if (value === "@git") return findCheckoutRoot(cwd) ?? fail(`${OVERRIDE} is @git, but ${cwd} is in no Git checkout`);
+  const path = resolve(cwd, value);
+  if (host.lstat(`${path}/.`)?.kind !== "dir") fail(`${OVERRIDE} names "${value}", which is not a folder`);
+  return host.realPath(path);
+}

@@ -1,0 +1,44 @@
+import { dirname } from "node:path";
+import { decodeOutput } from "../../base/text.ts";
+import { host } from "../../host/mod.ts";
+import { git, runGit } from "./run.ts";
+
+/** A working tree of a Git repository. */
+export interface Checkout {
+  root: string;
+  /** The URLs of all its remotes, as written and as git rewrites them. */
+  remotes: string[];
+  /** Undefined when HEAD is detached. */
+  branch?: string;
+}
+
+/** A folder on disk and each one above it. */
+export function foldersUpFrom(dir: string): string[] {
+  return dir === "/" ? [dir] : [dir, ...foldersUpFrom(dirname(dir))];
+}
+
+/** The root of the checkout that holds `dir`. In a linked worktree or a submodule, `.git` is a file. */
+export function findCheckoutRoot(dir: string): string | undefined {
+  return foldersUpFrom(dir).find((folder) => {
+    const kind = host.lstat(`${folder}/.git`)?.kind;
+    return kind === "file" || (kind !== undefined && host.lstat(`${folder}/.git/HEAD`) !== undefined);
+  });
+}
+
+export async function describeCheckout(root: string, env: Record<string, string>): Promise<Checkout> {
+  const run = { env, cwd: root };
+  const [rewritten, written, head] = await Promise.all([
+    git(`read the checkout ${root}`, ["remote", "-v"], run),
+    runGit(["config", "--get-regexp", String.raw`^remote\..*\.(push)?url$`], run),
+    runGit(["symbolic-ref", "--quiet", "HEAD"], run),
+  ]);
+  const urls = [
+    ...rewritten.matchAll(/\t(.*) \((?:fetch|push)\)/g),
+    ...decodeOutput(written.stdout).matchAll(/url (.*)/g),
+  ];
+  return {
+    root,
+    remotes: [...new Set(urls.map(([, url]) => url))],
+    branch: /^refs\/heads\/(.*)/.exec(decodeOutput(head.stdout))?.[1],
+  };
+}

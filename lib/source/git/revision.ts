@@ -1,0 +1,43 @@
+import { fail } from "../../base/fault.ts";
+import { suggest } from "../../base/nearest.ts";
+import type { Access } from "../access.ts";
+import { git } from "./run.ts";
+
+export const FULL_COMMIT = /^[0-9a-f]{40}$/i;
+export const SHORT_COMMIT = /^[0-9a-f]{7,39}$/i;
+
+/** What a revision names. A short commit is only a prefix of `commit`, and has no `ref`. */
+export interface Target {
+  commit: string;
+  ref?: string;
+}
+
+/** Asks the remote what a revision means now, by the same rules as Argo CD. */
+export async function resolveRevision(url: string, revision: string, { env, cache }: Access): Promise<Target> {
+  const listing = await git(`reach ${url}`, ["ls-remote", "--", url], { env, url, cwd: cache.workDir() });
+  const commits = new Map<string, string>();
+  // An annotated tag is listed again, after itself, with the commit that it points at.
+  for (const [, commit, ref] of listing.matchAll(/^(\w+)\t(.*?)(?:\^\{\})?$/gm)) commits.set(ref, commit);
+  const namesUnder = (prefix: string): string[] =>
+    [...commits.keys()].filter((ref) => ref.startsWith(prefix)).map((ref) => ref.slice(prefix.length));
+
+  const tag = await highestTag(revision, namesUnder("refs/tags/"));
+  const refs = (tag ? [`refs/tags/${tag}`] : [revision, `refs/heads/${revision}`, `refs/tags/${revision}`])
+    .filter((ref) => commits.has(ref));
+  if (new Set(refs.map((ref) => commits.get(ref))).size > 1) {
+    fail(`"${revision}" is both a branch and a tag of ${url}`, { hint: `Write ${refs.join(" or ")}.` });
+  }
+  if (refs.length > 0) return { ref: refs[0], commit: commits.get(refs[0])! };
+  if (SHORT_COMMIT.test(revision)) return { commit: revision.toLowerCase() };
+  fail(`${url} has no revision "${revision}"`, {
+    hint: suggest(revision, [...namesUnder("refs/heads/"), ...namesUnder("refs/tags/")]),
+  });
+}
+
+/** A constraint such as `1.x` or `^1.2` means the highest tag within it. A plain version is just a name. */
+async function highestTag(revision: string, tags: string[]): Promise<string | null> {
+  if (!/^[<>=^~*]|^v?\d+(\.\d+)?\.[xX*]|\s/.test(revision)) return null;
+  // @ts-types="@types/semver"
+  const { maxSatisfying } = await import("semver");
+  return maxSatisfying(tags, revision.replaceAll(",", " "));
+}

@@ -1,0 +1,99 @@
+// @ts-types="@types/picomatch"
+import picomatch from "picomatch";
+import { fail } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
+import { nameOf } from "./paths.ts";
+
+// Without these, picomatch would miss dot files, invert [!a], and give a leading ! a meaning.
+const OPTIONS = { dot: true, posix: true, nonegate: true, noextglob: true, nobrace: true, windows: false };
+const INNERMOST_BRACES = /(?<!\\)\{([^{}]*,[^{}]*|\d+\.\.\d+)\}/;
+
+export function isWild(segment: string): boolean {
+  return /[*?[\\]/.test(segment);
+}
+
+/** The patterns that one with braces stands for: `{a,b}` and `{1..3}`. */
+export function expandBraces(pattern: string): string[] {
+  const done = new Set<string>();
+  const pending = [pattern];
+  for (let steps = 0, next; (next = pending.pop()) !== undefined; steps++) {
+    if (steps + pending.length > 2 * LIMITS.globAlternatives) refuseAlternatives(pattern);
+    const braces = INNERMOST_BRACES.exec(next);
+    if (!braces) done.add(next);
+    else {
+      const [before, after] = [next.slice(0, braces.index), next.slice(braces.index + braces[0].length)];
+      pending.push(...alternatives(braces[1], pattern).map((it) => before + it + after).reverse());
+    }
+  }
+  return [...done];
+}
+
+function alternatives(body: string, pattern: string): string[] {
+  if (body.includes(",")) return body.split(",");
+  const [first, last] = body.split("..");
+  const [from, to] = [Number(first), Number(last)].sort((a, b) => a - b);
+  if (to - from >= LIMITS.globAlternatives) refuseAlternatives(pattern);
+  const width = first.startsWith("0") ? first.length : 0;
+  return Array.from({ length: to - from + 1 }, (_, index) => String(from + index).padStart(width, "0"));
+}
+
+function refuseAlternatives(pattern: string): never {
+  fail(`the pattern "${pattern}" stands for more than ${LIMITS.globAlternatives} alternatives`);
+}
+
+/** Tests one name against one segment of a pattern that has no braces left. */
+export function segmentMatcher(segment: string): (name: string) => boolean {
+  if (!isWild(segment)) return (name) => name === segment;
+  const starred = segment.replace(/\*+/g, "*");
+  // Matching time grows with the name's length to the power of the stars.
+  if (starred.split("*").length - 1 > LIMITS.globStars) {
+    fail(`"${segment}" has more than ${LIMITS.globStars} stars in one name`);
+  }
+  const pattern = picomatch.makeRe(starred.replace(/\\.|[()|"]/g, (it) => it.length === 1 ? `\\${it}` : it), OPTIONS);
+  return (name) => pattern.test(name);
+}
+
+/** A pattern as one test for each segment; `**` stays as it is. */
+export type Segments = ("**" | ((name: string) => boolean))[];
+
+/**
+ * How far a path gets in a pattern: "match" if it is covered whole, "partial" if only longer paths could be, and
+ * undefined if none could.
+ */
+export function matchSegments(pattern: Segments, path: readonly string[]): "match" | "partial" | undefined {
+  const skipping = (states: number[]): Set<number> => {
+    const reached = new Set(states);
+    for (const state of reached) if (pattern[state] === "**") reached.add(state + 1);
+    return reached;
+  };
+  let states = skipping([0]);
+  for (const name of path) {
+    states = skipping([...states].flatMap((state) => {
+      const test = pattern[state];
+      return test === "**" ? [state] : test?.(name) ? [state + 1] : [];
+    }));
+  }
+  return states.has(pattern.length) ? "match" : states.size > 0 ? "partial" : undefined;
+}
+
+/**
+ * Makes a test that gives the first of `patterns` to match a repository path. A pattern with no slash is tested
+ * against the file's name, and any other against the whole path.
+ */
+export function fileMatcher(patterns: readonly string[]): (path: string) => string | undefined {
+  const tests = patterns.flatMap((pattern) => expandBraces(pattern).map((it) => ({ pattern, test: pathTest(it) })));
+  return (path) => tests.find(({ test }) => test(path))?.pattern;
+}
+
+function pathTest(pattern: string): (path: string) => boolean {
+  if (!pattern.includes("/")) {
+    const test = segmentMatcher(pattern);
+    return (path) => test(nameOf(path));
+  }
+  const segments: Segments = pattern.replace(/\/$/, "/**").split("/").filter((it) => it !== "" && it !== ".")
+    .map((segment) => segment === "**" ? segment : segmentMatcher(segment));
+  const [first] = segments;
+  return (path) =>
+    (typeof first !== "function" || first(path.split("/", 1)[0])) &&
+    matchSegments(segments, path.split("/")) === "match";
+}

@@ -1,0 +1,96 @@
+import { fail, Failure } from "../base/fault.ts";
+import type { DirEntry, EntryKind } from "../host/mod.ts";
+import { childOf, dirOf, isWithin, nameOf } from "./paths.ts";
+import type { Store } from "./store.ts";
+
+/** Where a path really is. */
+export interface Resolved {
+  real: string;
+  /** Undefined if nothing is there, or if its links go round in a circle. */
+  kind: Exclude<EntryKind, "link"> | undefined;
+  /** The symbolic links on the way. */
+  links: readonly string[];
+}
+
+/** A path that Argo CD left out of what it sent. Unlike a missing one, it may well exist. */
+export class NotSent extends Failure {
+  constructor(path: string, sent: string) {
+    super([{
+      message: `"${path}" is needed, but Argo CD sent only "${sent}"`,
+      hint: "Add the path to this Application's argocd.argoproj.io/manifest-generate-paths annotation, " +
+        "or remove the annotation.",
+    }]);
+  }
+}
+
+const MAX_LINKS = 40;
+const NO_LINKS: readonly string[] = [];
+
+/** Git's folder holds credentials and is no part of any commit; `.nyl` is where the original Nyl kept its cache. */
+function isOffLimits(name: string): boolean {
+  return name === ".git" || name === ".nyl";
+}
+
+/** Follows symbolic links one segment at a time, so that nothing outside the store is ever touched. */
+export class Resolver {
+  readonly store: Store;
+  readonly #kinds = new Map<string, EntryKind | undefined>();
+  readonly #listings = new Map<string, DirEntry[]>();
+
+  constructor(store: Store) {
+    this.store = store;
+  }
+
+  resolve(path: string): Resolved {
+    // A path is known only under its real name, so a known one has no link above it.
+    const known = this.#kinds.get(path);
+    if (known !== undefined && known !== "link") return { real: path, kind: known, links: NO_LINKS };
+
+    const pending = path.split("/").reverse();
+    const links: string[] = [];
+    let real = ".";
+    let kind: Resolved["kind"] = "dir";
+    for (let name; (name = pending.pop()) !== undefined;) {
+      if (name === "" || name === ".") continue;
+      if (name === ".." && real === ".") refuseLink(links);
+      const next: string = name === ".." ? dirOf(real) : childOf(real, name);
+      const found: EntryKind | undefined = kind === "dir" ? this.#kindOf(next) : undefined;
+      if (found !== "link") [real, kind] = [next, found];
+      else if (links.push(next) > MAX_LINKS) return { real: next, kind: undefined, links };
+      else {
+        const target = this.store.linkTarget(next);
+        if (target.startsWith("/")) refuseLink(links);
+        pending.push(...target.split("/").reverse());
+      }
+    }
+    return { real, kind, links };
+  }
+
+  /** The entries of a folder, given its real path. */
+  list(dir: string): DirEntry[] {
+    let entries = this.#listings.get(dir);
+    if (entries) return entries;
+    if (!isWithin(dir, this.store.sent)) throw new NotSent(dir, this.store.sent);
+    entries = this.store.list(dir).filter(({ name }) => !isOffLimits(name));
+    this.#listings.set(dir, entries);
+    for (const { name, kind } of entries) this.#kinds.set(childOf(dir, name), kind);
+    return entries;
+  }
+
+  #kindOf(path: string): EntryKind | undefined {
+    if (this.#kinds.has(path)) return this.#kinds.get(path);
+    if (isWithin(this.store.sent, path)) return "dir";
+    if (!isWithin(path, this.store.sent)) throw new NotSent(path, this.store.sent);
+    if (isOffLimits(nameOf(path)) || this.#listings.has(dirOf(path))) return undefined;
+    const kind = this.store.kind(path);
+    this.#kinds.set(path, kind);
+    return kind;
+  }
+}
+
+function refuseLink(links: string[]): never {
+  fail("is a symbolic link that leads outside the repository", {
+    file: links.at(-1),
+    hint: "Link to a file in the repository, by a relative path.",
+  });
+}

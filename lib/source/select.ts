@@ -1,0 +1,114 @@
+import { fail, failIfAny, type Fault, faultsOf } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
+import { suggest } from "../base/nearest.ts";
+import type { DirEntry } from "../host/mod.ts";
+import { expandBraces, isWild, segmentMatcher } from "./glob.ts";
+import { childOf, dirOf, isWithin, lineage, nameOf, resolvePath } from "./paths.ts";
+import type { Tree } from "./tree.ts";
+
+export interface Selection {
+  /** Whether the selector matched any path, even an empty folder. */
+  matched: boolean;
+  /** Everything matched that is no folder, and the same in the folders matched. Reading one may still fail. */
+  files: Set<string>;
+}
+
+/**
+ * Expands a path or glob, written in the folder `from`. A wildcard does not lead into a folder that `skips` refuses,
+ * though naming that folder does.
+ */
+export function select(
+  tree: Tree,
+  from: string,
+  selector: string,
+  skips: (folder: string) => boolean = () => false,
+): Selection {
+  const selection: Selection = { matched: false, files: new Set() };
+  const faults: Fault[] = [];
+  let linksFollowed = 0;
+
+  const isFolder = (path: string, { kind }: DirEntry): boolean =>
+    kind === "dir" || (kind === "link" && tree.kind(path) === "dir");
+
+  /** Calls `visit` for each entry that `accepts`, and goes on past those that cannot be read. */
+  function each(dir: string, accepts: (name: string) => boolean, visit: (path: string, entry: DirEntry) => void): void {
+    for (const entry of tree.list(dir)) {
+      try {
+        if (accepts(entry.name)) visit(childOf(dir, entry.name), entry);
+      } catch (error) {
+        if (linksFollowed > LIMITS.globLinks) throw error;
+        faults.push(...faultsOf(error));
+      }
+    }
+  }
+
+  /** A link back to a folder that the path has already been through would never end. */
+  function loops(link: string): boolean {
+    if (++linksFollowed > LIMITS.globLinks) fail(`"${selector}" follows more than ${LIMITS.globLinks} symbolic links`);
+    const { real } = tree.locate(link);
+    return lineage(dirOf(link)).some((dir) => isWithin(tree.locate(dir).real, real));
+  }
+
+  function take(path: string, folder: boolean): void {
+    selection.matched = true;
+    if (!folder) selection.files.add(path);
+    else each(path, any, (child, entry) => isFolder(child, entry) || selection.files.add(child));
+  }
+
+  function walk(dir: string, steps: Step[], at: number): void {
+    const step = steps[at];
+    if (step === undefined) return take(dir, true);
+    const enter = (path: string, entry: DirEntry, next: number): unknown =>
+      skips(path) || (entry.kind === "link" && loops(path)) || walk(path, steps, next);
+    if (step === "**") {
+      walk(dir, steps, at + 1);
+      each(dir, any, (path, entry) => isFolder(path, entry) && enter(path, entry, at));
+    } else if (typeof step === "function") {
+      each(dir, step, (path, entry) => {
+        if (isFolder(path, entry)) enter(path, entry, at + 1);
+        else if (at === steps.length - 1) take(path, false);
+      });
+    } else {
+      const path = step === "." ? dir : childOf(dir, step);
+      const kind = tree.kind(path);
+      if (kind === "dir") walk(path, steps, at + 1);
+      else if (at === steps.length - 1 && (kind || tree.locate(path).links.includes(path))) take(path, false);
+    }
+  }
+
+  for (const pattern of expandBraces(selector)) walk(".", stepsOf(from, pattern), 0);
+  failIfAny(faults);
+  return selection;
+}
+
+/** A run of plain segments, a test of one name, or `**`. */
+type Step = string | ((name: string) => boolean);
+
+const any = (): boolean => true;
+
+function stepsOf(from: string, pattern: string): Step[] {
+  const segments = pattern.split("/");
+  const firstWild = segments.findIndex(isWild);
+  if (firstWild === -1) return [resolvePath(from, pattern)];
+  const rest = segments.slice(firstWild).filter((it) => it !== "" && it !== ".");
+  if (rest.includes("..")) fail(`"${pattern}" has .. after a wildcard`);
+  if (rest.filter((it) => it === "**").length > LIMITS.globStars) fail(`"${pattern}" has too many **`);
+  return [
+    resolvePath(from, segments.slice(0, firstWild).map((it) => `${it}/`).join("")),
+    ...rest.map((it) => it === "**" || !isWild(it) ? it : segmentMatcher(it)),
+  ];
+}
+
+/** For a path that does not exist: a hint from the names in the deepest folder of it that does. */
+export function suggestPath(tree: Tree, path: string): string | undefined {
+  try {
+    const view = tree.view();
+    const missing = lineage(path).findLast((it) => view.kind(it) === undefined);
+    if (missing === undefined || isWild(nameOf(missing))) return undefined;
+    const hint = suggest(nameOf(missing), view.list(dirOf(missing)).map(({ name }) => name));
+    return hint?.startsWith("Did") ? hint : undefined;
+  } catch {
+    // The hint is a courtesy, and the folder may lie outside what can be read.
+    return undefined;
+  }
+}

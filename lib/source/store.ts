@@ -1,0 +1,49 @@
+import { codeOf, fail } from "../base/fault.ts";
+import { LIMITS, MiB } from "../base/limits.ts";
+import { type DirEntry, type EntryKind, host } from "../host/mod.ts";
+import { below } from "./paths.ts";
+
+/** The raw contents of a repository. Paths are repository paths in which no folder is a symbolic link. */
+export interface Store {
+  /** The part of the repository that is here: "." unless Argo CD sent a subtree. */
+  readonly sent: string;
+  kind(path: string): EntryKind | undefined;
+  list(dir: string): DirEntry[];
+  /** The bytes are valid only until the next read. */
+  read(path: string): Uint8Array;
+  linkTarget(path: string): string;
+}
+
+/** Most files fit, and reading them needs neither an allocation nor a look at their size. */
+const buffer = new Uint8Array(256 * 1024);
+
+const REASONS: Record<string, string> = { EACCES: "permission denied", ENOENT: "it is gone, or its name is not UTF-8" };
+
+/** The folder `root` on disk, which holds the part `sent` of a repository. */
+export function diskStore(root: string, sent: string = "."): Store {
+  const onDisk = <T>(use: (diskPath: string, path: string) => T) => (path: string): T => {
+    try {
+      return use(`${root}/${below(sent, path)}`, path);
+    } catch (error) {
+      const code = codeOf(error);
+      if (code === undefined) throw error;
+      return fail(`cannot be read: ${REASONS[code] ?? code}`, { file: path });
+    }
+  };
+  return {
+    sent,
+    kind: onDisk((diskPath) => host.lstat(diskPath)?.kind),
+    list: onDisk((diskPath) => host.readDir(diskPath)),
+    linkTarget: onDisk((diskPath) => host.readLink(diskPath)),
+    read: onDisk((diskPath, path) => {
+      const count = host.readInto(diskPath, buffer);
+      if (count < buffer.length) return buffer.subarray(0, count);
+      if (host.lstat(diskPath)!.size > LIMITS.fileBytes) refuseLargeFile(path);
+      return host.readFile(diskPath);
+    }),
+  };
+}
+
+export function refuseLargeFile(file: string): never {
+  fail(`is larger than the limit of ${LIMITS.fileBytes / MiB} MiB`, { file, hint: "Split it into smaller files." });
+}

@@ -1,0 +1,143 @@
+import { fail } from "../base/fault.ts";
+import { decodeFile } from "../base/text.ts";
+import type { DirEntry } from "../host/mod.ts";
+import { isCovered, lineage } from "./paths.ts";
+import { type Resolved, Resolver } from "./resolver.ts";
+import type { Store } from "./store.ts";
+
+/** A result, with the paths that it depends on. */
+interface Remembered {
+  value: unknown;
+  reads: Set<string>;
+  links: Set<string>;
+}
+
+/** What all views of one state of a repository have in common. */
+interface Shared {
+  resolver: Resolver;
+  memory: Map<string, Remembered>;
+}
+
+/** Throws if a path may not be read. */
+export type Guard = (path: string) => void;
+
+/**
+ * A view of a repository that cannot reach outside it and that records what is asked of it. Absences and listings
+ * are recorded too, since a new file changes a result as surely as an edited one.
+ */
+export class Tree {
+  /** Each of these stands for itself and for everything below it. */
+  readonly reads: Set<string> = new Set();
+  /** The symbolic links among `reads`. */
+  readonly links: Set<string> = new Set();
+  readonly #shared: Shared;
+  readonly #guard: Guard | undefined;
+
+  private constructor(shared: Shared, guard?: Guard) {
+    this.#shared = shared;
+    this.#guard = guard;
+  }
+
+  static of(store: Store): Tree {
+    return new Tree({ resolver: new Resolver(store), memory: new Map() });
+  }
+
+  get store(): Store {
+    return this.#shared.resolver.store;
+  }
+
+  /** A view of the same files with a record of its own. */
+  view(guard?: Guard): Tree {
+    return new Tree(this.#shared, guard);
+  }
+
+  /** Where a path really is. Only the links on the way are recorded. */
+  locate(path: string): Resolved {
+    const resolved = this.#shared.resolver.resolve(path);
+    for (const link of resolved.links) this.#record(link).links.add(link);
+    return resolved;
+  }
+
+  kind(path: string): Resolved["kind"] {
+    return this.#open(path).kind;
+  }
+
+  /** A folder's entries, in no order. Ask `kind` what a link leads to. */
+  list(dir: string): readonly DirEntry[] {
+    const { real, kind } = this.#open(dir);
+    if (kind !== "dir") fail(kind ? "is not a folder" : "does not exist", { file: dir });
+    return this.#shared.resolver.list(real);
+  }
+
+  bytes(path: string): Uint8Array {
+    return new Uint8Array(this.#read(path));
+  }
+
+  text(path: string): string {
+    return decodeFile(this.#read(path), path);
+  }
+
+  /** Records what another view has read. */
+  absorb(other: Pick<Tree, "reads" | "links">): void {
+    for (const path of other.reads) this.#record(path);
+    for (const link of other.links) this.links.add(link);
+  }
+
+  /** Computes a value once for all views of these files. `key` must name everything else that it depends on. */
+  remember<T>(key: string, compute: (tree: Tree) => T): T {
+    let known = this.#shared.memory.get(key);
+    if (known) {
+      this.absorb(known);
+      return known.value as T;
+    }
+    const view = this.view(this.#guard);
+    try {
+      known = { value: compute(view), reads: view.reads, links: view.links };
+    } finally {
+      this.absorb(view);
+    }
+    this.#shared.memory.set(key, known);
+    return known.value as T;
+  }
+
+  /** The repository after `changed` paths changed. It remembers all that did not depend on them. */
+  after(changed: readonly string[], store: Store = this.store): Tree {
+    const isTouched = touchedBy(changed);
+    const memory = new Map([...this.#shared.memory].filter(([, { reads }]) => isTouched(reads) === undefined));
+    return new Tree({ resolver: new Resolver(store), memory });
+  }
+
+  #read(path: string): Uint8Array {
+    const { real, kind, links } = this.#open(path);
+    if (kind === "file") return this.store.read(real);
+    const absence = links.includes(path) ? "is a symbolic link that leads nowhere" : "does not exist";
+    fail(kind === "dir" ? "is a folder, not a file" : kind ? "is not a regular file" : absence, { file: path });
+  }
+
+  #open(path: string): Resolved {
+    let resolved: Resolved;
+    try {
+      resolved = this.locate(path);
+    } catch (error) {
+      this.#record(path);
+      throw error;
+    }
+    this.#record(resolved.real);
+    return resolved;
+  }
+
+  #record(path: string): this {
+    this.#guard?.(path);
+    this.reads.add(path);
+    return this;
+  }
+}
+
+/** Makes a test that gives the first of some reads that a change to `changed` can alter. */
+export function touchedBy(changed: readonly string[]): (reads: Iterable<string>) => string | undefined {
+  const exact = new Set(changed);
+  const above = new Set(changed.flatMap(lineage));
+  return (reads) => {
+    for (const path of reads) if (above.has(path) || isCovered(path, exact)) return path;
+  };
+}
