@@ -1,0 +1,47 @@
+import { fail, mapAll } from "../base/fault.ts";
+import { placeOf, readResources, type Resource } from "../manifest/resource.ts";
+import type { Context } from "../project/context.ts";
+import { SECRETS_FILES } from "../project/secrets.ts";
+import { expandBraces, isWild } from "../source/glob.ts";
+import { nameOf, resolvePath, sortPaths } from "../source/paths.ts";
+import { select, suggestPath } from "../source/select.ts";
+import { findRelease, type Release } from "./release.ts";
+import { renderTemplate } from "./template/template.ts";
+
+/** A manifest and the files that it includes, templated and parsed. */
+export interface Loaded {
+  context: Context;
+  release?: Release;
+  /** In order, and without the NylRelease. */
+  resources: Resource[];
+}
+
+export const MANIFEST_NAME = /^[^.].*\.(ya?ml|json)$/;
+
+export function load(context: Context): Loaded {
+  const { file, text = context.tree.text(file) } = context.invocation;
+  context.checkProfile();
+  const own = readResources(renderTemplate(file, text, context));
+  const release = findRelease(own);
+  if (!release) return { context, resources: own };
+
+  const read = (path: string): Resource[] => readResources(renderTemplate(path, context.tree.text(path), context));
+  const included = mapAll(includedFiles(release, context), read).flat();
+  if (included.length > 0) findRelease([release.resource, ...included]);
+  return { context, release, resources: own.filter((resource) => resource !== release.resource).concat(included) };
+}
+
+/** In the order of the selectors, and each once. */
+function includedFiles(release: Release, { tree, dir, invocation }: Context): Set<string> {
+  const files = mapAll(release.include, (selector) => {
+    const named = expandBraces(selector).filter((it) => !isWild(it)).map((it) => resolvePath(dir, it));
+    const isManifest = (path: string): boolean =>
+      named.includes(path) || (MANIFEST_NAME.test(nameOf(path)) && !SECRETS_FILES.includes(nameOf(path)));
+    const found = sortPaths(select(tree, dir, selector, (folder) => nameOf(folder)[0] === ".").files).filter(
+      isManifest,
+    );
+    if (found.length > 0) return found;
+    fail(`spec.include: "${selector}" matches no manifest`, { hint: named[0] && suggestPath(tree, named[0]) });
+  }, () => placeOf(release.resource, ["spec", "include"]));
+  return new Set(files.flat().filter((path) => path !== invocation.file));
+}

@@ -1,0 +1,57 @@
+import * as v from "valibot";
+import { type Mapping, once } from "../base/data.ts";
+import { fail, formatPlace } from "../base/fault.ts";
+import { anyMapping, fields, filledText } from "../base/schema.ts";
+import { namespaceName, objectName } from "../manifest/names.ts";
+import { isNylApi, NYL_API, resemblesRelease } from "../manifest/nyl_api.ts";
+import { placeOf, refuseRepeatedKey, type Resource, validateResource } from "../manifest/resource.ts";
+
+export const releaseSchema = once(() =>
+  fields({
+    apiVersion: v.literal(NYL_API),
+    kind: v.literal("NylRelease"),
+    metadata: fields({ name: objectName, namespace: namespaceName }),
+    spec: v.nullish(fields({
+      include: v.nullish(v.array(filledText)),
+      inputs: v.nullish(v.array(filledText)),
+      argocd: v.nullish(fields({ applicationOverride: v.nullish(anyMapping) })),
+    })),
+  })
+);
+
+/** What a NylRelease says. */
+export interface Release {
+  name: string;
+  namespace: string;
+  /** Selectors for the release's other files. */
+  include: string[];
+  /** Paths that the release depends on, beyond those that can be worked out. */
+  inputs: string[];
+  override?: Mapping;
+  resource: Resource;
+}
+
+/** Whether a resource is a NylRelease or was meant to be one. */
+export function isRelease(resource: Resource): boolean {
+  const { apiVersion, kind } = resource.object;
+  // With a separator missing, the next resource's kind has taken the place of ours.
+  if (resource.repeatedKeyLine !== undefined && /^apiVersion:.*\bnyl\./m.test(resource.document.text)) {
+    if (/^kind:\W*NylRelease/m.test(resource.document.text) || !isNylApi(apiVersion)) refuseRepeatedKey(resource);
+  }
+  return resemblesRelease(kind) || (kind === "Release" && isNylApi(apiVersion) && !apiVersion.startsWith("components"));
+}
+
+/** The one NylRelease among some resources, if there is one. */
+export function findRelease(resources: readonly Resource[]): Release | undefined {
+  const [resource, second] = resources.filter(isRelease);
+  if (!resource) return undefined;
+  if (second) {
+    fail(`a second NylRelease; the first is at ${formatPlace(placeOf(resource))}`, {
+      ...placeOf(second),
+      hint: "Give each release a file of its own.",
+    });
+  }
+  const { metadata: { name, namespace }, spec } = validateResource(releaseSchema(), resource);
+  const override = spec?.argocd?.applicationOverride ?? undefined;
+  return { name, namespace, include: spec?.include ?? [], inputs: spec?.inputs ?? [], override, resource };
+}

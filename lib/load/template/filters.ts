@@ -1,0 +1,37 @@
+import { fail } from "../../base/fault.ts";
+import { host } from "../../host/mod.ts";
+import { emitYaml, quote } from "../../manifest/emit_yaml.ts";
+
+const MAX_LABEL_LENGTH = 63;
+
+function textOf(value: unknown, filter: string): string {
+  if (typeof value !== "object" && value !== undefined) return String(value);
+  fail(`${filter} needs text, not ${Array.isArray(value) ? "a list" : value ? "a mapping" : "none"}`);
+}
+
+/** A DNS label. One that had to be cut ends in a hash, so that long names stay apart. */
+function slug(text: string): string {
+  const words = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().match(/[a-z0-9]+/g);
+  const label = words?.join("-") ?? fail("slug needs text that has a letter or a digit");
+  if (label.length <= MAX_LABEL_LENGTH) return label;
+  return `${label.slice(0, MAX_LABEL_LENGTH - 9).replace(/-$/, "")}-${host.sha256(text).slice(0, 8)}`;
+}
+
+function decodeBase64(text: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(Uint8Array.fromBase64(text));
+  } catch {
+    fail("b64decode needs UTF-8 text in base64");
+  }
+}
+
+/** The filters that nyl adds to the engine's, among which is `tojson`. */
+export const FILTERS: Record<string, (value: unknown) => string> = {
+  b64encode: (value) => new TextEncoder().encode(textOf(value, "b64encode")).toBase64(),
+  b64decode: (value) => decodeBase64(textOf(value, "b64decode")),
+  quote: (value) => quote(textOf(value, "quote")),
+  sha256: (value) => host.sha256(textOf(value, "sha256")),
+  slug: (value) => slug(textOf(value, "slug")),
+  // Text stays on one line, where it is right at any indent.
+  toyaml: (value) => typeof value === "string" ? quote(value) : emitYaml(value).slice(0, -1),
+};

@@ -1,0 +1,32 @@
+import { nearest, suggest } from "../../base/nearest.ts";
+import type { Context } from "../../project/context.ts";
+import { SECRETS_FILES } from "../../project/secrets.ts";
+import type { Step } from "./guard.ts";
+import { WAYS_OUT } from "./tags.ts";
+
+const GLOBALS = ["values", "env", "profile", "secrets"];
+
+/** What to do about an undefined name. It may list names, and never shows a value. */
+export function hintForUndefined(step: Step, siblings: string[], bound: Set<string>, context: Context): string {
+  const { parent, key, written } = step;
+  const fallback = `Give it a value, or write ${written} | default(...).`;
+  if (key === "") return fallback;
+  if (parent === undefined) {
+    const meant = nearest(key, [...GLOBALS, ...bound]);
+    return `${meant ? `Did you mean "${meant}"?` : `A template sees ${GLOBALS.join(", ")}.`} ${WAYS_OUT}`;
+  }
+  if (parent === "env" && !bound.has(parent)) {
+    if (Object.hasOwn(context.invocation.pluginEnv, `ARGOCD_ENV_${key}`)) {
+      return `ARGOCD_ENV_ARGOCD_ENV_${key} is set, with the prefix doubled. Argo CD adds ARGOCD_ENV_ itself, ` +
+        `so name the plugin variable ${key}.`;
+    }
+    if (!key.startsWith("NYL_")) return `Templates see only variables named NYL_*, such as NYL_${key}.`;
+  }
+  if (parent === "secrets" && !context.usedSecrets) return `Name a SOPS file in a ${SECRETS_FILES[0]}.`;
+  const names = parent === "values" && !bound.has(parent) ? Object.keys(context.values(key)) : siblings;
+  const hint = suggest(key, names.map(String));
+  if (hint?.startsWith("Did")) return hint;
+  return parent === "values" && !context.project().file
+    ? `There is no nyl.toml above this file. ${fallback}`
+    : fallback;
+}

@@ -1,0 +1,108 @@
+import { type Mapping, merge, own } from "../base/data.ts";
+import { dirOf, isCovered, isWithin } from "../source/paths.ts";
+import type { Tree } from "../source/tree.ts";
+import { type Declared, decodeDeclared, refuseStale } from "./declared.ts";
+import type { Invocation } from "./invocation.ts";
+import { DEFAULT_PROFILE, findUpwards, loadProject, OutOfSight, type Project, requireSight } from "./project.ts";
+import { PROJECT_FILE } from "./project_file.ts";
+import { decrypt, findSecrets, placeholdersOf, type SecretsFile } from "./secrets.ts";
+import type { Session } from "./session.ts";
+import { type Variables, variablesOf } from "./variables.ts";
+
+/**
+ * The surroundings of one render. Each part is looked up when it is first needed, so that what was used is known
+ * afterwards, and a render that needs more than its parent declared fails.
+ */
+export class Context {
+  readonly session: Session;
+  readonly invocation: Invocation;
+  /** The manifest's folder. */
+  readonly dir: string;
+  readonly variables: Variables;
+  readonly profile: string;
+  readonly declared: Declared | undefined;
+  /** Records what the render reads, apart from nyl.toml. */
+  readonly tree: Tree;
+  /** Records the search for nyl.toml, which a parent can do on its child's behalf. */
+  readonly projectTree: Tree;
+
+  /** Set once something has depended on nyl.toml, or on there being none. */
+  usedProject: Project | undefined;
+  /** The top-level values that templates name, present or not. */
+  usedValues: Set<string> | "all" = new Set();
+  /** Set once a template has read a secret. */
+  usedSecrets: SecretsFile | undefined;
+  #secrets: Mapping | undefined;
+
+  constructor(session: Session, invocation: Invocation) {
+    this.session = session;
+    this.invocation = invocation;
+    this.dir = dirOf(invocation.file);
+    this.variables = variablesOf(session, invocation.pluginEnv);
+    this.profile = this.variables.profile ?? DEFAULT_PROFILE;
+    this.declared = decodeDeclared(invocation.pluginEnv);
+    const inputs = this.declared && new Set(this.declared.inputs);
+    this.tree = invocation.tree.view(
+      inputs && ((path) => {
+        if (!isCovered(path, inputs)) refuseStale(`"${path}" is needed, but is not among this Application's inputs`);
+      }),
+    );
+    this.projectTree = invocation.tree.view();
+  }
+
+  /** Every path that the result so far depends on. */
+  reads(): Set<string> {
+    return this.tree.reads.union(this.projectTree.reads);
+  }
+
+  project(): Project {
+    return this.usedProject ??= this.declared ? this.#declaredProject(this.declared) : this.#nearestProject();
+  }
+
+  /** Refuses a misspelt profile even if nothing would have used it. A parent that declares inputs has done so. */
+  checkProfile(): void {
+    if (this.variables.profile === undefined || this.declared) return;
+    try {
+      this.#nearestProject();
+    } catch (error) {
+      if (!(error instanceof OutOfSight)) throw error;
+    }
+  }
+
+  /** The profile's values with `--set` applied, of which the caller uses the one named, or else all. */
+  values(name?: string): Mapping {
+    const { values } = this.project();
+    if (name === undefined) this.usedValues = "all";
+    else if (this.usedValues !== "all") this.usedValues.add(name);
+    const absent = this.declared?.inline?.absent;
+    if (absent && (name === undefined || (own(values, name) === undefined && !absent.includes(name)))) {
+      refuseStale(`values${name === undefined ? "" : `.${name}`} is needed, but this Application does not carry it`);
+    }
+    return Object.keys(this.session.set).length === 0 ? values : merge(values, this.session.set);
+  }
+
+  secrets(): Mapping {
+    const file = this.usedSecrets ??= findSecrets(this.tree, this.dir);
+    return this.#secrets ??= !file ? {} : this.session.decrypt ? decrypt(file, this.session) : placeholdersOf(file);
+  }
+
+  /** Whether anything rendered so far may hold a decrypted value. */
+  get holdsSecrets(): boolean {
+    return this.usedSecrets !== undefined && this.session.decrypt;
+  }
+
+  #nearestProject(): Project {
+    return loadProject(this.projectTree, requireSight(this.projectTree, this.dir, [PROJECT_FILE]), this.profile);
+  }
+
+  #declaredProject({ projectFile, inline }: Declared): Project {
+    if (projectFile === undefined) refuseStale(`${PROJECT_FILE} is needed, but is not among this Application's inputs`);
+    const file = projectFile ?? undefined;
+    const found = findUpwards(this.projectTree.view(), this.dir, [PROJECT_FILE]);
+    const expected = file !== undefined && isWithin(file, this.tree.store.sent) ? file : undefined;
+    if (found !== expected) refuseStale(found ? `${found} is new` : `${file} is gone`);
+    if (!inline) return loadProject(this.tree, file, this.profile);
+    if (inline.profile !== this.profile) refuseStale(`this Application carries the profile "${inline.profile}"`);
+    return { file, settings: inline.settings, values: inline.values };
+  }
+}

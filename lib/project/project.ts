@@ -1,0 +1,77 @@
+import { type Mapping, merge } from "../base/data.ts";
+import { fail, Failure } from "../base/fault.ts";
+import { suggest } from "../base/nearest.ts";
+import { childOf, isWithin, lineage } from "../source/paths.ts";
+import type { Tree } from "../source/tree.ts";
+import { parseProjectFile, type Profile, PROJECT_FILE, type ProjectFile, type Settings } from "./project_file.ts";
+
+export const DEFAULT_PROFILE = "default";
+
+/** A nyl.toml with one profile chosen. */
+export interface Project {
+  /** Undefined if the repository has none above the manifest. */
+  file?: string;
+  /** The `[project]` table, with the profile's `kubernetes` laid over its own. Paths are relative to `file`. */
+  settings: Settings;
+  values: Mapping;
+}
+
+/** The search for a file reached the top of what Argo CD sent, so nobody can say that there is none. */
+export class OutOfSight extends Failure {
+  constructor(name: string, sent: string) {
+    super([{
+      message: `this render depends on ${name}, which may lie above "${sent}", the only folder that Argo CD sent`,
+      hint: "Have the generator write the argocd.argoproj.io/manifest-generate-paths annotation " +
+        "(spec.manifestGeneratePaths), or widen it, or put the file in that folder.",
+    }]);
+  }
+}
+
+/** The nearest of `names` in `dir` or above it, as far up as can be seen. */
+export function findUpwards(tree: Tree, dir: string, names: string[]): string | undefined {
+  for (const folder of lineage(dir)) {
+    if (!isWithin(folder, tree.store.sent)) break;
+    const found = names.map((name) => childOf(folder, name))
+      .find((path) => tree.kind(path) !== undefined || tree.locate(path).links.includes(path));
+    if (found) return found;
+  }
+}
+
+/** As `findUpwards`, where not finding one has to mean that there is none. */
+export function requireSight(tree: Tree, dir: string, names: string[]): string | undefined {
+  const file = findUpwards(tree, dir, names);
+  if (file === undefined && tree.store.sent !== ".") throw new OutOfSight(names[0], tree.store.sent);
+  return file;
+}
+
+export function readProjectFile(tree: Tree, file: string): ProjectFile {
+  return tree.remember(`project file\0${file}`, (view) => parseProjectFile(view.text(file), file));
+}
+
+export function loadProject(tree: Tree, file: string | undefined, profile: string): Project {
+  if (file === undefined) {
+    if (profile !== DEFAULT_PROFILE) fail(`the profile "${profile}" is chosen, but there is no ${PROJECT_FILE}`);
+    return { settings: {}, values: {} };
+  }
+  return tree.remember(`project\0${file}\0${profile}`, (view): Project => {
+    const { settings, profiles } = readProjectFile(view, file);
+    const layers = profiles.size === 0 && profile === DEFAULT_PROFILE ? [] : ancestry(profiles, [profile], file);
+    const kubernetes = Object.assign({}, settings.kubernetes, ...layers.map((layer) => layer.kubernetes));
+    const values = layers.reduce((below: Mapping, layer) => merge(below, layer.values ?? {}), {});
+    return { file, settings: Object.keys(kubernetes).length > 0 ? { ...settings, kubernetes } : settings, values };
+  });
+}
+
+/** The last profile in `chain` and those that it extends, the most basic first. */
+function ancestry(profiles: Map<string, Profile>, chain: string[], file: string): Profile[] {
+  const name = chain.at(-1)!;
+  const profile = profiles.get(name);
+  if (!profile) {
+    const user = chain.length > 1 ? `, which "${chain.at(-2)}" extends` : "";
+    fail(`there is no profile "${name}"${user}`, { file, hint: suggest(name, [...profiles.keys()]) });
+  }
+  if (profile.extends === undefined) return [profile];
+  const longer = [...chain, profile.extends];
+  if (chain.includes(profile.extends)) fail(`profiles extend each other: ${longer.join(" -> ")}`, { file });
+  return [...ancestry(profiles, longer, file), profile];
+}

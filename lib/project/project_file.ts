@@ -1,0 +1,92 @@
+import { parse, TomlDate, TomlError } from "smol-toml";
+import * as v from "valibot";
+import { isMapping, type Mapping, once } from "../base/data.ts";
+import { fail, type Place } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
+import { anyMapping, fields, filledText, mapOf, validate } from "../base/schema.ts";
+
+export const PROJECT_FILE = "nyl.toml";
+
+function defineSchemas() {
+  const kubernetes = v.optional(fields({
+    kube_version: v.optional(filledText),
+    api_versions: v.optional(v.array(filledText)),
+    context: v.optional(filledText),
+  }));
+  const project = fields({
+    components_search_paths: v.optional(v.array(filledText)),
+    helm_chart_search_paths: v.optional(v.array(filledText)),
+    aliases: v.optional(mapOf(filledText, v.pipe(v.string(), v.includes("/", 'must be "<apiVersion>/<Kind>"')))),
+    vendor_path: v.optional(filledText),
+    kubernetes,
+  });
+  const profile = fields({ extends: v.optional(filledText), values: v.optional(anyMapping), kubernetes });
+  const file = fields({ project: v.optional(project), profile: v.optional(mapOf(profile)) });
+  return { project, profile, file };
+}
+
+export const projectSchemas = once(defineSchemas);
+
+type Schemas = ReturnType<typeof defineSchemas>;
+export type Settings = v.InferOutput<Schemas["project"]>;
+export type Profile = v.InferOutput<Schemas["profile"]>;
+
+export interface ProjectFile {
+  settings: Settings;
+  profiles: Map<string, Profile>;
+}
+
+export function parseProjectFile(text: string, file: string): ProjectFile {
+  const locate = (path: (string | number)[]): Place => ({ file, line: lineOf(text, path) });
+  const toml = plain(parseToml(text, file), [], locate) as Mapping;
+
+  // The older layout, [profile.values.NAME], says the same as [profile.NAME.values].
+  const { values: older = {}, ...newer } = validate(
+    v.optional(anyMapping, {}),
+    toml.profile,
+    () => locate(["profile"]),
+  );
+  const { project = {}, profile = {} } = validate(projectSchemas().file, { ...toml, profile: newer }, locate);
+  const profiles = new Map(Object.entries(profile));
+  const layout = fields({ profile: fields({ values: mapOf(anyMapping) }) });
+  for (
+    const [name, values] of Object.entries(validate(layout, { profile: { values: older } }, locate).profile.values)
+  ) {
+    if (profiles.get(name)?.values) {
+      fail(`both profile.values.${name} and profile.${name}.values are set`, locate(["profile", "values", name]));
+    }
+    profiles.set(name, { ...profiles.get(name), values });
+  }
+  return { settings: project, profiles };
+}
+
+function parseToml(text: string, file: string): Mapping {
+  try {
+    return parse(text, { integersAsBigInt: "asNeeded", maxDepth: LIMITS.nesting });
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // The rest of the message quotes the file, values and all.
+    fail(error.message.split("\n")[0].replace("Invalid TOML document", "invalid TOML"), { file, line: error.line });
+  }
+}
+
+/** Values as JSON can carry them to a child Application: dates as text, and no infinities. */
+function plain(value: unknown, path: string[], locate: (path: string[]) => Place): unknown {
+  if (path.length > LIMITS.nesting) fail(`it nests more than ${LIMITS.nesting} levels deep`, locate(path));
+  if (value instanceof TomlDate) return value.toISOString().replace(".000", "");
+  if (Array.isArray(value)) return value.map((item) => plain(item, path, locate));
+  if (typeof value === "number" && !Number.isFinite(value)) fail(`${path.join(".")} is not finite`, locate(path));
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item, [...path, key], locate)]));
+}
+
+/** The line where the keys of a path have all appeared in turn, or as many of them as do. */
+function lineOf(text: string, path: (string | number)[]): number {
+  let at = 0;
+  for (const key of path) {
+    const pattern = new RegExp(`(?<![\\w-])${RegExp.escape(String(key))}["']?\\s*[.=\\]]`, "g");
+    pattern.lastIndex = at;
+    at = pattern.exec(text)?.index ?? at;
+  }
+  return text.slice(0, at).split("\n").length;
+}

@@ -1,0 +1,52 @@
+import { isSetting } from "../argocd/plugin.ts";
+import { compareText } from "../base/data.ts";
+import { fail } from "../base/fault.ts";
+import type { Session } from "./session.ts";
+
+export const PROFILE_VARIABLE = "NYL_PROFILE";
+
+export interface Variables {
+  /** The Application's own, which the Applications that it generates inherit. */
+  inherited: Record<string, string>;
+  /** What templates see as `env`: the process's, overridden by the Application's. */
+  env: Record<string, string>;
+  /** Undefined if nobody chose one. */
+  profile?: string;
+}
+
+// A generator asks once for each of its thousands of children, always with the same object.
+const known = new WeakMap<object, Variables>();
+
+export function variablesOf(session: Session, pluginEnv: Record<string, string>): Variables {
+  let variables = known.get(pluginEnv);
+  if (!variables) {
+    const inherited = templateVariables(pluginEnv);
+    const env = { ...templateVariables(session.env), ...inherited };
+    variables = { inherited, env, profile: inherited[PROFILE_VARIABLE] || session.env[PROFILE_VARIABLE] || undefined };
+    known.set(pluginEnv, variables);
+  }
+  return variables;
+}
+
+function templateVariables(all: Record<string, string>): Record<string, string> {
+  const names = Object.keys(all).filter((name) => name.startsWith("NYL_") && !isSetting(name)).sort(compareText);
+  return Object.fromEntries(names.map((name) => [name, all[name]]));
+}
+
+/** Reads `NAME=value` lines. A value may be quoted, and nothing in it is expanded. */
+export function parseEnvFile(text: string, file: string): Record<string, string> {
+  const variables: Record<string, string> = {};
+  text.split("\n").forEach((written, index) => {
+    if (/^\s*(#|$)/.test(written)) return;
+    const place = { file, line: index + 1 };
+    const [, name, rest] = /^\s*(?:export\s+)?(\w+)\s*=\s*(.*?)\s*$/.exec(written) ??
+      fail("expected NAME=value", place);
+    if (!name.startsWith("NYL_") || isSetting(name)) {
+      fail(`${name} would not reach any template`, { ...place, hint: "A cluster's variables are named NYL_*." });
+    }
+    const quoted = /^(["'])(.*?)\1\s*(?:#.*)?$/.exec(rest);
+    if (!quoted && /^["']/.test(rest)) fail(`the quote in the value of ${name} is not closed`, place);
+    variables[name] = quoted ? quoted[2] : rest.replace(/\s+#.*/, "");
+  });
+  return variables;
+}
