@@ -1,0 +1,17 @@
+import type { Command } from "./command.ts";
+
+/** Every command, in the order of the help. Each loads only when it is used, since start-up is what users feel. */
+export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  render: () => import("./render.ts"),
+  cmp: () => import("./cmp.ts"),
+  cache: () => import("./cache.ts"),
+};
+
+/** The original Nyl's names. */
+export const ALIASES: Record<string, string> = { validate: "check" };
+
+export async function loadCommands(): Promise<Map<string, Command>> {
+  const commands = new Map<string, Command>();
+  for (const [name, load] of Object.entries(COMMANDS)) commands.set(name, (await load()).command);
+  return commands;
+}

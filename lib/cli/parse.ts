@@ -1,0 +1,73 @@
+import { parseArgs } from "node:util";
+import { createLog } from "../base/log.ts";
+import { suggest } from "../base/nearest.ts";
+import { host } from "../host/mod.ts";
+import { type Call, type Command, type Flag, GLOBAL_FLAGS, UsageError } from "./command.ts";
+
+export function takesValue(flag: Flag): boolean {
+  return flag.value !== undefined || flag.choices !== undefined;
+}
+
+export function parseCall(command: Command, args: string[]): Call {
+  const flags = { ...command.flags, ...GLOBAL_FLAGS };
+  const options = Object.fromEntries(
+    Object.entries(flags).map(([name, flag]) => [
+      name,
+      { type: takesValue(flag) ? "string" as const : "boolean" as const, ...flag.short && { short: flag.short } },
+    ]),
+  );
+  // Not strict, so that the messages are ours.
+  const { tokens, positionals: operands } = parseArgs({ args, options, strict: false, tokens: true });
+
+  const given = new Map<string, string[]>();
+  for (const token of tokens) {
+    if (token.kind !== "option") continue;
+    const { name, rawName, value, inlineValue } = token;
+    if (!Object.hasOwn(flags, name)) {
+      const hint = suggest(rawName, Object.keys(flags).map((known) => `--${known}`));
+      throw new UsageError(`unknown flag ${rawName}${hint?.startsWith("Did") ? `. ${hint}` : ""}`);
+    }
+    checkValue(rawName, flags[name], !inlineValue && /^-./.test(value ?? "") ? undefined : value);
+    if (given.has(name) && takesValue(flags[name]) && !flags[name].repeatable) {
+      throw new UsageError(`${rawName} is given twice`);
+    }
+    given.set(name, [...given.get(name) ?? [], value ?? ""]);
+  }
+  if (!given.has("help")) checkOperands(command, operands);
+
+  const text = (name: string): string | undefined => given.get(name)?.[0] ?? flags[name]?.choices?.[0];
+  return {
+    operands,
+    text,
+    log: createLog(given.has("verbose")),
+    has: (name) => given.has(name),
+    list: (name) => given.get(name) ?? [],
+    color: () =>
+      text("color") === "auto" ? !host.env().NO_COLOR && host.isTerminal("stdout") : text("color") === "always",
+  };
+}
+
+function checkValue(name: string, flag: Flag, value: string | undefined): void {
+  if (takesValue(flag) ? !value : value !== undefined) {
+    throw new UsageError(`${name} ${takesValue(flag) ? "needs a" : "takes no"} value`);
+  }
+  if (flag.choices && !flag.choices.includes(value!)) {
+    throw new UsageError(`${name} takes ${flag.choices.join(", ")}; not "${value}"`);
+  }
+}
+
+function checkOperands({ operands: usage }: Command, operands: string[]): void {
+  const names = usage.split(" ").filter((name) => name !== "");
+  const missing = names.filter((name) => !name.startsWith("["))[operands.length];
+  if (missing !== undefined) throw new UsageError(`${missing} is missing`);
+  if (operands.length > names.length && !usage.includes("...")) {
+    throw new UsageError(`unexpected argument "${operands[names.length]}"`);
+  }
+  names.forEach((name, index) => {
+    // Lower-case words are to be typed as they stand: `bash|zsh|fish`.
+    const words = /^\[?([a-z|-]+)\]?$/.exec(name)?.[1].split("|");
+    if (words && index < operands.length && !words.includes(operands[index])) {
+      throw new UsageError(`expected ${words.join(", ")}; not "${operands[index]}"`);
+    }
+  });
+}

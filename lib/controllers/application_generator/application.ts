@@ -1,0 +1,63 @@
+import { formatAnnotation, PATH_ANNOTATION } from "../../argocd/path_annotation.ts";
+import { escapeEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "../../argocd/plugin.ts";
+import { isMapping, type Mapping, withValueAt } from "../../base/data.ts";
+import type { Release } from "../../load/release.ts";
+import { type Declared, encodeDeclared } from "../../project/declared.ts";
+import { dirOf, nameOf } from "../../source/paths.ts";
+import type { GeneratorSource, GeneratorSpec } from "./schema.ts";
+
+export type Builder = (name: string, release: Release, file: string, declared: Declared | undefined) => Mapping;
+
+/** Makes the Applications of one source. What is the same in all of them is shared. */
+export function applicationBuilder(
+  spec: GeneratorSpec,
+  source: GeneratorSource,
+  handed: Record<string, string>,
+): Builder {
+  const { server, name: cluster, namespace } = spec.destination;
+  const [labels, annotations, finalizers] = [spec.labels, spec.annotations, spec.finalizers]
+    .map((it) => it && Object.keys(it).length > 0 ? it : undefined);
+  const syncPolicy = withoutNulls(spec.syncPolicy);
+  const handedEnv = envList(handed);
+
+  return (name, release, file, declared) => ({
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "Application",
+    metadata: { name, namespace, labels, annotations, finalizers },
+    spec: {
+      project: spec.project || "default",
+      source: {
+        repoURL: source.repoURL,
+        path: dirOf(file),
+        targetRevision: source.targetRevision || "HEAD",
+        plugin: {
+          name: PLUGIN_NAME,
+          env: [
+            { name: PLUGIN_ENV.input, value: escapeEnvValue(nameOf(file)) },
+            { name: PLUGIN_ENV.releaseName, value: release.name },
+            { name: PLUGIN_ENV.releaseNamespace, value: release.namespace },
+            ...handedEnv,
+            ...declared ? envList(encodeDeclared(declared)) : [],
+          ],
+        },
+      },
+      destination: { server: server ?? undefined, name: cluster ?? undefined, namespace: release.namespace },
+      syncPolicy,
+    },
+  });
+}
+
+/** The annotation has to agree with the plugin variables, so it is set last, whatever a release overrides. */
+export function withPathAnnotation(application: Mapping, declared: Declared | undefined): Mapping {
+  const annotation = declared && formatAnnotation(declared.inputs);
+  return withValueAt(application, ["metadata", "annotations", PATH_ANNOTATION], annotation);
+}
+
+function envList(variables: Record<string, string>): { name: string; value: string }[] {
+  return Object.entries(variables).map(([name, value]) => ({ name, value: escapeEnvValue(value) }));
+}
+
+function withoutNulls(value: unknown): unknown {
+  if (!isMapping(value)) return value ?? undefined;
+  return Object.fromEntries(Object.entries(value).flatMap(([key, it]) => it === null ? [] : [[key, withoutNulls(it)]]));
+}

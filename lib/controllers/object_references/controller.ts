@@ -1,0 +1,59 @@
+import { own, textAt } from "../../base/data.ts";
+import type { Controller, DeletionGuard } from "../../manager/controller.ts";
+import { groupOf, isKind } from "../../manifest/identity.ts";
+import { inContainers, inPods } from "./pod_specs.ts";
+
+const asText = (value: unknown): string | undefined => typeof value === "string" ? value : undefined;
+
+/** A guard on a namespaced kind that pod specs name. A reference marked `optional` holds nothing back. */
+function usedByPods(kind: string, paths: string[]): DeletionGuard {
+  return {
+    protects: { group: "", kind },
+    keyOf: ({ identity }) => `${identity.namespace}/${identity.name}`,
+    fields: (object) => inPods(object, paths),
+    reference(value, { identity }) {
+      const name = asText(value) ?? textAt(value, ["name"]) ?? textAt(value, ["secretName"]);
+      return name === undefined || own(value, "optional") === true ? undefined : `${identity.namespace}/${name}`;
+    },
+  };
+}
+
+/** Declares the references between Kubernetes' and Argo CD's own kinds that a deletion must not break. */
+export const objectReferences: Controller = {
+  name: "object-references",
+  setup(manager) {
+    manager.guard({
+      protects: { group: "argoproj.io", kind: "AppProject" },
+      // An Application may live in another namespace than its project.
+      keyOf: ({ identity }) => identity.name,
+      fields: (object) => isKind(object, "argoproj.io", "Application") ? ["spec.project"] : [],
+      reference: (project) => asText(project) || "default",
+    });
+    manager.guard({
+      protects: { group: "", kind: "Namespace" },
+      keyOf: ({ identity }) => identity.name,
+      fields: () => ["metadata.namespace"],
+      reference: asText,
+    });
+    manager.guard({
+      protects: { group: "apiextensions.k8s.io", kind: "CustomResourceDefinition" },
+      keyOf: ({ object }) => `${textAt(object, ["spec", "group"])}/${textAt(object, ["spec", "names", "kind"])}`,
+      fields: () => ["kind"],
+      reference: (kind, { object }) => `${groupOf(object.apiVersion)}/${kind}`,
+    });
+    manager.guard(usedByPods("ConfigMap", [
+      "volumes[].configMap",
+      "volumes[].projected.sources[].configMap",
+      ...inContainers("envFrom[].configMapRef", "env[].valueFrom.configMapKeyRef"),
+    ]));
+    manager.guard(usedByPods("Secret", [
+      "imagePullSecrets[]",
+      "volumes[].secret",
+      "volumes[].projected.sources[].secret",
+      "volumes[].csi.nodePublishSecretRef",
+      ...inContainers("envFrom[].secretRef", "env[].valueFrom.secretKeyRef"),
+    ]));
+    manager.guard(usedByPods("ServiceAccount", ["serviceAccountName", "serviceAccount"]));
+    manager.guard(usedByPods("PersistentVolumeClaim", ["volumes[].persistentVolumeClaim.claimName"]));
+  },
+};

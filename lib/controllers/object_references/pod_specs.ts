@@ -1,0 +1,18 @@
+import type { KubeObject } from "../../manifest/resource.ts";
+
+/** Paths within a pod spec, as paths in an object. Workloads and most operators' kinds keep theirs in a template. */
+export function inPods({ kind }: KubeObject, paths: string[]): string[] {
+  const spec = kind === "Pod"
+    ? "spec"
+    : kind === "CronJob"
+    ? "spec.jobTemplate.spec.template.spec"
+    : "spec.template.spec";
+  return paths.map((path) => `${spec}.${path}`);
+}
+
+/** Paths within a container, as paths in a pod spec. */
+export function inContainers(...paths: string[]): string[] {
+  return ["containers", "initContainers", "ephemeralContainers"].flatMap((list) =>
+    paths.map((it) => `${list}[].${it}`)
+  );
+}

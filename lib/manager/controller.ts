@@ -1,0 +1,61 @@
+import type { Loaded } from "../load/load.ts";
+import type { Identity } from "../manifest/identity.ts";
+import type { KubeObject, Resource } from "../manifest/resource.ts";
+import type { Context } from "../project/context.ts";
+import type { Manager } from "./manager.ts";
+
+/** Teaches nyl a kind, or what some kinds depend on. Each one lives in a folder of its own under controllers/. */
+export interface Controller {
+  /** Unique, in lower-case letters and `-`. It heads the controller's log lines. */
+  name: string;
+  setup(manager: Registry): void;
+}
+
+export interface Registry {
+  register(reconciler: Reconciler): void;
+  guard(guard: DeletionGuard): void;
+}
+
+/** Replaces each resource of one kind by the resources that it stands for. */
+export interface Reconciler {
+  /** The kind as users write it, for hints. Left out if no one name fits. */
+  kind?: { apiVersion: string; kind: string };
+  handles(object: KubeObject, context: Context): boolean;
+  dependencies: FileDependency[];
+  reconcile(resource: Resource, work: Work): Promise<Resource[]>;
+}
+
+/** What a reconciler has to work with: the release in which its resource stands, and the manager. */
+export interface Work extends Loaded {
+  manager: Manager;
+  debug(message: string): void;
+}
+
+/** A repository path, which stands for everything below it too; or why the paths cannot be known in advance. */
+export type FileReference = { path: string } | { unknown: string };
+
+/**
+ * A field that leads to files in the repository. Whatever `references` reads through the context counts as well, so
+ * the places where it looked in vain need no mention.
+ */
+export interface FileDependency {
+  field: string;
+  references(resource: Resource, loaded: Loaded): FileReference[];
+}
+
+/** An object, with the namespace that it has in a cluster. */
+export interface Placed {
+  object: KubeObject;
+  identity: Identity;
+}
+
+/** A dependency on objects of one kind, which must not be deleted while something refers to them. */
+export interface DeletionGuard {
+  protects: { group: string; kind: string };
+  /** How references spell a protected object. */
+  keyOf(target: Placed): string;
+  /** The paths at which an object may hold a reference, with `[]` for each item of a list. */
+  fields(object: KubeObject): string[];
+  /** The key that the value found at one of those paths refers to. */
+  reference(value: unknown, referrer: Placed): string | undefined;
+}

@@ -1,0 +1,55 @@
+import { cached, isMapping, own } from "../base/data.ts";
+import { identityKey } from "../manifest/identity.ts";
+import type { DeletionGuard, Placed } from "./controller.ts";
+import type { Manager } from "./manager.ts";
+
+/** An object that is to be deleted, and one that stays and still refers to it. */
+export interface Blocked<T, R> {
+  target: T;
+  referrer: R;
+  /** Where in the referrer: `spec.template.spec.volumes[0].configMap`. */
+  field: string;
+}
+
+/** Which of the objects that are to be `removed` from a cluster are still needed by those `remaining` in it. */
+export function blockedDeletions<T extends Placed, R extends Placed>(
+  manager: Manager,
+  removed: readonly T[],
+  remaining: readonly R[],
+): Blocked<T, R>[] {
+  const staying = new Set(remaining.map(({ identity }) => identityKey(identity)));
+  return manager.guards.flatMap((guard) => {
+    const targets = removed.filter(({ identity }) =>
+      identity.group === guard.protects.group && identity.kind === guard.protects.kind &&
+      !staying.has(identityKey(identity))
+    );
+    const index = targets.length > 0 ? indexReferences(guard, remaining) : undefined;
+    return targets.flatMap((target) => (index?.get(guard.keyOf(target)) ?? []).map((use) => ({ target, ...use })));
+  });
+}
+
+function indexReferences<R extends Placed>(
+  guard: DeletionGuard,
+  referrers: readonly R[],
+): Map<string, { referrer: R; field: string }[]> {
+  const index = new Map<string, { referrer: R; field: string }[]>();
+  for (const referrer of referrers) {
+    const { object, identity: { namespace } } = referrer;
+    const placed = { ...object, metadata: { ...isMapping(object.metadata) && object.metadata, namespace } };
+    for (const path of guard.fields(object)) {
+      for (const [field, value] of valuesAt(placed, path.split("."), "")) {
+        const key = guard.reference(value, referrer);
+        if (key !== undefined) cached(index, key, () => []).push({ referrer, field });
+      }
+    }
+  }
+  return index;
+}
+
+function valuesAt(value: unknown, [step, ...rest]: string[], field: string): [field: string, value: unknown][] {
+  if (value === undefined || value === null) return [];
+  if (step === undefined) return [[field.slice(1), value]];
+  if (!step.endsWith("[]")) return valuesAt(own(value, step), rest, `${field}.${step}`);
+  const [key, list] = [step.slice(0, -2), own(value, step.slice(0, -2))];
+  return Array.isArray(list) ? list.flatMap((item, index) => valuesAt(item, rest, `${field}.${key}[${index}]`)) : [];
+}

@@ -1,0 +1,65 @@
+import { fail, mapAll, mapAllAsync } from "../base/fault.ts";
+import type { Loaded } from "../load/load.ts";
+import { inputsOf } from "../manager/inputs.ts";
+import { type Manager, reconcilerFor, refuseUnhandled, type Registered } from "../manager/manager.ts";
+import { emitJson } from "../manifest/emit.ts";
+import { isMeantForNyl } from "../manifest/nyl_api.ts";
+import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
+import { isCovered } from "../source/paths.ts";
+
+/** Replaces each resource that a controller handles by its output, in place and concurrently, until none is left. */
+export function reconcile(manager: Manager, loaded: Loaded): Promise<Resource[]> {
+  const { context } = loaded;
+  const { log, maxDepth } = context.session;
+
+  async function expandAll(resources: Resource[], chain: Resource[]): Promise<Resource[]> {
+    const handlers = mapAll(resources, ({ object }) => reconcilerFor(manager, object, context), placeOf);
+    const open = [...resources.keys()].filter((index) => handlers[index] || isMeantForNyl(resources[index].object));
+    if (open.length === 0) return resources;
+    const outputs = await mapAllAsync(
+      open,
+      (index) => expand(resources[index], handlers[index], chain),
+      (index) => placeOf(chain[0] ?? resources[index]),
+    );
+    const replaced = new Map(open.map((index, position) => [index, outputs[position]]));
+    return resources.flatMap((resource, index) => replaced.get(index) ?? resource);
+  }
+
+  async function expand(resource: Resource, handler: Registered | undefined, parents: Resource[]): Promise<Resource[]> {
+    if (!handler) refuseUnhandled(manager, resource);
+    const chain = [...parents, resource];
+    if (parents.some(({ object }) => emitJson(object) === emitJson(resource.object))) refuseChain("a cycle", chain);
+    if (chain.length > maxDepth) refuseChain(`more than ${maxDepth} levels (--max-depth)`, chain);
+    if (parents.length > 0) requireForeseen(resource, handler, chain);
+    const debug = (message: string): void => log.debug(handler.controller, message);
+    return expandAll(await handler.reconcile(resource, { ...loaded, manager, debug }), chain);
+  }
+
+  let foreseen: Set<string> | "anything" | undefined;
+  /** Path annotations and `affected` rely on inputs that were worked out before anything was expanded. */
+  function requireForeseen(resource: Resource, handler: Registered, chain: Resource[]): void {
+    if (foreseen === undefined) {
+      const { paths, unknown } = inputsOf(manager, loaded);
+      foreseen = unknown ? "anything" : new Set(paths);
+    }
+    const known = foreseen;
+    if (known === "anything") return;
+    for (const reference of handler.dependencies.flatMap(({ references }) => references(resource, loaded))) {
+      if ("path" in reference && !isCovered(reference.path, known)) {
+        fail(`${describe(chain)} needs "${reference.path}", which could not be foreseen`, {
+          hint: "List the path under spec.inputs in the NylRelease.",
+        });
+      }
+    }
+  }
+
+  return expandAll(loaded.resources, []);
+}
+
+function describe(chain: Resource[]): string {
+  return chain.map(({ object }) => `${object.kind} ${metadataText(object, "name") ?? "(unnamed)"}`).join(" -> ");
+}
+
+function refuseChain(what: string, chain: Resource[]): never {
+  fail(`expanding goes through ${what}: ${describe(chain)}`);
+}

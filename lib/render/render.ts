@@ -1,0 +1,61 @@
+import { PLUGIN_ENV } from "../argocd/plugin.ts";
+import { fail, Failure, faultsOf } from "../base/fault.ts";
+import { load, type Loaded } from "../load/load.ts";
+import { placeOf, type Resource } from "../manifest/resource.ts";
+import { Context } from "../project/context.ts";
+import type { Invocation } from "../project/invocation.ts";
+import type { Session } from "../project/session.ts";
+import { manager } from "./controllers.ts";
+import { finish } from "./finish.ts";
+import { reconcile } from "./reconcile.ts";
+
+/** A release whose resources are ready for a cluster. */
+export type Rendered = Loaded;
+
+/** The one renderer, behind the plugin and every command. */
+export function render(session: Session, invocation: Invocation): Promise<Rendered> {
+  return inFile(invocation, () => renderLoaded(loadRelease(new Context(session, invocation))));
+}
+
+/** The first half of a render, which runs no program but sops and fetches nothing. */
+export function loadRelease(context: Context): Loaded {
+  const loaded = load(context);
+  requireExpectedRelease(loaded);
+  return loaded;
+}
+
+/** The second half. */
+export async function renderLoaded(loaded: Loaded): Promise<Rendered> {
+  const resources: Resource[] = await reconcile(manager, loaded);
+  return { ...loaded, resources: finish(resources, defaultNamespace(loaded)) };
+}
+
+/** Where an object that names no namespace ends up, if that is known. */
+export function defaultNamespace({ release, context }: Loaded): string | undefined {
+  return context.invocation.destinationNamespace ?? release?.namespace;
+}
+
+/** Gives the faults of `work` that name no file the one being rendered. */
+export async function inFile<T>({ file }: Invocation, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new Failure(faultsOf(error, { file }));
+  }
+}
+
+/** Otherwise an Application whose release was renamed or switched off would deploy the wrong thing, or prune it all. */
+function requireExpectedRelease({ release, context }: Loaded): void {
+  const { [PLUGIN_ENV.releaseName]: name, [PLUGIN_ENV.releaseNamespace]: namespace } = context.invocation.pluginEnv;
+  if (!name && !namespace) return;
+  if (release && release.name === (name || release.name) && release.namespace === (namespace || release.namespace)) {
+    return;
+  }
+  const expected = [namespace, name].filter((part) => part).join("/");
+  const found = release
+    ? `the file's NylRelease is ${release.namespace}/${release.name}`
+    : "the file has no NylRelease";
+  fail(`this Application is for the release ${expected}, but ${found}; sync the parent Application`, {
+    ...release && placeOf(release.resource),
+  });
+}

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { LIMITS } from "../../lib/base/limits.ts";
+import { host } from "../../lib/host/mod.ts";
+import { withMemoryLimit } from "../../lib/load/template/wasm_limit.ts";
+import { type Architecture, projectRoot, runQuietly, thisArchitecture } from "./target.ts";
+
+const BUN_VERSION = "1.5.0";
+const PACKAGES = { amd64: "@oven/bun-linux-x64", arm64: "@oven/bun-linux-aarch64" };
+
+/** The Bun executable for an architecture, from its makers' npm package. */
+export async function bunFor(architecture: Architecture = thisArchitecture): Promise<string> {
+  const dir = `${projectRoot}/.tools/bun-${BUN_VERSION}-${architecture}`;
+  const program = `${dir}/node_modules/${PACKAGES[architecture]}/bin/bun`;
+  if (existsSync(program)) return program;
+  await Deno.mkdir(`${projectRoot}/.tools`, { recursive: true });
+  const work = await Deno.makeTempDir({ dir: `${projectRoot}/.tools`, prefix: "bun-" });
+  // Without --force, npm refuses a package for another processor.
+  const args = ["install", "--force", "--no-audit", "--prefix", work, `${PACKAGES[architecture]}@${BUN_VERSION}`];
+  const { success, output } = await runQuietly("npm", args);
+  if (!success) throw new Error(`Cannot install Bun ${BUN_VERSION} for ${architecture}:\n${output}`);
+  await Deno.rename(work, dir).catch(() => Deno.remove(work, { recursive: true }));
+  return program;
+}
+
+/**
+ * Writes the file that the Bun adapter embeds. Bun compiles embedded WebAssembly in advance and knows it again by its
+ * bytes, so these have to be the ones that nyl will ask for.
+ */
+export async function prepareTemplateEngine(): Promise<void> {
+  const draft = await Deno.makeTempFile({ dir: `${projectRoot}/.tools` });
+  await Deno.writeFile(draft, withMemoryLimit(host.templateEngine(), LIMITS.templateMemoryBytes));
+  await Deno.rename(draft, `${projectRoot}/.tools/template_engine.wasm`);
+}
+
+export async function buildWithBun(architecture: Architecture, output: string): Promise<void> {
+  const bun = await bunFor();
+  await prepareTemplateEngine();
+  const { success, output: messages } = await runQuietly(bun, [
+    "build",
+    "--compile",
+    // Machine code starts twice as fast as bytecode, but Bun makes it only for the processor that it runs on.
+    ...architecture === thisArchitecture
+      ? ["--aot"]
+      : ["--bytecode", "--format=esm", ...await crossFlags(architecture)],
+    // The plugin runs in a tenant's folder, whose settings must have no effect.
+    "--no-compile-autoload-dotenv",
+    "--no-compile-autoload-bunfig",
+    `--outfile=${output}`,
+    "main.ts",
+    "lib/host/bun_watchdog.ts",
+  ]);
+  if (!success) throw new Error(messages);
+}
+
+async function crossFlags(architecture: Architecture): Promise<string[]> {
+  const target = `bun-linux-${architecture === "amd64" ? "x64" : "arm64"}`;
+  return [`--target=${target}`, `--compile-executable-path=${await bunFor(architecture)}`];
+}
