@@ -1,4 +1,5 @@
 import { host } from "../host/mod.ts";
+import { printable } from "./text.ts";
 
 /** Everything that nyl says besides its result. It goes to standard error, with secrets hidden. */
 export interface Log {
@@ -14,8 +15,6 @@ export interface Log {
 }
 
 const PROGRESS_INTERVAL_MS = 100;
-// deno-lint-ignore no-control-regex
-const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 
 export function createLog(verbose: boolean): Log {
   const hidden = new Set<string>();
@@ -27,7 +26,7 @@ export function createLog(verbose: boolean): Log {
     [...hidden].sort((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
       .replace(/\b(https?|oci):\/\/[^\s/]*@/gi, "$1://***@")
       .replace(/:\/\/([^\s/:@]*):[^\s/]*@/g, "://$1:***@")
-      .replace(CONTROLS, "\uFFFD");
+      .split("\n").map(printable).join("\n");
   const write = (text: string): void => {
     host.write("stderr", showing ? `\r\x1b[K${text}` : text);
     showing = false;

@@ -29,3 +29,9 @@ export function countNewlines(text: string, from: number = 0, to: number = text.
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** One line of a user's text, with no character that would drive a terminal or start another line. */
+export function printable(line: string): string {
+  // deno-lint-ignore no-control-regex
+  return line.replace(/[\x00-\x08\x0a-\x1f\x7f-\x9f]/g, "\uFFFD");
+}

@@ -1,0 +1,48 @@
+import { formatIdentity, type Identity } from "../manifest/identity.ts";
+
+/** One object that differs. Its text is already masked. */
+export interface Change {
+  action: "add" | "change" | "remove";
+  identity: Identity;
+  /** Unified diff hunks of the object as YAML, a line each. */
+  lines: string[];
+  /** Shown beside its name: "kept, because ...". */
+  note?: string;
+}
+
+/** The changes of one Application or release. */
+export interface Section {
+  title: string;
+  status: "added" | "removed" | "renamed" | "changed";
+  /** Whole sentences, shown under the title. */
+  notes: string[];
+  changes: Change[];
+}
+
+/** A comparison of two states of one cluster. */
+export interface Report {
+  /** Names the cluster, when a command reports on several. */
+  title?: string;
+  sections: Section[];
+  /** What a reviewer must not miss, such as a deletion guard. Shown first. */
+  warnings: string[];
+}
+
+export function hasDifferences(reports: readonly Report[]): boolean {
+  return reports.some(({ sections }) => sections.length > 0);
+}
+
+const SIGNS: Record<Change["action"], string> = { add: "+", change: "~", remove: "-" };
+
+/** `~ Deployment web/api` */
+export function heading({ action, identity, note }: Change): string {
+  return `${SIGNS[action]} ${formatIdentity(identity)}${note ? ` (${note})` : ""}`;
+}
+
+/** The closing line of a report. */
+export function totals({ sections }: Report): string {
+  if (sections.length === 0) return "No differences.";
+  const changes = sections.flatMap((section) => section.changes);
+  const count = (action: Change["action"]): number => changes.filter((change) => change.action === action).length;
+  return `${count("add")} to add, ${count("change")} to change, ${count("remove")} to remove.`;
+}
