@@ -7,6 +7,7 @@ export const PLUGIN_ENV = {
   releaseName: "NYL_RELEASE_NAME",
   releaseNamespace: "NYL_RELEASE_NAMESPACE",
   inputs: "NYL_CMP_INPUTS",
+  listing: "NYL_CMP_LISTING",
   project: "NYL_CMP_PROJECT",
   inline: "NYL_CMP_INLINE",
 } as const;
@@ -19,7 +20,7 @@ export const PLUGIN_CONFIG = {
   spec: { version: "v2", generate: { command: ["nyl", "cmp"] }, provideGitCreds: true },
 };
 
-const SETTING = /^NYL_(CMP_.*|RELEASE_NAME(SPACE)?|APPGEN_.*|CACHE_(DIR|MAX_MB)|GIT_TIMEOUT|ALLOW_FILE_URLS)$/;
+const SETTING = /^NYL_(CMP_.*|RELEASE_NAME(SPACE)?|APPGEN_.*|CACHE_(DIR|MAX_MB)|(GIT|FETCH)_TIMEOUT|ALLOW_FILE_URLS)$/;
 
 /** Whether a variable steers nyl itself. Templates do not see those, and children do not inherit them. */
 export function isSetting(name: string): boolean {

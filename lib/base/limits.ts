@@ -4,7 +4,7 @@ export const MiB = 1024 * 1024;
 export const LIMITS = {
   fileBytes: 64 * MiB,
   nesting: 200,
-  /** Values that aliases may add to one document. */
+  /** Values that aliases may add to one file. */
   aliasValues: 1_000_000,
   templateSteps: 5_000_000,
   templateSeconds: 5,
@@ -12,9 +12,22 @@ export const LIMITS = {
   /** Characters that a template may add to its own length. */
   templateGrowth: 32 * MiB,
   globAlternatives: 1000,
-  globStars: 5,
+  globLength: 4096,
   /** Symbolic links to folders that one glob may follow. */
   globLinks: 10_000,
+  /** Fields in one release's `applicationOverride`. */
+  overrideFields: 1000,
   /** Of the settings and values carried in one Application. */
   inlineBytes: 16 * 1024,
+  /** Of one chart with its dependencies, unpacked. */
+  chartBytes: 100 * MiB,
+  chartFiles: 20_000,
+  helmSeconds: 120,
+  pullSeconds: 300,
+  /** Of one RemoteManifest. */
+  downloadBytes: 30 * MiB,
+  downloadSeconds: 30,
+  redirects: 10,
+  /** Resources in one render that come out of another and expand in turn. */
+  nestedExpansions: 1000,
 } as const;

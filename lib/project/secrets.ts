@@ -48,7 +48,7 @@ function documentAt(tree: Tree, file: string): Document {
   return { source: { file, text }, offset: 0, text, portable: false };
 }
 
-function mapLeaves(value: unknown, map: (leaf: unknown) => unknown): unknown {
+export function mapLeaves(value: unknown, map: (leaf: unknown) => unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map));
   if (!isMapping(value)) return map(value);
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, map)]));

@@ -5,6 +5,7 @@ import type { Log } from "../base/log.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../source/access.ts";
 import { openCache } from "../source/cache.ts";
+import type { Vendoring } from "./vendor.ts";
 
 /** What a chart is told about the cluster. */
 export interface Capabilities {
@@ -40,11 +41,14 @@ export interface Session extends Access {
   decrypted: Set<string>;
   /** Whether the same files will be rendered again after a change, so that results are worth their memory. */
   revisits: boolean;
+  /** Whether to run helm even if its output is cached. Pulls are cached all the same. */
+  freshRenders: boolean;
+  vendoring?: Vendoring;
   observe?(event: Event): void;
 }
 
 export type SessionOptions =
-  & Partial<Pick<Session, "offline" | "set" | "capabilities" | "maxDepth" | "decrypt" | "revisits">>
+  & Partial<Pick<Session, "offline" | "set" | "capabilities" | "maxDepth" | "decrypt" | "revisits" | "freshRenders">>
   & { log: Log; noCache?: boolean };
 
 export const DEFAULT_MAX_DEPTH = 10;
@@ -63,6 +67,7 @@ export function createSession(options: SessionOptions): Session {
     maxDepth: options.maxDepth ?? DEFAULT_MAX_DEPTH,
     decrypt: options.decrypt ?? true,
     decrypted: new Set(),
+    freshRenders: options.freshRenders ?? false,
     revisits: options.revisits ?? false,
   };
 }

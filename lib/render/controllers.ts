@@ -1,9 +1,17 @@
 import { applicationGenerator } from "../controllers/application_generator/controller.ts";
+import { component } from "../controllers/component/controller.ts";
+import { helmChart } from "../controllers/helm_chart/controller.ts";
+import { kyvernoPolicy } from "../controllers/kyverno_policy/controller.ts";
 import { objectReferences } from "../controllers/object_references/controller.ts";
+import { remoteManifest } from "../controllers/remote_manifest/controller.ts";
 import { createManager, type Manager } from "../manager/manager.ts";
 
 /** Every controller. A new kind is a new folder under controllers/ and a line here. */
 export const manager: Manager = createManager([
   applicationGenerator,
+  helmChart,
+  remoteManifest,
+  kyvernoPolicy,
+  component,
   objectReferences,
 ]);

@@ -1,0 +1,60 @@
+import { fail, Failure, faultsOf, formatPlace } from "../../base/fault.ts";
+import type { Context } from "../../project/context.ts";
+import { vendoredCopy } from "../../project/vendor.ts";
+import { fetchSnapshot } from "../../source/git/snapshot.ts";
+import { childOf, tryResolve } from "../../source/paths.ts";
+import { suggestPath } from "../../source/select.ts";
+import { type Files, readTar, writeTar } from "../../source/tar.ts";
+import { oncePerRun } from "../../source/transfer.ts";
+import type { Tree } from "../../source/tree.ts";
+import { describeRemote, type Remote } from "../../source/vendored.ts";
+import { archiveOf, pulled, withDependencies } from "./chart.ts";
+import { type ChartFolder, readChartFolder } from "./folder.ts";
+import { isPinned } from "./request.ts";
+
+/** A chart in a Git repository. It is vendored whole, as one archive with its dependencies. */
+export async function gitChart(remote: Remote, context: Context): Promise<Files> {
+  const copy = vendoredCopy(context, remote);
+  if (copy) return unpack(copy);
+  const tree = await treeOf(remote, context);
+  if (tree.store === context.tree.store) {
+    return withDependencies(folderIn(context.tree, remote), (dependency) => archiveOf(dependency, context));
+  }
+  try {
+    const files = await withDependencies(folderIn(tree.view(), remote), (dependency) => pulled(dependency, context));
+    context.session.vendoring?.need(context, remote, writeTar(files));
+    return files;
+  } catch (error) {
+    // Their paths are not this repository's.
+    throw new Failure(
+      faultsOf(error).map(({ message, hint, ...place }) => ({
+        message: place.file ? `in ${remote.url}, ${formatPlace(place)}: ${message}` : message,
+        hint,
+      })),
+    );
+  }
+}
+
+async function treeOf({ url, version }: Remote, { session }: Context): Promise<Tree> {
+  const { repositories } = session;
+  if (!isPinned(version!)) return (await repositories.find({ url, revision: version!, oneOfSeveral: true })).tree;
+  // Never the files at hand, of which Argo CD may have sent only the release's own.
+  const { dir } = await oncePerRun(session, `git\0${url}\0${version}`, () => fetchSnapshot(url, version!, session));
+  return repositories.treeAt(dir);
+}
+
+function folderIn(tree: Tree, remote: Remote): ChartFolder {
+  const file = childOf(remote.name!, "Chart.yaml");
+  if (!tree.kind(file)) fail(`${describeRemote(remote)} has no Chart.yaml`, { hint: suggestPath(tree, file) });
+  return readChartFolder(tree, remote.name!);
+}
+
+const unpacked = new WeakMap<Uint8Array, Files>();
+
+function unpack(archive: Uint8Array): Files {
+  const files = unpacked.get(archive) ?? readTar(archive);
+  const stray = files.keys().find((path) => tryResolve(".", path) !== path);
+  if (stray !== undefined) fail(`the vendored chart holds "${stray}", which is no path inside a chart`);
+  unpacked.set(archive, files);
+  return files;
+}

@@ -1,0 +1,74 @@
+import { listAt, type Mapping, textAt } from "../../base/data.ts";
+import { fail } from "../../base/fault.ts";
+import { LIMITS, MiB } from "../../base/limits.ts";
+import { outputOf } from "../../base/program.ts";
+import { decodeOutput } from "../../base/text.ts";
+import { host } from "../../host/mod.ts";
+import { emitYaml } from "../../manifest/emit_yaml.ts";
+import { parseYaml } from "../../manifest/parse_yaml.ts";
+import type { Access } from "../../source/access.ts";
+import { timeoutOf } from "../../source/download.ts";
+import { oncePerRun, refuseOffline, withProgress } from "../../source/transfer.ts";
+import { describeRemote, type Remote } from "../../source/vendored.ts";
+import { runHelm } from "./helm.ts";
+import { isExact } from "./request.ts";
+
+/** The archive of a chart in a repository or registry. A range is resolved anew in every run. */
+export function pullChart(remote: Remote, access: Access, afresh: boolean): Promise<Uint8Array> {
+  const key = JSON.stringify(["chart archive", remote.url, remote.name, remote.version]);
+  return oncePerRun(access, key, async () => {
+    if (afresh || !isExact(remote.version!)) return await pull(remote, access);
+    const dir = await access.cache.obtain(key, async (into) => {
+      host.writeFile(`${into}/chart.tgz`, await pull(remote, access));
+    });
+    return host.readFile(`${dir}/chart.tgz`);
+  });
+}
+
+async function pull(remote: Remote, access: Access): Promise<Uint8Array> {
+  const what = describeRemote(remote);
+  if (access.offline) refuseOffline(what);
+  access.log.debug("helm-chart", `pulling ${what}`);
+  const [cwd, timeoutSeconds] = [access.cache.workDir(), timeoutOf(access, LIMITS.pullSeconds)];
+  const login = remote.name === undefined ? undefined : configuredRepository(remote.url, access.env);
+  if (login) host.writeFile(`${cwd}/repositories.yaml`, emitYaml({ repositories: [{ ...login, name: "source" }] }));
+  try {
+    await withProgress(access, () => `pulling ${what}`, async () => {
+      for (const args of commandsFor(remote, login !== undefined)) {
+        outputOf(await runHelm(access, { args, cwd, timeoutSeconds }), `pull ${what}`);
+      }
+    });
+    const { name } = host.readDir(cwd).find(({ name }) => name !== "repositories.yaml" && name !== "cache") ??
+      fail(`cannot pull ${what}: helm wrote no archive`);
+    if (host.lstat(`${cwd}/${name}`)!.size > LIMITS.fileBytes) {
+      fail(`${what} is larger than the limit of ${LIMITS.fileBytes / MiB} MiB`);
+    }
+    return host.readFile(`${cwd}/${name}`);
+  } finally {
+    host.remove(cwd);
+  }
+}
+
+function commandsFor({ url, name, version }: Remote, configured: boolean): string[][] {
+  if (version!.startsWith("sha256:")) return [["pull", "--", `${url}@${version}`]];
+  const pull = ["pull", `--version=${version}`];
+  if (name === undefined) return [[...pull, "--", url]];
+  // With --repo, helm would take credentials only as arguments, which other users can see.
+  if (configured) return [["repo", "update"], [...pull, "--", `source/${name}`]];
+  return [[...pull, `--repo=${url}`, "--", name]];
+}
+
+/** What `helm repo add` stored for a URL: credentials and certificates. */
+function configuredRepository(url: string, env: Record<string, string>): Mapping | undefined {
+  const home = env.HELM_CONFIG_HOME || `${env.XDG_CONFIG_HOME || `${env.HOME}/.config`}/helm`;
+  const file = env.HELM_REPOSITORY_CONFIG || `${home}/repositories.yaml`;
+  let text: string;
+  try {
+    text = decodeOutput(host.readFile(file));
+  } catch {
+    // Most repositories need no entry, and a sidecar may have no home.
+    return undefined;
+  }
+  return listAt(parseYaml(text).value, ["repositories"])
+    .find((entry) => textAt(entry, ["url"])?.replace(/\/+$/, "") === url) as Mapping | undefined;
+}

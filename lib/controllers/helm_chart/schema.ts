@@ -1,0 +1,40 @@
+import * as v from "valibot";
+import { once } from "../../base/data.ts";
+import { anyMapping, fields, filledText } from "../../base/schema.ts";
+import { expandingMetadata } from "../../manifest/expanding.ts";
+import { NYL_API } from "../../manifest/nyl_api.ts";
+import { type Resource, validateResource } from "../../manifest/resource.ts";
+import { atField, chartAt, type ChartRequest } from "./request.ts";
+
+export const helmChartSchema = once(() =>
+  fields({
+    apiVersion: v.literal(NYL_API),
+    kind: v.literal("HelmChart"),
+    metadata: expandingMetadata(),
+    spec: fields({
+      chart: fields({
+        repository: v.optional(filledText),
+        name: v.optional(filledText),
+        version: v.optional(filledText),
+      }),
+      values: v.nullish(anyMapping),
+      valueFiles: v.nullish(v.array(filledText)),
+      includeCrds: v.nullish(v.boolean()),
+    }),
+  })
+);
+
+export function requestOfHelmChart(resource: Resource): ChartRequest {
+  const { metadata, spec } = validateResource(helmChartSchema(), resource);
+  const chartField = ["spec", "chart"];
+  return {
+    resource,
+    name: metadata.name,
+    namespace: metadata.namespace ?? undefined,
+    chart: atField(resource, chartField, () => chartAt(spec.chart)),
+    chartField,
+    valueFiles: spec.valueFiles ?? [],
+    values: spec.values ?? {},
+    includeCrds: spec.includeCrds ?? true,
+  };
+}

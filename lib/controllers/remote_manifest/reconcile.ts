@@ -1,0 +1,60 @@
+import { fail, Failure, faultsOf } from "../../base/fault.ts";
+import { decodeFile } from "../../base/text.ts";
+import { host } from "../../host/mod.ts";
+import { refuseSecretsIn } from "../../load/public_text.ts";
+import type { Work } from "../../manager/controller.ts";
+import { readOutput } from "../../manifest/output.ts";
+import { placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
+import { obtainRemote } from "../../project/vendor.ts";
+import type { Access } from "../../source/access.ts";
+import { download } from "../../source/download.ts";
+import { oncePerRun, refuseOffline } from "../../source/transfer.ts";
+import { describeRemote, type Remote } from "../../source/vendored.ts";
+import { moveInto } from "./namespace.ts";
+import { remoteManifestSchema } from "./schema.ts";
+
+export async function fetchManifest(resource: Resource, { context }: Work): Promise<Resource[]> {
+  const { metadata, spec } = validateResource(remoteManifestSchema(), resource);
+  const [url, sha256] = [spec.url.trim(), spec.sha256?.toLowerCase()];
+  refuseSecretsIn(context, { url });
+  const target = !spec.overrideNamespace ? undefined : metadata.namespace ??
+    fail("overrideNamespace needs a metadata.namespace", placeOf(resource, ["spec", "overrideNamespace"]));
+
+  // With the digest in its name, the vendored copy of an earlier pin is not taken for this one's.
+  const remote: Remote = { type: "manifest", url, version: sha256 };
+  const bytes = await obtainRemote(context, remote, () => fetchOnce(remote, context.session));
+  requirePin(remote, bytes);
+  const resources = readOutput(textOf(bytes, url), resource, false);
+  // More likely a server's slip than a wish to have everything pruned.
+  if (resources.length === 0) fail(`${url} holds no resources`);
+  const defaultNamespace = target ?? resource.defaultNamespace;
+  return resources.map((it) => ({ ...target ? moveInto(target, it) : it, defaultNamespace }));
+}
+
+/** Only a digest says that a copy from an earlier run is still right. */
+async function fetchOnce(remote: Remote, access: Access): Promise<Uint8Array> {
+  const fetch = (): Promise<Uint8Array> =>
+    access.offline
+      ? refuseOffline(describeRemote(remote))
+      : oncePerRun(access, `download\0${remote.url}`, () => download(remote.url, access));
+  if (remote.version === undefined) return await fetch();
+  const dir = await access.cache.obtain(`manifest\0${remote.url}\0${remote.version}`, async (into) => {
+    host.writeFile(`${into}/manifest`, requirePin(remote, await fetch()));
+  });
+  return host.readFile(`${dir}/manifest`);
+}
+
+function requirePin({ url, version: pin }: Remote, bytes: Uint8Array): Uint8Array {
+  if (pin === undefined || host.sha256(bytes) === pin) return bytes;
+  fail(`${url} has the digest ${host.sha256(bytes)}, but spec.sha256 is ${pin}`, {
+    hint: "Review what has changed before you update spec.sha256.",
+  });
+}
+
+function textOf(bytes: Uint8Array, url: string): string {
+  try {
+    return decodeFile(bytes, url);
+  } catch (error) {
+    throw new Failure(faultsOf(error).map(({ message }) => ({ message: `${url} ${message}` })));
+  }
+}

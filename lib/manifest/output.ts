@@ -1,0 +1,57 @@
+import { isMapping, own } from "../base/data.ts";
+import { Failure, faultsOf, mapAll } from "../base/fault.ts";
+import { type Document, parseDocument, splitDocuments } from "./document.ts";
+import { isCrd } from "./identity.ts";
+import { metadataText, placeOf, type Resource, resourcesIn } from "./resource.ts";
+
+/** The resources in text that `parent` stands for. Nobody can open that text, so its faults are placed at the parent. */
+export function readOutput(text: string, parent: Resource, secret: boolean): Resource[] {
+  const source = {
+    file: parent.document.source.file,
+    text: text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text,
+    secret,
+    originalLine: () => placeOf(parent).line ?? 1,
+  };
+  return mapAll(splitDocuments(source), (document) => {
+    try {
+      return crdIn(document) ?? resourcesIn(document);
+    } catch (error) {
+      const origin = /^# Source: (\S+)$/m.exec(document.text)?.[1] ?? "the output";
+      const where = `in ${origin} of ${parent.object.kind} ${metadataText(parent.object, "name")}`;
+      throw new Failure(faultsOf(error).map((fault) => ({ ...fault, message: `${where}: ${fault.message}` })));
+    }
+  }).flat();
+}
+
+const LARGE = 4096;
+const VERSIONS = "\n  versions:\n";
+/** The next line that belongs neither to a list under `  versions:` nor to a comment. */
+const AFTER_VERSIONS = /\n(?! {3}| {2}-[ \n]| *[#\n])/g;
+
+/**
+ * The schemas of CRDs are most of many charts' output, and nearly always pass through as text. So `spec.versions` is
+ * parsed only if something looks at it.
+ */
+function crdIn(document: Document): Resource[] | undefined {
+  const { text, portable } = document;
+  const start = portable && text.length > LARGE ? text.indexOf(VERSIONS) : -1;
+  if (start === -1) return undefined;
+  AFTER_VERSIONS.lastIndex = start + 1;
+  const end = AFTER_VERSIONS.exec(text)?.index ?? text.length;
+
+  let resource: Resource | undefined;
+  try {
+    [resource] = resourcesIn({ ...document, text: `${text.slice(0, start)}\n  versions: deferred${text.slice(end)}` });
+  } catch {
+    // The cut went through a quoted text or took an anchor with it.
+    return undefined;
+  }
+  const spec = resource?.object.spec;
+  if (!resource?.verbatim || !isCrd(resource.object) || !isMapping(spec) || spec.versions !== "deferred") {
+    return undefined;
+  }
+  let versions: unknown;
+  const get = (): unknown => versions ??= own(own(parseDocument(document).value, "spec"), "versions");
+  Object.defineProperty(spec, "versions", { get, enumerable: true });
+  return [{ ...resource, document }];
+}

@@ -1,0 +1,48 @@
+import { childOf, dirOf, resolvePath } from "../source/paths.ts";
+import { readVendored, type Remote } from "../source/vendored.ts";
+import type { Context } from "./context.ts";
+
+/** Hidden, so that no selector walks into it. */
+export const VENDOR_FOLDER = ".nyl-vendor";
+
+/** How `nyl vendor` takes part in renders. */
+export interface Vendoring {
+  /** Whether to fetch even what is vendored already. */
+  update: boolean;
+  /** Told of each remote that a render used. */
+  need(context: Context, remote: Remote, content: Uint8Array): void;
+}
+
+/** Where a release's vendored files are, or would be. */
+export function vendorFolder(context: Context): string {
+  const { file, settings } = context.project();
+  return settings.vendor_path ? resolvePath(dirOf(file!), settings.vendor_path) : childOf(context.dir, VENDOR_FOLDER);
+}
+
+/** The vendored copy of a remote, if there is one to use. */
+export function vendoredCopy(context: Context, remote: Remote): Uint8Array | undefined {
+  const { vendoring } = context.session;
+  const folder = vendorFolder(context);
+  if (!vendoring) return readVendored(context.tree, folder, remote);
+  try {
+    const content = vendoring.update ? undefined : readVendored(context.tree, folder, remote);
+    if (content) vendoring.need(context, remote, content);
+    return content;
+  } catch {
+    // Vendoring replaces a damaged copy.
+    return undefined;
+  }
+}
+
+/** The content of a remote: its vendored copy, or else what `fetch` brings. */
+export async function obtainRemote(
+  context: Context,
+  remote: Remote,
+  fetch: () => Promise<Uint8Array>,
+): Promise<Uint8Array> {
+  const copy = vendoredCopy(context, remote);
+  if (copy) return copy;
+  const content = await fetch();
+  context.session.vendoring?.need(context, remote, content);
+  return content;
+}
