@@ -61,9 +61,9 @@ export function compareText(a: string, b: string): number {
 }
 
 /** The value stored under `key`, made and stored first if there is none. */
-export function cached<K, V>(map: Map<K, V>, key: K, make: () => V): V {
-  let value = map.get(key);
-  if (value === undefined) map.set(key, value = make());
+export function cached<K, V>(map: Map<K, V> | WeakMap<K & object, V>, key: K, make: () => V): V {
+  let value = map.get(key as K & object);
+  if (value === undefined) map.set(key as K & object, value = make());
   return value;
 }
 

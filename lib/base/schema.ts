@@ -21,8 +21,11 @@ const TYPE_NAMES: Record<string, string> = {
 export function fields<const E extends v.ObjectEntries>(
   entries: E,
 ): v.GenericSchema<unknown, v.InferOutput<v.StrictObjectSchema<E, undefined>>> {
-  const hint = (issue: v.CustomIssue): string =>
-    `is an unknown field\n${suggest(String(issue.input), Object.keys(entries)) ?? "Remove it."}`;
+  const refuse = (key: string): unknown => ({
+    kind: "validation",
+    path: [{ key }],
+    message: `is an unknown field\n${suggest(key, Object.keys(entries)) ?? "Remove it."}`,
+  });
   // A strict object would stop at the first unknown field.
   const base = v.strictObject(entries);
   const lenient = v.object(entries);
@@ -31,10 +34,9 @@ export function fields<const E extends v.ObjectEntries>(
     "~run"(dataset, config) {
       const input = dataset.value;
       const result = lenient["~run"](Array.isArray(input) ? { value: LIST } : dataset, config);
-      for (const key of isMapping(input) ? Object.keys(input) : []) {
-        if (Object.hasOwn(entries, key)) continue;
-        const issue = { kind: "validation", type: "custom", input: key, path: [{ key }] } as unknown as v.CustomIssue;
-        Object.assign(result, { typed: false, issues: [...result.issues ?? [], { ...issue, message: hint(issue) }] });
+      const unknown = isMapping(input) ? Object.keys(input).filter((key) => !Object.hasOwn(entries, key)) : [];
+      if (unknown.length > 0) {
+        return { ...result, typed: false, issues: [...result.issues ?? [], ...unknown.map(refuse)] };
       }
       return result;
     },

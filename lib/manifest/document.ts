@@ -1,5 +1,7 @@
+import { cached } from "../base/data.ts";
 import { Failure, faultsOf, type Place } from "../base/fault.ts";
-import { countNewlines } from "../base/text.ts";
+import { countNewlines, lineAt, startsOfLines } from "../base/text.ts";
+import { type Outline, outlineOf } from "./outline.ts";
 import { type Parsed, parseYaml } from "./parse_yaml.ts";
 
 /** The text of a file, or of a program's output, ready to be parsed. */
@@ -23,9 +25,9 @@ export interface Document {
 }
 
 const SEPARATOR = /(?<![^\n])(?:---|\.\.\.)(?:[ \t]*(?:#[^\n]*)?(?:\n|$)|[ \t]+)/g;
-const CONTENT = /(?<![^\n])(?!%)[ \t]*[^\s#]/;
+const CONTENT = /(?<![^\n])(?!%)[ \t]*[^ \t\n#]/;
 const JSON_START = /^\s*\{\s*"/;
-const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}]/g;
+const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[{}]/gs;
 
 /** Splits a source without parsing it, so that a broken document spoils no other. Empty documents are left out. */
 export function splitDocuments(source: Source): Document[] {
@@ -35,7 +37,7 @@ export function splitDocuments(source: Source): Document[] {
     const content = CONTENT.exec(text);
     if (!content) return;
     // Kubernetes takes a leading brace for JSON, and any line that starts with three dashes for a separator.
-    const portable = (from === 0 || source.text[from - 1] === "\n") && !content[0].endsWith("{") &&
+    const portable = (from === 0 || source.text[from - 1] === "\n") && !/[{\ufeff]$/.test(content[0]) &&
       !text.startsWith("---") && !text.includes("\n---");
     if (portable || !JSON_START.test(text)) documents.push({ source, offset: from, text, portable });
     else for (const [at, json] of splitJson(text)) documents.push({ source, offset: from + at, text: json, portable });
@@ -64,7 +66,7 @@ function splitJson(text: string): [offset: number, text: string][] {
 
 export function parseDocument(document: Document): Parsed {
   try {
-    return parseYaml(document.text);
+    return parseYaml(document.text, document.source);
   } catch (error) {
     throw new Failure(
       faultsOf(error).map((fault, index) => ({
@@ -77,25 +79,25 @@ export function parseDocument(document: Document): Parsed {
   }
 }
 
+// One file can hold thousands of faults, so what it takes to place them is worked out once.
+const lineStarts = new WeakMap<Source, number[]>();
+const outlines = new WeakMap<Document, Outline>();
+
 /** Where a line of a document, counted from 0, stands in the user's file. */
 export function placeOfLine({ source, offset }: Document, line: number): Place {
-  const inSource = countNewlines(source.text, 0, offset) + line + 1;
+  const inSource = lineAt(cached(lineStarts, source, () => startsOfLines(source.text)), offset) + line;
   return { file: source.file, line: source.originalLine?.(inSource) ?? inSource };
 }
 
 /** Where a field is written or, failing that, the nearest field above it. */
 export function placeOfField(document: Document, path: readonly (string | number)[] = []): Place {
-  let line = firstLine(document);
-  let at = 0;
+  let found: Outline | undefined;
   for (const key of path) {
-    if (typeof key === "number") continue;
-    const pattern = new RegExp(`^(?:[^#\\n]*?[\\s{,])??["']?${RegExp.escape(key)}(?=["']?\\s*:)`, "gm");
-    pattern.lastIndex = document.text.lastIndexOf("\n", at) + 1;
-    if (!pattern.test(document.text)) break;
-    at = pattern.lastIndex;
-    line = countNewlines(document.text, 0, at);
+    const part = (found ?? cached(outlines, document, () => outlineOf(document.text))).parts.get(key);
+    if (!part) break;
+    found = part;
   }
-  return placeOfLine(document, line);
+  return placeOfLine(document, found?.line ?? firstLine(document));
 }
 
 function firstLine({ text }: Document): number {

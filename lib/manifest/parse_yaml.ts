@@ -55,20 +55,33 @@ const SCHEMA = FAILSAFE_SCHEMA.extend({
   ],
 });
 
-function parse(text: string, lastKeyWins: boolean): unknown {
+const OPTIONS = { schema: SCHEMA, maxDepth: LIMITS.nesting };
+
+function parse(text: string, lastKeyWins: boolean, file: object): unknown {
   marks = 0;
-  const options = { schema: SCHEMA, json: lastKeyWins, maxDepth: LIMITS.nesting };
-  const value = load(text, options as LoadOptions);
+  const value = load(text, lastKeyWins ? { ...OPTIONS, json: true } : OPTIONS);
   const unsettled = marks > 0 || text.includes("{{") || (text.includes("&") && text.includes("*"));
-  return unsettled ? settle(value, text.length) : value;
+  return unsettled ? settle(value, text.length, file) : value;
 }
 
-/** Reads one YAML or JSON document as Kubernetes does. A fault has no file, and its line counts from 0. */
-export function parseYaml(text: string): Parsed {
+/** Tells `listener` where each node of a document starts and ends, as far as it can be read. */
+export function traceYaml(text: string, listener: LoadOptions["listener"]): void {
+  try {
+    load(text, { ...OPTIONS, json: true, listener });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+  }
+}
+
+/**
+ * Reads one YAML or JSON document as Kubernetes does. A fault has no file, and its line counts from 0. Documents
+ * with the same `file` share one limit on what aliases may add.
+ */
+export function parseYaml(text: string, file: object = {}): Parsed {
   let repeatedKeyLine: number | undefined;
   for (;;) {
     try {
-      return { value: parse(text, repeatedKeyLine !== undefined), repeatedKeyLine };
+      return { value: parse(text, repeatedKeyLine !== undefined, file), repeatedKeyLine };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       const line = error.mark?.line ?? 0;

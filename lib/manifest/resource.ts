@@ -1,9 +1,12 @@
 import type * as v from "valibot";
 import { isMapping, type Mapping, own } from "../base/data.ts";
 import { fail, mapAll, type Place } from "../base/fault.ts";
-import { suggest } from "../base/nearest.ts";
+import { nearest } from "../base/nearest.ts";
 import { validate } from "../base/schema.ts";
 import { type Document, parseDocument, placeOfField, placeOfLine, type Source, splitDocuments } from "./document.ts";
+import { isNylApi } from "./nyl_api.ts";
+
+type FieldPath = readonly (string | number)[];
 
 export interface KubeObject extends Mapping {
   apiVersion: string;
@@ -15,6 +18,8 @@ export interface Resource {
   object: KubeObject;
   /** What it was read from; for a generated object, the document that gave rise to it. */
   document: Document;
+  /** Where it stands in the document, if that is a list. */
+  item?: FieldPath;
   /** Whether the document's text is exactly this object, so that it can be printed as it was written. */
   verbatim?: boolean;
   /** Filled in at the end of the render if the object has no namespace and its kind needs one. */
@@ -33,33 +38,43 @@ export function readResources(source: Source): Resource[] {
 export function resourcesIn(document: Document): Resource[] {
   const { value, repeatedKeyLine } = parseDocument(document);
   if (value === null || value === undefined) return [];
-  return flatten(value, document).map((object) => (
-    { object, document, verbatim: document.portable && object === value, repeatedKeyLine }
+  return flatten(value, document).map(([object, item]) => (
+    { object, document, item, verbatim: document.portable && object === value, repeatedKeyLine }
   ));
 }
 
-function flatten(value: unknown, document: Document): KubeObject[] {
+function flatten(value: unknown, document: Document, path?: FieldPath): [KubeObject, FieldPath?][] {
+  const object = requireObject(value, document, path);
+  const { apiVersion, kind, items } = object;
+  if (items === null && kind.endsWith("List")) return [];
+  // Kubernetes knows a list by its items, whatever its kind. In one of ours they are an unknown field.
+  if (!Array.isArray(items) || isNylApi(apiVersion)) return [[object, path]];
+  const implied = (item: unknown): unknown =>
+    isMapping(item) && !item.kind && !item.apiVersion ? { apiVersion, kind: kind.replace(/List$/, ""), ...item } : item;
+  return items.flatMap((item, index) => flatten(implied(item), document, [...path ?? [], "items", index]));
+}
+
+function requireObject(value: unknown, document: Document, path: FieldPath | undefined): KubeObject {
   if (!isMapping(value)) {
-    fail(`the document is ${Array.isArray(value) ? "a list" : "plain text"}, not a Kubernetes resource`, {
-      ...placeOfField(document),
+    const found = Array.isArray(value) ? "a list" : value === null ? "empty" : "plain text";
+    fail(`the ${path ? "item" : "document"} is ${found}, not a Kubernetes resource`, {
+      ...placeOfField(document, path),
       hint: "Write a mapping with apiVersion and kind, and put --- between resources.",
     });
   }
   for (const key of ["apiVersion", "kind"]) {
     if (typeof value[key] === "string" && value[key] !== "") continue;
-    const slip = Object.keys(value).find((found) => found !== key && suggest(found, [key])?.startsWith("Did"));
-    fail(`the resource has no ${key}`, { ...placeOfField(document), hint: slip && `Is "${slip}" meant to be ${key}?` });
+    const slip = nearest(key, Object.keys(value));
+    fail(`the resource has no ${key}`, {
+      ...placeOfField(document, path),
+      hint: slip && `Is "${slip}" meant to be ${key}?`,
+    });
   }
-  const { apiVersion, kind, items } = value as KubeObject;
-  // Kubernetes knows a list by its items, whatever its kind.
-  if (!Array.isArray(items)) return items === null && kind.endsWith("List") ? [] : [value as KubeObject];
-  const implied = (item: unknown): unknown =>
-    isMapping(item) && !item.kind && !item.apiVersion ? { apiVersion, kind: kind.replace(/List$/, ""), ...item } : item;
-  return items.flatMap((item) => flatten(implied(item), document));
+  return value as KubeObject;
 }
 
-export function placeOf(resource: Resource, path: readonly (string | number)[] = []): Place {
-  return placeOfField(resource.document, path);
+export function placeOf({ document, item = [] }: Resource, path: FieldPath = []): Place {
+  return placeOfField(document, [...item, ...path]);
 }
 
 /** The same resource with another object, which is then printed afresh. */

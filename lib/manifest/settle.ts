@@ -10,17 +10,25 @@ export const NOT_FINITE_MARK = `${MARK}nan`;
 /** Followed by a number, so that a mapping can hold several. */
 export const MERGE_MARK = `${MARK}<<`;
 
+/** What aliases may still add to each file. A limit for each document would be none for a file of many. */
+const allowances = new WeakMap<object, { values: number; characters: number }>();
+
 /**
  * Finishes a parsed document: replaces the marks, applies `<<` in the order that Kubernetes does, and expands aliases
  * into copies, within limits.
  */
-export function settle(document: unknown, sourceLength: number): unknown {
-  let values = LIMITS.aliasValues + sourceLength;
-  let characters = LIMITS.fileBytes + sourceLength;
+export function settle(document: unknown, length: number, file: object): unknown {
+  const left = allowances.get(file) ?? { values: LIMITS.aliasValues, characters: LIMITS.fileBytes };
+  allowances.set(file, left);
+  // A document pays for what it spells out itself, whatever those before it have used up.
+  left.values = Math.max(left.values, 0) + length;
+  left.characters = Math.max(left.characters, 0) + length;
 
   function visit(value: unknown, depth: number): unknown {
-    if (typeof value === "string") characters -= value.length;
-    if (--values < 0 || characters < 0) fail("its aliases expand to too much", { hint: "Use fewer nested aliases." });
+    if (typeof value === "string" && !value.startsWith(MARK)) left.characters -= value.length;
+    if (--left.values < 0 || left.characters < 0) {
+      fail("its aliases expand to too much", { hint: "Use fewer nested aliases." });
+    }
     if (depth > LIMITS.nesting) fail(`it nests more than ${LIMITS.nesting} levels deep, or an alias holds itself`);
     if (typeof value === "string") return value.startsWith(MARK) ? unmark(value) : value;
     if (Array.isArray(value)) return value.map((item) => visit(item, depth + 1));
@@ -28,7 +36,7 @@ export function settle(document: unknown, sourceLength: number): unknown {
 
     const result: Mapping = {};
     for (const [key, child] of Object.entries(value)) {
-      characters -= key.length;
+      left.characters -= key.length;
       if (key === "[object Object]") fail("a mapping stands where a key should", { hint: "Quote text that has {{." });
       if (!key.startsWith(MARK)) put(result, key, visit(child, depth + 1));
       else if (key.startsWith(MERGE_MARK)) mergeInto(result, visit(child, depth + 1), value);
