@@ -8,7 +8,9 @@ export interface KindFilter {
 
 export function filterKinds(resources: Resource[], filter: KindFilter | undefined): Resource[] {
   if (!filter) return resources;
+  // As with kubectl, case does not count: `--exclude-kind secret` must not let Secrets through.
+  const kinds = new Set(filter.kinds.map((kind) => kind.toLowerCase()));
   return resources.filter(({ object: { apiVersion, kind } }) =>
-    filter.keep === (filter.kinds.includes(kind) || filter.kinds.includes(`${apiVersion}/${kind}`))
+    filter.keep === (kinds.has(kind.toLowerCase()) || kinds.has(`${apiVersion}/${kind}`.toLowerCase()))
   );
 }

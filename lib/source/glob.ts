@@ -1,19 +1,15 @@
-// @ts-types="@types/picomatch"
-import picomatch from "picomatch";
 import { fail } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { nameOf } from "./paths.ts";
+import { isWild, segmentMatcher } from "./wildcard.ts";
 
-// Without these, picomatch would miss dot files, invert [!a], and give a leading ! a meaning.
-const OPTIONS = { dot: true, posix: true, nonegate: true, noextglob: true, nobrace: true, windows: false };
-const INNERMOST_BRACES = /(?<!\\)\{([^{}]*,[^{}]*|\d+\.\.\d+)\}/;
+export { isWild, segmentMatcher };
 
-export function isWild(segment: string): boolean {
-  return /[*?[\\]/.test(segment);
-}
+const INNERMOST_BRACES = /(?<!\\)\{([^{},]*,[^{}]*|\d+\.\.\d+)\}/;
 
 /** The patterns that one with braces stands for: `{a,b}` and `{1..3}`. */
 export function expandBraces(pattern: string): string[] {
+  if (pattern.length > LIMITS.globLength) fail(`a pattern is longer than ${LIMITS.globLength} characters`);
   const done = new Set<string>();
   const pending = [pattern];
   for (let steps = 0, next; (next = pending.pop()) !== undefined; steps++) {
@@ -39,18 +35,6 @@ function alternatives(body: string, pattern: string): string[] {
 
 function refuseAlternatives(pattern: string): never {
   fail(`the pattern "${pattern}" stands for more than ${LIMITS.globAlternatives} alternatives`);
-}
-
-/** Tests one name against one segment of a pattern that has no braces left. */
-export function segmentMatcher(segment: string): (name: string) => boolean {
-  if (!isWild(segment)) return (name) => name === segment;
-  const starred = segment.replace(/\*+/g, "*");
-  // Matching time grows with the name's length to the power of the stars.
-  if (starred.split("*").length - 1 > LIMITS.globStars) {
-    fail(`"${segment}" has more than ${LIMITS.globStars} stars in one name`);
-  }
-  const pattern = picomatch.makeRe(starred.replace(/\\.|[()|"]/g, (it) => it.length === 1 ? `\\${it}` : it), OPTIONS);
-  return (name) => pattern.test(name);
 }
 
 /** A pattern as one test for each segment; `**` stays as it is. */

@@ -6,7 +6,8 @@ import { fail } from "../base/fault.ts";
 export function tryResolve(from: string, path: string): string | undefined {
   const segments = from === "." ? [] : from.split("/");
   for (const segment of path.split("/")) {
-    if (segment !== "..") segment !== "" && segment !== "." && segments.push(segment);
+    if (segment === "" || segment === ".") continue;
+    if (segment !== "..") segments.push(segment);
     else if (segments.pop() === undefined) return undefined;
   }
   return segments.join("/") || ".";

@@ -25,6 +25,7 @@ export function select(
 ): Selection {
   const selection: Selection = { matched: false, files: new Set() };
   const faults: Fault[] = [];
+  const walked = new Set<string>();
   let linksFollowed = 0;
 
   const isFolder = (path: string, { kind }: DirEntry): boolean =>
@@ -52,7 +53,16 @@ export function select(
   function take(path: string, folder: boolean): void {
     selection.matched = true;
     if (!folder) selection.files.add(path);
-    else each(path, any, (child, entry) => isFolder(child, entry) || selection.files.add(child));
+    else each(path, any, (child, entry) => isSubfolder(child, entry) || selection.files.add(child));
+  }
+
+  /** A link that cannot be followed passes for a file, so that it is a fault only to a caller who reads it. */
+  function isSubfolder(path: string, entry: DirEntry): boolean {
+    try {
+      return isFolder(path, entry);
+    } catch {
+      return false;
+    }
   }
 
   function walk(dir: string, steps: Step[], at: number): void {
@@ -61,6 +71,9 @@ export function select(
     const enter = (path: string, entry: DirEntry, next: number): unknown =>
       skips(path) || (entry.kind === "link" && loops(path)) || walk(path, steps, next);
     if (step === "**") {
+      // Several ** reach one folder in very many ways.
+      if (walked.has(`${at}/${dir}`)) return;
+      walked.add(`${at}/${dir}`);
       walk(dir, steps, at + 1);
       each(dir, any, (path, entry) => isFolder(path, entry) && enter(path, entry, at));
     } else if (typeof step === "function") {
@@ -76,7 +89,10 @@ export function select(
     }
   }
 
-  for (const pattern of expandBraces(selector)) walk(".", stepsOf(from, pattern), 0);
+  for (const pattern of expandBraces(selector)) {
+    walked.clear();
+    walk(".", stepsOf(from, pattern), 0);
+  }
   failIfAny(faults);
   return selection;
 }
@@ -92,7 +108,6 @@ function stepsOf(from: string, pattern: string): Step[] {
   if (firstWild === -1) return [resolvePath(from, pattern)];
   const rest = segments.slice(firstWild).filter((it) => it !== "" && it !== ".");
   if (rest.includes("..")) fail(`"${pattern}" has .. after a wildcard`);
-  if (rest.filter((it) => it === "**").length > LIMITS.globStars) fail(`"${pattern}" has too many **`);
   return [
     resolvePath(from, segments.slice(0, firstWild).map((it) => `${it}/`).join("")),
     ...rest.map((it) => it === "**" || !isWild(it) ? it : segmentMatcher(it)),

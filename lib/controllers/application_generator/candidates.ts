@@ -1,9 +1,10 @@
 import { fail, mapAll } from "../../base/fault.ts";
 import { fileMatcher } from "../../source/glob.ts";
-import { nameOf, sortPaths, tryResolve } from "../../source/paths.ts";
+import { isWithin, nameOf, sortPaths, tryResolve } from "../../source/paths.ts";
 import { select, suggestPath } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
 import type { GeneratorSource } from "./schema.ts";
+import { submodules } from "./transfer.ts";
 
 const DEFAULT_INCLUDE = ["*.yaml", "*.yml"];
 const DEFAULT_EXCLUDE = [".*", "_*", ".nyl/**"];
@@ -34,6 +35,7 @@ export function findCandidates(
         "Selectors start at the repository's root. If it may match nothing, set spec.allowEmpty: true.",
     });
   });
+  refuseAbsentSubmodules(tree);
 
   return sortPaths(selections.length === 1 ? selections[0] : new Set(selections.flatMap((files) => [...files])))
     .filter((file) => {
@@ -42,4 +44,13 @@ export function findCandidates(
       else if (included(file) === undefined) skip(file, "it matches no include pattern");
       else return true;
     });
+}
+
+/** A submodule that is not checked out is an empty folder, which would pass for one without releases. */
+function refuseAbsentSubmodules(tree: Tree): void {
+  const searched = submodules(tree.view()).filter((module) => [...tree.reads].some((path) => isWithin(path, module)));
+  mapAll(searched, (file) => {
+    if (tree.kind(file) !== "dir" || tree.list(file).length > 0) return;
+    fail("is a submodule that is not checked out", { file, hint: "Run git submodule update --init --recursive." });
+  });
 }

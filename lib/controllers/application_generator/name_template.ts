@@ -16,8 +16,9 @@ export function compileNameTemplate(template: string, generatorName: string | un
     ".path.dirname": (_, file) => nameOf(dirOf(file)),
     ".path.stem": (_, file) => stemOf(file),
   };
-  const parts = template.split(/\{\{-?\s*(.*?)\s*-?\}\}/).map((part, index): Namer => {
-    if (index % 2 === 0) return () => part;
+  const parts = template.split(/\{\{([^{}]*)\}\}/).map((written, index): Namer => {
+    if (index % 2 === 0) return () => written;
+    const part = written.replace(/^-|-$/g, "").trim();
     if (part === ".generator.name" && !generatorName) fail(`${part} is used, but the generator has no metadata.name`);
     if (Object.hasOwn(placeholders, part)) return placeholders[part];
     fail(`applicationNameTemplate cannot use "${part}"`, { hint: suggest(part, Object.keys(placeholders)) });

@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import { adjustableApplication } from "../../argocd/application_schema.ts";
 import { compareText, isMapping, listAt, type Mapping, own, valueAt, withValueAt } from "../../base/data.ts";
+import { fail } from "../../base/fault.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { schemaAt } from "../../base/schema.ts";
 import { formatFieldPath } from "./field_pattern.ts";
 import { isImmutable, permits, type Policy } from "./override_policy.ts";
@@ -32,13 +34,13 @@ export function applyOverride(
   let result = application;
   // Appends come last, so that they extend a list that the release also replaces.
   const leaves = leavesOf(override, []).sort((a, b) => Number(a.append) - Number(b.append));
+  if (leaves.length > LIMITS.overrideFields) fail(`applicationOverride has more than ${LIMITS.overrideFields} fields`);
   const outcomes = leaves.map(({ path, field, value, append }): Outcome => {
     const schema = schemaAt(adjustableApplication, path);
     if (!schema) return { field, verdict: isImmutable(path) ? "disallowed" : "unsupported" };
     const before = valueAt(result, path);
     const after = append && Array.isArray(value) ? appended(listAt(result, path), value, path) : value;
-    const isMap = schema.expects.includes("Object");
-    if (!permits(policy, path, before, after, isMap)) return { field, verdict: "disallowed" };
+    if (!permits(policy, path, before, after, holdsFields(schema))) return { field, verdict: "disallowed" };
     if ((append && !Array.isArray(value)) || !fits(path, after)) return { field, verdict: "invalid" };
     // An empty mapping makes sure that there is one, and null removes the field.
     result = withValueAt(result, path, isMapping(after) ? before ?? after : after ?? undefined);
@@ -51,9 +53,17 @@ function leavesOf(mapping: Mapping, parent: string[]): Leaf[] {
   return Object.entries(mapping).flatMap(([key, value]) => {
     const append = key.length > 1 && key[0] === "+";
     const path = [...parent, append ? key.slice(1) : key];
-    if (!append && isMapping(value) && Object.keys(value).length > 0) return leavesOf(value, path);
+    if (!append && isMapping(value) && Object.keys(value).length > 0) {
+      // A mapping in the place of a list or a scalar is one wrong value, not several unknown fields.
+      const schema = schemaAt(adjustableApplication, path);
+      if (!schema || holdsFields(schema)) return leavesOf(value, path);
+    }
     return { path, field: formatFieldPath([...parent, key]), value, append };
   });
+}
+
+function holdsFields(schema: v.GenericSchema): boolean {
+  return schema.expects === "Object";
 }
 
 /** Checked in its place, since the key of a label has to be valid too. */
@@ -61,7 +71,7 @@ function fits(path: string[], value: unknown): boolean {
   return value === null || v.is(adjustableApplication, withValueAt({}, path, value));
 }
 
-/** Argo CD would follow whichever of two contradictory sync options it finds, so the release's takes the other's place. */
+/** Argo CD may follow either of two contradictory sync options, so the release's takes the other's place. */
 function appended(list: unknown[], items: unknown[], path: string[]): unknown[] {
   const all = [...list, ...items];
   if (path.at(-1) !== "syncOptions") return all;

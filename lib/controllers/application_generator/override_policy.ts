@@ -25,10 +25,11 @@ export interface Policy {
 }
 
 export function compilePolicy(customization: GeneratorSpec["releaseCustomization"]): Policy {
+  const compile = (patterns: string[]): Segments[] => mapAll(patterns, compileFieldPattern).flat();
   return {
-    allowed: mapAll(customization?.allowedPaths ?? DEFAULT_ALLOWED, compileFieldPattern),
+    allowed: compile(customization?.allowedPaths ?? DEFAULT_ALLOWED),
     // Denying a field denies all that is in it.
-    denied: mapAll([...IMMUTABLE, ...customization?.deniedPaths ?? []], (it) => [...compileFieldPattern(it), "**"]),
+    denied: compile([...IMMUTABLE, ...customization?.deniedPaths ?? []]).map((segments) => [...segments, "**"]),
   };
 }
 
