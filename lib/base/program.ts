@@ -6,6 +6,8 @@ import { decodeOutput } from "./text.ts";
 export interface Run extends Command {
   stdin?: string | Uint8Array;
   timeoutSeconds?: number;
+  /** What to do if the time runs out. */
+  timeoutHint?: string;
 }
 
 let running = 0;
@@ -15,11 +17,15 @@ const waiting: (() => void)[] = [];
 export async function runProgram(run: Run): Promise<CommandResult> {
   if (running >= Math.max(2, host.cores())) await new Promise<void>((resolve) => waiting.push(resolve));
   else running++;
-  const timeout = run.timeoutSeconds === undefined ? undefined : AbortSignal.timeout(run.timeoutSeconds * 1000);
+  const timeout = run.timeoutSeconds === undefined
+    ? undefined
+    : AbortSignal.timeout(Math.ceil(run.timeoutSeconds * 1000));
   try {
     return await host.run({ ...run, signal: AbortSignal.any(timeout ? [timeout, stopping()] : [stopping()]) });
   } catch (error) {
-    if (timeout?.aborted) fail(`${run.program} gave no answer within ${run.timeoutSeconds} s`);
+    if (timeout?.aborted) {
+      fail(`${run.program} gave no answer within ${run.timeoutSeconds} s`, { hint: run.timeoutHint });
+    }
     return explain(error, run.program);
   } finally {
     const next = waiting.shift();

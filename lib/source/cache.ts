@@ -98,8 +98,12 @@ export function openCache(env: Record<string, string>, log: Log, lasting: boolea
       return building.get(key)!;
     },
     readNote(key) {
-      const note = `${home(dir())}/note-${host.sha256(key)}`;
-      return host.lstat(note) && decodeOutput(host.readFile(note));
+      try {
+        return decodeOutput(host.readFile(`${home(dir())}/note-${host.sha256(key)}`));
+      } catch {
+        // Missing or unreadable, it is not known.
+        return undefined;
+      }
     },
     writeNote(key, text) {
       const draft = `${workDir()}/note`;
@@ -108,7 +112,7 @@ export function openCache(env: Record<string, string>, log: Log, lasting: boolea
     },
     clean() {
       const root = home(dir());
-      if (host.lstat(root)) { for (const { name } of host.readDir(root)) discard(root, name); }
+      for (const { name } of host.lstat(root) ? host.readDir(root) : []) discard(root, name);
     },
   };
 }

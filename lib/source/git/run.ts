@@ -27,8 +27,10 @@ const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_D
 const ARGOCD_CREDENTIALS = /^(GIT_ASKPASS|GIT_SSH_COMMAND|GIT_SSL_(CERT|KEY|NO_VERIFY)|ARGOCD_(GIT|ASK_PASS)_.*)$/;
 
 export function runGit(args: string[], { env, cwd, url, stdin }: GitRun): Promise<CommandResult> {
-  const timeoutSeconds = url === undefined ? undefined : timeoutOf(env);
-  return runProgram({ program: "git", args, cwd, stdin, timeoutSeconds, env: gitEnvironment(env, url) });
+  const run = { program: "git", args, cwd, stdin, env: gitEnvironment(env, url) };
+  if (url === undefined) return runProgram(run);
+  const timeoutHint = `Check that ${url} can be reached, or allow more seconds with NYL_GIT_TIMEOUT.`;
+  return runProgram({ ...run, timeoutSeconds: timeoutOf(env), timeoutHint });
 }
 
 /** Runs git and returns what it printed. `action` completes "cannot ..." if it fails. */
