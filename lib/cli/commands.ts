@@ -2,7 +2,9 @@ import type { Command } from "./command.ts";
 
 /** Every command, in the order of the help. Each loads only when it is used, since start-up is what users feel. */
 export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  init: () => import("./init.ts"),
   render: () => import("./render.ts"),
+  apply: () => import("./apply.ts"),
   cmp: () => import("./cmp.ts"),
   cache: () => import("./cache.ts"),
 };

@@ -58,4 +58,6 @@ export interface DeletionGuard {
   fields(object: KubeObject): string[];
   /** The key that the value found at one of those paths refers to. */
   reference(value: unknown, referrer: Placed): string | undefined;
+  /** Where a live cluster may hold referrers: kinds written `Deployment.apps`, in one namespace or else in all. */
+  search(target: Placed): { kinds: string[] | "all"; namespace?: string };
 }

@@ -1,7 +1,7 @@
 import { own, textAt } from "../../base/data.ts";
 import type { Controller, DeletionGuard } from "../../manager/controller.ts";
 import { groupOf, isKind } from "../../manifest/identity.ts";
-import { inContainers, inPods } from "./pod_specs.ts";
+import { inContainers, inPods, WORKLOADS } from "./pod_specs.ts";
 
 const asText = (value: unknown): string | undefined => typeof value === "string" ? value : undefined;
 
@@ -11,6 +11,7 @@ function usedByPods(kind: string, paths: string[]): DeletionGuard {
     protects: { group: "", kind },
     keyOf: ({ identity }) => `${identity.namespace}/${identity.name}`,
     fields: (object) => inPods(object, paths),
+    search: ({ identity }) => ({ kinds: WORKLOADS, namespace: identity.namespace }),
     reference(value, { identity }) {
       const name = asText(value) ?? textAt(value, ["name"]) ?? textAt(value, ["secretName"]);
       return name === undefined || own(value, "optional") === true ? undefined : `${identity.namespace}/${name}`;
@@ -28,18 +29,23 @@ export const objectReferences: Controller = {
       keyOf: ({ identity }) => identity.name,
       fields: (object) => isKind(object, "argoproj.io", "Application") ? ["spec.project"] : [],
       reference: (project) => asText(project) || "default",
+      search: () => ({ kinds: ["Application.argoproj.io"] }),
     });
     manager.guard({
       protects: { group: "", kind: "Namespace" },
       keyOf: ({ identity }) => identity.name,
       fields: () => ["metadata.namespace"],
       reference: asText,
+      search: ({ identity }) => ({ kinds: "all", namespace: identity.name }),
     });
     manager.guard({
       protects: { group: "apiextensions.k8s.io", kind: "CustomResourceDefinition" },
       keyOf: ({ object }) => `${textAt(object, ["spec", "group"])}/${textAt(object, ["spec", "names", "kind"])}`,
       fields: () => ["kind"],
       reference: (kind, { object }) => `${groupOf(object.apiVersion)}/${kind}`,
+      search: ({ object }) => (
+        { kinds: [`${textAt(object, ["spec", "names", "kind"])}.${textAt(object, ["spec", "group"])}`] }
+      ),
     });
     manager.guard(usedByPods("ConfigMap", [
       "volumes[].configMap",

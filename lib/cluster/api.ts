@@ -1,0 +1,80 @@
+import { cached, listAt, textAt } from "../base/data.ts";
+import { fail } from "../base/fault.ts";
+import { outputOf } from "../base/program.ts";
+import { decodeOutput } from "../base/text.ts";
+import { groupOf } from "../manifest/identity.ts";
+import { complaintOf, type Kubectl, parseJson } from "./kubectl.ts";
+
+/** A kind that the cluster serves. */
+export interface ApiKind {
+  kind: string;
+  apiVersion: string;
+  plural: string;
+  namespaced: boolean;
+  /** Whether its objects can be listed and deleted, unlike reviews and metrics. */
+  stored: boolean;
+}
+
+/** What a cluster served when it was asked. */
+export interface Api {
+  /** Each in its preferred version, by `groupKind`. */
+  kinds: Map<string, ApiKind>;
+  /** The API versions whose server did not answer, so that their kinds are unknown. */
+  unavailable: string[];
+  kindsIn(apiVersion: string): Promise<string[]>;
+}
+
+/** As Kubernetes writes it: `Deployment.apps`, or `Secret` in the core group. */
+export function groupKind({ group, kind }: { group: string; kind: string }): string {
+  return group === "" ? kind : `${kind}.${group}`;
+}
+
+export function apiPath(apiVersion: string): string {
+  return `/${groupOf(apiVersion) === "" ? "api" : "apis"}/${apiVersion.split("/").map(encodeURIComponent).join("/")}`;
+}
+
+/** Name, short names if any, API version, namespaced, kind, verbs. Only recent kubectls can print this as JSON. */
+const ROW = /^(\S+) +(?:\S+ +)?(\S+) +(true|false) +(\S+)(.*)$/gm;
+
+export async function discover(kubectl: Kubectl): Promise<Api> {
+  const result = await kubectl.run(["api-resources", "--output=wide", "--no-headers"]);
+  // One broken extension, often the metrics server, must not stand in the way of the apply that mends it.
+  const broken = /complete list of server APIs: (.*)/.exec(complaintOf(result))?.[1];
+  const table = broken ? decodeOutput(result.stdout) : outputOf(result, "reach the cluster");
+  const kinds = new Map<string, ApiKind>();
+  for (const [, plural, apiVersion, namespaced, kind, verbs] of table.matchAll(ROW)) {
+    const stored = /\blist\b/.test(verbs) && /\bdelete\b/.test(verbs);
+    const served = { kind, apiVersion, plural, namespaced: namespaced === "true", stored };
+    kinds.set(groupKind({ group: groupOf(apiVersion), kind }), served);
+  }
+  const unavailable = [...(broken ?? "").matchAll(/(?:^|, )([\w.-]+\/\w+): /g)].map((match) => match[1]);
+  const versions = new Map<string, Promise<string[]>>();
+  return { kinds, unavailable, kindsIn: (version) => cached(versions, version, () => readKinds(kubectl, version)) };
+}
+
+async function readKinds(kubectl: Kubectl, apiVersion: string): Promise<string[]> {
+  const result = await kubectl.run(["get", `--raw=${apiPath(apiVersion)}`]);
+  if (complaintOf(result).includes("(NotFound)")) return [];
+  return listAt(parseJson(outputOf(result, `list the kinds of ${apiVersion}`)), ["resources"])
+    .filter((resource) => !textAt(resource, ["name"])!.includes("/"))
+    .map((resource) => textAt(resource, ["kind"])!);
+}
+
+export async function serves(api: Api, { apiVersion, kind }: { apiVersion: string; kind: string }): Promise<boolean> {
+  const preferred = api.kinds.get(groupKind({ group: groupOf(apiVersion), kind }))?.apiVersion;
+  return preferred !== undefined && (preferred === apiVersion || (await api.kindsIn(apiVersion)).includes(kind));
+}
+
+/** The kinds with these names, or all. One that is not served has no objects; one that may be is a fault. */
+export function storedKinds(api: Api, names: readonly string[] | "all"): ApiKind[] {
+  const unknown = api.unavailable.filter((version) =>
+    names === "all" || names.some((name) => name.replace(/^[^.]*\.?/, "") === groupOf(version))
+  );
+  if (unknown.length > 0) {
+    fail(`cannot list the objects of ${unknown.join(", ")}, whose server does not answer`, {
+      hint: "See kubectl get apiservices.",
+    });
+  }
+  const kinds = names === "all" ? [...api.kinds.values()] : names.flatMap((name) => api.kinds.get(name) ?? []);
+  return kinds.filter(({ stored }) => stored);
+}

@@ -1,0 +1,61 @@
+import { failIfAny } from "../base/fault.ts";
+import type { Placed } from "../manager/controller.ts";
+import type { Identity } from "../manifest/identity.ts";
+import { extentOf } from "./apply_set.ts";
+import { differs } from "./compare.ts";
+import { keyOf } from "./objects.ts";
+import { preview } from "./preview.ts";
+import { decidePrune, type PruneOptions } from "./prune.ts";
+import { planPrune } from "./prune_plan.ts";
+import { remove } from "./remove.ts";
+import { survey } from "./survey.ts";
+import type { Target } from "./target.ts";
+import { write } from "./write.ts";
+
+/** What became of one object. A `stale` one would have been pruned, had that been asked for. */
+export interface Outcome {
+  fate: "added" | "changed" | "unchanged" | "pruned" | "stale" | "kept" | "blocked";
+  identity: Identity;
+  reason?: string;
+}
+
+export interface ApplyOptions {
+  dryRun: boolean;
+  prune?: PruneOptions;
+  /** Called as things happen, so that a run that fails has said what it did. */
+  report(outcome: Outcome): void;
+}
+
+/**
+ * The record is widened before any object is written, and narrowed only after the last one is deleted. So wherever a
+ * run stops, the next finds every member.
+ */
+export async function applyTarget(target: Target, { dryRun, prune, report }: ApplyOptions): Promise<void> {
+  failIfAny(target.hookFaults);
+  const found = await survey(target);
+  const applied: Placed[] = [];
+  const written = (it: Placed): void => {
+    const before = found.live.get(keyOf(it));
+    applied.push(it);
+    report({ fate: !before ? "added" : differs(before, it) ? "changed" : "unchanged", identity: it.identity });
+  };
+  if (dryRun) (await preview(target, found)).objects.forEach(written);
+  else await write(target, written);
+  const { ledger } = target;
+  if (!ledger) return;
+
+  const verdicts = prune
+    ? await decidePrune(target, found.orphans, applied, prune)
+    : await planPrune(target, found.orphans, applied);
+  const going = prune ? verdicts.filter(({ fate }) => fate === "pruned") : [];
+  for (const { fate, identity, reason } of verdicts) {
+    if (fate !== "pruned" || !prune) report({ fate: fate === "pruned" ? "stale" : fate, identity, reason });
+  }
+  const pruned = ({ identity }: Placed): void => report({ fate: "pruned", identity });
+  if (dryRun) return going.forEach(pruned);
+
+  if (going.length > 0) await ledger.confirm();
+  await remove(target, going, pruned);
+  const gone = new Set(going.map(keyOf));
+  await ledger.confirm(extentOf([...target.objects, ...found.members.filter((it) => !gone.has(keyOf(it)))]));
+}

@@ -1,0 +1,90 @@
+// The stored format, which is Kubernetes' ApplySet convention (KEP-3659). Clusters hold what earlier releases of nyl
+// wrote, so nothing here may change its meaning; docs/apply.md describes it.
+
+import config from "../../deno.json" with { type: "json" };
+import { listAt, merge, own, textAt, valueAt } from "../base/data.ts";
+import { fail } from "../base/fault.ts";
+import { host } from "../host/mod.ts";
+import type { Placed } from "../manager/controller.ts";
+import { NYL_API } from "../manifest/nyl_api.ts";
+import { formatIdentity, groupOf } from "../manifest/identity.ts";
+import type { KubeObject } from "../manifest/resource.ts";
+import { groupKind } from "./api.ts";
+import { annotationList, annotationOf, placed } from "./objects.ts";
+import { namespacesOf } from "./read.ts";
+
+export const FIELD_MANAGER = "nyl";
+export const PART_OF = "applyset.kubernetes.io/part-of";
+const ID = "applyset.kubernetes.io/id";
+const TOOLING = "applyset.kubernetes.io/tooling";
+const KINDS = "applyset.kubernetes.io/contains-group-kinds";
+const NAMESPACES = "applyset.kubernetes.io/additional-namespaces";
+const RUN = `${groupOf(NYL_API)}/run`;
+
+/** The objects of one release. Its parent is a ConfigMap that says where to look for them. */
+export interface ApplySet {
+  id: string;
+  parent: Placed;
+}
+
+/** Where members may be. It may name too much, never too little. */
+export interface Extent {
+  kinds: string[];
+  namespaces: string[];
+}
+
+export function applySetOf(release: { name: string; namespace: string }): ApplySet {
+  const { namespace } = release;
+  const name = `nyl.${release.name.length <= 249 ? release.name : host.sha256(release.name)}`;
+  const digest = Uint8Array.fromHex(host.sha256(`${name}.${namespace}.ConfigMap.`));
+  return {
+    id: `applyset-${digest.toBase64({ alphabet: "base64url", omitPadding: true })}-v1`,
+    parent: placed({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace } }),
+  };
+}
+
+export function extentOf(objects: readonly Placed[]): Extent {
+  return union({ kinds: objects.map(({ identity }) => groupKind(identity)), namespaces: namespacesOf(objects) });
+}
+
+export function union(...extents: Extent[]): Extent {
+  const all = (key: keyof Extent): string[] => [...new Set(extents.flatMap((extent) => extent[key]))].sort();
+  return { kinds: all("kinds"), namespaces: all("namespaces") };
+}
+
+/** What a stored parent records. One that is not ours is a fault. */
+export function recordedExtent({ id, parent: { identity } }: ApplySet, stored: KubeObject | undefined): Extent {
+  const home = { kinds: [], namespaces: [identity.namespace] };
+  if (!stored) return home;
+  const tooling = annotationOf(stored, TOOLING);
+  if (textAt(stored, ["metadata", "labels", ID]) !== id || !tooling?.startsWith("nyl/")) {
+    const owner = tooling && !tooling.startsWith("nyl/") ? `belongs to ${tooling}` : "is not this release's record";
+    fail(`${formatIdentity(identity)} is where nyl records this release, but the one in the cluster ${owner}`, {
+      hint: "Rename the release, or remove that ConfigMap.",
+    });
+  }
+  return union(home, { kinds: annotationList(stored, KINDS), namespaces: annotationList(stored, NAMESPACES) });
+}
+
+/** The parent to store. Whatever else `stored` holds stays, since a later release of nyl may have put it there. */
+export function parentWith(set: ApplySet, stored: KubeObject | undefined, extent: Extent, run: string): KubeObject {
+  const annotations = {
+    [TOOLING]: `nyl/v${config.version}`,
+    [KINDS]: extent.kinds.join(","),
+    [NAMESPACES]: extent.namespaces.filter((name) => name !== set.parent.identity.namespace).join(","),
+    [RUN]: run,
+  };
+  return merge(stored ?? set.parent.object, { metadata: { labels: { [ID]: set.id }, annotations } }) as KubeObject;
+}
+
+export function setIdOf(object: KubeObject): string | undefined {
+  return textAt(object, ["metadata", "labels", PART_OF]);
+}
+
+/** The label alone does not tell: controllers copy labels, as from a Service to its Endpoints. */
+export function isMember({ id }: ApplySet, { object }: Placed): boolean {
+  return setIdOf(object) === id &&
+    listAt(object, ["metadata", "managedFields"]).some((entry) =>
+      own(entry, "manager") === FIELD_MANAGER && valueAt(entry, ["fieldsV1", "f:metadata", "f:labels", `f:${PART_OF}`])
+    );
+}

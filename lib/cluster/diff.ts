@@ -1,0 +1,44 @@
+import { formatFault } from "../base/fault.ts";
+import { formatIdentity, identityKey } from "../manifest/identity.ts";
+import type { Change, Report } from "../report/report.ts";
+import { compareLive } from "./compare.ts";
+import { byKey } from "./objects.ts";
+import { preview } from "./preview.ts";
+import { planPrune, type Verdict } from "./prune_plan.ts";
+import { riskOf } from "./prune_rules.ts";
+import { survey } from "./survey.ts";
+import type { Target } from "./target.ts";
+
+/** What `apply --prune` would do. Changes nothing. */
+export async function diffTarget(target: Target): Promise<Report> {
+  const { log } = target.kubectl;
+  const found = await survey(target);
+  const { objects, unchecked } = await preview(target, found);
+  const verdicts = await planPrune(target, found.orphans, objects);
+  const withFate = (fate: Verdict["fate"]): Verdict[] => verdicts.filter((it) => it.fate === fate);
+  // These are as they should be, so they are no difference.
+  for (const { identity, reason } of withFate("kept")) log.info(`Keeping ${formatIdentity(identity)}: ${reason}`);
+
+  const unwanted = byKey([...withFate("pruned"), ...withFate("blocked")]);
+  const changes = compareLive(target, [...found.live.values(), ...unwanted.values()], objects).map((change): Change => {
+    const key = identityKey(change.identity);
+    const note = unchecked.has(key) ? "as rendered: the cluster cannot check it yet" : pruneNote(unwanted.get(key));
+    return { ...change, identity: { ...change.identity, name: log.redact(change.identity.name) }, note };
+  });
+  const needs = target.objects.length === 0 ? "--prune --allow-empty" : "--prune";
+  const notes = unwanted.size > 0 ? [`Objects are removed only by apply ${needs}.`] : [];
+  const status = found.live.size + found.members.length === 0 ? "added" : "changed";
+  return {
+    sections: changes.length === 0 ? [] : [{ title: target.title, status, notes, changes }],
+    warnings: [
+      ...target.hookFaults.map((fault) => formatFault({ ...fault, hint: undefined }) + "; apply needs --hooks"),
+      ...withFate("blocked").map(({ identity, reason }) => `${formatIdentity(identity)} cannot be pruned: ${reason}`),
+    ].map(log.redact),
+  };
+}
+
+function pruneNote(verdict: Verdict | undefined): string | undefined {
+  if (verdict?.fate === "blocked") return "kept while it is referred to";
+  const risk = verdict && riskOf(verdict);
+  return risk && `needs a confirmation: ${risk}`;
+}

@@ -1,0 +1,45 @@
+import { listAt, own, textAt } from "../base/data.ts";
+import type { Placed } from "../manager/controller.ts";
+import { groupKind } from "./api.ts";
+import type { ApplySet } from "./apply_set.ts";
+import { annotationList, annotationOf, finalizersOf } from "./objects.ts";
+
+const SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
+
+/** Why an object is meant to outlive its place in the render, if it is. */
+export function reasonToKeep({ parent }: ApplySet, { object, identity }: Placed): string | undefined {
+  if (annotationList(object, SYNC_OPTIONS).includes("Prune=false")) return "it has Prune=false";
+  if (annotationOf(object, "helm.sh/resource-policy")?.trim().toLowerCase() === "keep") {
+    return "it has helm.sh/resource-policy: keep";
+  }
+  if (groupKind(identity) === "Namespace" && identity.name === parent.identity.namespace) {
+    return "it is the release's own namespace";
+  }
+  const controller = listAt(object, ["metadata", "ownerReferences"]).find((it) => own(it, "controller") === true);
+  if (controller) return `${own(controller, "kind")} ${own(controller, "name")} controls it now`;
+}
+
+/** What else is lost with an object, if that calls for a confirmation. */
+export function riskOf(orphan: Placed): string | undefined {
+  const { object, identity } = orphan;
+  if (annotationList(object, SYNC_OPTIONS).includes("Prune=confirm")) return "it has Prune=confirm";
+  switch (groupKind(identity)) {
+    case "Namespace":
+      return "all that is in it goes too";
+    case "CustomResourceDefinition.apiextensions.k8s.io":
+      return "all objects of its kind go too";
+    case "PersistentVolume":
+    case "PersistentVolumeClaim":
+      return "its data may go too";
+    case "StatefulSet.apps":
+      return textAt(object, ["spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"]) === "Delete"
+        ? "its volume claims go too"
+        : undefined;
+    case "ApplicationSet.argoproj.io":
+      return "its Applications go too";
+    case "Application.argoproj.io":
+      return finalizersOf(orphan).some((name) => name.startsWith("resources-finalizer.argocd.argoproj.io"))
+        ? "all that it deployed goes too"
+        : undefined;
+  }
+}

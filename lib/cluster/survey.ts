@@ -1,0 +1,63 @@
+import { failIfAny } from "../base/fault.ts";
+import type { Placed } from "../manager/controller.ts";
+import { formatIdentity } from "../manifest/identity.ts";
+import { placeOf } from "../manifest/resource.ts";
+import { groupKind, storedKinds } from "./api.ts";
+import { isMember, PART_OF, setIdOf } from "./apply_set.ts";
+import { byKey, isTerminating, keyOf, uidOf } from "./objects.ts";
+import { listObjects, readObjects } from "./read.ts";
+import type { Target } from "./target.ts";
+
+/** What the cluster holds before anything is applied. */
+export interface Survey {
+  /** The present state of the objects to apply, by key. */
+  live: Map<string, Placed>;
+  members: Placed[];
+  /** The members that the render no longer has. With a kind filter there are none. */
+  orphans: Placed[];
+}
+
+export async function survey(target: Target): Promise<Survey> {
+  const { kubectl, api, ledger, objects } = target;
+  const members = await listMembers(target);
+  const listed = byKey(members);
+  const served = objects.filter((it) => it.served);
+  const unlisted = served.filter((it) => listed.get(keyOf(it))?.object.apiVersion !== it.object.apiVersion);
+  // An object whose new version is not served yet may well exist in an older one.
+  const outdated = objects.filter((it) => !it.served).flatMap((it) => {
+    const apiVersion = api.kinds.get(groupKind(it.identity))?.apiVersion;
+    return apiVersion ? [{ ...it, object: { ...it.object, apiVersion } }] : [];
+  });
+  const found = byKey([...members, ...await readObjects(kubectl, api, [...unlisted, ...outdated])]);
+  const live = byKey(objects.flatMap((it) => found.get(keyOf(it)) ?? []));
+
+  const doomed = objects.filter((it) => live.has(keyOf(it)) && isTerminating(live.get(keyOf(it))!));
+  failIfAny(doomed.map(({ identity, resource }) => ({
+    ...placeOf(resource),
+    message: `${formatIdentity(identity)} is being deleted, so applying it would not last`,
+    hint: "Apply again once it is gone.",
+  })));
+  for (const { object, identity } of live.values()) {
+    if ((setIdOf(object) ?? ledger?.set.id) === ledger?.set.id) continue;
+    kubectl.log.info(`${formatIdentity(identity)} leaves another release, which will no longer prune it`);
+  }
+
+  // Two API groups may serve one object, which only its uid gives away.
+  const [keys, uids] = [new Set(target.rendered.map(keyOf)), new Set([...live.values()].map(uidOf))];
+  const orphans = target.filter ? [] : members.filter((it) => !keys.has(keyOf(it)) && !uids.has(uidOf(it)));
+  return { live, members, orphans };
+}
+
+/** Kinds are listed in the version that the render uses, which saves reading their objects again. */
+async function listMembers({ kubectl, api, ledger, objects }: Target): Promise<Placed[]> {
+  if (!ledger) return [];
+  const { set, recorded } = ledger;
+  const versions = new Map(
+    objects.filter((it) => it.served).map((it) => [groupKind(it.identity), it.object.apiVersion]),
+  );
+  const kinds = recorded.kinds.flatMap((name) =>
+    storedKinds(api, [name]).map((kind) => ({ ...kind, apiVersion: versions.get(name) ?? kind.apiVersion }))
+  );
+  const labelled = await listObjects(kubectl, kinds, recorded.namespaces, `${PART_OF}=${set.id}`);
+  return labelled.filter((it) => isMember(set, it));
+}
