@@ -3,7 +3,7 @@ import { emitForArgoCd } from "../manifest/emit.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { pluginInvocation } from "../project/invocation.ts";
 import { render } from "../render/render.ts";
-import type { Command } from "./command.ts";
+import { type Command, UsageError } from "./command.ts";
 import { print } from "./output.ts";
 import { RENDER_FLAGS, sessionFor, withProfileFlag } from "./render_flags.ts";
 
@@ -14,7 +14,9 @@ export const command: Command = {
   flags: RENDER_FLAGS,
   examples: ["nyl cmp config > /home/argocd/cmp-server/config/plugin.yaml"],
   async run(call) {
-    if (call.operands[0] === "config") return print(emitYaml(PLUGIN_CONFIG));
+    const [operand] = call.operands;
+    if (operand === "config") return print(emitYaml(PLUGIN_CONFIG));
+    if (operand !== undefined) throw new UsageError(`expected "config" or nothing, not "${operand}"`);
     const session = sessionFor(call);
     const { resources } = await render(session, withProfileFlag(call, pluginInvocation(session)));
     print(emitForArgoCd(resources));

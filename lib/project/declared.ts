@@ -15,6 +15,11 @@ import { projectSchemas, type Settings } from "./project_file.ts";
 export interface Declared {
   /** The entries of the path annotation. */
   inputs: string[];
+  /**
+   * A digest of the names in the folders among them. Argo CD does not notice a file that is moved out of a folder, so
+   * the parent has to. Nothing reads it: it only changes the cache key.
+   */
+  listing?: string;
   /** Where nyl.toml is, or null if there is none. Undefined if the release has no use for it. */
   projectFile?: string | null;
   /** If set, the child does not read nyl.toml. */
@@ -31,8 +36,9 @@ export interface Inline {
 
 const NO_PROJECT = "none";
 
-export function encodeDeclared({ inputs, projectFile, inline }: Declared): Record<string, string> {
+export function encodeDeclared({ inputs, listing, projectFile, inline }: Declared): Record<string, string> {
   const env: Record<string, string> = { [PLUGIN_ENV.inputs]: formatAnnotation(inputs) };
+  if (listing !== undefined) env[PLUGIN_ENV.listing] = listing;
   if (projectFile !== undefined) env[PLUGIN_ENV.project] = projectFile === null ? NO_PROJECT : `/${projectFile}`;
   if (inline) env[PLUGIN_ENV.inline] = emitJson(inline);
   return env;

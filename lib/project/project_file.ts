@@ -4,6 +4,7 @@ import { isMapping, type Mapping, once } from "../base/data.ts";
 import { fail, type Place } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { anyMapping, fields, filledText, mapOf, validate } from "../base/schema.ts";
+import { aliasKey } from "./alias.ts";
 
 export const PROJECT_FILE = "nyl.toml";
 
@@ -16,7 +17,9 @@ function defineSchemas() {
   const project = fields({
     components_search_paths: v.optional(v.array(filledText)),
     helm_chart_search_paths: v.optional(v.array(filledText)),
-    aliases: v.optional(mapOf(filledText, v.pipe(v.string(), v.includes("/", 'must be "<apiVersion>/<Kind>"')))),
+    aliases: v.optional(mapOf(filledText, aliasKey())),
+    // The original Nyl's. Kubernetes reads empty labels and absent ones alike, so it changes nothing.
+    strip_empty_metadata_labels: v.optional(v.picklist(["always", "never", "argocd"])),
     vendor_path: v.optional(filledText),
     kubernetes,
   });
@@ -49,9 +52,8 @@ export function parseProjectFile(text: string, file: string): ProjectFile {
   const { project = {}, profile = {} } = validate(projectSchemas().file, { ...toml, profile: newer }, locate);
   const profiles = new Map(Object.entries(profile));
   const layout = fields({ profile: fields({ values: mapOf(anyMapping) }) });
-  for (
-    const [name, values] of Object.entries(validate(layout, { profile: { values: older } }, locate).profile.values)
-  ) {
+  const olderProfiles = validate(layout, { profile: { values: older } }, locate).profile.values;
+  for (const [name, values] of Object.entries(olderProfiles)) {
     if (profiles.get(name)?.values) {
       fail(`both profile.values.${name} and profile.${name}.values are set`, locate(["profile", "values", name]));
     }

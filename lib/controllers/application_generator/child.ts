@@ -10,11 +10,12 @@ import type { Declared } from "../../project/declared.ts";
 import type { Event, Session } from "../../project/session.ts";
 import type { Tree } from "../../source/tree.ts";
 import { type Builder, withPathAnnotation } from "./application.ts";
+import { mentionsNyl } from "./clues.ts";
 import { declare } from "./declare.ts";
 import type { Namer } from "./name_template.ts";
 import { applyOverride } from "./override.ts";
 import type { Policy } from "./override_policy.ts";
-import { mentionsNyl, refuseSecrets, scanFile } from "./scan.ts";
+import { refuseSecrets, scanFile } from "./scan.ts";
 
 /** What is the same for all the children of one source. */
 export interface Family {
@@ -44,59 +45,64 @@ export function generateChild(family: Family, tree: Tree, file: string): Child {
   const text = tree.text(file);
   if (!mentionsNyl(text)) return { events: [] };
   const contexts: Context[] = [];
-  const newContext = (): Context =>
-    contexts[contexts.push(new Context(family.session, { tree, file, text, pluginEnv: family.pluginEnv })) - 1];
+  const newContext = (): Context => {
+    const context = new Context(family.session, { tree, file, text, pluginEnv: family.pluginEnv });
+    contexts.push(context);
+    return context;
+  };
 
   try {
-    const studied = family.paths === "none" ? undefined : family.unannotated ?? study(newContext(), family.manager);
-    const release = (typeof studied === "object" && studied.loaded.release) ||
-      scanFile(file, text, once(newContext), family.manager);
+    const studied = study(family, newContext);
+    const release = studied.loaded?.release ?? scanFile(file, text, once(newContext), family.manager);
     return release ? childOf(family, tree, file, release, studied) : { events: [] };
   } finally {
-    for (const context of contexts) [context.tree, context.projectTree].forEach((view) => tree.absorb(view));
+    for (const context of contexts) {
+      tree.absorb(context.tree);
+      tree.absorb(context.projectTree);
+    }
   }
 }
 
-interface Studied {
-  loaded: Loaded;
-  inputs: Inputs;
-}
+/** A release as its own render will load it, and what it depends on; or else why that is not known. */
+type Study = { loaded: Loaded; inputs: Inputs } | { loaded?: undefined; why: string };
 
-/** Loads a release as its own render will. One that does not load still gets its Application, and says why there. */
-function study(context: Context, manager: Manager): Studied | string {
+/** A release that does not load still gets its Application, which then shows the fault. */
+function study({ paths, unannotated, manager }: Family, newContext: () => Context): Study {
+  if (paths === "none" || unannotated) return { why: unannotated ?? "the generator asks for none" };
   try {
+    const context = newContext();
+    // The text has been read already, so the context has to be told that it is an input.
     context.tree.kind(context.invocation.file);
     const loaded = load(context);
     refuseSecrets(loaded.release, context);
     return { loaded, inputs: inputsOf(manager, loaded) };
   } catch (error) {
-    return `it does not load: ${messageOf(error)}`;
+    return { why: `it does not load: ${messageOf(error)}` };
   }
 }
 
-function childOf(family: Family, tree: Tree, file: string, release: Release, studied?: Studied | string): Child {
+function childOf(family: Family, tree: Tree, file: string, release: Release, studied: Study): Child {
+  const { paths, policy } = family;
   const name = family.nameOf(release, file);
   const events: Event[] = [];
 
   let declared: Declared | undefined;
-  if (studied !== undefined && family.paths !== "none") {
-    const outcome = typeof studied === "string"
-      ? studied
-      : declare(studied.loaded, studied.inputs, name, family.paths, tree);
+  if (paths !== "none") {
+    const outcome = studied.loaded ? declare(studied.loaded.context, studied.inputs, name, paths, tree) : studied.why;
     if (typeof outcome !== "string") declared = outcome;
     else events.push({ topic: "annotation", subject: name, message: `no path annotation, because ${outcome}` });
   }
 
   let object = family.build(name, release, file, declared);
   if (release.override) {
-    const { application, outcomes } = applyOverride(object, release.override, family.policy);
+    const { application, outcomes } = applyOverride(object, release.override, policy);
     object = application;
     for (const { field, verdict } of outcomes) {
       const unwanted = verdict !== "applied";
       events.push({ topic: "override", subject: name, message: `${field}: ${verdict}`, unwanted, file });
     }
   }
-  if (family.paths !== "none") object = withPathAnnotation(object, declared);
+  if (paths !== "none") object = withPathAnnotation(object, declared);
   return {
     application: { object: object as KubeObject, document: release.resource.document, clashHint: CLASH_HINT },
     events,

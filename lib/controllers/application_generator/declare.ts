@@ -1,21 +1,20 @@
 import { annotationEntries, sourceOverrideNames, transferRoot } from "../../argocd/path_annotation.ts";
 import { compareText, own } from "../../base/data.ts";
 import { LIMITS } from "../../base/limits.ts";
-import type { Loaded } from "../../load/load.ts";
 import type { Inputs } from "../../manager/inputs.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import type { Context } from "../../project/context.ts";
 import type { Declared, Inline } from "../../project/declared.ts";
-import { childOf, isWithin } from "../../source/paths.ts";
+import { childOf, isWithin, outermost } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
-import { escapingLink, submodules } from "./transfer.ts";
+import { escapingLink, listingDigest, submodules } from "./transfer.ts";
 
 /**
  * What a child Application will need, for its path annotation and plugin variables; or, where Argo CD would get it
  * wrong, the reason to say nothing. `tree` records what that answer depends on.
  */
 export function declare(
-  { context }: Loaded,
+  context: Context,
   inputs: Inputs,
   application: string,
   mode: "inputs" | "inline",
@@ -35,7 +34,8 @@ export function declare(
 
   const link = escapingLink(tree, transferRoot(dir, entries));
   if (link) return `Argo CD would refuse the symbolic link ${link}, which leads out of the folder that it sends`;
-  return { inputs: entries, projectFile: usedProject && (usedProject.file ?? null), inline };
+  const listing = listingDigest(tree, outermost(inputs.paths));
+  return { inputs: entries, listing, projectFile: usedProject && (usedProject.file ?? null), inline };
 }
 
 function inlineOf({ usedProject, usedValues, profile }: Context): Inline | undefined {
@@ -47,5 +47,5 @@ function inlineOf({ usedProject, usedValues, profile }: Context): Inline | undef
     inline.values = Object.fromEntries(names.flatMap((it) => own(values, it) === undefined ? [] : [[it, values[it]]]));
     inline.absent = names.filter((name) => own(values, name) === undefined);
   }
-  return emitJson(inline).length > LIMITS.inlineBytes ? undefined : inline;
+  return new TextEncoder().encode(emitJson(inline)).length > LIMITS.inlineBytes ? undefined : inline;
 }

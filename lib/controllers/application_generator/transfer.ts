@@ -1,4 +1,5 @@
-import { childOf, commonDir, dirOf, isWithin, tryResolve } from "../../source/paths.ts";
+import { type DirEntry, host } from "../../host/mod.ts";
+import { childOf, commonDir, dirOf, isWithin, sortPaths, tryResolve } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
 
 const GITMODULES = ".gitmodules";
@@ -16,15 +17,25 @@ export function submodules(tree: Tree): string[] {
 export function escapingLink(tree: Tree, root: string): string | undefined {
   if (root === ".") return undefined;
   return tree.remember(`escaping link\0${root}`, (view) => {
-    const pending = [root];
-    for (let dir; (dir = pending.pop()) !== undefined;) {
-      for (const { name, kind } of view.list(dir)) {
-        const path = childOf(dir, name);
-        if (kind === "dir") pending.push(path);
-        else if (kind === "link" && escapes(path, view.store.linkTarget(path), root)) return path;
-      }
-    }
+    const links = leavesBelow(view, root).filter(({ kind }) => kind === "link").map(({ path }) => path);
+    return sortPaths(links).find((link) => escapes(link, view.store.linkTarget(link), root));
   });
+}
+
+/** A digest of the names of all files in the folders among `paths`; undefined if there is no folder. */
+export function listingDigest(tree: Tree, paths: readonly string[]): string | undefined {
+  const digests = paths.filter((path) => tree.kind(path) === "dir").map((dir) =>
+    tree.remember(`listing\0${dir}`, (view) => {
+      return host.sha256(sortPaths(leavesBelow(view, dir).map(({ path }) => path)).join("\0"));
+    })
+  );
+  return digests.length === 0 ? undefined : `sha256:${host.sha256(digests.join()).slice(0, 16)}`;
+}
+
+function leavesBelow(tree: Tree, dir: string): { path: string; kind: DirEntry["kind"] }[] {
+  return tree.list(dir).flatMap(({ name, kind }) =>
+    kind === "dir" ? leavesBelow(tree, childOf(dir, name)) : { path: childOf(dir, name), kind }
+  );
 }
 
 function escapes(link: string, written: string, root: string): boolean {

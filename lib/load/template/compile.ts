@@ -1,9 +1,10 @@
 import { type Mapping, own, put } from "../../base/data.ts";
-import { fail, Failure, faultsOf } from "../../base/fault.ts";
+import { fail, mapAll } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
 import type { Context } from "../../project/context.ts";
-import { guardExpression, type Guarding, SECRETS, type Step } from "./guard.ts";
+import { slipIn } from "./foreign.ts";
+import { guardExpression, type Guarding, type Step } from "./guard.ts";
 import { guardStatement, namesBoundBy } from "./statement.ts";
 import { type Tag, WAYS_OUT } from "./tags.ts";
 
@@ -18,10 +19,10 @@ export interface Compiled {
   bound: Set<string>;
 }
 
-export function compile(text: string, tags: readonly Tag[], context: Context): Compiled {
+export function compile(file: string, text: string, tags: readonly Tag[], context: Context): Compiled {
   const bound = new Set(tags.flatMap(({ type, tokens }) => type === "statement" ? namesBoundBy(tokens) : []));
-  const compiled: Compiled = { tags: [], variables: { profile: context.profile }, steps: [], bound };
-  const { variables, steps } = compiled;
+  const variables: Mapping = { profile: context.profile };
+  const steps: Compiled["steps"] = [];
   let offset = 0;
 
   const guarding: Guarding = {
@@ -31,30 +32,35 @@ export function compile(text: string, tags: readonly Tag[], context: Context): C
     },
     use(name, key) {
       if (name === "secrets" && bound.has(name)) fail('"secrets" cannot be the name of a variable');
-      if (name === "secrets") return SECRETS;
+      // Fetched while rendering, so that a branch that is not taken needs no key.
+      if (name === "secrets") return { code: "__secrets()", known: {} };
       if (name === "env") variables.env = context.variables.env;
-      else if (name === "values") {
-        const values = context.values(key);
-        if (key === undefined) variables.values = { ...values };
-        else if (own(values, key) === undefined) variables.values ??= {};
-        else put((variables.values ??= {}) as Mapping, key, values[key]);
-      }
-      return bound.has(name) ? undefined : own(variables, name);
+      if (name === "values") copyValues(context.values(key), key, (variables.values ??= {}) as Mapping);
+      return { code: name, known: bound.has(name) ? undefined : own(variables, name) };
     },
   };
 
-  for (const { type, start, end, tokens, open, close } of tags) {
-    offset = start;
-    try {
-      if (type === "broken") fail(`the tag that starts with ${open} is not closed`, { hint: WAYS_OUT });
-      const guard = type === "print" ? guardExpression : guardStatement;
-      const newlines = "\n".repeat(countNewlines(text.slice(start, end)));
-      compiled.tags.push(
-        type === "inert" ? text.slice(start, end) : `${open}${guard(tokens, guarding)} ${newlines}${close}`,
-      );
-    } catch (error) {
-      throw new Failure(faultsOf(error).map((it) => it.file ? it : { ...it, line: countNewlines(text, 0, start) + 1 }));
-    }
+  const [rewritten] = mapAll([tags], (all) =>
+    all.map((tag) => {
+      offset = tag.start;
+      return rewrite(tag, text.slice(tag.start, tag.end), guarding);
+    }), () => ({ file, line: countNewlines(text, 0, offset) + 1 }));
+  return { tags: rewritten, variables, steps, bound };
+}
+
+function copyValues(values: Mapping, key: string | undefined, into: Mapping): void {
+  for (const name of key === undefined ? Object.keys(values) : [key]) {
+    if (Object.hasOwn(values, name)) put(into, name, values[name]);
   }
-  return compiled;
+}
+
+function rewrite({ type, tokens, open, close }: Tag, written: string, guarding: Guarding): string {
+  if (type === "inert") return written;
+  if (type === "broken") fail(`the tag that starts with ${open} is not closed`, { hint: WAYS_OUT });
+  if (type === "slip") {
+    const name = slipIn(written.slice(open.length));
+    fail(`".${name}" is Helm's way of writing ${name}`, { hint: `Drop the dot. ${WAYS_OUT}` });
+  }
+  const guard = type === "print" ? guardExpression : guardStatement;
+  return `${open}${guard(tokens, guarding)} ${"\n".repeat(countNewlines(written))}${close}`;
 }

@@ -1,11 +1,12 @@
 // @ts-types="minijinja-js/dist/web/minijinja_js.d.ts"
 import { Environment, initSync } from "minijinja-js/dist/web/minijinja_js.js";
 import { type Mapping, once } from "../../base/data.ts";
-import { fail, messageOf } from "../../base/fault.ts";
+import { Failure, type Fault, faultsOf, messageOf } from "../../base/fault.ts";
 import { LIMITS, MiB } from "../../base/limits.ts";
 import { host } from "../../host/mod.ts";
 import { parseYaml } from "../../manifest/parse_yaml.ts";
 import { FILTERS } from "./filters.ts";
+import { WAYS_OUT } from "./tags.ts";
 import { withMemoryLimit } from "./wasm_limit.ts";
 
 /** What a guarded template calls back. */
@@ -18,15 +19,16 @@ const loadEngine = once(() => initSync({ module: withMemoryLimit(host.templateEn
 
 let environment: Environment | undefined;
 let callbacks: Callbacks;
-/** The first error of a callback. Thrown through the engine it would wreck it, so it waits here. */
-let pending: { error: unknown } | undefined;
+/** The faults of the first callback that failed. Thrown through the engine they would wreck it, so they wait here. */
+let pending: Fault[] | undefined;
 
 function safely<A extends unknown[]>(callback: (...args: A) => unknown): (...args: A) => unknown {
   return (...args) => {
     try {
       return callback(...args);
     } catch (error) {
-      pending ??= { error };
+      pending ??= faultsOf(error);
+      return 0;
     }
   };
 }
@@ -49,36 +51,37 @@ function createEnvironment(): Environment {
   created.addGlobal("__secrets", safely(() => callbacks.secrets()));
   for (const [name, filter] of Object.entries(FILTERS)) {
     created.addFilter(name, safely((value: unknown) => filter(fromEngine(value))));
-    created.addFilter(`__${name}`, safely((json: string) => filter(parseYaml(json).value)));
+    created.addFilter(`__${name}`, safely((json: string) => [filter(parseYaml(json).value)]));
   }
   return created;
 }
 
-/** Renders a guarded template. A fault has a line if the engine gave one, and never a file. */
-export function runEngine(template: string, variables: Mapping, given: Callbacks): string {
+/** Renders a guarded template that stands in `file`. */
+export function runEngine(file: string, template: string, variables: Mapping, given: Callbacks): string {
   environment ??= createEnvironment();
-  [callbacks, pending] = [given, undefined];
-  const firstError = (): { error: unknown } | undefined => pending;
-  let output: string;
+  callbacks = given;
+  let stop: Fault | undefined;
   try {
-    output = environment.renderStr(template, variables);
+    const output = environment.renderStr(template, variables);
+    if (!pending) return output;
   } catch (error) {
-    const first = firstError();
-    if (first) throw first.error;
-    return explain(error);
+    stop = explain(error);
   }
-  const first = firstError();
-  if (first) throw first.error;
-  return output;
+  const faults = pending ?? [stop!];
+  pending = undefined;
+  throw new Failure(faults.map((fault) => fault.file ? fault : { ...fault, file, line: stop?.line }));
 }
 
-function explain(error: unknown): never {
+function explain(error: unknown): Fault {
+  // Later lines would quote the template.
   const [, what, line] = /^(.*?)(?: \(in <string>:(\d+)\))?$/m.exec(messageOf(error))!;
   if (line === undefined) {
     // Only a trap has no line, and it leaves the environment locked.
     environment = undefined;
-    fail(`the template needs more than ${LIMITS.templateMemoryBytes / MiB} MiB of memory, or nests too deeply`);
+    return {
+      message: `the template needs more than ${LIMITS.templateMemoryBytes / MiB} MiB of memory, or nests too deeply`,
+    };
   }
   const message = what.includes("out of fuel") ? `the template takes more than ${LIMITS.templateSteps} steps` : what;
-  fail(message, { line: Number(line) });
+  return { message, line: Number(line), hint: what.startsWith("syntax error") ? WAYS_OUT : undefined };
 }

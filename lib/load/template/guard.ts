@@ -1,9 +1,11 @@
 import { own } from "../../base/data.ts";
+import { allRequired, optional, ownFilter, required } from "./checks.ts";
 import { FILTERS } from "./filters.ts";
+import { isDefault, type Link, linkAt, linksAt, mayFindNothing, picksAttribute, withDefaultsNested } from "./links.ts";
 import { CLOSERS, spell, type Token } from "./tokens.ts";
 
 // The engine's strict mode lets an undefined value through filters, `~` and comparisons, and never says which name
-// it was. So each reference is rewritten to test itself, step by step, and to call `__undefined` where it fails.
+// it was. So each reference is rewritten to test itself, step by step.
 
 /** One step of a reference that may turn out undefined. */
 export interface Step {
@@ -11,115 +13,118 @@ export interface Step {
   written: string;
   /** The same for the step before, unless this is the first. */
   parent?: string;
-  key: string;
+  /** Undefined if it is computed. */
+  key?: string;
 }
 
 export interface Guarding {
-  /** Registers a step, and returns the number that `__undefined` will be called with. */
+  /** Registers a step, and returns the number by which the engine will report it. */
   register(step: Step): number;
   /**
-   * Told of each use of a name, with the key that follows it if that is written out. Returns the name's value if that
-   * is known before rendering, which saves testing it.
+   * Told of each use of a name, with the key that follows it if that is written out. Returns the code that stands for
+   * the name, and its value if that is known before rendering, which saves testing it.
    */
-  use(name: string, key: string | undefined): unknown;
+  use(name: string, key: string | undefined): { code: string; known?: unknown };
 }
 
 const KEYWORDS = new Set("and or not in is if else recursive true false none True False None".split(" "));
-const MAY_FIND_NOTHING = new Set(["first", "last", "min", "max", "attr"]);
+const MAX_PATH_LENGTH = 200;
 
-/** The text of an expression, with its references guarded. */
-export function guardExpression(tokens: readonly Token[], guarding: Guarding): string {
+/** The text of an expression, with its references guarded. If it is one reference, `lenient` lets that be undefined. */
+export function guardExpression(tokens: readonly Token[], guarding: Guarding, lenient: boolean = false): string {
   let text = "";
   for (let at = 0; at < tokens.length;) {
-    const token = tokens[at];
-    const before = tokens[at - 1]?.text === "not" ? tokens[at - 2]?.text : tokens[at - 1]?.text;
-    const isOperand = token.type === "name"
-      ? !KEYWORDS.has(token.text) && before !== "is" && before !== "|" && tokens[at + 1]?.text !== "="
-      : token.type !== "operator";
-    const operand = isOperand ? guardOperand(tokens, at, guarding) : { text: token.text, end: at + 1 };
-    text += ` ${operand.text}`;
-    at = operand.end;
+    // A filter that follows no operand belongs to a block or to the result of a test.
+    const filter = tokens[at].text === "|" ? linkAt(tokens, at) : undefined;
+    if (filter || !startsOperand(tokens, at)) {
+      text += ` ${filter ? guardLink(filter, guarding) : tokens[at].text}`;
+      at += filter?.tokens.length ?? 1;
+      continue;
+    }
+    const head = tokens[at];
+    const isTestArgument = namesTest(tokens, at - 1);
+    const links = linksAt(tokens, at + 1, !isTestArgument);
+    const end = links.reduce((sum, link) => sum + link.tokens.length, at + 1);
+    const operand: Operand = {
+      head,
+      links: withDefaultsNested(links),
+      mayBeUndefined: testsDefinedness(tokens, end) || (lenient && at === 0 && end === tokens.length),
+      enclosed: (isTestArgument && head.text !== "(") || tokens[at - 1]?.text === "-",
+    };
+    text += ` ${guardOperand(operand, guarding)}`;
+    at = end;
   }
   return text;
 }
 
-interface Check extends Step {
-  code: string;
-  parentCode?: string;
+/** A name, literal or bracket with the links that follow it. */
+interface Operand {
+  head: Token;
+  links: Link[];
+  mayBeUndefined: boolean;
+  /** Whether it needs brackets up to its first filter, as it does after a minus or the name of a test. */
+  enclosed: boolean;
 }
 
-/** A name, literal or bracket with the attributes, subscripts, calls and filters that follow it. */
-function guardOperand(tokens: readonly Token[], start: number, guarding: Guarding): { text: string; end: number } {
-  const head = tokens[start];
-  const isVariable = head.type === "name" && tokens[start + 1]?.text !== "(";
-  const guarded = ({ text, inner }: Token): string =>
-    inner ? text + guardExpression(inner, guarding) + ` ${CLOSERS[text]}` : text;
-
-  let at = start + 1;
-  let known = isVariable ? guarding.use(head.text, keyAt(tokens, at)) : undefined;
-  let code = guarded(head);
-  let checks: Check[] = isVariable && known === undefined ? [{ code, written: code, key: code }] : [];
-  if (isVariable && known === SECRETS) [code, known] = ["__secrets()", undefined];
-
-  const extend = (more: string, length: number, key?: string): void => {
-    const [parentCode, parent] = [code, spell(tokens.slice(start, at))];
-    code += more;
-    at += length;
-    known = key === undefined ? undefined : own(known, key);
-    if (known !== undefined) return;
-    checks.push({ code, parentCode, parent, written: spell(tokens.slice(start, at)), key: key ?? "" });
-  };
-  const seal = (): void => {
-    code = sealed(code, checks, allowsUndefined(tokens, at), guarding);
-    [checks, known] = [[], undefined];
-  };
-
-  for (let token; (token = tokens[at]);) {
-    const named = tokens[at + 1]?.type === "name" ? tokens[at + 1].text : undefined;
-    const call = tokens[at + 2]?.text === "(" ? tokens[at + 2] : undefined;
-    if (token.text === "[") extend(guarded(token), 1, keyAt(tokens, at));
-    else if (token.text === "." && named && !call) extend(`.${named}`, 2, named);
-    else if (token.text === "(" || (named && (token.text === "." || token.text === "|"))) {
-      seal();
-      // Our filters take JSON, the one form in which null and large integers reach them intact.
-      const name = token.text === "|" && Object.hasOwn(FILTERS, named!) ? `tojson|__${named}` : named;
-      const more = token.text === "(" ? guarded(token) : token.text + name + (call ? guarded(call) : "");
-      const length = token.text === "(" ? 1 : call ? 3 : 2;
-      if (token.text === "|" && MAY_FIND_NOTHING.has(named!)) extend(more, length);
-      else [code, at] = [code + more, at + length];
-      if (named === "map" && call?.inner?.length === 3 && call.inner[0].text === "attribute") {
-        const step = guarding.register({ written: spell(tokens.slice(start, at)), key: "" });
-        code = `(__undefined(${step})._ if ${code}|select("undefined")|list else ${code})`;
-      }
-    } else break;
+function guardOperand({ head, links, mayBeUndefined, enclosed }: Operand, guarding: Guarding): string {
+  // Whether the value before each link, and the one after the last, may be undefined.
+  const tolerated = Array<boolean>(links.length + 1).fill(mayBeUndefined);
+  for (let at = links.length - 1; at >= 0; at--) {
+    tolerated[at] = links[at].type === "key" ? tolerated[at + 1] : isDefault(links[at]);
   }
-  seal();
-  return { text: code, end: at };
-}
 
-/** What `Guarding.use` returns for the name whose value has to be fetched while rendering. */
-export const SECRETS = Symbol("secrets");
+  const firstKey = links[0]?.type === "key" ? links[0] : undefined;
+  const isVariable = head.type === "name" && links[0]?.tokens[0].text !== "(";
+  let { code, known } = isVariable
+    ? guarding.use(head.text, firstKey?.name)
+    : { code: guardToken(head, guarding, head.text === "(" && tolerated[0] && !firstKey), known: undefined };
+  let written = spell([head]);
+  /** The reference so far, unguarded, while it consists of plain keys. */
+  let path = isVariable ? code : undefined;
+  // `valeus.port | default(80)` is a typo, whereas `values.db.port | default(80)` may lack any later step.
+  if (isVariable && known === undefined && (firstKey || !tolerated[0])) {
+    code = required(code, guarding.register({ written, key: written }));
+  }
 
-/** The key in a `.key` or `["key"]` at this position, unless it names a method. */
-function keyAt(tokens: readonly Token[], at: number): string | undefined {
-  const { text, inner } = tokens[at] ?? {};
-  if (text === "." && tokens[at + 2]?.text !== "(") return tokens[at + 1]?.text;
-  return text === "[" && inner!.length === 1 ? /^["']([^\\]*)["']$/.exec(inner![0].text)?.[1] : undefined;
-}
+  links.forEach((link, at) => {
+    const [parent, parentPath, spelt] = [written, path, spell(link.tokens)];
+    const key = link.type === "key" ? link.name : undefined;
+    const isPlain = link.type === "key" && (link.bracket?.inner!.length ?? 1) === 1;
+    written += spelt;
+    path = path && isPlain && path.length < MAX_PATH_LENGTH ? path + spelt : undefined;
+    known = key === undefined ? undefined : own(known, key);
+    if (enclosed && link.type === "filter") [code, enclosed] = [`(${code})`, false];
+    code += guardLink(link, guarding);
 
-function allowsUndefined(tokens: readonly Token[], at: number): boolean {
-  const next = tokens.slice(at, at + 3).map(({ text }) => text).join(" ");
-  return /^\| (default|d)\b|^is (not )?(un)?defined\b/.test(next);
-}
-
-function sealed(code: string, checks: Check[], optional: boolean, guarding: Guarding): string {
-  if (checks.length === 0) return code;
-  // `valeus.port | default(80)` is a typo, whereas `values.db.port | default(80)` may lack any step.
-  const required = !optional ? checks.length : checks.length > 1 && checks[0].parent === undefined ? 1 : 0;
-  const failures = checks.slice(0, required).map(({ code, parentCode, ...step }) => {
-    const keys = parentCode === undefined ? "" : `, (${parentCode})|list if (${parentCode}) is mapping else []`;
-    return `__undefined(${guarding.register(step)}${keys})._ if ${code} is undefined else `;
+    if (picksAttribute(link)) code = allRequired(code, guarding.register({ written }));
+    else if (known !== undefined || !mayFindNothing(link)) return;
+    else if (!tolerated[at + 1]) code = required(code, guarding.register({ written, parent, key }), parentPath);
+    else if (links[at + 1]?.type === "key") code = optional(code);
   });
-  const present = checks.slice(required).map((check) => `${check.code} is defined`).join(" and ");
-  return `(${failures.join("")}${present ? `(${code} if ${present})` : code})`;
+  return enclosed ? `(${code})` : code;
+}
+
+function guardLink({ type, name, tokens, bracket }: Link, guarding: Guarding): string {
+  const rest = bracket ? guardToken(bracket, guarding, false) : "";
+  if (type === "filter" && Object.hasOwn(FILTERS, name!)) return ownFilter(name!, rest);
+  return spell(bracket ? tokens.slice(0, -1) : tokens) + rest;
+}
+
+function guardToken({ text, inner }: Token, guarding: Guarding, lenient: boolean): string {
+  return inner ? `${text}${guardExpression(inner, guarding, lenient)} ${CLOSERS[text]}` : text;
+}
+
+function startsOperand(tokens: readonly Token[], at: number): boolean {
+  const { type, text } = tokens[at];
+  if (type !== "name") return type !== "operator";
+  return !KEYWORDS.has(text) && !namesTest(tokens, at) && tokens[at + 1]?.text !== "=";
+}
+
+function namesTest(tokens: readonly Token[], at: number): boolean {
+  return tokens[at]?.text !== "not" && tokens[tokens[at - 1]?.text === "not" ? at - 2 : at - 1]?.text === "is";
+}
+
+function testsDefinedness(tokens: readonly Token[], at: number): boolean {
+  const test = tokens[tokens[at + 1]?.text === "not" ? at + 2 : at + 1]?.text;
+  return tokens[at]?.text === "is" && (test === "defined" || test === "undefined");
 }

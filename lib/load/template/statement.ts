@@ -1,6 +1,6 @@
 import { fail } from "../../base/fault.ts";
 import { guardExpression, type Guarding } from "./guard.ts";
-import { allTokens, type Token } from "./tokens.ts";
+import type { Token } from "./tokens.ts";
 
 const indexOf = (tokens: readonly Token[], ...texts: string[]): number => {
   const index = tokens.findIndex(({ text }) => texts.includes(text));
@@ -26,10 +26,21 @@ function declarationLength(tokens: readonly Token[]): number {
   }
 }
 
-/** The names that a statement may bind. Too many does no harm. */
+/** The names that a statement binds. */
 export function namesBoundBy(tokens: readonly Token[]): string[] {
-  const declaring = tokens[0]?.text === "with" ? tokens : tokens.slice(0, declarationLength(tokens));
-  return [...allTokens(declaring.slice(1))].filter(({ type }) => type === "name").map(({ text }) => text);
+  return namesIn(tokens.slice(1, tokens[0]?.text === "with" ? undefined : declarationLength(tokens)));
+}
+
+/** The names in a list such as `a, (b, c), d = 1`. An attribute, as in `ns.total`, is not one. */
+function namesIn(tokens: readonly Token[]): string[] {
+  return splitAtCommas(tokens).flatMap((part) => part.slice(0, indexOf(part, "=", ".")))
+    .flatMap(({ text, inner }) => inner ? namesIn(inner) : [text]);
+}
+
+function splitAtCommas(tokens: readonly Token[]): Token[][] {
+  const parts: Token[][] = [[]];
+  for (const token of tokens) token.text === "," ? parts.push([]) : parts.at(-1)!.push(token);
+  return parts.filter((part) => part.length > 0);
 }
 
 /** The text of a statement, with the references in its expressions guarded. */
@@ -44,15 +55,14 @@ export function guardStatement(tokens: readonly Token[], guarding: Guarding): st
   const declaration = tokens.slice(0, length).map((token) => declare(token, guarding)).join(" ");
   if (keyword !== "filter") return ` ${declaration}${guardExpression(tokens.slice(length), guarding)}`;
   // What follows `filter` is the rest of a pipeline.
-  return ` filter${guardExpression([{ type: "operator", text: "|" }, ...tokens.slice(1)], guarding).slice(2)}`;
+  return ` filter ${guardExpression([{ type: "operator", text: "|" }, ...tokens.slice(1)], guarding).slice(2)}`;
 }
 
 /** A name being declared, or a bracket of them, in which only defaults are expressions. */
 function declare({ text, inner }: Token, guarding: Guarding): string {
   if (text !== "(" || !inner) return text;
-  const parts: string[] = [];
-  for (let rest = inner; rest.length > 0; rest = rest.slice(indexOf(rest, ",") + 1)) {
-    parts.push(declare(rest[0], guarding) + guardExpression(rest.slice(1, indexOf(rest, ",")), guarding));
-  }
+  const parts = splitAtCommas(inner).map(([name, ...rest]) =>
+    declare(name, guarding) + guardExpression(rest, guarding)
+  );
   return `(${parts.join(", ")})`;
 }

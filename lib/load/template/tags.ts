@@ -1,11 +1,13 @@
-import { fail } from "../../base/fault.ts";
-import { countNewlines } from "../../base/text.ts";
+import { isGoTemplate, slipIn } from "./foreign.ts";
 import { type Token, tokenize } from "./tokens.ts";
 
 /** A piece of Jinja in a file. Everything between two tags is plain text. */
 export interface Tag {
-  /** A comment and a whole raw block are "inert": the engine takes them as they are. */
-  type: "print" | "statement" | "inert" | "broken";
+  /**
+   * A comment and a whole raw block are "inert": the engine takes them as they are. A "slip" is Go's syntax with one
+   * of our names, and a "broken" tag does not close.
+   */
+  type: "print" | "statement" | "inert" | "slip" | "broken";
   start: number;
   end: number;
   tokens: Token[];
@@ -17,15 +19,9 @@ export interface Tag {
 export const WAYS_OUT = "If the braces are meant for another program, put {% raw %} and {% endraw %} around them, " +
   'or make "# nyl: raw" the first line of the file.';
 
-const RAW_FILE = /^#\s*nyl:\s*raw[ \t]*(\n|$)/;
-const OPENER = /\{[{%#][-+]?/g;
+const RAW_FILE = /^[ \t]*#[ \t]*nyl:[ \t]*raw[ \t]*(\n|$)/;
+const OPENER = /(?<!\$)\{[{%#][-+]?/g;
 const END_RAW = /\{%[-+]?\s*endraw\s*[-+]?%\}/g;
-const QUOTED = /\\?"[^"]*(?:"|$)|'[^']*(?:'|$)/g;
-const OURS = /^\s*(values|env|secrets)[.[]/;
-/** A field or variable, a raw string, a comment, or a function given an argument without brackets. */
-const GO_SYNTAX = /(?:^|[\s(|,=])\.(?!\d)|[$`]|^\s*\/\*|^\s*(?!not\b)\w+\s+""/;
-const GO_KEYWORD = /^\s*(end|else|break|continue)\s*-?$/;
-const SLIP = /(?:^|[\s(|,=$])\.(values|env|secrets)[.[]/;
 
 /** Whether a file has anything that might be a tag. Most have not. */
 export function mayHaveTags(text: string): boolean {
@@ -33,44 +29,40 @@ export function mayHaveTags(text: string): boolean {
 }
 
 /** The tags in a file. Text that cannot be Jinja, such as a Go template or a shell's `${#list}`, is not one. */
-export function findTags(text: string, file: string): Tag[] {
+export function findTags(text: string): Tag[] {
   const tags: Tag[] = [];
   if (!mayHaveTags(text)) return tags;
-  let sawGo = false;
-  let commentsClose = true;
+  const lastCommentEnd = text.lastIndexOf("#}");
+  let afterGo = false;
   OPENER.lastIndex = 0;
   for (let match; (match = OPENER.exec(text));) {
     const { 0: open, index: start } = match;
-    const inside = start + open.length;
     const add = (type: Tag["type"], end: number, tokens: Token[] = [], close: string = ""): void => {
       tags.push({ type, start, end, tokens, open, close });
       OPENER.lastIndex = end;
     };
-    if (text[start - 1] === "$") continue;
     if (open[1] === "#") {
-      const end: number = commentsClose ? text.indexOf("#}", start + 2) : -1;
-      commentsClose = end !== -1;
-      if (commentsClose) add("inert", end + 2);
+      if (lastCommentEnd >= start + 2) add("inert", text.indexOf("#}", start + 2) + 2);
       continue;
     }
-    const close = open[1] === "{" ? text.indexOf("}}", inside) : -1;
-    const code = close === -1 ? "" : text.slice(inside, close).replace(QUOTED, '""');
-    if (!OURS.test(code) && (GO_SYNTAX.test(code) || (sawGo && GO_KEYWORD.test(code)))) {
-      const slip = SLIP.exec(code)?.[1];
-      const line = slip === undefined ? 0 : countNewlines(text, 0, start) + 1;
-      if (slip) fail(`".${slip}" is Helm's way of writing ${slip}`, { file, line, hint: `Drop the dot. ${WAYS_OUT}` });
-      sawGo = true;
-      OPENER.lastIndex = close + 2;
+    const isPrint = open[1] === "{";
+    const close = isPrint ? text.indexOf("}}", start) : -1;
+    const inside = close === -1 ? "" : text.slice(start + open.length, close);
+    if (isGoTemplate(inside, afterGo)) {
+      afterGo = true;
+      if (slipIn(inside)) add("slip", close + 2);
+      else OPENER.lastIndex = close + 2;
       continue;
     }
-    const read = tokenize(text, inside, open[1] === "{" ? "{{" : "{%");
-    if (!read) return [...tags, { type: "broken", start, end: inside, tokens: [], open, close: "" }];
-    if (open[1] === "{" || read.tokens[0]?.text !== "raw") {
-      add(open[1] === "{" ? "print" : "statement", read.end, read.tokens, read.close);
-    } else {
-      END_RAW.lastIndex = read.end;
-      add("inert", END_RAW.test(text) ? END_RAW.lastIndex : text.length);
-    }
+    const read = tokenize(text, start + open.length, isPrint ? "{{" : "{%");
+    if (!read) add("broken", text.length);
+    else if (!isPrint && read.tokens[0]?.text === "raw") add("inert", endOfRaw(text, read.end));
+    else add(isPrint ? "print" : "statement", read.end, read.tokens, read.close);
   }
   return tags;
+}
+
+function endOfRaw(text: string, from: number): number {
+  END_RAW.lastIndex = from;
+  return END_RAW.test(text) ? END_RAW.lastIndex : text.length;
 }

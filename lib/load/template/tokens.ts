@@ -49,11 +49,3 @@ export function tokenize(text: string, from: number, open: "{{" | "{%"): Tokeniz
 export function spell(tokens: readonly Token[]): string {
   return tokens.map(({ text, inner }) => inner ? text + spell(inner) + CLOSERS[text] : text).join("");
 }
-
-/** Every token, those in brackets too. */
-export function* allTokens(tokens: readonly Token[]): Generator<Token> {
-  for (const token of tokens) {
-    yield token;
-    if (token.inner) yield* allTokens(token.inner);
-  }
-}

@@ -10,7 +10,7 @@ const GLOBALS = ["values", "env", "profile", "secrets"];
 export function hintForUndefined(step: Step, siblings: string[], bound: Set<string>, context: Context): string {
   const { parent, key, written } = step;
   const fallback = `Give it a value, or write ${written} | default(...).`;
-  if (key === "") return fallback;
+  if (key === undefined) return fallback;
   if (parent === undefined) {
     const meant = nearest(key, [...GLOBALS, ...bound]);
     return `${meant ? `Did you mean "${meant}"?` : `A template sees ${GLOBALS.join(", ")}.`} ${WAYS_OUT}`;
