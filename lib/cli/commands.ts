@@ -4,6 +4,11 @@ import type { Command } from "./command.ts";
 export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   init: () => import("./init.ts"),
   render: () => import("./render.ts"),
+  check: () => import("./check.ts"),
+  diff: () => import("./diff.ts"),
+  affected: () => import("./affected.ts"),
+  explain: () => import("./explain.ts"),
+  export: () => import("./export.ts"),
   apply: () => import("./apply.ts"),
   cmp: () => import("./cmp.ts"),
   cache: () => import("./cache.ts"),

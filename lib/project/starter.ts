@@ -1,0 +1,87 @@
+import { PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
+import { emitYaml } from "../manifest/emit_yaml.ts";
+import { ARGOCD_API, NYL_API } from "../manifest/nyl_api.ts";
+import { PROJECT_FILE } from "./project_file.ts";
+
+export interface StarterOptions {
+  repoUrl: string;
+  revision: string;
+  /** The one that Argo CD runs in. */
+  namespace: string;
+}
+
+export const ROOT_FILE = "bootstrap/root.yaml";
+export const GENERATOR_FILE = "bootstrap/apps.yaml";
+const SERVER = "https://kubernetes.default.svc";
+
+/** The smallest repository that syncs: each path with its text. */
+export function starterFiles(options: StarterOptions): Record<string, string> {
+  return {
+    [PROJECT_FILE]: PROJECT,
+    [ROOT_FILE]: rootApplication(options),
+    [GENERATOR_FILE]: generator(options),
+    "apps/hello/release.yaml": RELEASE,
+  };
+}
+
+const PROJECT = `# Values for templates. A cluster picks its profile with NYL_PROFILE on its root Application.
+[profile.default.values]
+domain = "dev.example.com"
+
+[profile.production]
+extends = "default"
+
+[profile.production.values]
+domain = "example.com"
+`;
+
+const RELEASE = `apiVersion: ${NYL_API}
+kind: NylRelease
+metadata:
+  name: hello
+  namespace: hello
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: hello
+data:
+  URL: https://hello.{{ values.domain }}
+  CLUSTER: {{ env.NYL_CLUSTER | default("local") | quote }}
+`;
+
+function rootApplication({ repoUrl, revision, namespace }: StarterOptions): string {
+  const env = [{ name: PLUGIN_ENV.input, value: "apps.yaml" }, { name: "NYL_CLUSTER", value: "dev" }];
+  const comment =
+    "# The one Application that is applied by hand. It renders apps.yaml, which generates all the others.";
+  return `${comment}\n` + emitYaml({
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "Application",
+    metadata: { name: "root", namespace },
+    spec: {
+      project: "default",
+      source: { repoURL: repoUrl, targetRevision: revision, path: "bootstrap", plugin: { name: PLUGIN_NAME, env } },
+      destination: { server: SERVER, namespace },
+      syncPolicy: { automated: { prune: true } },
+    },
+  });
+}
+
+function generator({ repoUrl, revision, namespace }: StarterOptions): string {
+  const text = emitYaml({
+    apiVersion: ARGOCD_API,
+    kind: "ApplicationGenerator",
+    metadata: { name: "fleet" },
+    spec: {
+      destination: { server: SERVER, namespace },
+      source: { repoURL: repoUrl, targetRevision: revision, paths: ["apps/*"] },
+      manifestGeneratePaths: "inline",
+      syncPolicy: { automated: { prune: true, selfHeal: true }, syncOptions: ["CreateNamespace=true"] },
+      releaseCustomization: {
+        deniedPaths: ["spec.syncPolicy.managedNamespaceMetadata", "spec.syncPolicy.automated.allowEmpty"],
+      },
+    },
+  });
+  // The file is a template, and a branch may have braces in its name. They can only be inside double quotes.
+  return text.replaceAll("{", "\\x7b");
+}
