@@ -10,6 +10,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   explain: () => import("./explain.ts"),
   export: () => import("./export.ts"),
   apply: () => import("./apply.ts"),
+  vendor: () => import("./vendor.ts"),
   cmp: () => import("./cmp.ts"),
   cache: () => import("./cache.ts"),
 };

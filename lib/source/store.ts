@@ -7,6 +7,8 @@ import { below } from "./paths.ts";
 export interface Store {
   /** The part of the repository that is here: "." unless Argo CD sent a subtree. */
   readonly sent: string;
+  /** The folder on disk that this is, or is another revision of. */
+  readonly root: string;
   kind(path: string): EntryKind | undefined;
   list(dir: string): DirEntry[];
   /** The bytes are valid only until the next read. */
@@ -32,6 +34,7 @@ export function diskStore(root: string, sent: string = "."): Store {
   };
   return {
     sent,
+    root,
     kind: onDisk((diskPath) => host.lstat(diskPath)?.kind),
     list: onDisk((diskPath) => host.readDir(diskPath)),
     linkTarget: onDisk((diskPath) => host.readLink(diskPath)),

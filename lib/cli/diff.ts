@@ -1,0 +1,58 @@
+import { compareFleets } from "../fleet/compare.ts";
+import { diffFleets } from "../fleet/diff.ts";
+import { walkFleet } from "../fleet/walk.ts";
+import { formatReports, REPORT_FORMATS, type Style } from "../report/format.ts";
+import { hasDifferences, type Report } from "../report/report.ts";
+import { changesSince } from "../source/git/changes.ts";
+import { type Call, type Command, UsageError } from "./command.ts";
+import { diffLive, LIVE_FLAGS } from "./diff_live.ts";
+import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
+import { print } from "./output.ts";
+import { RENDER_FLAGS } from "./render_flags.ts";
+
+export const command: Command = {
+  summary: "Show what would change, since a Git revision or in a live cluster",
+  operands: "FILE",
+  description:
+    "With --base, compares the whole fleet with that revision, offline. Without, compares one file with the\n" +
+    "cluster, as nyl apply would change it. Secret values are masked.",
+  flags: {
+    "base": { value: "REV", help: "Compare the working tree with this Git revision" },
+    "output": { short: "o", choices: REPORT_FORMATS, help: "The format; markdown suits a pull-request comment" },
+    "summary": { help: "Name the objects that differ, without their lines" },
+    "exit-code": { help: "Exit with 0 if nothing differs, 1 if something does, and 2 on a failure" },
+    ...LIVE_FLAGS,
+    ...FLEET_FLAGS,
+  },
+  examples: [
+    "nyl diff bootstrap/apps.yaml --base origin/main",
+    "nyl diff bootstrap/apps.yaml --base origin/main -o markdown --env-file clusters/prod.env",
+    "nyl diff apps/web/release.yaml --context staging",
+  ],
+  failureStatus: (call) => call.has("exit-code") ? 2 : 1,
+  async run(call) {
+    const base = call.text("base");
+    const misplaced = Object.keys(base === undefined ? FLEET_FLAGS : LIVE_FLAGS)
+      .find((flag) => call.has(flag) && !Object.hasOwn(RENDER_FLAGS, flag));
+    if (misplaced) throw new UsageError(`--${misplaced} ${base === undefined ? "needs" : "does not go with"} --base`);
+    if (base === undefined) return show(call, [await diffLive(call)]);
+
+    const { preview: first, clusters } = fleetCall(call);
+    return runOnPreviews(call, first, async (preview) => {
+      const changes = await changesSince(preview.tree.store.root, base, preview.session.env);
+      const reports: Report[] = [];
+      for (const { name: title, root } of clusters()) {
+        const comparison = await compareFleets(preview, root, await walkFleet(preview, root), changes);
+        reports.push({ title, ...await diffFleets(comparison, base, call.log) });
+      }
+      return show(call, reports);
+    });
+  },
+};
+
+function show(call: Call, reports: Report[]): number {
+  const format = call.text("output") as Style["format"];
+  call.log.progress("");
+  print(formatReports(reports, { format, summary: call.has("summary"), color: call.color() }));
+  return Number(call.has("exit-code") && hasDifferences(reports));
+}

@@ -1,0 +1,52 @@
+import { failIfAny, type Fault } from "../base/fault.ts";
+import { printable } from "../base/text.ts";
+import { explainApplication, explainGenerators } from "../fleet/explain.ts";
+import { drawFleet } from "../fleet/mermaid.ts";
+import { walkFleet } from "../fleet/walk.ts";
+import { type Command, UsageError } from "./command.ts";
+import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
+import { print } from "./output.ts";
+
+export const command: Command = {
+  summary: "Say why each file became an Application or did not, or what one Application depends on",
+  operands: "FILE [APPLICATION]",
+  flags: {
+    output: { short: "o", choices: ["text", "mermaid"], help: "The format; mermaid draws the whole fleet" },
+    ...FLEET_FLAGS,
+  },
+  examples: [
+    "nyl explain bootstrap/apps.yaml",
+    "nyl explain bootstrap/apps.yaml web",
+    "nyl explain bootstrap/apps.yaml -o mermaid",
+  ],
+  run(call) {
+    const [, application] = call.operands;
+    const drawing = call.text("output") === "mermaid";
+    if (drawing && application !== undefined) {
+      throw new UsageError("-o mermaid draws the whole fleet, not one Application");
+    }
+    const { preview: first, clusters } = fleetCall(call);
+
+    return runOnPreviews(call, first, async (preview) => {
+      const texts: string[] = [];
+      const faults: Fault[][] = [];
+      for (const { name, root } of clusters()) {
+        const fleet = await walkFleet(preview, root);
+        if (drawing || application !== undefined || fleet.events.length === 0) failIfAny(fleet.faults);
+        faults.push(fleet.faults);
+        const lines = drawing
+          ? drawFleet(fleet)
+          : application
+          ? explainApplication(fleet, application)
+          : explainGenerators(fleet);
+        const title = name === undefined ? [] : [`${drawing ? "%%" : "#"} ${name}`];
+        texts.push([...title, ...lines].map((line) => `${printable(line)}\n`).join(""));
+      }
+      call.log.progress("");
+      // What a generator skipped is worth seeing most of all when it then failed.
+      if (faults.flat().length > 0) call.log.info(texts.join("\n"));
+      failIfAny(faults.flat());
+      print(call.log.redact(texts.join("\n")));
+    });
+  },
+};

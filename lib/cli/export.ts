@@ -1,0 +1,65 @@
+import { relative, resolve } from "node:path";
+import { plural } from "../base/text.ts";
+import { exportFiles, type Published } from "../fleet/export.ts";
+import { type ExportedFile, writeExport } from "../fleet/export_folder.ts";
+import { renderWhole } from "../fleet/render_fleet.ts";
+import { walkFleet } from "../fleet/walk.ts";
+import { parseGitUrl } from "../source/git/url.ts";
+import { tryResolve } from "../source/paths.ts";
+import { type Call, type Command, UsageError } from "./command.ts";
+import { FLEET_FLAGS, fleetCall, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
+
+export const command: Command = {
+  summary: "Write every Application's manifests to a folder of its own",
+  operands: "FILE",
+  description: "The last export is replaced once everything has rendered. Only files that an export wrote are removed.",
+  flags: {
+    "out": { value: "DIR", help: "The folder to write to (required)" },
+    "repo-url": { value: "URL", help: "Point the Applications at the exported folders in this repository" },
+    "revision": { value: "REV", help: "With --repo-url: the revision that will hold the export (default HEAD)" },
+    "path": {
+      value: "PATH",
+      help: "With --repo-url: where DIR is in that repository (default: where it is in this one)",
+    },
+    "include-secrets": { help: "Decrypt SOPS secrets and write them in clear" },
+    ...WATCH_FLAG,
+    ...FLEET_FLAGS,
+  },
+  examples: [
+    "nyl export bootstrap/apps.yaml --out /tmp/fleet",
+    "nyl export bootstrap/apps.yaml --out rendered --repo-url https://git.example.com/platform/fleet.git",
+  ],
+  run(call) {
+    const written = call.text("out");
+    if (written === undefined) throw new UsageError("--out is missing");
+    const includeSecrets = call.has("include-secrets");
+    const { preview: first, clusters } = fleetCall(call, { decrypt: includeSecrets });
+    const out = resolve(first.session.cwd, written);
+    const published = publishedAt(call, relative(first.tree.store.root, out));
+
+    return runOnPreviews(call, first, async (preview) => {
+      const files = new Map<string, ExportedFile>();
+      for (const { name = ".", root } of clusters()) {
+        const fleet = await walkFleet(preview, root);
+        const members = await renderWhole(fleet, call.log);
+        exportFiles(fleet, members, { dir: name, published, includeSecrets }).forEach((it, path) =>
+          files.set(path, it)
+        );
+      }
+      const { written: count, removed } = writeExport(out, files);
+      call.log.info(`Exported ${plural(files.size, "file")} to ${written}: ${count} written, ${removed} removed.`);
+    }, out);
+  },
+};
+
+function publishedAt(call: Call, outInRepository: string): Published | undefined {
+  const repoUrl = call.text("repo-url");
+  if (repoUrl === undefined) {
+    if (call.has("revision") || call.has("path")) throw new UsageError("--revision and --path need --repo-url");
+    return undefined;
+  }
+  if (parseGitUrl(repoUrl)?.hasPassword !== false) throw new UsageError("--repo-url takes a Git URL with no password");
+  const path = tryResolve(".", call.text("path") ?? outInRepository);
+  if (path === undefined && call.has("path")) throw new UsageError("--path leads outside the repository");
+  return { repoUrl, revision: call.text("revision") ?? "HEAD", path: path ?? "." };
+}

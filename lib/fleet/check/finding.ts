@@ -1,0 +1,18 @@
+import type { Fault } from "../../base/fault.ts";
+
+/** A fault that `check` found. An error will hurt a cluster or stop a render; a warning is probably a mistake. */
+export interface Finding extends Fault {
+  severity: "error" | "warning";
+  /** A stable name for the kind of finding. */
+  rule: string;
+  /** The clusters and profiles that it holds for, if not all of those checked. */
+  only?: string[];
+}
+
+export function errors(rule: string, faults: Fault[]): Finding[] {
+  return faults.map((fault) => ({ ...fault, severity: "error", rule }));
+}
+
+export function warnings(rule: string, faults: Fault[]): Finding[] {
+  return faults.map((fault) => ({ ...fault, severity: "warning", rule }));
+}

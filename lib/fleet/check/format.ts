@@ -1,0 +1,40 @@
+import { formatFault } from "../../base/fault.ts";
+import { plural } from "../../base/text.ts";
+import { emitJson } from "../../manifest/emit.ts";
+import type { Checked } from "./check.ts";
+import type { Finding } from "./finding.ts";
+
+export const CHECK_FORMATS = ["text", "json", "github"] as const;
+
+/** `redact` is applied to all that comes from the repository. */
+export function formatChecked(
+  { findings: raw, applications }: Checked,
+  format: string,
+  redact: (text: string) => string,
+): string {
+  const findings = raw.map((it): Finding => (
+    { ...it, file: it.file && redact(it.file), message: redact(it.message), hint: it.hint && redact(it.hint) }
+  ));
+  if (format === "json") return `${emitJson({ applications, findings }, 2)}\n`;
+  const count = (severity: string): string =>
+    plural(findings.filter((it) => it.severity === severity).length, severity);
+  const summary = `Checked ${plural(applications, "Application")}: ${count("error")}, ${count("warning")}.`;
+  return `${[...findings.map(format === "github" ? annotation : text), summary].join("\n")}\n`;
+}
+
+function withClusters({ message, only }: Finding): string {
+  return only ? `[${only.join(", ")}] ${message}` : message;
+}
+
+function text(finding: Finding): string {
+  return formatFault({ ...finding, message: `${finding.severity}: ${withClusters(finding)}` });
+}
+
+/** A workflow command of GitHub Actions. */
+function annotation(finding: Finding): string {
+  const { severity, file, line, rule, hint } = finding;
+  const properties = Object.entries({ file, line, title: rule }).filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`);
+  const message = withClusters(finding) + (hint ? `\n${hint}` : "");
+  return `::${severity} ${properties.join(",")}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`;
+}

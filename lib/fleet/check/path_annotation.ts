@@ -1,0 +1,74 @@
+import { parseAnnotation, PATH_ANNOTATION, transferRoot } from "../../argocd/path_annotation.ts";
+import { textAt } from "../../base/data.ts";
+import type { Fault } from "../../base/fault.ts";
+import { placeOf } from "../../manifest/resource.ts";
+import { segmentMatcher } from "../../source/glob.ts";
+import { childOf, commonDir, isWithin, outermost, resolvePath } from "../../source/paths.ts";
+import type { Tree } from "../../source/tree.ts";
+import { pluginSource } from "../application.ts";
+import type { Member } from "../walk.ts";
+
+/** "Far more" than an Application's own folder is both this many times its files and this many files more. */
+const FAR_MORE = { times: 10, files: 20 };
+
+export interface Annotation {
+  /** The Application's folder. */
+  dir: string;
+  entries: string[];
+}
+
+export function annotationOf({ application }: Member): Annotation | undefined {
+  const text = textAt(application?.object, ["metadata", "annotations", PATH_ANNOTATION]);
+  if (!text) return undefined;
+  const dir = resolvePath(".", textAt(pluginSource(application!.object), ["path"]) ?? ".");
+  return { dir, entries: parseAnnotation(text, dir) };
+}
+
+/** Argo CD does not render again for a commit that changes only such a path. */
+export function uncoveredReads(member: Member): Fault[] {
+  const annotation = annotationOf(member);
+  if (!annotation) return [];
+  const view = member.unit.invocation.tree.view();
+  const isCovered = (path: string): boolean =>
+    annotation.entries.some((entry) => isWithin(path, entry) || (view.kind(path) === "file" && matches(entry, path)));
+  return outermost(member.unit.reads().filter((path) => !isCovered(path) && view.kind(path))).map((path) => ({
+    ...placeOf(member.application!, ["metadata", "annotations", PATH_ANNOTATION]),
+    message: `${member.name} reads "${path}", which its ${PATH_ANNOTATION} does not cover`,
+    hint: `Add /${path === "." ? "" : path} to the annotation, or let the generator write it (manifestGeneratePaths).`,
+  }));
+}
+
+/** As Argo CD matches: segment by segment, with `**` no different from `*`. */
+function matches(entry: string, path: string): boolean {
+  const [pattern, segments] = [entry.split("/"), path.split("/")];
+  return pattern.length === segments.length && pattern.every((it, index) => segmentMatcher(it)(segments[index]));
+}
+
+export function wideTransfer(member: Member): Fault[] {
+  const annotation = annotationOf(member);
+  // A generator reads its children's files by nature.
+  if (!annotation || member.unit.inputs?.unknown) return [];
+  const { dir, entries } = annotation;
+  const root = transferRoot(dir, entries);
+  if (root === dir) return [];
+  const { tree, file } = member.unit.invocation;
+  const [own, sent] = [countFiles(tree, dir), countFiles(tree, root)];
+  if (sent < own * FAR_MORE.times || sent < own + FAR_MORE.files) return [];
+  const culprits = entries.filter((entry) => commonDir(dir, [entry]) === root);
+  const culprit = culprits.find((entry) => tree.view().kind(entry)) ?? culprits[0];
+  return [{
+    file,
+    message:
+      `"${culprit}" makes Argo CD send ${root === "." ? "the whole repository" : `"${root}"`} for ${member.name}: ` +
+      `${sent} files, where its own folder has ${own}`,
+    hint: culprit.endsWith(".toml") ? "Use manifestGeneratePaths: inline." : "Move that nearer to the release.",
+  }];
+}
+
+function countFiles(tree: Tree, dir: string): number {
+  return tree.view().remember(
+    `file count\0${dir}`,
+    (view) =>
+      view.list(dir).reduce((sum, it) => sum + (it.kind === "dir" ? countFiles(tree, childOf(dir, it.name)) : 1), 0),
+  );
+}

@@ -1,0 +1,48 @@
+import { PLUGIN_NAME } from "../../argocd/plugin.ts";
+import type { Fault } from "../../base/fault.ts";
+import { countNewlines, decodeOutput } from "../../base/text.ts";
+import { MANIFEST_NAME } from "../../load/load.ts";
+import { placeOfLine } from "../../manifest/document.ts";
+import { childOf, dirOf, sortPaths } from "../../source/paths.ts";
+import type { Tree } from "../../source/tree.ts";
+import type { Member } from "../walk.ts";
+
+/** What envsubst would have replaced, and nyl leaves as it is. */
+export function leftoverVariables({ unit: { loaded } }: Member): Fault[] {
+  const env = loaded?.context.variables.env ?? {};
+  return [...new Set(loaded?.resources.map(({ document }) => document))].flatMap((document) =>
+    [...document.text.matchAll(/\$\{(?:ARGOCD_ENV_)?(?:NYL_)?(\w+)\}/g)]
+      .filter(([, name]) => Object.hasOwn(env, `NYL_${name}`))
+      .map(({ 0: written, 1: name, index }) => ({
+        ...placeOfLine(document, countNewlines(document.text, 0, index)),
+        message: `${written} is left as it is, though NYL_${name} is set`,
+        hint: `To put the value there, write {{ env.NYL_${name} }}.`,
+      }))
+  );
+}
+
+/** Files that look like manifests and stand beside a release, but that none of `members` reads. */
+export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] {
+  const local = members.map(({ unit }) => unit).filter((unit) => unit.local);
+  const read = new Set(local.flatMap((unit) => unit.ownReads));
+  // Where a release does not load, its includes are not known.
+  const unsure = new Set(local.filter((unit) => !unit.loaded).map((unit) => dirOf(unit.invocation.file)));
+  const folders = new Set(local.filter((unit) => unit.loaded?.release).map((unit) => dirOf(unit.invocation.file)));
+  const view = tree.view();
+  const files = [...folders.difference(unsure)].flatMap((dir) =>
+    view.list(dir).filter(({ name, kind }) => kind === "file" && MANIFEST_NAME.test(name) && !name.startsWith("_"))
+      .map(({ name }) => view.locate(childOf(dir, name)).real)
+  );
+  return sortPaths(files).filter((file) => !read.has(file) && isPlainManifest(decodeOutput(view.bytes(file))))
+    .map((file) => ({
+      file,
+      message: "no release includes this manifest, so it is never deployed",
+      hint: "List it under spec.include in a NylRelease, or start its name with _.",
+    }));
+}
+
+/** Not a release that is switched off, a generator, a root Application, or another tool's settings. */
+function isPlainManifest(text: string): boolean {
+  return /^[\s{]*"?apiVersion"?\s*:/m.test(text) && /^\s*"?kind"?\s*:(?!\W*Kustomization\b)/m.test(text) &&
+    !/NylRelease|ApplicationGenerator/.test(text) && !text.includes(PLUGIN_NAME);
+}

@@ -1,0 +1,86 @@
+import { compareText, isMapping } from "../base/data.ts";
+import { failIfAny } from "../base/fault.ts";
+import { emitJson } from "../manifest/emit.ts";
+import { canonicalYaml } from "../report/compare.ts";
+import { type Former, overlayStore } from "../source/overlay.ts";
+import { isWithin } from "../source/paths.ts";
+import type { Preview } from "./preview.ts";
+import type { Unit } from "./unit.ts";
+import { type Fleet, type Member, type Root, walkFleet } from "./walk.ts";
+
+/** One Application in two states of the repository. It is missing from at most one. */
+export interface Pair {
+  before?: Member;
+  after?: Member;
+}
+
+export interface Comparison {
+  /** The paths that differ. */
+  changed: string[];
+  before: Fleet;
+  after: Fleet;
+  /** The Applications whose manifests, or whose own definition, may differ. */
+  affected: Pair[];
+}
+
+const NO_FLEET: Fleet = { members: [], faults: [], events: [], hasRootApplication: false };
+
+/** Walks the fleet as it was before `changes`, redoing only the work that they touch. */
+export async function compareFleets(
+  preview: Preview,
+  root: Root,
+  after: Fleet,
+  changes: ReadonlyMap<string, Former>,
+): Promise<Comparison> {
+  failIfAny(after.faults);
+  const changed = [...changes.keys()];
+  const base = preview.after(changed, overlayStore(preview.tree.store, changes));
+  const existed = root.text !== undefined || base.tree.view().kind(root.file) !== undefined;
+  const before = existed ? await walkFleet(base, root) : NO_FLEET;
+
+  const pairs = new Map<string, Pair>(after.members.map((member) => [member.key, { after: member }]));
+  for (const member of before.members) pairs.set(member.key, { ...pairs.get(member.key), before: member });
+  const affected: Pair[] = [];
+  for (const pair of pairs.values()) {
+    if (pair.before?.unit !== pair.after?.unit && !await isUnchanged(pair)) affected.push(pair);
+  }
+  return { changed, before, after, affected };
+}
+
+/** For those that were rendered on the way, the output says more than the inputs: a root reads every release. */
+async function isUnchanged({ before, after }: Pair): Promise<boolean> {
+  if (!before?.unit.open || !after?.unit.open || isRedefined({ before, after })) return false;
+  const [was, is] = [await before.unit.render(), await after.unit.render()];
+  if (was.faults.length > 0 || was.resources.length !== is.resources.length) return false;
+  return changedSecretKeys({ before, after }).length === 0 &&
+    was.resources.every(({ object }, index) => isSame(object, is.resources[index].object));
+}
+
+function isSame(a: unknown, b: unknown): boolean {
+  return a === b || emitJson(a) === emitJson(b) || canonicalYaml(a) === canonicalYaml(b);
+}
+
+export function isRedefined({ before, after }: Pair): boolean {
+  return !isSame(before?.application?.object, after?.application?.object);
+}
+
+/** The changed paths that a render reads. */
+export function changedInputs(changed: readonly string[], reads: readonly string[]): string[] {
+  return changed.filter((path) => reads.some((read) => isWithin(path, read) || isWithin(read, path)));
+}
+
+/** The keys whose ciphertext differs, in the SOPS file that an Application reads in both states. */
+export function changedSecretKeys({ before, after }: Pair): string[] {
+  const secretsOf = (unit: Unit | undefined): unknown => unit?.loaded?.context.usedSecrets?.encrypted;
+  const [was, is] = [secretsOf(before?.unit), secretsOf(after?.unit)];
+  return was && is ? differingFields(was, is, "").sort(compareText) : [];
+}
+
+/** The paths of the innermost values that differ, such as `spec.ports[0].name`. */
+export function differingFields(a: unknown, b: unknown, path: string): string[] {
+  if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) {
+    return a.flatMap((item, index) => differingFields(item, b[index], `${path}[${index}]`));
+  }
+  if (!isMapping(a) || !isMapping(b)) return emitJson(a) === emitJson(b) ? [] : [path];
+  return Object.keys({ ...a, ...b }).flatMap((key) => differingFields(a[key], b[key], path ? `${path}.${key}` : key));
+}

@@ -1,0 +1,48 @@
+import { cached } from "../base/data.ts";
+import { isWithin, outermost } from "../source/paths.ts";
+import { inputsOf } from "./explain.ts";
+import type { Fleet, Member } from "./walk.ts";
+
+/** Mermaid reads markup in labels, so all but the plainest characters become entities. */
+function label(text: string): string {
+  return `"${text.replace(/[^\w ./-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
+}
+
+/** A flowchart of Applications, the generators that make them, and the inputs that several share. */
+export function drawFleet({ members, events }: Fleet): string[] {
+  const lines = ["flowchart LR"];
+  const ids = new Map<unknown, string>();
+  const node = (thing: unknown, shape: string): string =>
+    cached(ids, thing, () => {
+      lines.push(`  n${ids.size}${shape}`);
+      return `n${ids.size}`;
+    });
+  const application = (member: Member): string => node(member, `[${label(member.name)}]`);
+
+  const generatorOf = new Map<string, string>();
+  let current = "";
+  for (const { topic, subject, message } of events) {
+    if (topic === "repository") current = subject;
+    else if (topic === "file" && message.startsWith("taken")) generatorOf.set(`${subject}: ${message}`, current);
+  }
+  const edges = new Set<string>();
+  const users = new Map<string, Member[]>();
+  for (const member of members) {
+    const from = member.parent && application(member.parent);
+    const generator = generatorOf.get(`${member.unit.invocation.file}: taken as ${member.name}`);
+    const via = from && generator !== undefined ? node(`${from} ${generator}`, `{{${label(generator)}}}`) : undefined;
+    const to = application(member);
+    if (via) edges.add(`  ${from} --> ${via}`);
+    if (from) edges.add(`  ${via ?? from} --> ${to}`);
+    for (const path of member.unit.local ? outermost(inputsOf(member)) : []) cached(users, path, () => []).push(member);
+  }
+  for (const [path, sharers] of users) {
+    // A folder that its releases merely list is no shared input.
+    if (
+      sharers.length < 2 ||
+      sharers.every(({ unit }) => path !== unit.invocation.file && isWithin(unit.invocation.file, path))
+    ) continue;
+    for (const member of sharers) edges.add(`  ${node(path, `[/${label(path)}/]`)} -.-> ${application(member)}`);
+  }
+  return [...lines, ...edges];
+}

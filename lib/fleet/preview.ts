@@ -1,0 +1,71 @@
+import type { Repository, RepositoryQuery } from "../argocd/repositories.ts";
+import { cached, once } from "../base/data.ts";
+import type { Session } from "../project/session.ts";
+import { defaultBranches } from "../source/git/changes.ts";
+import { findCheckoutRoot } from "../source/git/checkout.ts";
+import { isSameRepository } from "../source/git/url.ts";
+import type { Store } from "../source/store.ts";
+import { touchedBy, type Tree } from "../source/tree.ts";
+import type { Unit } from "./unit.ts";
+
+/** One state of the user's repository, as Argo CD would see it once merged, with the work already done on it. */
+export interface Preview {
+  /** Finds this repository's sources in `tree`. */
+  session: Session;
+  tree: Tree;
+  /** The renders begun so far, by the Application that asks for each. */
+  units: Map<string, Unit>;
+  /** Each source that was read from somewhere else, and from where. */
+  elsewhere: Map<string, string>;
+  /** The state after some paths changed, on disk or in `store`. It keeps all the work that they do not touch. */
+  after(changed: readonly string[], store?: Store): Preview;
+}
+
+/** Without a tree where that is ours, since it differs from one state to the next. */
+type Located = Omit<Repository, "tree"> & { tree?: Tree };
+
+/** `asRevisions` are the branches, beyond the default one, that the working tree stands for. */
+export function createPreview(base: Session, workingTree: Tree, asRevisions: readonly string[] = []): Preview {
+  const { repositories, env } = base;
+  const { root } = workingTree.store;
+  const defaults = once(() => defaultBranches({ env, cwd: root }));
+  const elsewhere = new Map<string, string>();
+  // By URL and revision alone, so that a child's files are found where its generator found them.
+  const found = new Map<string, Promise<Located>>();
+
+  async function isHere({ url, revision }: RepositoryQuery): Promise<boolean> {
+    const checkoutRoot = repositories.overrideRoot() === undefined ? findCheckoutRoot(root) : undefined;
+    if (checkoutRoot === undefined) return false;
+    const { remotes, branch } = await repositories.checkoutAt(checkoutRoot);
+    if (!remotes.some((remote) => isSameRepository(remote, url))) return false;
+    const name = revision.trim().replace(/^refs\/heads\//, "") || "HEAD";
+    return ["HEAD", branch, ...asRevisions].includes(name) || (await defaults()).includes(name);
+  }
+
+  async function locate(query: RepositoryQuery): Promise<Located> {
+    if (await isHere(query)) return { step: 2, description: `the local checkout ${root}` };
+    const { tree, step, description } = await repositories.find(query);
+    if (tree.store.root === root) return { step, description };
+    elsewhere.set(`${query.url} at ${query.revision}`, description);
+    return { tree, step, description };
+  }
+
+  function stateOf(tree: Tree, units: Map<string, Unit>): Preview {
+    const find = async (query: RepositoryQuery): Promise<Repository> => ({
+      tree,
+      ...await cached(found, `${query.url}\0${query.revision}`, () => locate(query)),
+    });
+    return {
+      session: { ...base, repositories: { ...repositories, find } },
+      tree,
+      units,
+      elsewhere,
+      after(changed, store) {
+        const touched = touchedBy(changed);
+        const kept = [...units].filter(([, unit]) => !unit.open && !(unit.local && touched(unit.reads())));
+        return stateOf(tree.after(changed, store), new Map(kept));
+      },
+    };
+  }
+  return stateOf(workingTree, new Map());
+}

@@ -1,0 +1,60 @@
+import { failIfAny, type Fault } from "../base/fault.ts";
+import type { Log } from "../base/log.ts";
+import { identify, type Identity, type Scope, scopeAmong } from "../manifest/identity.ts";
+import { metadataText, type Resource } from "../manifest/resource.ts";
+import type { Invocation } from "../project/invocation.ts";
+import type { Session } from "../project/session.ts";
+import { defaultNamespace } from "../render/render.ts";
+import { createPreview } from "./preview.ts";
+import type { Outcome } from "./unit.ts";
+import { type Fleet, type Member, walkFleet } from "./walk.ts";
+
+export interface RenderedMember extends Member, Outcome {}
+
+/** A resource in the cluster that it goes to. */
+export interface Owned extends Resource {
+  identity: Identity;
+  owner: Member;
+}
+
+/** Renders the root and every Application below it, or fails with the faults of them all. */
+export async function renderFleet(session: Session, invocation: Invocation): Promise<RenderedMember[]> {
+  return await renderWhole(await walkFleet(createPreview(session, invocation.tree), invocation), session.log);
+}
+
+export async function renderWhole(fleet: Fleet, log: Log): Promise<RenderedMember[]> {
+  const members = await renderMembers(fleet.members, log);
+  failIfAny(faultsIn(fleet, members));
+  return members;
+}
+
+export function faultsIn(fleet: Fleet, members: readonly RenderedMember[]): Fault[] {
+  return [...new Set([...fleet.faults, ...members.flatMap(({ faults }) => faults)])];
+}
+
+/** Concurrently, and whether or not they succeed. */
+export function renderMembers(members: readonly Member[], log: Log): Promise<RenderedMember[]> {
+  let done = 0;
+  return Promise.all(members.map(async (member) => {
+    const outcome = await member.unit.render();
+    log.progress(`Rendered ${++done} of ${members.length} Applications`);
+    return { ...member, ...outcome };
+  }));
+}
+
+/** The scope of kinds, from the CRDs that any of some members deploys. */
+export function scopeIn(members: readonly RenderedMember[]): Scope {
+  return scopeAmong(members.flatMap(({ resources }) => resources));
+}
+
+/** A member's resources. One that has only a `generateName` goes by that, with a star. */
+export function ownedBy(owner: RenderedMember, scope: Scope): Owned[] {
+  const namespace = owner.unit.loaded && defaultNamespace(owner.unit.loaded);
+  return owner.resources.map((resource) => {
+    const { object } = resource;
+    const name = `${metadataText(object, "generateName")}*`;
+    const identity = identify(object, scope, namespace) ??
+      identify({ ...object, metadata: { ...object.metadata as object, name } }, scope, namespace)!;
+    return { ...resource, identity, owner };
+  });
+}

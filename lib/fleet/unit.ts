@@ -1,0 +1,58 @@
+import { once } from "../base/data.ts";
+import { type Fault, faultsOf } from "../base/fault.ts";
+import type { Loaded } from "../load/load.ts";
+import { type Inputs, inputsOf } from "../manager/inputs.ts";
+import type { Resource } from "../manifest/resource.ts";
+import { Context } from "../project/context.ts";
+import type { Invocation } from "../project/invocation.ts";
+import type { Session } from "../project/session.ts";
+import { manager } from "../render/controllers.ts";
+import { loadRelease, renderLoaded } from "../render/render.ts";
+import { isApplication } from "./application.ts";
+
+/** A render's result. With faults, there are no resources. */
+export interface Outcome {
+  resources: Resource[];
+  faults: Fault[];
+}
+
+/** One Application's render, loaded at once, which tells its inputs, and finished only when someone asks. */
+export interface Unit {
+  invocation: Invocation;
+  /** Whether its files are the previewed repository's. */
+  local: boolean;
+  /** Undefined if it does not load. */
+  loaded?: Loaded;
+  inputs?: Inputs;
+  /** The files that it loads, as against those that its generators scan. */
+  ownReads: string[];
+  /** Whether only rendering can tell what it reads, and whether it holds further Applications. */
+  open: boolean;
+  /** The paths that its outcome depends on, even if that is a failure. */
+  reads(): string[];
+  render(): Promise<Outcome>;
+}
+
+/** `earlierReads` are those that went into making the invocation. */
+export function createUnit(
+  session: Session,
+  invocation: Invocation,
+  local: boolean,
+  earlierReads: string[] = [],
+): Unit {
+  const failure = (error: unknown): Outcome => ({ resources: [], faults: faultsOf(error, { file: invocation.file }) });
+  let context: Context | undefined;
+  const reads = (): string[] => [...earlierReads, ...context?.reads() ?? []];
+  try {
+    context = new Context(session, invocation);
+    const loaded = loadRelease(context);
+    const inputs = inputsOf(manager, loaded);
+    // Listing inputs by hand is what a release does when its charts' output holds more of nyl's resources.
+    const open = inputs.unknown !== undefined || Boolean(loaded.release?.inputs.length) ||
+      loaded.resources.some(({ object }) => isApplication(object));
+    const render = once(() => renderLoaded(loaded).then(({ resources }) => ({ resources, faults: [] }), failure));
+    return { invocation, local, loaded, inputs, ownReads: reads(), open, reads, render };
+  } catch (error) {
+    return { invocation, local, ownReads: reads(), open: false, reads, render: () => Promise.resolve(failure(error)) };
+  }
+}

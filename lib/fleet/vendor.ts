@@ -1,0 +1,59 @@
+import type { Fault } from "../base/fault.ts";
+import { findUpwards, readProjectFile } from "../project/project.ts";
+import { PROJECT_FILE } from "../project/project_file.ts";
+import { vendorFolder, vendorFolderOf, type Vendoring } from "../project/vendor.ts";
+import { dirOf } from "../source/paths.ts";
+import type { Tree } from "../source/tree.ts";
+import { describeRemote, type Remote, vendoredPaths } from "../source/vendored.ts";
+import { renderWhole } from "./render_fleet.ts";
+import type { Preview } from "./preview.ts";
+import { type Root, walkFleet } from "./walk.ts";
+
+/** A remote that belongs in a vendor folder of this repository. */
+export interface Need {
+  folder: string;
+  remote: Remote;
+  content: Uint8Array;
+}
+
+export interface Needs {
+  /** By the path of its lock. */
+  needs: Map<string, Need>;
+  /** The vendor folder of every release, whether or not it needs one now. */
+  folders: Set<string>;
+  /** What releases in other repositories or revisions lack, which cannot be stored from here. */
+  elsewhere: Fault[];
+}
+
+/** Renders some roots and all their Applications, to learn what they fetch. Only that tells what charts in charts need. */
+export async function findNeeds(preview: Preview, roots: Root[], update: boolean): Promise<Needs> {
+  const found: Needs = { needs: new Map(), folders: new Set(), elsewhere: [] };
+  const vendoring: Vendoring = {
+    update,
+    need(context, remote, content) {
+      const folder = vendorFolder(context);
+      const { lock } = vendoredPaths(folder, remote);
+      if (context.tree.store === preview.tree.store) found.needs.set(lock, { folder, remote, content });
+      else if (!context.tree.kind(lock)) {
+        found.elsewhere.push({
+          message: `${context.invocation.file} needs ${describeRemote(remote)}, but is not read from this working tree`,
+          hint: "Run nyl vendor on that file in a checkout of its repository and revision.",
+        });
+      }
+    },
+  };
+  const session = { ...preview.session, vendoring };
+  for (const root of roots) {
+    for (const { unit } of await renderWhole(await walkFleet({ ...preview, session }, root), session.log)) {
+      if (unit.local) found.folders.add(folderFor(preview.tree, unit.invocation.file));
+    }
+  }
+  return found;
+}
+
+/** Not through the release's own context, which refuses nyl.toml to a release that had no use for it. */
+function folderFor(tree: Tree, manifest: string): string {
+  const dir = dirOf(manifest);
+  const file = findUpwards(tree, dir, [PROJECT_FILE]);
+  return vendorFolderOf(dir, { file, settings: file === undefined ? {} : readProjectFile(tree, file).settings });
+}

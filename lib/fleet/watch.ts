@@ -1,0 +1,33 @@
+import { stopping } from "../base/cleanup.ts";
+import { host } from "../host/mod.ts";
+import { isWithin, tryResolve } from "../source/paths.ts";
+import type { Preview } from "./preview.ts";
+
+/** An editor's save, or a checkout, is a burst of events. */
+const QUIET_MS = 60;
+
+/**
+ * Yields the preview now and after each change to the repository, for ever. Each keeps all the work that the change
+ * did not touch. `ignored` is a folder on disk that the caller itself writes to.
+ */
+export async function* watchPreviews(first: Preview, ignored?: string): AsyncGenerator<Preview> {
+  const { root } = first.tree.store;
+  const changed = new Set<string>();
+  let wake = (): void => {};
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  stopping();
+  host.watch(root, (diskPath) => {
+    const path = tryResolve(".", diskPath.slice(root.length)) ?? ".";
+    if (/(^|\/)\.(git(\/|$)|nyl-export)/.test(path) || (ignored !== undefined && isWithin(diskPath, ignored))) return;
+    changed.add(path);
+    clearTimeout(timer);
+    timer = setTimeout(() => wake(), QUIET_MS);
+  });
+
+  for (let preview = first;;) {
+    yield preview;
+    while (changed.size === 0) await new Promise<void>((resolve) => wake = resolve);
+    preview = preview.after([...changed]);
+    changed.clear();
+  }
+}
