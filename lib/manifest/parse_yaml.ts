@@ -86,13 +86,19 @@ export function parseYaml(text: string, file: object = {}): Parsed {
       if (!(error instanceof YAMLException)) throw error;
       const line = error.mark?.line ?? 0;
       if (error.reason === "duplicated mapping key" && repeatedKeyLine === undefined) repeatedKeyLine = line;
-      else fail(`invalid YAML: ${error.reason}`, { line, hint: hintFor(text.split("\n", line + 1)[line] ?? "") });
+      else refuse(error.reason, text.split("\n"), line);
     }
   }
 }
 
+function refuse(reason: string, lines: string[], line: number): never {
+  // The parser stumbles only some way past a conflict marker.
+  const marker = lines.findIndex((it) => /^(<{7}|={7}|>{7})( |$)/.test(it));
+  if (marker !== -1) fail("invalid YAML: a conflict marker", { line: marker, hint: "Resolve the merge conflict." });
+  fail(`invalid YAML: ${reason}`, { line, hint: hintFor(lines[line] ?? "") });
+}
+
 function hintFor(line: string): string | undefined {
   if (/^ *\t/.test(line)) return "Indent with spaces, not tabs.";
-  if (/^(<{7}|={7}|>{7})/.test(line)) return "Resolve the merge conflict.";
-  if (/^\s*\u00a0/.test(line)) return "The line is indented with no-break spaces; use ordinary ones.";
+  if (/^ *\u00a0/.test(line)) return "The line is indented with no-break spaces; use ordinary ones.";
 }

@@ -1,3 +1,4 @@
+import { cached } from "../base/data.ts";
 import { fail, Failure } from "../base/fault.ts";
 import type { DirEntry, EntryKind } from "../host/mod.ts";
 import { childOf, dirOf, isWithin, nameOf } from "./paths.ts";
@@ -36,6 +37,7 @@ export class Resolver {
   readonly store: Store;
   readonly #kinds = new Map<string, EntryKind | undefined>();
   readonly #listings = new Map<string, DirEntry[]>();
+  readonly #targets = new Map<string, string>();
 
   constructor(store: Store) {
     this.store = store;
@@ -58,7 +60,7 @@ export class Resolver {
       if (found !== "link") [real, kind] = [next, found];
       else if (links.push(next) > MAX_LINKS) return { real: next, kind: undefined, links };
       else {
-        const target = this.store.linkTarget(next);
+        const target = cached(this.#targets, next, () => this.store.linkTarget(next));
         if (target.startsWith("/")) refuseLink(links);
         pending.push(...target.split("/").reverse());
       }

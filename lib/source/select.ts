@@ -1,3 +1,4 @@
+import { cached } from "../base/data.ts";
 import { fail, failIfAny, type Fault, faultsOf } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { suggest } from "../base/nearest.ts";
@@ -26,6 +27,7 @@ export function select(
   const selection: Selection = { matched: false, files: new Set() };
   const faults: Fault[] = [];
   const walked = new Set<string>();
+  const realPaths = new Map<string, string>();
   let linksFollowed = 0;
 
   const isFolder = (path: string, { kind }: DirEntry): boolean =>
@@ -47,7 +49,7 @@ export function select(
   function loops(link: string): boolean {
     if (++linksFollowed > LIMITS.globLinks) fail(`"${selector}" follows more than ${LIMITS.globLinks} symbolic links`);
     const { real } = tree.locate(link);
-    return lineage(dirOf(link)).some((dir) => isWithin(tree.locate(dir).real, real));
+    return lineage(dirOf(link)).some((dir) => isWithin(cached(realPaths, dir, () => tree.locate(dir).real), real));
   }
 
   function take(path: string, folder: boolean): void {
