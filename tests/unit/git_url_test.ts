@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { isSameRepository, parseGitUrl } from "../../lib/source/git/url.ts";
+import { forAll, textOf } from "../support/property.ts";
+
+const host = fc.constantFrom("git.invalid", "git.invalid.example.test", "forge", "[::1]");
+const path = fc.array(fc.constantFrom("ops", "fleet", "fleet-2", "a.b"), { minLength: 1, maxLength: 2 })
+  .map((segments) => segments.join("/"));
+const spelling = fc.tuple(
+  fc.constantFrom("https://H/", "https://me@H:443/", "http://H/", "ssh://git@H/", "git+ssh://H:22/", "git@H:", " H:/"),
+  fc.constantFrom("", "/", ".git", ".git/", " "),
+  fc.boolean(),
+).map(([start, end, shouted]) => (host, path) => {
+  const url = start.replace("H", host) + path + end;
+  return shouted ? url.toUpperCase() : url;
+});
+
+Deno.test("two URLs name one repository exactly when host and path agree, however they are spelt", async () => {
+  await forAll(spelling, spelling, host, host, path, path, (first, second, hostA, hostB, pathA, pathB) => {
+    assert.ok(isSameRepository(first(hostA, pathA), second(hostA, pathA)));
+    assert.equal(isSameRepository(first(hostA, pathA), second(hostB, pathB)), hostA === hostB && pathA === pathB);
+  });
+});
+
+Deno.test("a port tells servers apart only within one protocol, and case counts on disk", () => {
+  assert.ok(isSameRepository("ssh://git.invalid:2222/a", "https://git.invalid/a"));
+  assert.ok(!isSameRepository("https://git.invalid:8443/a", "https://git.invalid/a"));
+  assert.ok(isSameRepository("/srv/a/.git", "file:///srv/a"));
+  assert.ok(!isSameRepository("/srv/a", "/srv/A"));
+});
+
+Deno.test("nothing that git would take for an option or a helper program is a URL", async () => {
+  const start = fc.constantFrom("-", "ext::", "fd::", "ftp://", "ssh://-", "git@-", "https://git.invalid/\n");
+  await forAll(start, textOf(["a", "/", ":", ".", "-", " ", "="]), (prefix, rest) => {
+    assert.equal(parseGitUrl(`${prefix}x${rest}`), undefined);
+  });
+});
