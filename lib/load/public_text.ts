@@ -1,20 +1,41 @@
 import { fail } from "../base/fault.ts";
+import type { Source } from "../manifest/document.ts";
+import type { Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import { load } from "./load.ts";
 
-/** A release's text with placeholders for its secrets. What stands in it is no secret, even if it equals one. */
-export function publicText({ session, invocation }: Context): string {
-  const { resources, release } = load(new Context({ ...session, decrypt: false }, invocation));
-  return [...resources, ...release ? [release.resource] : []].map(({ document }) => document.text).join("\n");
+const twins = new WeakMap<Source, () => Promise<string>>();
+
+/** Says how to make some output again, this time without secrets. */
+export function setPublicTwin(source: Source, make: () => Promise<string>): void {
+  twins.set(source, make);
 }
 
-/** For fields that end up in a program's arguments, a request or a vendored file. */
-export function refuseSecretsIn(context: Context, fields: Record<string, string | undefined>): void {
-  if (!context.holdsSecrets) return;
+/**
+ * The text that a resource came from, with placeholders for its secrets. What stands in that is no secret, even if
+ * it equals one, as a database's user and its chart often do.
+ */
+export async function publicText(
+  { document: { source } }: Resource,
+  { session, invocation }: Context,
+): Promise<string> {
+  if (!source.secret) return source.text;
+  if (twins.has(source)) return await twins.get(source)!();
+  const { resources } = load(new Context({ ...session, decrypt: false }, invocation));
+  return resources.map(({ document }) => document.text).join("\n");
+}
+
+/** For those fields of a resource that end up in a program's arguments, a request or a vendored file. */
+export async function refuseSecretsIn(
+  resource: Resource,
+  context: Context,
+  fields: Record<string, string | undefined>,
+): Promise<void> {
+  if (!resource.document.source.secret) return;
   for (const [field, value] of Object.entries(fields)) {
     const held = [...context.session.decrypted].filter((secret) => value?.includes(secret));
     if (held.length === 0) continue;
-    const text = publicText(context);
+    const text = await publicText(resource, context);
     if (held.every((secret) => text.includes(secret))) continue;
     fail(`the ${field} holds a secret, which other processes or files would then show`, {
       hint: "Use secrets in values only.",

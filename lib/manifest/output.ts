@@ -12,13 +12,16 @@ export function readOutput(text: string, parent: Resource, secret: boolean): Res
     secret,
     originalLine: () => placeOf(parent).line ?? 1,
   };
+  const maker = `${parent.object.kind} ${metadataText(parent.object, "name")}`;
   return mapAll(splitDocuments(source), (document) => {
+    const origin = `${/^# Source: (\S+)\n/.exec(document.text)?.[1] ?? "the output"} of ${maker}`;
     try {
-      return crdIn(document) ?? resourcesIn(document);
+      return (crdIn(document) ?? resourcesIn(document)).map((it) => ({
+        ...it,
+        clashHint: `One comes from ${origin}.`,
+      }));
     } catch (error) {
-      const origin = /^# Source: (\S+)$/m.exec(document.text)?.[1] ?? "the output";
-      const where = `in ${origin} of ${parent.object.kind} ${metadataText(parent.object, "name")}`;
-      throw new Failure(faultsOf(error).map((fault) => ({ ...fault, message: `${where}: ${fault.message}` })));
+      throw new Failure(faultsOf(error).map((fault) => ({ ...fault, message: `in ${origin}: ${fault.message}` })));
     }
   }).flat();
 }

@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import { groupOf } from "../manifest/identity.ts";
 import { isNylApi } from "../manifest/nyl_api.ts";
 
@@ -8,4 +9,16 @@ import { isNylApi } from "../manifest/nyl_api.ts";
 export function mayBeAlias(apiVersion: string): boolean {
   const group = groupOf(apiVersion);
   return group.includes(".") && !group.endsWith(".k8s.io") && group !== "argoproj.io" && !isNylApi(apiVersion);
+}
+
+/** A key of `project.aliases`. */
+export function aliasKey(): v.GenericSchema<string, string> {
+  return v.pipe(
+    v.string(),
+    v.regex(/^[^/]+\/.*[^/]$/, 'must be "<apiVersion>/<Kind>"'),
+    v.check(
+      (key) => !key.includes("/") || mayBeAlias(key.slice(0, key.lastIndexOf("/"))),
+      "cannot be an alias\nUse a group of your own, such as platform.example.com/v1, not one of Kubernetes, Argo or Nyl.",
+    ),
+  );
 }

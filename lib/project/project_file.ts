@@ -68,7 +68,10 @@ function parseToml(text: string, file: string): Mapping {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the message quotes the file, values and all.
-    fail(error.message.split("\n")[0].replace("Invalid TOML document", "invalid TOML"), { file, line: error.line });
+    const message = error.message.split("\n")[0].replace("Invalid TOML document", "invalid TOML");
+    const isTypeset = /[\u00a0\u2018-\u201d]/.test(text.split("\n")[error.line - 1] ?? "");
+    const hint = isTypeset ? "The line has a no-break space or a curly quote; use ordinary ones." : undefined;
+    fail(message, { file, line: error.line, hint });
   }
 }
 

@@ -1,9 +1,10 @@
 import { childOf, dirOf, resolvePath } from "../source/paths.ts";
 import { readVendored, type Remote } from "../source/vendored.ts";
 import type { Context } from "./context.ts";
+import type { Project } from "./project.ts";
 
 /** Hidden, so that no selector walks into it. */
-export const VENDOR_FOLDER = ".nyl-vendor";
+const VENDOR_FOLDER = ".nyl-vendor";
 
 /** How `nyl vendor` takes part in renders. */
 export interface Vendoring {
@@ -15,8 +16,12 @@ export interface Vendoring {
 
 /** Where a release's vendored files are, or would be. */
 export function vendorFolder(context: Context): string {
-  const { file, settings } = context.project();
-  return settings.vendor_path ? resolvePath(dirOf(file!), settings.vendor_path) : childOf(context.dir, VENDOR_FOLDER);
+  return vendorFolderOf(context.dir, context.project());
+}
+
+/** The same for any manifest in `dir`. */
+export function vendorFolderOf(dir: string, { file, settings }: Pick<Project, "file" | "settings">): string {
+  return settings.vendor_path ? resolvePath(dirOf(file!), settings.vendor_path) : childOf(dir, VENDOR_FOLDER);
 }
 
 /** The vendored copy of a remote, if there is one to use. */

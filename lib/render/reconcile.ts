@@ -1,4 +1,5 @@
 import { fail, mapAll, mapAllAsync } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
 import type { Loaded } from "../load/load.ts";
 import { inputsOf } from "../manager/inputs.ts";
 import { type Manager, reconcilerFor, refuseUnhandled, type Registered } from "../manager/manager.ts";
@@ -11,6 +12,7 @@ import { isCovered } from "../source/paths.ts";
 export function reconcile(manager: Manager, loaded: Loaded): Promise<Resource[]> {
   const { context } = loaded;
   const { log, maxDepth } = context.session;
+  let nested = 0;
 
   async function expandAll(resources: Resource[], chain: Resource[]): Promise<Resource[]> {
     const handlers = mapAll(resources, ({ object }) => reconcilerFor(manager, object, context), placeOf);
@@ -30,7 +32,12 @@ export function reconcile(manager: Manager, loaded: Loaded): Promise<Resource[]>
     const chain = [...parents, resource];
     if (parents.some(({ object }) => emitJson(object) === emitJson(resource.object))) refuseChain("a cycle", chain);
     if (chain.length > maxDepth) refuseChain(`more than ${maxDepth} levels (--max-depth)`, chain);
-    if (parents.length > 0) requireForeseen(resource, handler, chain);
+    if (parents.length > 0) {
+      if (++nested > LIMITS.nestedExpansions) {
+        refuseChain(`more than ${LIMITS.nestedExpansions} nested resources`, [chain[0]]);
+      }
+      requireForeseen(resource, handler, chain);
+    }
     const debug = (message: string): void => log.debug(handler.controller, message);
     return expandAll(await handler.reconcile(resource, { ...loaded, manager, debug }), chain);
   }
@@ -38,6 +45,9 @@ export function reconcile(manager: Manager, loaded: Loaded): Promise<Resource[]>
   let foreseen: Set<string> | "anything" | undefined;
   /** Path annotations and `affected` rely on inputs that were worked out before anything was expanded. */
   function requireForeseen(resource: Resource, handler: Registered, chain: Resource[]): void {
+    // A file without a release gets no generated Application, and has no place to list its inputs.
+    const { release } = loaded;
+    if (!release) return;
     if (foreseen === undefined) {
       const { paths, unknown } = inputsOf(manager, loaded);
       foreseen = unknown ? "anything" : new Set(paths);
@@ -45,11 +55,11 @@ export function reconcile(manager: Manager, loaded: Loaded): Promise<Resource[]>
     const known = foreseen;
     if (known === "anything") return;
     for (const reference of handler.dependencies.flatMap(({ references }) => references(resource, loaded))) {
-      if ("path" in reference && !isCovered(reference.path, known)) {
-        fail(`${describe(chain)} needs "${reference.path}", which could not be foreseen`, {
-          hint: "List the path under spec.inputs in the NylRelease.",
-        });
-      }
+      if ("path" in reference ? isCovered(reference.path, known) : release.inputs.length > 0) continue;
+      const needs = "path" in reference ? `"${reference.path}"` : `files of its own (${reference.unknown})`;
+      fail(`${describe(chain)} needs ${needs}, which could not be foreseen`, {
+        hint: "List the paths under spec.inputs in the NylRelease.",
+      });
     }
   }
 

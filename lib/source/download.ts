@@ -8,7 +8,7 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 /** The body at an HTTPS URL, within the limits on time and size. */
 export async function download(url: string, access: Access): Promise<Uint8Array> {
   const seconds = timeoutOf(access, LIMITS.downloadSeconds);
-  const signal = AbortSignal.timeout(seconds * 1000);
+  const signal = AbortSignal.timeout(Math.ceil(seconds * 1000));
   let received = 0;
   try {
     return await withProgress(access, () => `${(received / MiB).toFixed(1)} MiB of ${url}`, async () => {
@@ -22,7 +22,7 @@ export async function download(url: string, access: Access): Promise<Uint8Array>
   }
 }
 
-const TIMEOUT_HINT = "NYL_FETCH_TIMEOUT sets the limit, in seconds.";
+export const TIMEOUT_HINT = "NYL_FETCH_TIMEOUT sets the limit, in seconds.";
 const CA_HINT = "To trust a private CA, name its file in NODE_EXTRA_CA_CERTS and DENO_CERT.";
 
 /** How many seconds one download may take. */

@@ -5,7 +5,7 @@ export function parseShortcut(kind: string): ChartFields | undefined {
   if (!/^(https?:\/\/|oci:\/\/|git\+)/.test(kind)) return undefined;
   const hash = kind.lastIndexOf("#");
   // An @ before the repository's path ends a user's name, as in git@host:path.
-  const origin = /^[^/:]*:\/\/[^/]*|^[^/:]*/.exec(kind)![0];
+  const origin = /^(git\+([^/:]*:\/\/[^/]*|[^/:]*)|\w+:\/\/[^/]*\/)/.exec(kind)?.[0] ?? "";
   const at = kind.lastIndexOf("@");
   const end = at > hash && (hash !== -1 || at >= origin.length) ? at : kind.length;
   return {

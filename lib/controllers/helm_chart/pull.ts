@@ -7,7 +7,7 @@ import { host } from "../../host/mod.ts";
 import { emitYaml } from "../../manifest/emit_yaml.ts";
 import { parseYaml } from "../../manifest/parse_yaml.ts";
 import type { Access } from "../../source/access.ts";
-import { timeoutOf } from "../../source/download.ts";
+import { TIMEOUT_HINT, timeoutOf } from "../../source/download.ts";
 import { oncePerRun, refuseOffline, withProgress } from "../../source/transfer.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
 import { runHelm } from "./helm.ts";
@@ -35,7 +35,7 @@ async function pull(remote: Remote, access: Access): Promise<Uint8Array> {
   try {
     await withProgress(access, () => `pulling ${what}`, async () => {
       for (const args of commandsFor(remote, login !== undefined)) {
-        outputOf(await runHelm(access, { args, cwd, timeoutSeconds }), `pull ${what}`);
+        outputOf(await runHelm(access, { args, cwd, timeoutSeconds, timeoutHint: TIMEOUT_HINT }), `pull ${what}`);
       }
     });
     const { name } = host.readDir(cwd).find(({ name }) => name !== "repositories.yaml" && name !== "cache") ??

@@ -1,19 +1,19 @@
-import { decodeOutput } from "../../base/text.ts";
-import { refuseSecretsIn } from "../../load/public_text.ts";
+import { once } from "../../base/data.ts";
+import { refuseSecretsIn, setPublicTwin } from "../../load/public_text.ts";
 import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
 import type { Resource } from "../../manifest/resource.ts";
 import { capabilityArguments } from "./capabilities.ts";
 import { obtainChart } from "./chart.ts";
 import { type ChartRequest, isRemote } from "./request.ts";
-import { template } from "./template.ts";
+import { runWithoutSecrets, template } from "./template.ts";
 import { fileValues } from "./values.ts";
 
 /** Renders a chart as Argo CD would, but without its tests. */
 export async function renderChart(request: ChartRequest, work: Work): Promise<Resource[]> {
   const { resource, name, chart, values } = request;
   const { context, release } = work;
-  refuseSecretsIn(context, {
+  await refuseSecretsIn(resource, context, {
     name,
     "namespace": request.namespace,
     "chart's name": chart.name,
@@ -27,8 +27,14 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
     ...request.includeCrds ? ["--include-crds"] : [],
     ...capabilityArguments(context),
   ];
-  const job = { name, flags, values, fileValues: fileValues(request, context) };
-  const output = await template({ ...job, chart: await obtainChart(request, context) }, work);
-  return readOutput(decodeOutput(output), resource, context.holdsSecrets)
-    .map((it) => ({ ...it, defaultNamespace: namespace }));
+  const given = { resource, name, flags, values, fileValues: fileValues(request, context) };
+  const job = { ...given, chart: await obtainChart(request, context) };
+  const output = readOutput(await template(job, work), resource, resource.document.source.secret ?? false);
+  if (output[0]) {
+    setPublicTwin(
+      output[0].document.source,
+      once(async () => (await runWithoutSecrets(job, work)).output),
+    );
+  }
+  return output.map((it) => ({ ...it, defaultNamespace: namespace }));
 }

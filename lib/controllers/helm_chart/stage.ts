@@ -17,16 +17,20 @@ export interface Staged {
   schemaLeadsOut: boolean;
 }
 
-export function stage(chart: Chart, access: Access): Promise<Staged> {
-  return oncePerRun(access, `staged\0${digestOf(chart)}`, async () => {
-    const cwd = access.cache.workDir();
-    const path = `${cwd}/${chart instanceof Map ? "chart" : "chart.tgz"}`;
-    if (chart instanceof Map) {
-      for (const dir of new Set(chart.keys().map(dirOf))) host.makeDir(`${path}/${dir}`.replace(/\/\.$/, ""));
-      for (const [name, content] of chart) host.writeFile(`${path}/${name}`, content);
-    } else host.writeFile(path, chart);
-    return { cwd, path, schemaLeadsOut: await schemaLeadsOut(chart) };
-  });
+export async function stage(chart: Chart, access: Access): Promise<Staged> {
+  const staged = await oncePerRun(access, `staged\0${digestOf(chart)}`, () => copy(chart, access));
+  // A run with --watch may outlast its copy.
+  return host.lstat(staged.path) ? staged : copy(chart, access);
+}
+
+async function copy(chart: Chart, { cache }: Access): Promise<Staged> {
+  const cwd = cache.workDir();
+  const path = `${cwd}/${chart instanceof Map ? "chart" : "chart.tgz"}`;
+  if (chart instanceof Map) {
+    for (const dir of new Set(chart.keys().map((name) => dirOf(`${path}/${name}`)))) host.makeDir(dir);
+    for (const [name, content] of chart) host.writeFile(`${path}/${name}`, content);
+  } else host.writeFile(path, chart);
+  return { cwd, path, schemaLeadsOut: await schemaLeadsOut(chart) };
 }
 
 async function schemaLeadsOut(root: Chart): Promise<boolean> {

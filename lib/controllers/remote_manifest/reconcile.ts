@@ -16,7 +16,7 @@ import { remoteManifestSchema } from "./schema.ts";
 export async function fetchManifest(resource: Resource, { context }: Work): Promise<Resource[]> {
   const { metadata, spec } = validateResource(remoteManifestSchema(), resource);
   const [url, sha256] = [spec.url.trim(), spec.sha256?.toLowerCase()];
-  refuseSecretsIn(context, { url });
+  await refuseSecretsIn(resource, context, { url });
   const target = !spec.overrideNamespace ? undefined : metadata.namespace ??
     fail("overrideNamespace needs a metadata.namespace", placeOf(resource, ["spec", "overrideNamespace"]));
 

@@ -1,0 +1,38 @@
+import { distinctFaults, failIfAny, mapAll } from "../base/fault.ts";
+import { printable } from "../base/text.ts";
+import { findNeeds } from "../fleet/vendor.ts";
+import { prune, store } from "../fleet/vendor_folder.ts";
+import type { Command } from "./command.ts";
+import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
+import { print } from "./output.ts";
+
+export const command: Command = {
+  summary: "Store the remote charts and manifests that a file needs in the repository",
+  operands: "FILE",
+  description:
+    "This covers the file and all its Applications. Once the result is committed, they render with no network.\n" +
+    "What is vendored already stays as it is, unless it is damaged.",
+  flags: {
+    update: { help: "Fetch everything again, so that ranges, branches and unpinned manifests move on" },
+    prune: { help: "Remove vendored files that this run did not need" },
+    ...FLEET_FLAGS,
+  },
+  examples: ["nyl vendor bootstrap/apps.yaml", "nyl vendor bootstrap/apps.yaml --update --prune"],
+  run(call) {
+    const { preview, clusters } = fleetCall(call);
+    return runOnPreviews(call, preview, async () => {
+      const roots = clusters().map(({ root }) => root);
+      const { needs, folders, elsewhere } = await findNeeds(preview, roots, call.has("update"));
+      const stored = mapAll(needs.values(), (need) => store(preview.tree, need) ?? []).flat().sort();
+      failIfAny(distinctFaults(elsewhere));
+      const removed = call.has("prune") ? [...folders].sort().flatMap((it) => prune(preview.tree, it, needs)) : [];
+      const lines = [
+        ...stored.map((path) => `stored  ${path}`),
+        ...removed.map((path) => `removed ${path}`),
+        `${stored.length} stored, ${needs.size - stored.length} unchanged, ${removed.length} removed.`,
+      ];
+      call.log.progress("");
+      print(`${lines.map(printable).join("\n")}\n`);
+    });
+  },
+};

@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import { readOutput } from "../../lib/manifest/output.ts";
+import { readResources } from "../../lib/manifest/resource.ts";
+
+const [parent] = readResources({ file: "r.yaml", text: "apiVersion: v1\nkind: Parent\n" });
+const head = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: a\n";
+const note = "long ".repeat(1000).trim();
+
+Deno.test("a large CRD reads the same whether or not its versions are put off", () => {
+  for (
+    const spec of [
+      `spec:\n  versions:\n  - name: v1\n    note: ${note}\n\n# Comment\n  - name: v2\n  scope: Cluster\nstatus: {}\n`,
+      `spec:\n  scope: Cluster\n  versions:\n    - note: |\n        ${note}`,
+      `spec:\n  versions:\n  - name: &v v1\n    note: ${note}\n  version: *v\n`,
+      `spec:\n  versions:\n  - note: ${note}\n  versions: []\n`,
+      `other:\n  versions:\n  - ${note}\nspec:\n  versions: []\n`,
+      `text: |\n  versions:\n   ${note}\nspec:\n  scope: Cluster\n`,
+    ]
+  ) {
+    const text = head + spec;
+    assert.deepEqual(readOutput(text, parent, false)[0].object, readResources({ file: "a", text })[0].object);
+  }
+});
