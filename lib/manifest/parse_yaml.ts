@@ -1,10 +1,10 @@
 // @ts-types="@types/js-yaml"
 import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js-yaml";
-import { fail } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { decodeOutput } from "../base/text.ts";
 import { resolvePlain } from "./scalar.ts";
 import { MERGE_MARK, NOT_FINITE_MARK, NULL_MARK, settle } from "./settle.ts";
+import { refuseSyntax } from "./syntax_fault.ts";
 
 export interface Parsed {
   value: unknown;
@@ -60,7 +60,7 @@ const OPTIONS = { schema: SCHEMA, maxDepth: LIMITS.nesting };
 function parse(text: string, lastKeyWins: boolean, file: object): unknown {
   marks = 0;
   const value = load(text, lastKeyWins ? { ...OPTIONS, json: true } : OPTIONS);
-  const unsettled = marks > 0 || text.includes("{{") || (text.includes("&") && text.includes("*"));
+  const unsettled = marks > 0 || /\{\s*\{/.test(text) || (text.includes("&") && text.includes("*"));
   return unsettled ? settle(value, text.length, file) : value;
 }
 
@@ -86,19 +86,7 @@ export function parseYaml(text: string, file: object = {}): Parsed {
       if (!(error instanceof YAMLException)) throw error;
       const line = error.mark?.line ?? 0;
       if (error.reason === "duplicated mapping key" && repeatedKeyLine === undefined) repeatedKeyLine = line;
-      else refuse(error.reason, text.split("\n"), line);
+      else refuseSyntax(text, line, error.reason);
     }
   }
-}
-
-function refuse(reason: string, lines: string[], line: number): never {
-  // The parser stumbles only some way past a conflict marker.
-  const marker = lines.findIndex((it) => /^(<{7}|={7}|>{7})( |$)/.test(it));
-  if (marker !== -1) fail("invalid YAML: a conflict marker", { line: marker, hint: "Resolve the merge conflict." });
-  fail(`invalid YAML: ${reason}`, { line, hint: hintFor(lines[line] ?? "") });
-}
-
-function hintFor(line: string): string | undefined {
-  if (/^ *\t/.test(line)) return "Indent with spaces, not tabs.";
-  if (/^ *\u00a0/.test(line)) return "The line is indented with no-break spaces; use ordinary ones.";
 }

@@ -7,6 +7,7 @@ for (const [value, words] of [[true, "y yes on true"], [false, "n no off false"]
   }
 }
 
+const SMALL_DECIMAL = /^(?:0|[1-9][0-9]{0,14})$/;
 const INTEGER = /^([-+]?)(0x[0-9a-f]+|0b[01]+|0o?[0-7]+|0|[1-9][0-9]*)$/i;
 const FLOAT = /^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$/;
 const NOT_FINITE = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
@@ -23,10 +24,12 @@ export function resolvePlain(text: string): boolean | number | bigint | null | u
 }
 
 function resolveNumber(text: string): number | bigint | undefined {
+  if (SMALL_DECIMAL.test(text)) return Number(text);
   if (NOT_FINITE.test(text)) return NaN;
   // After a leading point, Go takes an underscore only between digits.
   const digits = text.replace(text[0] === "." ? /(?<=\d)_(?=\d)/g : /_/g, "");
-  const [, sign, magnitude] = INTEGER.exec(digits) ?? [];
+  // It also takes a sign after 0b.
+  const [, sign, magnitude] = INTEGER.exec(digits.replace(/^0b([-+])/, "$10b")) ?? [];
   if (magnitude !== undefined && magnitude.length < 100) {
     const value = BigInt(magnitude.replace(/^0(?=\d)/, "0o")) * (sign === "-" ? -1n : 1n);
     if (Number.isSafeInteger(Number(value))) return Number(value);

@@ -77,6 +77,9 @@ Deno.test("every broken document is reported, with its line and cause", async ()
   const cases = [
     ["a:\n\tb: 1", 2, /invalid YAML.*\n.*not tabs/],
     ["a: 1\n<<<<<<< HEAD\nb: 2", 2, /invalid YAML.*\n.*merge conflict/],
+    ["```yaml\na: 1\nb: 2", 1, /invalid YAML: a Markdown fence/],
+    ["a:\u00a01\nb: 2\nc: 3", 1, /invalid YAML: a no-break space/],
+    ['// Note\n{\n"a": 1}', 1, /invalid YAML: a \/\/ comment/],
     ["a: *nowhere", 1, /invalid YAML: unidentified alias/],
     ["a: .inf", 1, /Kubernetes cannot hold \.inf/],
     ["~: a", 1, /a key is null/],
