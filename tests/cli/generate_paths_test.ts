@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { failed } from "../support/nyl.ts";
 import { configMap, generator, link, release, repo } from "../support/repo.ts";
 import { annotationOf, application, cmp, generate, narrowedTo, pluginEnv } from "../support/sidecar.ts";
+import { needs } from "../support/tools.ts";
 
 const WEB = "apps/web/release.yaml";
 const ROOT = application("bootstrap/apps.yaml");
@@ -160,4 +161,33 @@ Deno.test("a child whose repository has no nyl.toml knows that, though little is
   const fleet = fleetWith("inline", { [WEB]: web("a: {{ values.a | default('none') }}") }).write({ "nyl.toml": null });
   const { web: app } = await generate(fleet, ROOT);
   assert.deepEqual([narrowedTo(app), (await generate(fleet, app)).web.data], ["apps/web", { a: "none" }]);
+});
+
+Deno.test("a local chart is an input, and sees the settings that inline carries", needs("helm"), async () => {
+  const chart = {
+    apiVersion: "nyl.niklasrosenstein.github.com/v1",
+    kind: "HelmChart",
+    metadata: { name: "web" },
+    spec: { chart: { name: "site" } },
+  };
+  const fleet = fleetWith("inline", {
+    "nyl.toml": '[project]\nhelm_chart_search_paths = ["apps/charts"]\n',
+    [WEB]: [release("web"), chart],
+    "apps/charts/site/Chart.yaml": "apiVersion: v2\nname: site\nversion: 1.0.0\n",
+    "apps/charts/site/templates/a.yaml": configMap("a", "a: '{{ `{{ x }}` }}'"),
+  });
+  const { web } = await generate(fleet, ROOT);
+  assert.deepEqual([narrowedTo(web), inputsOf(web).includes("/apps/charts/site")], ["apps", true]);
+  assert.deepEqual((await generate(fleet, web)).a.data, { a: "{{ x }}" });
+});
+
+Deno.test("the files that hold secrets are inputs, and nothing in them is carried", async () => {
+  const fleet = fleetWith("inline", {
+    [WEB]: web("a: {{ values.domain }}-{{ secrets.token }}"),
+    "apps/web/nyl-secrets.yaml": "type: sops\npath: .secrets.yaml\n",
+    "apps/web/.secrets.yaml": "token: ENC[AES256_GCM,data:aHVudGVy,type:str]\nsops: {version: 3.13.1}\n",
+  });
+  const { web: app } = await generate(fleet, ROOT);
+  assert.deepEqual(inputsOf(app), ["/apps/web/.secrets.yaml", "/apps/web/nyl-secrets.yaml", `/${WEB}`]);
+  assert.deepEqual(JSON.parse(pluginEnv(app).NYL_CMP_INLINE).values, { domain: "$example.com" });
 });

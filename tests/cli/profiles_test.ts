@@ -70,6 +70,7 @@ Deno.test("a profile that does not exist is an error, even for a file that uses 
 Deno.test("a faulty nyl.toml is an error that says where", async () => {
   const cases = [
     ['\n[profile.default.values]\ntoken = "hunter2\n', /^nyl\.toml:3: invalid TOML(?!.*hunter2)/s],
+    ["[profile.default.values]\na =\u00a01\n", /^nyl\.toml:2: invalid TOML.*no-break space/s],
     ["[profile.default]\nvaleus = {}\n", /^nyl\.toml:2: .*unknown field.*"values"/s],
     ["[profiles.default.values]\n", /^nyl\.toml:1: .*unknown field.*"profile"/s],
     ["[profile.other.values]\n", /no profile "default"/],

@@ -102,6 +102,15 @@ Deno.test("a template fault outside the NylRelease stops that release only", asy
   }
 });
 
+Deno.test("releases that exhaust the engine's memory do not stop those after them", async () => {
+  const doubling = "{% set ns = namespace(s='x') %}{% for i in range(99) %}{% set ns.s = ns.s ~ ns.s %}{% endfor %}";
+  const bombs = ["a", "b", "c", "d"].map((name) => [name, `${text(name)}---\n${doubling}`]);
+  const fleet = fleetWith({ ...Object.fromEntries(bombs), z: text("z-{{ values.team }}") }, MODES[2]);
+  const children = await fleet.render("root.yaml");
+  assert.deepEqual(names(children), ["a", "b", "c", "d", "z-dev"]);
+  assert.ok(pluginEnv(children.at(-1)).NYL_CMP_INLINE);
+});
+
 Deno.test("a template fault that could hide or rename a release stops the fleet", async () => {
   const apps = {
     name: text("{{ values.nope }}"),

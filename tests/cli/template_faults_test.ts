@@ -62,6 +62,8 @@ Deno.test("slips and bad syntax are errors at their line", () =>
     ["{{ [\n1] }}\n{{ 1 + }}", /^3: syntax error/],
     ["{{ 'a\nb' }}\n{{ 1 | nope }}", /^3: unknown filter/],
     ["\n{{ nope(1) }}", /^2: unknown function/],
+    // What a YAML formatter makes of a tag.
+    ["a: { { values.port } }", /^1: a mapping stands where a key should/],
     ["{% include '/etc/hostname' %}", /^1: a template cannot include another.*spec\.include/s],
     ["{% from 'a' import b %}", /^1: a template cannot import another/],
     ["{% set secrets = 1 %}{{ secrets }}", /^1: "secrets" cannot be/],
@@ -97,9 +99,9 @@ Deno.test("runaway templates are refused under a cap on memory and processor tim
     "a doubling string": [doubling, /MiB of memory/],
     "much output": ["{% for a in range(40) %}{{ 'x' * 1000000 }}{% endfor %}", /adds more than 32 MiB/],
     "deep brackets": [`{{ ${"[".repeat(100_000)} }}`, /not closed/],
-    "a long reference": [`{{ x${".a".repeat(100_000)} }}`, /syntax error|too long/],
+    "a long reference": [`{{ x${".a".repeat(100_000)} }}`, /too long/],
     "many attribute filters": [`{{ []${" | map(attribute='a')".repeat(90)} }}`, /too long/],
-    "a sum that uses no fuel": ["{{ ([1] * 10 ** 9) | sum }}", /more than 5 s/],
+    "a sum that uses no fuel": ["{{ ([1] * 10 ** 9) | sum }}", /^a\.yaml: the template takes more than 5 s/],
   };
   const wrapper = ["prlimit", "--cpu=20", "--data=4000000000"];
   await Promise.all(

@@ -144,8 +144,10 @@ Deno.test("text that cannot be Jinja is left alone, beside a tag or not", async 
 });
 
 Deno.test("# nyl: raw on the first line turns templating off", async () => {
-  const files = folder({ "a.yaml": `# nyl: raw\n${configMap("a", 'legend: "{{pod}} {% x %}"')}` });
-  assert.equal((await files.render("a.yaml"))[0].data.legend, "{{pod}} {% x %}");
+  for (const start of ["# nyl: raw\n", "\ufeff#nyl:raw\r\n", "---\n# nyl: raw (for Grafana)\n"]) {
+    const files = folder({ "a.yaml": start + configMap("a", 'legend: "{{pod}} {% x %}"') });
+    assert.equal((await files.render("a.yaml"))[0].data.legend, "{{pod}} {% x %}");
+  }
 });
 
 Deno.test("what a template prints is not templated again, and a last newline is kept", async () => {

@@ -7,7 +7,7 @@ export const projectRoot = resolve(import.meta.dirname, "../..");
 /** The program under test: the binary that NYL_BIN names, or else the source. */
 export const nylCommand = Deno.env.get("NYL_BIN")
   ? [resolve(Deno.env.get("NYL_BIN"))]
-  : [Deno.execPath(), "run", "-A", "--no-check", `${projectRoot}/main.ts`];
+  : [Deno.execPath(), "run", "--quiet", "-A", "--no-check", `${projectRoot}/main.ts`];
 
 const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "nyl-test-" }));
 globalThis.addEventListener("unload", () => Deno.removeSync(scratch, { recursive: true }));

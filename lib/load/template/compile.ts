@@ -1,5 +1,5 @@
 import { type Mapping, own, put } from "../../base/data.ts";
-import { fail, mapAll } from "../../base/fault.ts";
+import { fail, Failure, faultsOf } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
 import type { Context } from "../../project/context.ts";
@@ -40,11 +40,14 @@ export function compile(file: string, text: string, tags: readonly Tag[], contex
     },
   };
 
-  const [rewritten] = mapAll([tags], (all) =>
-    all.map((tag) => {
-      offset = tag.start;
+  const rewritten = tags.map((tag) => {
+    offset = tag.start;
+    try {
       return rewrite(tag, text.slice(tag.start, tag.end), guarding);
-    }), () => ({ file, line: countNewlines(text, 0, offset) + 1 }));
+    } catch (error) {
+      throw new Failure(faultsOf(error, { file, line: countNewlines(text, 0, offset) + 1 }));
+    }
+  });
   return { tags: rewritten, variables, steps, bound };
 }
 

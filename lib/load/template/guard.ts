@@ -1,6 +1,7 @@
 import { own } from "../../base/data.ts";
 import { allRequired, optional, ownFilter, required } from "./checks.ts";
 import { FILTERS } from "./filters.ts";
+import { namesTest, startsOperand, testsDefinedness } from "./grammar.ts";
 import { isDefault, type Link, linkAt, linksAt, mayFindNothing, picksAttribute, withDefaultsNested } from "./links.ts";
 import { CLOSERS, spell, type Token } from "./tokens.ts";
 
@@ -27,7 +28,6 @@ export interface Guarding {
   use(name: string, key: string | undefined): { code: string; known?: unknown };
 }
 
-const KEYWORDS = new Set("and or not in is if else recursive true false none True False None".split(" "));
 const MAX_PATH_LENGTH = 200;
 
 /** The text of an expression, with its references guarded. If it is one reference, `lenient` lets that be undefined. */
@@ -89,7 +89,7 @@ function guardOperand({ head, links, mayBeUndefined, enclosed }: Operand, guardi
   links.forEach((link, at) => {
     const [parent, parentPath, spelt] = [written, path, spell(link.tokens)];
     const key = link.type === "key" ? link.name : undefined;
-    const isPlain = link.type === "key" && (link.bracket?.inner!.length ?? 1) === 1;
+    const isPlain = link.type === "key" && (link.bracket?.inner?.length ?? 1) === 1;
     written += spelt;
     path = path && isPlain && path.length < MAX_PATH_LENGTH ? path + spelt : undefined;
     known = key === undefined ? undefined : own(known, key);
@@ -112,19 +112,4 @@ function guardLink({ type, name, tokens, bracket }: Link, guarding: Guarding): s
 
 function guardToken({ text, inner }: Token, guarding: Guarding, lenient: boolean): string {
   return inner ? `${text}${guardExpression(inner, guarding, lenient)} ${CLOSERS[text]}` : text;
-}
-
-function startsOperand(tokens: readonly Token[], at: number): boolean {
-  const { type, text } = tokens[at];
-  if (type !== "name") return type !== "operator";
-  return !KEYWORDS.has(text) && !namesTest(tokens, at) && tokens[at + 1]?.text !== "=";
-}
-
-function namesTest(tokens: readonly Token[], at: number): boolean {
-  return tokens[at]?.text !== "not" && tokens[tokens[at - 1]?.text === "not" ? at - 2 : at - 1]?.text === "is";
-}
-
-function testsDefinedness(tokens: readonly Token[], at: number): boolean {
-  const test = tokens[tokens[at + 1]?.text === "not" ? at + 2 : at + 1]?.text;
-  return tokens[at]?.text === "is" && (test === "defined" || test === "undefined");
 }

@@ -55,8 +55,9 @@ export function mayFindNothing({ type, name }: Link): boolean {
 
 /** `| map(attribute=...)` with no default. */
 export function picksAttribute({ type, name, bracket }: Link): boolean {
-  return type === "filter" && name === "map" && bracket?.inner![0]?.text === "attribute" &&
-    !bracket.inner!.some(({ text }) => text === "default");
+  if (type !== "filter" || name !== "map") return false;
+  const words = bracket?.inner?.map(({ text }) => text) ?? [];
+  return words[0] === "attribute" && !words.includes("default");
 }
 
 function plainText(tokens: readonly Token[]): string | undefined {

@@ -19,7 +19,7 @@ export interface Tag {
 export const WAYS_OUT = "If the braces are meant for another program, put {% raw %} and {% endraw %} around them, " +
   'or make "# nyl: raw" the first line of the file.';
 
-const RAW_FILE = /^[ \t]*#[ \t]*nyl:[ \t]*raw[ \t]*(\n|$)/;
+const RAW_FILE = /^\s*(---\s+)?#[ \t]*nyl:[ \t]*raw(?!\S)/;
 const OPENER = /(?<!\$)\{[{%#][-+]?/g;
 const END_RAW = /\{%[-+]?\s*endraw\s*[-+]?%\}/g;
 

@@ -1,5 +1,5 @@
 import { once } from "../../base/data.ts";
-import { fail } from "../../base/fault.ts";
+import { fail, Failure, formatFault, messageOf } from "../../base/fault.ts";
 import { LIMITS, MiB } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
@@ -54,5 +54,10 @@ function execute(file: string, text: string, template: string, compiled: Compile
   if (!compiled.tags.some((tag) => MAY_RUN_LONG.test(tag))) return work();
   // Waiting for a key service is not the template's doing.
   const seconds = LIMITS.templateSeconds * (context.session.decrypt && template.includes("__secrets(") ? 12 : 1);
-  return host.withDeadline(seconds * 1000, `${file}: the template takes more than ${seconds} s`, work);
+  const overrun = { file, message: `the template takes more than ${seconds} s` };
+  try {
+    return host.withDeadline(seconds * 1000, formatFault(overrun), work);
+  } catch (error) {
+    throw messageOf(error) === formatFault(overrun) ? new Failure([overrun]) : error;
+  }
 }

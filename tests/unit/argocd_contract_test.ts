@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import {
+  annotationEntries,
+  formatAnnotation,
+  parseAnnotation,
+  transferRoot,
+} from "../../lib/argocd/path_annotation.ts";
+import { escapeEnvValue, expandEnvValue } from "../../lib/argocd/plugin.ts";
+
+Deno.test("plugin variables are expanded as Argo CD does it", () => {
+  const cases = {
+    "$KNOWN ${KNOWN}": "v v",
+    "$UNKNOWN${KNOWN:-x}$constructor": "",
+    "$$A": "$A",
+    "$1x a$-b": "x ab",
+    "$(A) a$.b a$": "$(A) a$.b a$",
+  };
+  for (const [written, received] of Object.entries(cases)) {
+    assert.equal(expandEnvValue(written, { KNOWN: "v" }), received);
+  }
+});
+
+Deno.test("an escaped value reaches the plugin as it was", () => {
+  const text = fc.string({ unit: fc.constantFrom("$", "{", "}", "A", "1", "-") });
+  fc.assert(fc.property(text, (value) => expandEnvValue(escapeEnvValue(value), { A: "v" }) === value), { seed: 1 });
+});
+
+Deno.test("the transfer root is the deepest folder that holds the source and every entry", () => {
+  const cases = {
+    "": ".",
+    "/": ".",
+    "web.yaml;values/*.yaml": "clusters/prod/apps",
+    "web.yaml;../shared/v.yaml": "clusters/prod",
+    "/clusters/*/apps": "clusters",
+    "web.yaml;/nyl.toml": ".",
+    "../../../../..": ".",
+  };
+  const dir = "clusters/prod/apps";
+  for (const [annotation, root] of Object.entries(cases)) {
+    assert.equal(transferRoot(dir, parseAnnotation(annotation, dir)), root);
+  }
+});
+
+Deno.test("an annotation has no entry that another covers, and none that Argo CD would misread", () => {
+  assert.equal(
+    formatAnnotation(annotationEntries(["b/x", "a/z", "b", "a-b", "c/d;e/f", "g/h "])),
+    "/a/z;/a-b;/b;/c;/g",
+  );
+  assert.equal(formatAnnotation(annotationEntries(["a", "."])), "/");
+  for (const name of ["é", 'a"b', "a\\b", "a\tb"]) assert.equal(annotationEntries([name]), undefined);
+});
