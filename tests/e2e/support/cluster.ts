@@ -127,6 +127,8 @@ function startControlPlane({ dir, start }: Processes, token: string): string {
     "--service-cluster-ip-range=10.96.0.0/16",
     // These wait for controllers that do not run here: one would refuse every Pod, the other keep every claim.
     "--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection",
+    // With no collector running, whatever is deleted in the foreground, as Argo CD prunes, would stay for ever.
+    "--enable-garbage-collector=false",
   ]);
   return `https://127.0.0.1:${apiPort}`;
 }

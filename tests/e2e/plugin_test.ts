@@ -1,0 +1,199 @@
+import assert from "node:assert/strict";
+import { succeeded } from "../support/nyl.ts";
+import { configMap, generator, release, repo } from "../support/repo.ts";
+import { startGitServer } from "../support/servers/git_server.ts";
+import { annotationOf, PATHS } from "../support/sidecar.ts";
+import { startArgoCd } from "./support/argocd.ts";
+import { hasRealCrds } from "./support/argocd_objects.ts";
+import { startCluster } from "./support/cluster.ts";
+import { nylPlugin } from "./support/nyl_plugin.ts";
+
+const CHILDREN = ["hello", "shop", "static"];
+const BALLAST_BYTES = 200_000;
+const project = (replicas) =>
+  `[profile.default.values]
+domain = "dev.example.com"
+[profile.production.values]
+domain = "example.com"
+replicas = ${replicas}
+`;
+const staticRelease = (version) => [release("static"), configMap("static", `version: "${version}"`)];
+const shopRelease = (...include) => [
+  release("shop", { include }),
+  configMap("shop", "replicas: {{ values.replicas | quote }}", "script: echo ${HOME} {{ env.NYL_NOTE }}"),
+];
+
+// One Argo CD serves all steps, since it takes long to start. Each builds on the last, so a failure ends the test.
+Deno.test("nyl in a real Argo CD", async (t) => {
+  await using cluster = await startCluster();
+  await using argo = await startArgoCd(cluster, { plugins: [await nylPlugin(cluster)], narrowing: true });
+  const fleet = repo({}, null);
+  const auth = { username: "argocd", password: "s3cret" };
+  await using git = await startGitServer(fleet.dir, { tls: false, auth });
+  await argo.addRepository(git.repoUrl, auth);
+
+  let intact = true;
+  const step = async (name, fn, ignore) => void (intact &&= await t.step({ name, fn, ignore }) || ignore);
+  const data = async (name, namespace = "apps") => (await cluster.get("configmap", name, namespace))?.data;
+  const waitForData = (name, key, value) =>
+    cluster.waitFor(`${name} to have ${key}=${value}`, async () => (await data(name))?.[key] === value);
+  const appNames = async () => (await argo.apps()).map((app) => app.metadata.name).sort();
+  const patchRoot = (type, patch) =>
+    cluster.kubectl(["patch", "application", "root", "-n", "argocd", "--type", type, "-p", JSON.stringify(patch)]);
+  const settle = async (commit, names = ["root", ...CHILDREN]) => {
+    for (const name of names) {
+      await argo.refresh(name);
+      await argo.waitForSync(name, "Synced", commit);
+    }
+  };
+  const push = (changes, names) => {
+    argo.resetRuns();
+    return settle(fleet.commit(changes), names);
+  };
+  const rendered = () => Object.keys(argo.runCounts()).sort();
+
+  await step("what nyl init writes syncs as it is", async () => {
+    succeeded(await fleet.nyl(["init", "--repo-url", git.repoUrl]));
+    const commit = fleet.commit();
+    await cluster.kubectl(["apply", "-f", `${fleet.dir}/bootstrap/root.yaml`]);
+    await argo.waitForSync("root", "Synced", commit);
+    await argo.waitForSync("hello", "Synced", commit);
+    assert.deepEqual(await data("hello", "hello"), { URL: "https://hello.dev.example.com", CLUSTER: "dev" });
+  });
+
+  await step("the root's variables and profile reach the children with no commit", async () => {
+    const env = [
+      { name: "NYL_CMP_TEMPLATE_INPUT", value: "apps.yaml" },
+      { name: "NYL_CLUSTER", value: "pr-7" },
+      { name: "NYL_PROFILE", value: "production" },
+      { name: "NYL_NOTE", value: "a$$b" },
+    ];
+    await patchRoot("json", [{ op: "replace", path: "/spec/source/plugin/env", value: env }]);
+    await cluster.waitFor("the new values", async () => (await data("hello", "hello")).CLUSTER === "pr-7");
+    assert.equal((await data("hello", "hello")).URL, "https://hello.example.com");
+  });
+
+  await step("new releases become Applications that hold the cluster's values", async () => {
+    await push({
+      "nyl.toml": project(3),
+      "apps/shop/release.yaml": shopRelease("extra/*.yaml"),
+      "apps/shop/extra/a.yaml": configMap("extra-a", "a: b"),
+      "apps/shop/extra/b.yaml": configMap("extra-b", "a: b"),
+      "apps/static/release.yaml": staticRelease(1),
+      "docs/ballast.bin": Uint8Array.from({ length: BALLAST_BYTES }, () => Math.random() * 256),
+    });
+    assert.deepEqual(await appNames(), ["hello", "root", "shop", "static"]);
+    assert.deepEqual(await data("shop"), { replicas: "3", script: "echo ${HOME} a$b" });
+  });
+
+  await step("with narrowing, a child is sent its own folder although nyl.toml is at the top", () => {
+    assert.ok(argo.runs("root").every(({ bytes }) => bytes > BALLAST_BYTES));
+    assert.ok(argo.runs("shop").length > 0 && argo.runs("shop").every(({ bytes }) => bytes < BALLAST_BYTES / 5));
+  });
+
+  await step("a commit to one release runs the plugin for that child and the root only", async () => {
+    await push({ "apps/static/release.yaml": staticRelease(2) });
+    assert.deepEqual(await data("static"), { version: "2" });
+    assert.deepEqual(rendered(), ["root", "static"]);
+  });
+
+  await step("a changed value runs the plugin for its users and the root only", async () => {
+    await push({ "nyl.toml": project(5) });
+    await waitForData("shop", "replicas", "5");
+    assert.deepEqual(rendered(), ["root", "shop"]);
+  });
+
+  await step("a file that is moved out of an included folder is pruned", async () => {
+    const moved = fleet.read("apps/shop/extra/b.yaml");
+    await push({ "apps/shop/extra/b.yaml": null, "docs/b.yaml": moved });
+    await cluster.waitFor("extra-b to go", async () => !await data("extra-b"));
+    assert.ok(await data("extra-a"));
+  });
+
+  await step("a child that outgrows its inputs waits for the parent, and then catches up", async () => {
+    const commit = fleet.commit({
+      "apps/shop/release.yaml": shopRelease("extra/*.yaml", "/shared/banner.yaml"),
+      "shared/banner.yaml": configMap("banner", "text: hi"),
+    });
+    await argo.waitForCondition("shop", /ComparisonError: .*sync the parent/s, commit);
+    assert.ok(await data("shop"));
+    await settle(commit);
+    assert.deepEqual(await data("banner"), { text: "hi" });
+    assert.match(annotationOf(await argo.app("shop")), /;\/shared\/banner\.yaml$/);
+  });
+
+  await step("a broken commit prunes nothing", async () => {
+    const commit = fleet.commit({
+      "apps/static/release.yaml": fleet.read("apps/static/release.yaml").replace("name:", "nmae:"),
+    });
+    await argo.waitForCondition("root", /ComparisonError: .*apps\/static\/release\.yaml:4/s, commit);
+    await argo.waitForCondition("static", /ComparisonError/, commit);
+    for (const name of ["root", "static"]) {
+      assert.notEqual(
+        (await argo.sync(name, { prune: true, revision: commit })).status.operationState.phase,
+        "Succeeded",
+      );
+    }
+    assert.deepEqual(await appNames(), ["hello", "root", "shop", "static"]);
+    assert.deepEqual(await data("static"), { version: "2" });
+    await push({ "apps/static/release.yaml": staticRelease(3) });
+  });
+
+  await step("a root annotation that is too narrow prunes nothing", async () => {
+    await patchRoot("merge", { metadata: { annotations: { [PATHS]: "." } } });
+    await argo.refresh("root", "hard");
+    await argo.waitForCondition("root", /ComparisonError: .*Argo CD sent only .*bootstrap/s);
+    await argo.sync("root", { prune: true });
+    assert.deepEqual(await appNames(), ["hello", "root", "shop", "static"]);
+    await patchRoot("merge", { metadata: { annotations: { [PATHS]: null } } });
+    await argo.refresh("root", "hard");
+    await argo.waitForSync("root", "Synced");
+  });
+
+  await step("without narrowing, the children are sent everything and render the same", async () => {
+    await argo.restartRepoServer({ narrowing: false });
+    await push({ "apps/static/release.yaml": staticRelease(4) });
+    assert.deepEqual(rendered(), ["root", "static"]);
+    assert.ok(argo.runs("static").every(({ bytes }) => bytes > BALLAST_BYTES));
+    assert.deepEqual(await data("static"), { version: "4" });
+    for (const name of CHILDREN) assert.equal((await argo.refresh(name, "hard")).status.sync.status, "Synced");
+    assert.deepEqual(rendered(), ["hello", "root", "shop", "static"]);
+  });
+
+  await step("a generator reads another branch of a private repository with Argo CD's credentials", async () => {
+    fleet.git("switch", "--quiet", "--create", "preview");
+    fleet.commit({ "previews/demo.yaml": release("demo") });
+    fleet.git("switch", "--quiet", "main");
+    const source = { repoURL: git.repoUrl, targetRevision: "preview", path: "previews" };
+    await push({ "bootstrap/previews.yaml": generator(source) });
+    const env = { NYL_CMP_TEMPLATE_INPUT: "previews.yaml" };
+    await argo.createApp({ name: "previews", repoURL: git.repoUrl, path: "bootstrap", plugin: "nyl-v2", env });
+    const { status } = await argo.waitForSync("previews", "OutOfSync");
+    assert.deepEqual(status.resources.map(({ name }) => name), ["demo"]);
+  });
+
+  // A CRD with no schema would accept anything.
+  await step("every generated Application passes the real CRD strictly", async () => {
+    const override = {
+      metadata: { annotations: { "pref.argocd.argoproj.io/default-view": "tree" } },
+      spec: {
+        info: [{ name: "team", value: "shop" }],
+        ignoreDifferences: [{ group: "apps", kind: "Deployment", jsonPointers: ["/spec/replicas"] }],
+        syncPolicy: { "+syncOptions": ["ServerSideApply=true"], "retry": { limit: 2, backoff: { duration: "5s" } } },
+      },
+    };
+    fleet.write({ "apps/tuned/release.yaml": release("tuned", { argocd: { applicationOverride: override } }) });
+    const written = fleet.read("bootstrap/apps.yaml");
+    for (const mode of ["none", "inputs", "inline"]) {
+      fleet.write({ "bootstrap/apps.yaml": written.replace(": inline", `: ${mode}`) });
+      const manifests = succeeded(
+        await fleet.nyl(["render", "bootstrap/apps.yaml", "-p", "production"], {
+          env: { NYL_APPGEN_REPO_PATH_OVERRIDE: "@git", NYL_NOTE: "x" },
+        }),
+      );
+      const flags = ["--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "-o", "name"];
+      const accepted = await cluster.kubectl(["apply", ...flags, "-f", "-"], manifests);
+      assert.equal(accepted.trim().split("\n").length, CHILDREN.length + 1);
+    }
+  }, !hasRealCrds);
+});
