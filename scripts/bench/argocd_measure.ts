@@ -1,0 +1,48 @@
+import { type ArgoCd, startArgoCd } from "../../tests/e2e/support/argocd.ts";
+import { type Cluster, type KubeObject, startCluster } from "../../tests/e2e/support/cluster.ts";
+import { nylPlugin } from "../../tests/e2e/support/nyl_plugin.ts";
+import { ENVSUBST_PLUGIN } from "./argocd_cases.ts";
+
+export interface Bench {
+  cluster: Cluster;
+  argo: ArgoCd;
+}
+
+/** Runs `body` in a new Argo CD, set up as deploy/ does it. Counting bytes takes time, so it is for a run of its own. */
+export async function withArgoCd(meter: boolean, body: (bench: Bench) => Promise<void>): Promise<void> {
+  await using cluster = await startCluster();
+  const plugins = [await nylPlugin(cluster), ENVSUBST_PLUGIN];
+  await using argo = await startArgoCd(cluster, { plugins, meter, narrowing: true, exclude: [".git"] });
+  await body({ cluster, argo });
+}
+
+let rounds = 0;
+
+/** The milliseconds for each Application, from creating them until Argo CD has rendered and compared them all. */
+export async function timeEach({ cluster, argo }: Bench, applications: KubeObject[]): Promise<number> {
+  // The name is part of Argo CD's cache key.
+  const prefix = `round-${rounds++}`;
+  const renamed = applications.map((it) => ({
+    ...it,
+    metadata: { ...it.metadata, name: `${prefix}-${it.metadata.name}` },
+  }));
+  const start = performance.now();
+  await cluster.apply(renamed);
+  const compared = await cluster.waitFor("a sync status", async () => {
+    const all = await argo.apps();
+    return all.every(({ status }) => status?.sync?.status) ? all : undefined;
+  }, { timeoutMs: 300_000, intervalMs: Math.max(20, applications.length) });
+  const elapsed = performance.now() - start;
+
+  const failed = compared.find(({ status }) => status.sync.status !== "OutOfSync" || !status.resources?.length);
+  if (failed) throw new Error(`Cannot render ${failed.metadata.name}: ${JSON.stringify(failed.status.conditions)}`);
+  await cluster.kubectl(["delete", "--raw", "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications"]);
+  return elapsed / applications.length;
+}
+
+/** The bytes that the repo-server sends to the plugin for one Application. */
+export async function bytesFor(bench: Bench, application: KubeObject): Promise<number> {
+  bench.argo.resetRuns();
+  await timeEach(bench, [application]);
+  return bench.argo.runs()[0]?.bytes ?? 0;
+}
