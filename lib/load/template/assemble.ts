@@ -6,7 +6,7 @@ const LOOSE_BRACE = /\{(?=[{%#]|$)/g;
 const LINE_MARK = /\uE000(\d+)\uE001/;
 /** A mark stands after the indent, where it leaves whitespace control as it was. */
 const TEXT_LINE = /\S.*/g;
-const RAW_LINE = /(?<=\n[ \t]*)(?!\{%-|-?[%#]\})\S.*/g;
+const RAW_LINE = /(?=\S)(?<=\n[ \t]*)(?!\{%-|-?[%#]\})\S.*/g;
 
 /** The template for the engine: `text` with its tags rewritten. If `marked`, each line prints its own number too. */
 export function assemble(text: string, tags: readonly Tag[], rewritten: readonly string[], marked: boolean): string {
