@@ -1,11 +1,13 @@
 import { fail } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { nameOf } from "./paths.ts";
-import { isWild, segmentMatcher } from "./wildcard.ts";
-
-export { isWild, segmentMatcher };
+import { segmentMatcher } from "./wildcard.ts";
 
 const INNERMOST_BRACES = /(?<!\\)\{([^{},]*,[^{}]*|\d+\.\.\d+)\}/;
+
+export function isWild(segment: string): boolean {
+  return /[*?[\\]/.test(segment);
+}
 
 /** The patterns that one with braces stands for: `{a,b}` and `{1..3}`. */
 export function expandBraces(pattern: string): string[] {

@@ -3,9 +3,10 @@ import { fail, failIfAny, type Fault, faultsOf } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { suggest } from "../base/nearest.ts";
 import type { DirEntry } from "../host/mod.ts";
-import { expandBraces, isWild, segmentMatcher } from "./glob.ts";
+import { expandBraces, isWild } from "./glob.ts";
 import { childOf, dirOf, isWithin, lineage, nameOf, resolvePath } from "./paths.ts";
 import type { Tree } from "./tree.ts";
+import { segmentMatcher } from "./wildcard.ts";
 
 export interface Selection {
   /** Whether the selector matched any path, even an empty folder. */

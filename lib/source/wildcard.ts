@@ -3,16 +3,11 @@ import { fail } from "../base/fault.ts";
 /** An escaped character, a class in brackets, a run of stars, or any other character. */
 const TOKEN = /\\(.)|\[([!^]?)(.[^\]]*)\]|\*+|./gsu;
 
-export function isWild(segment: string): boolean {
-  return /[*?[\\]/.test(segment);
-}
-
 /**
  * Tests one name against one segment of a pattern that has no braces left. Glob libraries backtrack, and take minutes
  * over a few stars and a long name; here each piece between two stars is matched once, as early as it can be.
  */
 export function segmentMatcher(segment: string): (name: string) => boolean {
-  if (!isWild(segment)) return (name) => name === segment;
   const [first, ...rest] = piecesOf(segment);
   const last = rest.pop();
   const middle = rest.map((piece, index) => `(?=(.*?${piece}))(?:\\${index + 1})`).join("");

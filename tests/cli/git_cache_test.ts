@@ -39,6 +39,12 @@ Deno.test("the cache is in the user's cache folder unless NYL_CACHE_DIR is set, 
   for (const base of [".cache", "xdg"]) assert.equal(Deno.statSync(`${home}/${base}/nyl/nyl-v1`).mode & 0o777, 0o700);
 });
 
+Deno.test("--no-cache leaves the cache alone", async () => {
+  await using origin = await startOrigin();
+  assert.deepEqual(await origin.found("main", { args: ["--no-cache"] }), ["main"]);
+  assert.deepEqual([...Deno.readDirSync(origin.client.cache)], []);
+});
+
 Deno.test("concurrent runs on an empty cache all succeed, and leave one snapshot", async () => {
   await using origin = await startOrigin();
   const results = await Promise.all(Array.from({ length: 6 }, () => origin.found("main")));

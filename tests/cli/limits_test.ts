@@ -59,6 +59,15 @@ Deno.test("huge lines pass through", async () => {
   failed(await render(`{"a": "${line('\\"')}`), "invalid YAML");
 });
 
+Deno.test("the search for a lost release never backtracks", async () => {
+  const files = {
+    "apps/a.yaml": `kind${" ".repeat(1_000_000)}[nyl`,
+    "apps/b.yaml": `nyl: [\n${"apiVersion".repeat(200_000)}`,
+    "apps/web.yaml": release("web"),
+  };
+  assert.match(succeeded(await generate(files)), /name: web/);
+});
+
 Deno.test("a hundred thousand faults each get their line, in as many documents or in one", async () => {
   failed(await render("a: 1\n---\n".repeat(100_000)), "f.yaml:199999: the resource has no apiVersion");
   const fields = times(100_000, (n) => `  k${n}: v\n`).join("");

@@ -70,6 +70,11 @@ const CASES = {
     override: sync({ "+syncOptions": ["Replace=true"] }),
     ignored: "disallowed=1 (spec.syncPolicy.+syncOptions)",
   },
+  "so can one field of a list's items": {
+    policy: { deniedPaths: ["spec.ignoreDifferences.*.jqPathExpressions"] },
+    override: { spec: { ignoreDifferences: [{ kind: "Secret", jqPathExpressions: [".data"] }] } },
+    ignored: "disallowed=1 (spec.ignoreDifferences)",
+  },
   "no policy opens identity, project, source, destination, operation or status": {
     policy: { allowedPaths: ["**"] },
     override: {

@@ -96,6 +96,11 @@ Deno.test("a selector that reaches outside what Argo CD sent names the annotatio
   }
 });
 
+Deno.test("no Application may replace the one that generates it", async () => {
+  const env = { ...argoCd(REPO_URL, "HEAD", "."), ARGOCD_APP_NAMESPACE: "argocd" };
+  failed(await offline(folder(state("root")), at(REPO_URL), { env }), '"root" would replace the one that generates it');
+});
+
 Deno.test("of several sources, the override applies only to the one that matches its remote", async () => {
   await using origin = await startOrigin();
   const sources = [REPO_URL, origin.repoUrl].map((repoURL) => ({ repoURL, path: "apps" }));

@@ -2,8 +2,8 @@ import type { Manager } from "../../manager/manager.ts";
 
 // What can be told from text that has not been templated, or that cannot be parsed. A comment does not count.
 
-const RELEASE_KIND = /^[^#\n]*kind["']?\s*:?\s*["']?nyl\W?rel/im;
-const NYL_API = /^[^#\n]*apiVersion["']?\s*:?\s*["']?[\w.]*(nyl\b|niklasrosenstein)/im;
+const RELEASE_KIND = /^[^#\n]*kind["']?\s*(?::\s*)?["']?nyl\W?rel/im;
+const NYL_API = /^[^#\n]*apiVersion["']?\s*(?::\s*)?["']?[\w.]{0,63}(nyl\b|niklasrosenstein)/im;
 const COMPONENTS_API = /^apiVersion:\W*components\./m;
 const PLAIN_KIND = /^kind:[ "']*(\w+)[ "']*(?:#.*)?$/gm;
 

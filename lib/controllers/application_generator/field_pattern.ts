@@ -1,5 +1,6 @@
 import { fail } from "../../base/fault.ts";
-import { expandBraces, segmentMatcher, type Segments } from "../../source/glob.ts";
+import { expandBraces, type Segments } from "../../source/glob.ts";
+import { segmentMatcher } from "../../source/wildcard.ts";
 
 /** Splits a dotted path. Double quotes keep dots within a segment, and inside them a backslash escapes. */
 export function splitFieldPath(path: string): string[] {

@@ -1,0 +1,103 @@
+import { compareText } from "../../base/data.ts";
+import { fail, mapAll } from "../../base/fault.ts";
+import type { Work } from "../../manager/controller.ts";
+import { emitJson } from "../../manifest/emit.ts";
+import { metadataText, placeOf, type Resource } from "../../manifest/resource.ts";
+import type { Invocation } from "../../project/invocation.ts";
+import { SHORT_COMMIT } from "../../source/git/revision.ts";
+import type { Tree } from "../../source/tree.ts";
+import { applicationBuilder } from "./application.ts";
+import { findCandidates } from "./candidates.ts";
+import { type Family, generateChild } from "./child.ts";
+import type { GeneratorSource, GeneratorSpec } from "./schema.ts";
+
+/** One generator, checked and ready for its sources. */
+export interface Generator extends Pick<Family, "nameOf" | "policy"> {
+  name?: string;
+  /** Its name, or else its place. */
+  label: string;
+  spec: GeneratorSpec;
+}
+
+/** The Applications for the releases that one source selects. */
+export async function generateFromSource(
+  generator: Generator,
+  source: GeneratorSource,
+  work: Work,
+): Promise<Resource[]> {
+  const { spec, label } = generator;
+  const { session, invocation } = work.context;
+  const revision = source.targetRevision || "HEAD";
+  const repository = await session.repositories.find({ url: source.repoURL, revision, oneOfSeveral: !!spec.sources });
+  const found = `${source.repoURL} at ${revision}: step ${repository.step}, ${repository.description}`;
+  work.debug(`${label}: ${found}`);
+  session.observe?.({ topic: "repository", subject: label, message: found });
+
+  const tree = repository.tree.view();
+  try {
+    const applications = generateFromTree(generator, source, tree, work);
+    if (applications.length === 0 && !spec.allowEmpty) refuseEmpty(source);
+    return applications;
+  } finally {
+    // A failure, too, depends on what was read.
+    if (tree.store === invocation.tree.store) work.context.tree.absorb(tree);
+  }
+}
+
+function generateFromTree(generator: Generator, source: GeneratorSource, tree: Tree, work: Work): Resource[] {
+  const { name, label, spec } = generator;
+  const { session: { observe, revisits }, invocation } = work.context;
+  const tell = (file: string, message: string): void => observe?.({ topic: "file", subject: file, message });
+  const family = familyOf(generator, source, work);
+  const key = revisits && `child\0${emitJson([name, spec, source, family.pluginEnv])}\0`;
+
+  const files = findCandidates(tree, source, spec.allowEmpty ?? false, (path, why) => tell(path, `skipped: ${why}`));
+  const applications = mapAll(files, (file) => {
+    const { application, events } = key
+      ? tree.remember(key + file, (view) => generateChild(family, view, file))
+      : generateChild(family, tree, file);
+    if (observe) {
+      tell(
+        file,
+        application ? `taken as ${metadataText(application.object, "name")}` : "skipped: it has no NylRelease",
+      );
+      for (const event of events) observe(event);
+    }
+    if (application && file !== invocation.file) refuseParentName(application, invocation);
+    return application;
+  }, (file) => ({ file })).filter((application) => application !== undefined);
+  work.debug(`${label}: ${applications.length} releases in ${files.length} files`);
+  return applications;
+}
+
+function familyOf({ spec, nameOf, policy }: Generator, source: GeneratorSource, { context, manager }: Work): Family {
+  const handed = Object.entries({ ...context.variables.inherited, ...source.pluginEnv });
+  const pluginEnv = Object.fromEntries(handed.sort(([a], [b]) => compareText(a, b)));
+  const isShort = SHORT_COMMIT.test(source.targetRevision ?? "");
+  return {
+    session: { ...context.session, decrypt: false },
+    manager,
+    pluginEnv,
+    nameOf,
+    policy,
+    build: applicationBuilder(spec, source, pluginEnv),
+    paths: spec.manifestGeneratePaths ?? "none",
+    unannotated: isShort ? "Argo CD cannot compare a short commit with another" : undefined,
+  };
+}
+
+function refuseEmpty({ path, paths }: GeneratorSource): never {
+  fail(`no NylRelease was found in ${(paths ?? [path]).map((it) => `"${it}"`).join(", ")}`, {
+    hint:
+      'A folder is not searched below its own files: "apps/**" is. If there may be none, set spec.allowEmpty: true.',
+  });
+}
+
+function refuseParentName(child: Resource, { application, destinationNamespace }: Invocation): void {
+  if (metadataText(child.object, "name") !== application) return;
+  if (metadataText(child.object, "namespace") !== destinationNamespace) return;
+  fail(`the Application "${application}" would replace the one that generates it`, {
+    ...placeOf(child),
+    hint: child.clashHint,
+  });
+}
