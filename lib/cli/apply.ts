@@ -45,7 +45,7 @@ export const command: Command = {
     });
     print(`${dryRun ? "Dry run: " : ""}${formatTotals(outcomes)}\n`);
     failIfAny(
-      outcomes.filter(({ fate }) => prunes && fate === "blocked").map(({ identity, reason }) => (
+      outcomes.filter(({ fate }) => fate === "blocked").map(({ identity, reason }) => (
         { message: `cannot prune ${formatIdentity(identity)}: ${reason}` }
       )),
     );
@@ -53,7 +53,7 @@ export const command: Command = {
 };
 
 function formatOutcome({ fate, identity, reason }: Outcome): string {
-  const note = fate === "stale" ? " (--prune would delete it)" : reason ? ` (${reason})` : "";
+  const note = fate === "stale" ? " (no longer rendered; see --prune)" : reason ? ` (${reason})` : "";
   return `${fate.padEnd(8)}${formatIdentity(identity)}${note}`;
 }
 

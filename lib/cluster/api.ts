@@ -1,5 +1,4 @@
-import { cached, listAt, textAt } from "../base/data.ts";
-import { fail } from "../base/fault.ts";
+import { cached, listAt, once, textAt } from "../base/data.ts";
 import { outputOf } from "../base/program.ts";
 import { decodeOutput } from "../base/text.ts";
 import { groupOf } from "../manifest/identity.ts";
@@ -19,8 +18,8 @@ export interface ApiKind {
 export interface Api {
   /** Each in its preferred version, by `groupKind`. */
   kinds: Map<string, ApiKind>;
-  /** The API versions whose server did not answer, so that their kinds are unknown. */
-  unavailable: string[];
+  /** Every API version, also those whose server does not answer, and whose kinds are missing above. */
+  versions(): Promise<string[]>;
   kindsIn(apiVersion: string): Promise<string[]>;
 }
 
@@ -39,17 +38,25 @@ const ROW = /^(\S+) +(?:\S+ +)?(\S+) +(true|false) +(\S+)(.*)$/gm;
 export async function discover(kubectl: Kubectl): Promise<Api> {
   const result = await kubectl.run(["api-resources", "--output=wide", "--no-headers"]);
   // One broken extension, often the metrics server, must not stand in the way of the apply that mends it.
-  const broken = /complete list of server APIs: (.*)/.exec(complaintOf(result))?.[1];
-  const table = broken ? decodeOutput(result.stdout) : outputOf(result, "reach the cluster");
+  const isPartial = complaintOf(result).includes("complete list of server APIs");
+  const table = isPartial ? decodeOutput(result.stdout) : outputOf(result, "reach the cluster");
   const kinds = new Map<string, ApiKind>();
   for (const [, plural, apiVersion, namespaced, kind, verbs] of table.matchAll(ROW)) {
     const stored = /\blist\b/.test(verbs) && /\bdelete\b/.test(verbs);
     const served = { kind, apiVersion, plural, namespaced: namespaced === "true", stored };
     kinds.set(groupKind({ group: groupOf(apiVersion), kind }), served);
   }
-  const unavailable = [...(broken ?? "").matchAll(/(?:^|, )([\w.-]+\/\w+): /g)].map((match) => match[1]);
-  const versions = new Map<string, Promise<string[]>>();
-  return { kinds, unavailable, kindsIn: (version) => cached(versions, version, () => readKinds(kubectl, version)) };
+  const known = new Map<string, Promise<string[]>>();
+  return {
+    kinds,
+    versions: once(() => readVersions(kubectl)),
+    kindsIn: (apiVersion) => cached(known, apiVersion, () => readKinds(kubectl, apiVersion)),
+  };
+}
+
+async function readVersions(kubectl: Kubectl): Promise<string[]> {
+  const groups = listAt(parseJson(outputOf(await kubectl.run(["get", "--raw=/apis"]), "list the APIs")), ["groups"]);
+  return ["v1", ...groups.flatMap((it) => listAt(it, ["versions"])).map((it) => textAt(it, ["groupVersion"])!)];
 }
 
 async function readKinds(kubectl: Kubectl, apiVersion: string): Promise<string[]> {
@@ -66,15 +73,15 @@ export async function serves(api: Api, { apiVersion, kind }: { apiVersion: strin
 }
 
 /** The kinds with these names, or all. One that is not served has no objects; one that may be is a fault. */
-export function storedKinds(api: Api, names: readonly string[] | "all"): ApiKind[] {
-  const unknown = api.unavailable.filter((version) =>
-    names === "all" || names.some((name) => name.replace(/^[^.]*\.?/, "") === groupOf(version))
-  );
-  if (unknown.length > 0) {
-    fail(`cannot list the objects of ${unknown.join(", ")}, whose server does not answer`, {
-      hint: "See kubectl get apiservices.",
-    });
-  }
+export async function storedKinds(api: Api, names: readonly string[] | "all"): Promise<ApiKind[]> {
   const kinds = names === "all" ? [...api.kinds.values()] : names.flatMap((name) => api.kinds.get(name) ?? []);
+  if (names === "all" || kinds.length < names.length) {
+    // kubectl leaves out, without a word, the kinds of a server that is down. Asking that server itself fails.
+    const isDoubtful = (group: string): boolean =>
+      names === "all"
+        ? !kinds.some(({ apiVersion }) => groupOf(apiVersion) === group)
+        : names.some((name) => !api.kinds.has(name) && name.endsWith(`.${group}`));
+    await Promise.all((await api.versions()).filter((version) => isDoubtful(groupOf(version))).map(api.kindsIn));
+  }
   return kinds.filter(({ stored }) => stored);
 }

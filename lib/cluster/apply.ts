@@ -6,13 +6,13 @@ import { differs } from "./compare.ts";
 import { keyOf } from "./objects.ts";
 import { preview } from "./preview.ts";
 import { decidePrune, type PruneOptions } from "./prune.ts";
-import { planPrune } from "./prune_plan.ts";
+import { judge } from "./prune_plan.ts";
 import { remove } from "./remove.ts";
 import { survey } from "./survey.ts";
 import type { Target } from "./target.ts";
 import { write } from "./write.ts";
 
-/** What became of one object. A `stale` one would have been pruned, had that been asked for. */
+/** What became of one object. A `stale` one is no longer rendered, but pruning was not asked for. */
 export interface Outcome {
   fate: "added" | "changed" | "unchanged" | "pruned" | "stale" | "kept" | "blocked";
   identity: Identity;
@@ -44,9 +44,7 @@ export async function applyTarget(target: Target, { dryRun, prune, report }: App
   const { ledger } = target;
   if (!ledger) return;
 
-  const verdicts = prune
-    ? await decidePrune(target, found.orphans, applied, prune)
-    : await planPrune(target, found.orphans, applied);
+  const verdicts = prune ? await decidePrune(target, found.orphans, applied, prune) : judge(target, found.orphans);
   const going = prune ? verdicts.filter(({ fate }) => fate === "pruned") : [];
   for (const { fate, identity, reason } of verdicts) {
     if (fate !== "pruned" || !prune) report({ fate: fate === "pruned" ? "stale" : fate, identity, reason });

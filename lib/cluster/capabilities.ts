@@ -9,7 +9,7 @@ import { type Kubectl, parseJson } from "./kubectl.ts";
 export async function readCapabilities(kubectl: Kubectl, api: Api, given: Capabilities): Promise<Capabilities> {
   const [kubeVersion, apiVersions] = await Promise.all([
     given.kubeVersion ?? readVersion(kubectl),
-    given.apiVersions ?? readApiVersions(kubectl, api),
+    given.apiVersions ?? readApiVersions(api),
   ]);
   return { kubeVersion, apiVersions };
 }
@@ -20,9 +20,9 @@ async function readVersion(kubectl: Kubectl): Promise<string | undefined> {
 }
 
 /** As Helm lists them: `apps/v1`, and `apps/v1/Deployment` too. */
-async function readApiVersions(kubectl: Kubectl, api: Api): Promise<string[]> {
-  const versions = outputOf(await kubectl.run(["api-versions"]), "list the cluster's APIs").trim().split("\n")
-    .filter((version) => !api.unavailable.includes(version));
+async function readApiVersions(api: Api): Promise<string[]> {
+  const answering = new Set([...api.kinds.values()].map(({ apiVersion }) => groupOf(apiVersion)));
+  const versions = (await api.versions()).filter((version) => answering.has(groupOf(version)));
   const groups = Map.groupBy(versions, groupOf);
   const preferred = Map.groupBy(api.kinds.values(), ({ apiVersion }) => apiVersion);
   const named = await Promise.all(versions.map(async (version) => {

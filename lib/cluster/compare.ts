@@ -4,7 +4,7 @@ import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { compareObjects } from "../report/compare.ts";
 import type { Change } from "../report/report.ts";
-import { byKey, keyOf } from "./objects.ts";
+import { byKey } from "./objects.ts";
 import { withoutFormerSecrets } from "./secret_fields.ts";
 import type { Target } from "./target.ts";
 
@@ -27,14 +27,20 @@ export function differs(before: Placed, after: Placed): boolean {
 }
 
 /** The differences between live objects and what they become, with secrets masked on both sides. */
-export function compareLive({ isSecret }: Target, live: readonly Placed[], next: readonly Placed[]): Change[] {
-  const successors = byKey(next);
-  const same = new Set(
-    live.filter((it) => successors.has(keyOf(it)) && !differs(it, successors.get(keyOf(it))!)).map(keyOf),
-  );
-  const isOpen = (it: Placed): boolean => !same.has(keyOf(it));
-  const before = live.filter(isOpen).map((it) => (
-    { ...it, object: withoutFormerSecrets(it.object, successors.get(keyOf(it))?.object, isSecret !== undefined) }
-  ));
-  return compareObjects(before.map(withoutBookkeeping), next.filter(isOpen).map(withoutBookkeeping), isSecret);
+export function compareLive({ objects, isSecret }: Target, live: readonly Placed[], next: readonly Placed[]): Change[] {
+  const [before, after, rendered] = [byKey(live), byKey(next), byKey(objects)];
+  for (const [key, was] of before) {
+    const is = after.get(key);
+    if (is && !differs(was, is)) {
+      before.delete(key);
+      after.delete(key);
+      continue;
+    }
+    const sides = { live: was.object, next: is?.object, rendered: rendered.get(key)?.object };
+    const [from, to] = withoutFormerSecrets(sides, isSecret !== undefined);
+    before.set(key, { ...was, object: from });
+    if (to) after.set(key, { ...was, object: to });
+  }
+  const essence = (side: Map<string, Placed>): Placed[] => [...side.values()].map(withoutBookkeeping);
+  return compareObjects(essence(before), essence(after), isSecret);
 }

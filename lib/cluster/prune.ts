@@ -1,6 +1,6 @@
 import type { Placed } from "../manager/controller.ts";
 import { uidOf } from "./objects.ts";
-import { planPrune, type Verdict } from "./prune_plan.ts";
+import { judge, planPrune, type Verdict } from "./prune_plan.ts";
 import { riskOf } from "./prune_rules.ts";
 import { stillOurs } from "./remove.ts";
 import type { Target } from "./target.ts";
@@ -19,7 +19,7 @@ export async function decidePrune(
   { allowEmpty, confirm }: PruneOptions,
 ): Promise<Verdict[]> {
   if (target.objects.length === 0 && !allowEmpty) {
-    return await planPrune(target, orphans, applied, () => "the render is empty, and --allow-empty is not given");
+    return judge(target, orphans, () => "the render is empty, and --allow-empty is not given");
   }
   const verdicts = await planPrune(target, await stillOurs(target, orphans), applied);
   const risks = verdicts.filter(({ fate }) => fate === "pruned").flatMap((object) => {

@@ -14,21 +14,24 @@ export interface Verdict extends Placed {
   reason?: string;
 }
 
-/**
- * Judges `orphans` by the cluster as it is with `applied` in it. `objection` gives a further reason to hold one back.
- */
+type Objection = (orphan: Placed) => string | undefined;
+
+/** Judges each orphan on its own. `objection` gives a further reason to hold one back. */
+export function judge({ ledger }: Target, orphans: readonly Placed[], objection?: Objection): Verdict[] {
+  return orphans.filter((it) => !isTerminating(it)).map((it) => {
+    const [kept, blocked] = [reasonToKeep(ledger!.set, it), objection?.(it)];
+    return { ...it, fate: kept ? "kept" : blocked ? "blocked" : "pruned", reason: kept ?? blocked };
+  });
+}
+
+/** As `judge`, and blocks what is still referred to in the cluster, once `applied` are in it. */
 export async function planPrune(
   target: Target,
   orphans: readonly Placed[],
   applied: readonly Placed[],
-  objection: (orphan: Placed) => string | undefined = () => undefined,
+  objection?: Objection,
 ): Promise<Verdict[]> {
-  const verdicts = byKey(
-    orphans.filter((it) => !isTerminating(it)).map((it): Verdict => {
-      const [kept, blocked] = [reasonToKeep(target.ledger!.set, it), objection(it)];
-      return { ...it, fate: kept ? "kept" : blocked ? "blocked" : "pruned", reason: kept ?? blocked };
-    }),
-  );
+  const verdicts = byKey(judge(target, orphans, objection));
   const going = (): Verdict[] => [...verdicts.values()].filter(({ fate }) => fate === "pruned");
   if (going().length === 0) return [...verdicts.values()];
 

@@ -8,11 +8,11 @@ import type { Target } from "./target.ts";
 
 /** The live objects that may refer to any of `orphans`, whoever made them. Each guard says where to look. */
 export async function listReferrers({ kubectl, api }: Target, orphans: readonly Placed[]): Promise<Placed[]> {
-  const lists = manager.guards.map(({ protects, search }) => {
+  const lists = manager.guards.map(async ({ protects, search }) => {
     const searches = orphans.filter(({ identity }) => groupKind(identity) === groupKind(protects)).map(search);
     if (searches.length === 0) return [];
     const isLocal = searches.every(({ namespace }) => namespace !== undefined);
-    const kinds = searches.flatMap((it) => storedKinds(api, it.kinds))
+    const kinds = (await Promise.all(searches.map((it) => storedKinds(api, it.kinds)))).flat()
       .filter(({ kind, namespaced }) => kind !== "Event" && (namespaced || !isLocal));
     return listObjects(kubectl, kinds, isLocal ? [...new Set(searches.map((it) => it.namespace!))] : "all");
   });

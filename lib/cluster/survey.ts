@@ -1,6 +1,6 @@
 import { failIfAny } from "../base/fault.ts";
 import type { Placed } from "../manager/controller.ts";
-import { formatIdentity } from "../manifest/identity.ts";
+import { formatIdentity, groupOf } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import { groupKind, storedKinds } from "./api.ts";
 import { isMember, PART_OF, setIdOf } from "./apply_set.ts";
@@ -55,9 +55,10 @@ async function listMembers({ kubectl, api, ledger, objects }: Target): Promise<P
   const versions = new Map(
     objects.filter((it) => it.served).map((it) => [groupKind(it.identity), it.object.apiVersion]),
   );
-  const kinds = recorded.kinds.flatMap((name) =>
-    storedKinds(api, [name]).map((kind) => ({ ...kind, apiVersion: versions.get(name) ?? kind.apiVersion }))
-  );
+  const kinds = (await storedKinds(api, recorded.kinds)).map((it) => {
+    const name = groupKind({ group: groupOf(it.apiVersion), kind: it.kind });
+    return { ...it, apiVersion: versions.get(name) ?? it.apiVersion };
+  });
   const labelled = await listObjects(kubectl, kinds, recorded.namespaces, `${PART_OF}=${set.id}`);
   return labelled.filter((it) => isMember(set, it));
 }

@@ -16,9 +16,10 @@ import { applySetOf } from "./apply_set.ts";
 import { readCapabilities } from "./capabilities.ts";
 import { type Desired, locate, prepare } from "./desired.ts";
 import { hookOf, type HookPolicy } from "./hooks.ts";
+import { secretTest } from "./is_secret.ts";
 import { connect, type Kubectl } from "./kubectl.ts";
 import { type Ledger, openLedger } from "./ledger.ts";
-import { secretTest, withSecretFields } from "./secret_fields.ts";
+import { withSecretFields } from "./secret_fields.ts";
 
 export interface TargetOptions {
   context?: string;
@@ -62,7 +63,7 @@ export async function openTarget(session: Session, invocation: Invocation, optio
     options.hooks,
     kubectl,
   );
-  const isSecret = secretTest(session.decrypted);
+  const isSecret = secretTest(loaded.context);
   const objects = prepare(ordinary, api, ledger?.set)
     .map((it) => ({ ...it, object: withSecretFields(it.object, isSecret) }));
   const title = release?.name ?? invocation.file;
