@@ -2,7 +2,7 @@ import { parseAnnotation, PATH_ANNOTATION, transferRoot } from "../../argocd/pat
 import { textAt } from "../../base/data.ts";
 import type { Fault } from "../../base/fault.ts";
 import { placeOf } from "../../manifest/resource.ts";
-import { segmentMatcher } from "../../source/glob.ts";
+import { segmentMatcher } from "../../source/wildcard.ts";
 import { childOf, commonDir, isWithin, outermost, resolvePath } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
 import { pluginSource } from "../application.ts";

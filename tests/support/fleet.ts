@@ -1,0 +1,44 @@
+import { loadAll } from "js-yaml";
+import { succeeded, tempDir } from "./nyl.ts";
+import { configMap, generator, release, repo } from "./repo.ts";
+
+export const ROOT = "bootstrap/apps.yaml";
+
+/** A release file with one ConfigMap of the same name. */
+export const app = (name, ...data) => [release(name), configMap(name, ...data)];
+
+/** A committed repository whose root file generates an Application for each release below apps/. */
+export function fleet(files, spec = {}, source = {}) {
+  const checkout = repo({ [ROOT]: generator({ path: "apps/**", ...source }, spec), ...files });
+  checkout.commit();
+  const run = (command, args, options) => checkout.nyl([command, ROOT, ...args], options);
+  return Object.assign(checkout, {
+    run: (command, ...args) => run(command, args),
+    affected: async (...args) =>
+      lines(succeeded(await run("affected", args.length ? args : ["--base", "HEAD"]))).sort(),
+    /** The report of `diff --base HEAD`. */
+    diff: async (...args) =>
+      JSON.parse(succeeded(await run("diff", ["--base", "HEAD", "-o", "json", ...args]))).clusters[0],
+    /** The exit status of `check`, and its findings. */
+    async check(...args) {
+      const { code, stdout, stderr } = await run("check", ["-o", "json", ...args]);
+      if (stdout === "") throw new Error(stderr);
+      return { code, ...JSON.parse(stdout) };
+    },
+    /** The objects of a fresh export, by folder. */
+    async exported(...args) {
+      const out = `${tempDir()}/out`;
+      succeeded(await run("export", ["--out", out, ...args]));
+      return readExport(out);
+    },
+  });
+}
+
+export const lines = (text) => text.split("\n").filter((line) => line !== "");
+
+export function readExport(dir) {
+  const folders = [...Deno.readDirSync(dir)].filter(({ isDirectory }) => isDirectory).map(({ name }) => name).sort();
+  return Object.fromEntries(
+    folders.map((name) => [name, loadAll(Deno.readTextFileSync(`${dir}/${name}/manifests.yaml`))]),
+  );
+}
