@@ -26,6 +26,11 @@ export interface Command {
   failureStatus?(call: Call): number;
 }
 
+/** An operand in lower case, such as `bash|zsh|fish`, is one of these words as it stands. */
+export function operandWords(operand: string): string[] | undefined {
+  return /^\[?([a-z|-]+)\]?$/.exec(operand)?.[1].split("|");
+}
+
 /** One use of a command. */
 export interface Call {
   operands: string[];

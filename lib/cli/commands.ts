@@ -13,6 +13,8 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   vendor: () => import("./vendor.ts"),
   cmp: () => import("./cmp.ts"),
   cache: () => import("./cache.ts"),
+  schema: () => import("./schema.ts"),
+  completion: () => import("./completion.ts"),
 };
 
 /** The original Nyl's names. */

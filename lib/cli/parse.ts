@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { createLog } from "../base/log.ts";
 import { suggest } from "../base/nearest.ts";
 import { host } from "../host/mod.ts";
-import { type Call, type Command, type Flag, GLOBAL_FLAGS, UsageError } from "./command.ts";
+import { type Call, type Command, type Flag, GLOBAL_FLAGS, operandWords, UsageError } from "./command.ts";
 
 export function takesValue(flag: Flag): boolean {
   return flag.value !== undefined || flag.choices !== undefined;
@@ -64,8 +64,7 @@ function checkOperands({ operands: usage }: Command, operands: string[]): void {
     throw new UsageError(`unexpected argument "${operands[names.length]}"`);
   }
   names.forEach((name, index) => {
-    // Lower-case words are to be typed as they stand: `bash|zsh|fish`.
-    const words = /^\[?([a-z|-]+)\]?$/.exec(name)?.[1].split("|");
+    const words = operandWords(name);
     if (words && index < operands.length && !words.includes(operands[index])) {
       throw new UsageError(`expected ${words.join(", ")}; not "${operands[index]}"`);
     }

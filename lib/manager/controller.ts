@@ -1,3 +1,4 @@
+import type { GenericSchema } from "valibot";
 import type { Loaded } from "../load/load.ts";
 import type { Identity } from "../manifest/identity.ts";
 import type { KubeObject, Resource } from "../manifest/resource.ts";
@@ -20,6 +21,8 @@ export interface Registry {
 export interface Reconciler {
   /** The kind as users write it, for hints. Left out if no one name fits. */
   kind?: { apiVersion: string; kind: string };
+  /** What it checks its resources against, for editors. */
+  schema?(): Promise<GenericSchema>;
   handles(object: KubeObject, context: Context): boolean;
   dependencies: FileDependency[];
   reconcile(resource: Resource, work: Work): Promise<Resource[]>;

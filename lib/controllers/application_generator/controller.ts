@@ -9,6 +9,7 @@ export const applicationGenerator: Controller = {
   setup(manager) {
     manager.register({
       kind: KIND,
+      schema: async () => (await import("./schema.ts")).generatorSchema,
       handles: ({ apiVersion, kind }) => kind === KIND.kind && apiVersion === KIND.apiVersion,
       dependencies: [{ field: "spec.source", references: () => [{ unknown: "it holds an ApplicationGenerator" }] }],
       reconcile: async (resource, work) => (await import("./reconcile.ts")).generateApplications(resource, work),

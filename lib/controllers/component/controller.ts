@@ -7,6 +7,7 @@ export const component: Controller = {
   name: "component",
   setup(manager) {
     manager.register({
+      schema: async () => (await import("./schema.ts")).componentSchema(),
       handles: (object, context) => componentOf(object, context) !== undefined,
       dependencies: [
         { field: "kind", references: (it, loaded) => chartReferences(requestOfComponent(it, loaded.context), loaded) },

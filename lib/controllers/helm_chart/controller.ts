@@ -11,6 +11,7 @@ export const helmChart: Controller = {
   setup(manager) {
     manager.register({
       kind: KIND,
+      schema: async () => (await import("./schema.ts")).helmChartSchema(),
       handles: ({ apiVersion, kind }) => kind === KIND.kind && apiVersion === KIND.apiVersion,
       dependencies: [
         { field: "spec.chart", references: (it, loaded) => chartReferences(requestOfHelmChart(it), loaded) },

@@ -10,6 +10,7 @@ export const remoteManifest: Controller = {
   setup(manager) {
     manager.register({
       kind: KIND,
+      schema: async () => (await import("./schema.ts")).remoteManifestSchema(),
       handles: ({ apiVersion, kind }) => kind === KIND.kind && apiVersion === KIND.apiVersion,
       dependencies: [{ field: "spec.url", references: (_, { context }) => [{ path: vendorFolder(context) }] }],
       reconcile: async (resource, work) => (await import("./reconcile.ts")).fetchManifest(resource, work),
