@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { LIMITS } from "../../lib/base/limits.ts";
 import { host } from "../../lib/host/mod.ts";
 import { withMemoryLimit } from "../../lib/load/template/wasm_limit.ts";
-import { type Architecture, projectRoot, runQuietly, thisArchitecture } from "./target.ts";
+import { type Architecture, projectRoot, runOrThrow, thisArchitecture } from "./target.ts";
 
-const BUN_VERSION = "1.5.0";
+export const BUN_VERSION = "1.5.0";
 const PACKAGES = { amd64: "@oven/bun-linux-x64", arm64: "@oven/bun-linux-aarch64" };
 
 /** The Bun executable for an architecture, from its makers' npm package. */
@@ -16,8 +16,7 @@ export async function bunFor(architecture: Architecture = thisArchitecture): Pro
   const work = await Deno.makeTempDir({ dir: `${projectRoot}/.tools`, prefix: "bun-" });
   // Without --force, npm refuses a package for another processor.
   const args = ["install", "--force", "--no-audit", "--prefix", work, `${PACKAGES[architecture]}@${BUN_VERSION}`];
-  const { success, output } = await runQuietly("npm", args);
-  if (!success) throw new Error(`Cannot install Bun ${BUN_VERSION} for ${architecture}:\n${output}`);
+  await runOrThrow("npm", args);
   await Deno.rename(work, dir).catch(() => Deno.remove(work, { recursive: true }));
   return program;
 }
@@ -34,8 +33,10 @@ export async function prepareTemplateEngine(): Promise<void> {
 
 export async function buildWithBun(architecture: Architecture, output: string): Promise<void> {
   const bun = await bunFor();
+  // Bun reads node_modules, where Deno has so far put only what this script needs.
+  await runOrThrow(Deno.execPath(), ["install"]);
   await prepareTemplateEngine();
-  const { success, output: messages } = await runQuietly(bun, [
+  await runOrThrow(bun, [
     "build",
     "--compile",
     // Machine code starts twice as fast as bytecode, but Bun makes it only for the processor that it runs on.
@@ -49,7 +50,6 @@ export async function buildWithBun(architecture: Architecture, output: string): 
     "main.ts",
     "lib/host/bun_watchdog.ts",
   ]);
-  if (!success) throw new Error(messages);
 }
 
 async function crossFlags(architecture: Architecture): Promise<string[]> {

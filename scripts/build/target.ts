@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 
 export const ARCHITECTURES = ["amd64", "arm64"] as const;
 export type Architecture = typeof ARCHITECTURES[number];
@@ -7,13 +7,10 @@ export const thisArchitecture: Architecture = Deno.build.arch === "aarch64" ? "a
 export const projectRoot: string = resolve(import.meta.dirname!, "../..");
 export const distDir: string = resolve(projectRoot, Deno.env.get("NYL_DIST") ?? "dist");
 
-/** Runs a program in the project's root, and returns all that it printed. */
-export async function runQuietly(program: string, args: string[]): Promise<{ success: boolean; output: string }> {
-  const { success, stdout, stderr } = await new Deno.Command(program, {
-    args,
-    cwd: projectRoot,
-    env: { NO_COLOR: "1" },
-  })
-    .output();
-  return { success, output: new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr) };
+/** Runs a program in the project's root, and returns its standard output and error. A failure throws with them. */
+export async function runOrThrow(program: string, args: string[]): Promise<[stdout: string, stderr: string]> {
+  const result = await new Deno.Command(program, { args, cwd: projectRoot, env: { NO_COLOR: "1" } }).output();
+  const [stdout, stderr] = [result.stdout, result.stderr].map((bytes) => new TextDecoder().decode(bytes));
+  if (result.success) return [stdout, stderr];
+  throw new Error(`${basename(program)} ${args[0]} failed:\n${stdout}${stderr.replace(/\nStack backtrace:.*/s, "")}`);
 }
