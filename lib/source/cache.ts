@@ -17,6 +17,8 @@ export interface Cache {
   find(key: string): string | undefined;
   /** The folder for `key`. If there is none, `build` fills an empty one, once however many callers ask. */
   obtain(key: string, build: (dir: string) => Promise<void>): Promise<string>;
+  /** Removes the folder for `key`, if the cache can be written. */
+  forget(key: string): void;
   /** An empty folder on the cache's file system, removed when the process ends. */
   workDir(): string;
   /** A small text that, unlike a folder, may be replaced. */
@@ -91,6 +93,7 @@ export function openCache(env: Record<string, string>, log: Log, lasting: boolea
     },
     find,
     workDir,
+    forget: (key) => discard(writable(), host.sha256(key)),
     obtain(key, build) {
       const found = building.has(key) ? undefined : find(key);
       if (found) return Promise.resolve(found);

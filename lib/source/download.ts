@@ -23,7 +23,7 @@ export async function download(url: string, access: Access): Promise<Uint8Array>
 }
 
 export const TIMEOUT_HINT = "NYL_FETCH_TIMEOUT sets the limit, in seconds.";
-const CA_HINT = "To trust a private CA, name its file in NODE_EXTRA_CA_CERTS and DENO_CERT.";
+const CA_HINT = "To trust a private CA, name its file in NODE_EXTRA_CA_CERTS.";
 
 /** How many seconds one download may take. */
 export function timeoutOf({ env }: Access, usual: number): number {

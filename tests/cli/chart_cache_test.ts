@@ -84,10 +84,12 @@ Deno.test("nyl check names a field that a chart makes up on each render, cached 
   assert.match(stdout + stderr, /data\.password/);
 });
 
-Deno.test("cached output that was cut short is not believed", needs("helm"), async () => {
+Deno.test("cached output that is cut short or gone is made again", needs("helm"), async () => {
   const fleet = web();
-  await fleet.render("r.yaml");
-  const [output] = readdirSync(fleet.cache, { recursive: true }).filter((path) => path.endsWith("/output"));
-  Deno.truncateSync(`${fleet.cache}/${output}`);
-  assert.deepEqual(names(await fleet.render("r.yaml")), ["a-web"]);
+  for (const damage of [Deno.truncateSync, Deno.removeSync]) {
+    await fleet.render("r.yaml");
+    assert.ok(!await ranHelm(fleet));
+    damage(`${fleet.cache}/${readdirSync(fleet.cache, { recursive: true }).find((path) => path.includes("/data/"))}`);
+    assert.deepEqual(names(await fleet.render("r.yaml")), ["a-web"]);
+  }
 });

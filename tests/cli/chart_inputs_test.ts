@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { chart, component, helmChart, remoteManifest } from "../support/charts.ts";
-import { failed } from "../support/nyl.ts";
+import { failed, succeeded } from "../support/nyl.ts";
 import { configMap, generator, link, names, release, repo, yaml } from "../support/repo.ts";
 import { startFileServer } from "../support/servers/file_server.ts";
 import { needs } from "../support/tools.ts";
@@ -69,3 +69,25 @@ Deno.test("a remote's output may use a local chart only if the release lists it"
   fleet.write({ "apps/r.yaml": [release("r", { inputs: ["/web"] }), remote] });
   assert.deepEqual(names(await fleet.render("apps/r.yaml", { env })), ["c", "in-web"]);
 });
+
+Deno.test(
+  "editing a shared chart affects its users and nobody else, and diff renders both revisions",
+  needs("helm"),
+  async () => {
+    const dependencies = [{ name: "base", version: "1.0.0", repository: "file://../base" }];
+    const fleet = repo({
+      "root.yaml": generator(),
+      ...chart("charts/base", { "values.yaml": "size: small\n" }),
+      ...chart("charts/web", {}, { dependencies }),
+      ...chart("charts/other"),
+      ...Object.fromEntries(
+        ["base", "web", "other"].map((it) => [`apps/${it}.yaml`, [release(it), helmChart(it, `/charts/${it}`)]]),
+      ),
+    });
+    fleet.commit();
+    fleet.write({ "charts/base/values.yaml": "size: large\n" });
+    const run = async (command) => succeeded(await fleet.nyl([command, "root.yaml", "--base", "HEAD"]));
+    assert.deepEqual((await run("affected")).match(/^\w+/gm), ["base", "web"]);
+    assert.match(await run("diff"), /^ +-.*small.*\n +\+.*large/m);
+  },
+);

@@ -53,6 +53,22 @@ for (const program of ["helm", "helm4"]) {
       assert.deepEqual(names(await fleet.render("r.yaml", { env: { ...env, HOME } })), ["a-queue"]);
     },
   );
+
+  Deno.test(
+    `${program}: a private registry takes the credentials of helm registry login`,
+    needs("helm", program),
+    async () => {
+      await using oci = await startOciRegistry([chartFolder("queue")], {
+        auth: { username: "me", password: "hunter2" },
+      });
+      const fleet = repo({ "r.yaml": component("a", `${oci.repository}/queue@1.0.0`) });
+      const env = { ...oci.env, ...withHelm(program) };
+      failed(await fleet.nyl(["render", "r.yaml"], { env }), "cannot pull the chart 1.0.0 of oci://");
+      const auths = { [new URL(oci.url).host]: { auth: btoa("me:hunter2") } };
+      const HELM_REGISTRY_CONFIG = `${folder({ "config.json": JSON.stringify({ auths }) }).dir}/config.json`;
+      assert.deepEqual(names(await fleet.render("r.yaml", { env: { ...env, HELM_REGISTRY_CONFIG } })), ["a-queue"]);
+    },
+  );
 }
 
 Deno.test("a range follows the repository, and is never answered from the cache", needs("helm"), async () => {

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { remoteManifest } from "../support/charts.ts";
-import { failed } from "../support/nyl.ts";
+import { failed, nylCommand } from "../support/nyl.ts";
 import { configMap, names, repo, yaml } from "../support/repo.ts";
 import { sha256 } from "../support/servers/chart_package.ts";
 import { hugeBody, redirect, stalledBody, startFileServer } from "../support/servers/file_server.ts";
-import { needs } from "../support/tools.ts";
+import { needs, runTool } from "../support/tools.ts";
 
 Deno.test("a manifest is fetched in every run, through redirects, and is no template", needs("openssl"), async () => {
   await using server = await startFileServer({
@@ -22,11 +22,11 @@ Deno.test("a manifest is fetched in every run, through redirects, and is no temp
   );
 });
 
-Deno.test("a private CA is trusted only through the documented variables", needs("openssl"), async () => {
+Deno.test("a private CA is trusted once NODE_EXTRA_CA_CERTS names it", needs("openssl"), async () => {
   await using server = await startFileServer({ "/a.yaml": configMap("one") });
   const fleet = repo({ "r.yaml": remoteManifest(`${server.url}/a.yaml`) });
-  failed(await fleet.nyl(["render", "r.yaml"]), "cannot fetch", "NODE_EXTRA_CA_CERTS and DENO_CERT");
-  const env = { NODE_EXTRA_CA_CERTS: server.caFile, DENO_CERT: server.caFile };
+  failed(await fleet.nyl(["render", "r.yaml"]), "cannot fetch", "NODE_EXTRA_CA_CERTS");
+  const env = { NODE_EXTRA_CA_CERTS: server.caFile };
   assert.deepEqual(names(await fleet.render("r.yaml", { env })), ["one"]);
 });
 
@@ -100,4 +100,17 @@ Deno.test("whatever is not a whole manifest over HTTPS is refused", needs("opens
     "within 0.5 s",
   );
   assert.deepEqual(plain.requests, []);
+});
+
+Deno.test("a slow download shows progress on a terminal only", needs("openssl", "script"), async () => {
+  const slow = () => new Promise((resolve) => setTimeout(() => resolve(new Response(configMap("one"))), 900));
+  await using server = await startFileServer({ "/a.yaml": slow });
+  const fleet = repo({ "r.yaml": remoteManifest(`${server.url}/a.yaml`) });
+  const command = [...nylCommand, "render", "r.yaml", "--no-cache"].map((word) => `'${word}'`).join(" ");
+  const [onTerminal, piped] = await Promise.all([
+    runTool("script", ["--quiet", "--return", "--command", command, "/dev/null"], { cwd: fleet.dir, env: server.env }),
+    fleet.nyl(["render", "r.yaml"], { env: server.env }),
+  ]);
+  assert.match(onTerminal, /\d s: 0\.0 MiB of https:/);
+  assert.deepEqual([piped.code, piped.stderr], [0, ""]);
 });

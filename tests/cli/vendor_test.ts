@@ -51,6 +51,7 @@ Deno.test("after vendoring, a fresh clone renders every kind of remote with no s
   const clone = folder();
   clone.git("clone", "--quiet", fleet.dir, ".");
   assert.deepEqual(await Promise.all(["a", "b"].map((it) => clone.render(`apps/${it}/r.yaml`, AIR_GAP))), online);
+  succeeded(await fleet.nyl(["check", "root.yaml", ...AIR_GAP.args]));
   const [{ metadata }] = await fleet.render("root.yaml", AIR_GAP);
   assert.match(
     metadata.annotations["argocd.argoproj.io/manifest-generate-paths"],

@@ -7,6 +7,7 @@ import { host } from "../../host/mod.ts";
 import { emitYaml } from "../../manifest/emit_yaml.ts";
 import { parseYaml } from "../../manifest/parse_yaml.ts";
 import type { Access } from "../../source/access.ts";
+import { cachedBytes } from "../../source/cached_bytes.ts";
 import { TIMEOUT_HINT, timeoutOf } from "../../source/download.ts";
 import { oncePerRun, refuseOffline, withProgress } from "../../source/transfer.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
@@ -16,13 +17,12 @@ import { isExact } from "./request.ts";
 /** The archive of a chart in a repository or registry. A range is resolved anew in every run. */
 export function pullChart(remote: Remote, access: Access, afresh: boolean): Promise<Uint8Array> {
   const key = JSON.stringify(["chart archive", remote.url, remote.name, remote.version]);
-  return oncePerRun(access, key, async () => {
-    if (afresh || !isExact(remote.version!)) return await pull(remote, access);
-    const dir = await access.cache.obtain(key, async (into) => {
-      host.writeFile(`${into}/chart.tgz`, await pull(remote, access));
-    });
-    return host.readFile(`${dir}/chart.tgz`);
-  });
+  const fetch = (): Promise<Uint8Array> => pull(remote, access);
+  return oncePerRun(
+    access,
+    key,
+    afresh || !isExact(remote.version!) ? fetch : () => cachedBytes(access.cache, key, fetch),
+  );
 }
 
 async function pull(remote: Remote, access: Access): Promise<Uint8Array> {

@@ -1,4 +1,5 @@
 import { once } from "../../base/data.ts";
+import { decodeOutput } from "../../base/text.ts";
 import { refuseSecretsIn, setPublicTwin } from "../../load/public_text.ts";
 import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
@@ -29,12 +30,9 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
   ];
   const given = { resource, name, flags, values, fileValues: fileValues(request, context) };
   const job = { ...given, chart: await obtainChart(request, context) };
-  const output = readOutput(await template(job, work), resource, resource.document.source.secret ?? false);
-  if (output[0]) {
-    setPublicTwin(
-      output[0].document.source,
-      once(async () => (await runWithoutSecrets(job, work)).output),
-    );
-  }
+  const text = decodeOutput(await template(job, work));
+  const output = readOutput(text, resource, resource.document.source.secret ?? false);
+  const twin = once(async () => decodeOutput((await runWithoutSecrets(job, work)).output));
+  if (output.length > 0) setPublicTwin(output[0].document.source, twin);
   return output.map((it) => ({ ...it, defaultNamespace: namespace }));
 }

@@ -2,12 +2,12 @@ import { type Mapping, merge } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { decodeOutput } from "../../base/text.ts";
-import { host } from "../../host/mod.ts";
 import { publicText } from "../../load/public_text.ts";
 import type { Work } from "../../manager/controller.ts";
 import { emitYaml } from "../../manifest/emit_yaml.ts";
 import type { Resource } from "../../manifest/resource.ts";
 import { mapLeaves, PLACEHOLDER } from "../../project/secrets.ts";
+import { cachedBytes } from "../../source/cached_bytes.ts";
 import { type Chart, digestOf } from "./chart.ts";
 import { helmIdentity, runHelm } from "./helm.ts";
 
@@ -23,24 +23,17 @@ export interface Job {
 }
 
 interface Outcome {
-  output: string;
+  output: Uint8Array;
   /** Set if helm failed. */
   complaint?: string;
 }
 
-/** A power cut can leave a cached file short, and short output would get the rest pruned. */
-const END = "\0end";
-
 /** What `helm template` prints for a job, from the cache where that is allowed. */
-export async function template(job: Job, work: Work): Promise<string> {
+export async function template(job: Job, work: Work): Promise<Uint8Array> {
   const { session, holdsSecrets } = work.context;
   if (holdsSecrets || session.freshRenders) return await outputOf(job, work);
   const key = ["helm template", await helmIdentity(session), digestOf(job.chart), job.name, job.flags, valuesText(job)];
-  const dir = await session.cache.obtain(JSON.stringify(key), async (into) => {
-    host.writeFile(`${into}/output`, await outputOf(job, work) + END);
-  });
-  const stored = decodeOutput(host.readFile(`${dir}/output`));
-  return stored.endsWith(END) ? stored.slice(0, -END.length) : outputOf(job, work);
+  return cachedBytes(session.cache, JSON.stringify(key), () => outputOf(job, work));
 }
 
 /** The same job with a placeholder for each value that a secret may have gone into. */
@@ -58,7 +51,7 @@ function valuesText({ fileValues, values }: Job): string {
   return emitYaml(merge(fileValues, values));
 }
 
-async function outputOf(job: Job, work: Work): Promise<string> {
+async function outputOf(job: Job, work: Work): Promise<Uint8Array> {
   const { output, complaint } = await run(job, work);
   if (complaint === undefined) return output;
   // A chart can put a value into its message in any form. One that is the same without the secrets has none of them.
@@ -81,7 +74,7 @@ async function run(job: Job, { context: { session }, debug }: Work): Promise<Out
     stdin: valuesText(job),
     timeoutSeconds: LIMITS.helmSeconds,
   });
-  if (success) return { output: decodeOutput(stdout) };
+  if (success) return { output: stdout };
   const complaint = decodeOutput(stderr).replaceAll(path, "the chart").replace(/^Use --debug flag.*/m, "").trim();
-  return { output: "", complaint };
+  return { output: stdout, complaint };
 }

@@ -7,6 +7,7 @@ import { readOutput } from "../../manifest/output.ts";
 import { placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
 import { obtainRemote } from "../../project/vendor.ts";
 import type { Access } from "../../source/access.ts";
+import { cachedBytes } from "../../source/cached_bytes.ts";
 import { download } from "../../source/download.ts";
 import { oncePerRun, refuseOffline } from "../../source/transfer.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
@@ -38,10 +39,8 @@ async function fetchOnce(remote: Remote, access: Access): Promise<Uint8Array> {
       ? refuseOffline(describeRemote(remote))
       : oncePerRun(access, `download\0${remote.url}`, () => download(remote.url, access));
   if (remote.version === undefined) return await fetch();
-  const dir = await access.cache.obtain(`manifest\0${remote.url}\0${remote.version}`, async (into) => {
-    host.writeFile(`${into}/manifest`, requirePin(remote, await fetch()));
-  });
-  return host.readFile(`${dir}/manifest`);
+  const key = `manifest\0${remote.url}\0${remote.version}`;
+  return await cachedBytes(access.cache, key, async () => requirePin(remote, await fetch()));
 }
 
 function requirePin({ url, version: pin }: Remote, bytes: Uint8Array): Uint8Array {
