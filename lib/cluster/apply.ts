@@ -44,6 +44,7 @@ export async function applyTarget(target: Target, { dryRun, prune, report }: App
   const { ledger } = target;
   if (!ledger) return;
 
+  if (prune && !dryRun && found.orphans.length > 0) await ledger.confirm();
   const verdicts = prune ? await decidePrune(target, found.orphans, applied, prune) : judge(target, found.orphans);
   const going = prune ? verdicts.filter(({ fate }) => fate === "pruned") : [];
   for (const { fate, identity, reason } of verdicts) {
@@ -52,6 +53,7 @@ export async function applyTarget(target: Target, { dryRun, prune, report }: App
   const pruned = ({ identity }: Placed): void => report({ fate: "pruned", identity });
   if (dryRun) return going.forEach(pruned);
 
+  // Again, since a confirmation may have taken minutes.
   if (going.length > 0) await ledger.confirm();
   await remove(target, going, pruned);
   const gone = new Set(going.map(keyOf));

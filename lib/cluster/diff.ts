@@ -38,7 +38,7 @@ export async function diffTarget(target: Target): Promise<Report> {
 }
 
 function pruneNote(verdict: Verdict | undefined): string | undefined {
-  if (verdict?.fate === "blocked") return "kept while it is referred to";
+  if (verdict?.fate === "blocked") return "blocked: see the warning";
   const risk = verdict && riskOf(verdict);
   return risk && `needs a confirmation: ${risk}`;
 }

@@ -24,7 +24,8 @@ export async function connect({ env, log }: Access, wanted: string | undefined):
     return runProgram({
       program: "kubectl",
       args: [...context === undefined ? [] : [`--context=${context}`], ...args, ...input ? ["--filename=-"] : []],
-      env,
+      // These processes are short-lived, and collecting less often saves a fifth of their work.
+      env: { GOGC: "400", ...env },
       stdin: input?.map((item) => emitJson(item)).join("\n"),
     });
   };

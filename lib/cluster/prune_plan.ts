@@ -3,7 +3,7 @@ import { blockedDeletions } from "../manager/guards.ts";
 import { formatIdentity } from "../manifest/identity.ts";
 import { manager } from "../render/controllers.ts";
 import { byKey, isTerminating, keyOf } from "./objects.ts";
-import { reasonToKeep } from "./prune_rules.ts";
+import { reasonToDoubt, reasonToKeep } from "./prune_rules.ts";
 import { listReferrers, survivors, withoutSpentSpec } from "./referrers.ts";
 import type { Target } from "./target.ts";
 
@@ -19,7 +19,7 @@ type Objection = (orphan: Placed) => string | undefined;
 /** Judges each orphan on its own. `objection` gives a further reason to hold one back. */
 export function judge({ ledger }: Target, orphans: readonly Placed[], objection?: Objection): Verdict[] {
   return orphans.filter((it) => !isTerminating(it)).map((it) => {
-    const [kept, blocked] = [reasonToKeep(ledger!.set, it), objection?.(it)];
+    const [kept, blocked] = [reasonToKeep(ledger!.set, it), reasonToDoubt(it) ?? objection?.(it)];
     return { ...it, fate: kept ? "kept" : blocked ? "blocked" : "pruned", reason: kept ?? blocked };
   });
 }

@@ -1,8 +1,9 @@
 import { listAt, own, textAt } from "../base/data.ts";
 import type { Placed } from "../manager/controller.ts";
+import { isCrd } from "../manifest/identity.ts";
 import { groupKind } from "./api.ts";
 import type { ApplySet } from "./apply_set.ts";
-import { annotationList, annotationOf, finalizersOf } from "./objects.ts";
+import { annotationList, annotationOf, finalizersOf, kindsDefinedBy } from "./objects.ts";
 
 const SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
 
@@ -17,6 +18,13 @@ export function reasonToKeep({ parent }: ApplySet, { object, identity }: Placed)
   }
   const controller = listAt(object, ["metadata", "ownerReferences"]).find((it) => own(it, "controller") === true);
   if (controller) return `${own(controller, "kind")} ${own(controller, "name")} controls it now`;
+}
+
+/** Why nobody can tell whether an object is still in use, if so. */
+export function reasonToDoubt(orphan: Placed): string | undefined {
+  if (isCrd(orphan.object) && kindsDefinedBy(orphan).length === 0) {
+    return "it serves no version, so its objects cannot be listed";
+  }
 }
 
 /** What else is lost with an object, if that calls for a confirmation. */

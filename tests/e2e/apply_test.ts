@@ -172,6 +172,13 @@ Deno.test("nyl apply", async (t) => {
     },
   );
 
+  await t.step("refuses an object that is being deleted", async () => {
+    const dying = live("dying");
+    await dying.deploy([settings("a", {}, { finalizers: ["example.test/hold"] })]);
+    await cluster.kubectl(["delete", "configmap", "a", "-n", "dying", "--wait=false"]);
+    failed(await dying.apply(), "ConfigMap dying/a is being deleted");
+  });
+
   await t.step("removes a key that left stringData, and keeps a large integer exact", async () => {
     const keys = live("keys");
     await keys.deploy([secret("s", { a: "1", b: "2" })]);
@@ -206,6 +213,8 @@ Deno.test("nyl apply", async (t) => {
     failed(await pinned.apply(), "Cluster: closed", "cannot reach the cluster");
     failed(await pinned.apply(["--context", "absent"]), "absent");
     failed(await pinned.apply(["-p", "live", "--context", "closed"]), 'is for the context "e2e", not "closed"');
+    const unset = editedKubeconfig(cluster, (config) => delete config["current-context"]);
+    failed(await pinned.apply([], { env: { KUBECONFIG: unset } }), "no current context");
     succeeded(await pinned.apply(["-p", "live"]));
     await pinned.deploy([settings("a")], ["--context", "e2e", "--prune"]);
     assert.deepEqual(await pinned.names("configmaps"), ["a"]);

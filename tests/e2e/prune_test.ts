@@ -53,6 +53,13 @@ Deno.test("nyl apply --prune", async (t) => {
     assert.deepEqual([await web.names("serviceaccounts"), await web.recordedKinds()], [[], "ConfigMap"]);
   });
 
+  await t.step("deletes a cluster-scoped object whose name needs escaping", async () => {
+    const roles = live("roles");
+    await roles.deploy([settings("a"), object("rbac.authorization.k8s.io/v1", "ClusterRole", "team:a b?c#d")]);
+    await roles.deploy([settings("a")], ["--prune"]);
+    assert.doesNotMatch(await cluster.kubectl(["get", "clusterroles", "-o", "name"]), /team:/);
+  });
+
   await t.step("takes a changed apiVersion for the same object", async () => {
     const scaleTargetRef = { apiVersion: "apps/v1", kind: "Deployment", name: "api" };
     const scaler = (version) =>
@@ -222,7 +229,7 @@ Deno.test("nyl apply --prune", async (t) => {
         [],
       ]);
     }
-    assert.equal(kills, 6);
+    assert.equal(kills, 7);
   });
 
   await t.step("does not delete an object that another release took a moment before", async () => {
@@ -232,6 +239,7 @@ Deno.test("nyl apply --prune", async (t) => {
     await quick.deploy([account("wanted")]);
     stopped(await run.resume(), /cannot prune ServiceAccount slow\/wanted/);
     assert.deepEqual(await slow.names("serviceaccounts"), ["wanted"]);
+    assert.equal(await slow.recordedKinds(), "ConfigMap,ServiceAccount");
     succeeded(await slow.apply(["--prune"]));
   });
 
