@@ -164,6 +164,13 @@ Deno.test("nyl apply --prune", async (t) => {
     assert.equal((await cluster.get("namespace", "base-2")).status.phase, "Terminating");
   });
 
+  await t.step("keeps a CRD whose objects cannot be listed", async () => {
+    const [hidden, crd] = [live("hidden"), widgetCrd("hidden.test")];
+    crd.spec.versions[0].served = false;
+    await hidden.deploy([settings("a"), crd]);
+    stopped(await hidden.set(settings("a")).apply(["--prune", "--yes"]), /widgets.hidden.test: it serves no version/);
+  });
+
   await t.step("asks on a terminal before a volume claim goes", async () => {
     const data = live("data");
     await data.deploy([settings("a"), claim("disk")]);
