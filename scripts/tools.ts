@@ -23,6 +23,7 @@ const pins: Record<string, Pin> = {
   "argocd": { prefix: "main", spec: "argocd-cli=3.4.3" },
   "envsubst": { prefix: "main", spec: "gettext-tools=0.25.1" },
   "etcd": { prefix: "main", spec: "etcd=3.4.16" },
+  "hyperfine": { prefix: "main", spec: "hyperfine=1.20.0" },
   "helm": { prefix: "main", spec: "kubernetes-helm=3.19.0" },
   "helm4": { prefix: "helm4", spec: "kubernetes-helm=4.2.0", program: "helm" },
   "kube-apiserver": { prefix: "main", spec: "kubernetes-server=1.34.3" },

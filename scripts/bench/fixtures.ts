@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 
 export const REPO_URL = "https://git.invalid/fleet.git";
 export const ROOT = "bootstrap/apps.yaml";
@@ -8,7 +8,7 @@ export type Files = Record<string, string>;
 
 export function write(dir: string, files: Files): string {
   for (const [path, text] of Object.entries(files)) {
-    Deno.mkdirSync(dirname(`${dir}/${path}`), { recursive: true });
+    Deno.mkdirSync(dirname(join(dir, path)), { recursive: true });
     Deno.writeTextFileSync(`${dir}/${path}`, text);
   }
   return dir;
