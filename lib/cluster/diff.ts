@@ -23,13 +23,14 @@ export async function diffTarget(target: Target): Promise<Report> {
   const changes = compareLive(target, [...found.live.values(), ...unwanted.values()], objects).map((change): Change => {
     const key = identityKey(change.identity);
     const note = unchecked.has(key) ? "as rendered: the cluster cannot check it yet" : pruneNote(unwanted.get(key));
-    return { ...change, identity: { ...change.identity, name: log.redact(change.identity.name) }, note };
+    const [namespace, name] = [change.identity.namespace, change.identity.name].map(log.redact);
+    return { ...change, identity: { ...change.identity, namespace, name }, note };
   });
   const needs = target.objects.length === 0 ? "--prune --allow-empty" : "--prune";
   const notes = unwanted.size > 0 ? [`Objects are removed only by apply ${needs}.`] : [];
   const status = found.live.size + found.members.length === 0 ? "added" : "changed";
   return {
-    sections: changes.length === 0 ? [] : [{ title: target.title, status, notes, changes }],
+    sections: changes.length === 0 ? [] : [{ title: log.redact(target.title), status, notes, changes }],
     warnings: [
       ...target.hookFaults.map((fault) => formatFault({ ...fault, hint: undefined }) + "; apply needs --hooks"),
       ...withFate("blocked").map(({ identity, reason }) => `${formatIdentity(identity)} cannot be pruned: ${reason}`),

@@ -1,4 +1,4 @@
-import { isMapping, listAt, own, withValueAt } from "../base/data.ts";
+import { isMapping, listAt, own, textAt, withValueAt } from "../base/data.ts";
 import { groupOf, isKind } from "../manifest/identity.ts";
 import { NYL_API } from "../manifest/nyl_api.ts";
 import type { KubeObject } from "../manifest/resource.ts";
@@ -15,12 +15,12 @@ function below(path: string, key: string): string {
 }
 
 /** Every value with its path, and every key with the path of its mapping. */
-function* textsOf(value: unknown, path: string = ""): Generator<[path: string, text: string]> {
+export function* textsOf(value: unknown, path: string = ""): Generator<[path: string, text: string, isKey?: true]> {
   if (Array.isArray(value)) yield* value.values().flatMap((item) => textsOf(item, path));
   else if (!isMapping(value)) yield [path, String(value)];
   else {
     for (const [key, item] of Object.entries(value)) {
-      yield [path, key];
+      yield [path, key, true];
       yield* textsOf(item, below(path, key));
     }
   }
@@ -28,12 +28,20 @@ function* textsOf(value: unknown, path: string = ""): Generator<[path: string, t
 
 export function withSecretFields(object: KubeObject, isSecret: SecretTest | undefined): KubeObject {
   if (!isSecret) return object;
-  const open = isKind(object, "", "Secret") ? withValueAt(object, ["data"], undefined) : object;
+  // A Secret's values are masked anyway.
+  const open = isKind(object, "", "Secret") ? { ...object, data: Object.keys(object.data ?? {}) } : object;
   const paths = [...new Set([...textsOf(open)].filter(([, text]) => isSecret(text)).map(([path]) => path))];
   // What lies below a secret key would spell that key out.
   const outermost = paths.filter((path) => !paths.some((other) => path.startsWith(`${other}/`)));
   const record = outermost.map((path) => path || "/").sort().join(",");
   return withValueAt(object, ["metadata", "annotations", SECRET_FIELDS], record || undefined) as KubeObject;
+}
+
+/** A live object's name and namespace, as far as its record says that they came from SOPS. */
+export function secretNamesOf(live: KubeObject): string[] {
+  const recorded = annotationList(live, SECRET_FIELDS);
+  return ["name", "namespace"].filter((key) => recorded.includes(below("/metadata", key)))
+    .flatMap((key) => textAt(live, ["metadata", key]) ?? []);
 }
 
 /**
@@ -48,8 +56,10 @@ export function withoutFormerSecrets(
   const suspectsAll = hasSecrets && !isRecordComplete(live);
   if (recorded.size === 0 && !suspectsAll) return [live, next];
 
-  const entries = (value: unknown): Set<string> => new Set(textsOf(value).map((entry) => entry.join(" ")));
-  const former = entries(live).difference(entries([referenceTo(placed(live)), rendered]));
+  const entries = (value: unknown): Set<string> => new Set(textsOf(value).map(([path, text]) => `${path} ${text}`));
+  const { apiVersion, kind, metadata } = referenceTo(placed(live));
+  const reference = { apiVersion, kind, ...secretNamesOf(live).length === 0 && { metadata } };
+  const former = entries(live).difference(entries([reference, rendered]));
   // A field that another manager owns outlives the apply, and so stands on both sides.
   const carried = entries(next);
   function hide(path: string, value: unknown): unknown {

@@ -6,6 +6,7 @@ import { groupKind, storedKinds } from "./api.ts";
 import { isMember, PART_OF, setIdOf } from "./apply_set.ts";
 import { byKey, isTerminating, keyOf, uidOf } from "./objects.ts";
 import { listObjects, readObjects } from "./read.ts";
+import { secretNamesOf } from "./secret_fields.ts";
 import type { Target } from "./target.ts";
 
 /** What the cluster holds before anything is applied. */
@@ -20,6 +21,7 @@ export interface Survey {
 export async function survey(target: Target): Promise<Survey> {
   const { kubectl, api, ledger, objects } = target;
   const members = await listMembers(target);
+  for (const { object } of members) secretNamesOf(object).forEach(kubectl.log.hide);
   const listed = byKey(members);
   const served = objects.filter((it) => it.served);
   const unlisted = served.filter((it) => listed.get(keyOf(it))?.object.apiVersion !== it.object.apiVersion);

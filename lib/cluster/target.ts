@@ -56,6 +56,7 @@ export async function openTarget(session: Session, invocation: Invocation, optio
   if (mayHoldCharts(loaded)) session.capabilities = await readCapabilities(kubectl, api, session.capabilities);
 
   const { resources } = await inFile(invocation, () => renderLoaded(loaded));
+  const isSecret = await secretTest({ ...loaded, resources });
   const rendered = await locate(resources, api, release?.namespace ?? kubectl.namespace);
   const chosen = new Set(filterKinds(resources, options.filter));
   const { ordinary, hookFaults } = sortOutHooks(
@@ -63,7 +64,6 @@ export async function openTarget(session: Session, invocation: Invocation, optio
     options.hooks,
     kubectl,
   );
-  const isSecret = secretTest(loaded.context);
   const objects = prepare(ordinary, api, ledger?.set)
     .map((it) => ({ ...it, object: withSecretFields(it.object, isSecret) }));
   const title = release?.name ?? invocation.file;

@@ -89,9 +89,12 @@ export function decrypt({ file, text }: SecretsFile, session: Session): Mapping 
   return values;
 }
 
-function formsOf(secret: string): string[] {
+/** The ways in which a message may quote a secret. */
+export function formsOf(secret: string): string[] {
   if (secret.length < MIN_HIDDEN_LENGTH) return [];
   const lines = secret.split("\n").map((line) => line.trim());
-  const encoded = [JSON.stringify(secret).slice(1, -1), new TextEncoder().encode(secret).toBase64()];
+  const json = JSON.stringify(secret).slice(1, -1);
+  const goJson = json.replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`);
+  const encoded = [json, goJson, new TextEncoder().encode(secret).toBase64()];
   return [secret, ...lines, ...encoded].filter((form) => form.length >= MIN_HIDDEN_LENGTH);
 }

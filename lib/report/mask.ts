@@ -27,11 +27,13 @@ export function mask(
   const holdsSecret = (value: unknown): boolean =>
     value !== undefined && value !== null && typeof value !== "object" && isSecret!(String(value));
 
+  const keyOf = (key: string): string => isSecret?.(key) ? MASK : key;
+
   function visit(value: unknown, opposite: unknown): unknown {
     if (Array.isArray(value)) return value.map((item, index) => visit(item, counterpart(item, index, opposite)));
     if (!isMapping(value)) return holdsSecret(value) || holdsSecret(opposite) ? hide(value, opposite, side) : value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [holdsSecret(key) ? MASK : key, visit(item, own(opposite, key))]),
+      Object.entries(value).map(([key, item]) => [keyOf(key), visit(item, own(opposite, key))]),
     );
   }
 
@@ -42,7 +44,7 @@ export function mask(
     const [values, opposite] = [object[field], other?.[field]];
     if (values === undefined || values === null) continue;
     const hidden = isMapping(values)
-      ? Object.fromEntries(Object.entries(values).map(([key, it]) => [key, hide(it, own(opposite, key), side)]))
+      ? Object.fromEntries(Object.entries(values).map(([key, it]) => [keyOf(key), hide(it, own(opposite, key), side)]))
       : hide(values, opposite, side);
     masked = { ...masked, [field]: hidden };
   }

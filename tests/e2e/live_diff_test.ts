@@ -132,6 +132,49 @@ Deno.test("nyl diff against a cluster", async (t) => {
     assert.doesNotMatch(succeeded(await vault.diff(["-o", "json"])), leaks);
   });
 
+  await t.step("masks what a template or chart made of a secret, in diffs, refusals and apply's output", async () => {
+    const made = await withSecrets(cluster, "made");
+    const forms = ["| upper", '| replace("@", "%40")', "[1:5]", "| reverse"].map((it) => `{{ secrets.token${it} }}`);
+    const chart = object("nyl.niklasrosenstein.github.com/v1", "HelmChart", "c", {
+      spec: { chart: { name: "./chart" }, values: { token: "{{ secrets.token }}" } },
+    });
+    made.dir.write({
+      "chart/Chart.yaml": { apiVersion: "v2", name: "c", version: "1.0.0" },
+      "chart/templates/c.yaml": settings("c", { url: "x://{{ urlquery .Values.token }}", plain: "from-chart" }),
+    });
+    const env = Object.fromEntries(forms.map((form, index) => [`V${index}`, form]));
+    const leaks = /lpha(?!numeric)|mega|ahpl|agem|word/i;
+    const said = ({ stdout, stderr }) => stdout + stderr;
+
+    await made.keep({ token: "alpha@word" });
+    const objects = [withEnv("api", env), chart, secret("s", { [forms[2]]: "x" })];
+    made.set(...objects);
+    const text = succeeded(await made.diff());
+    assert.doesNotMatch(text, leaks);
+    assert.match(text, /image: app:1[^]*plain: from-chart/);
+
+    await made.deploy(objects);
+    await made.keep({ token: "omega@word" });
+    assert.doesNotMatch(succeeded(await made.set(withEnv("api", {}), chart, secret("s", { b: "x" })).diff()), leaks);
+
+    const named = settings('{{ secrets.token | replace("@", "-") }}');
+    assert.match(await made.deploy([named]), /^added {3}ConfigMap made\/\*\*\*$/m);
+    made.set(settings("bad", {}, { labels: { a: forms[0] } }));
+    for (const refused of [await made.diff(), await made.apply()]) {
+      assert.match(refused.stderr, /Invalid value: "\*\*\*"/);
+      assert.doesNotMatch(said(refused), leaks);
+    }
+
+    made.dir.write({
+      "chart/templates/check.yaml": '{{ if not (contains "@" .Values.token) }}{{ fail "no" }}{{ end }}',
+    });
+    const blind = await made.set(withEnv("new", env), chart).diff();
+    assert.match(blind.stderr, /does not render without secrets/);
+    assert.match(succeeded(blind), /image: app:1/);
+    assert.doesNotMatch(said(blind), leaks);
+    assert.doesNotMatch(await made.deploy([settings("a")], ["--prune"]), leaks);
+  });
+
   await t.step(
     "masks what the render lacks in another tool's object, if there are secrets",
     async () => {
