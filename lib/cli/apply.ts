@@ -1,5 +1,5 @@
 import { failIfAny } from "../base/fault.ts";
-import { decodeOutput } from "../base/text.ts";
+import { outputOf, runProgram } from "../base/program.ts";
 import { applyTarget, type Outcome } from "../cluster/apply.ts";
 import type { PruneOptions } from "../cluster/prune.ts";
 import { host } from "../host/mod.ts";
@@ -65,13 +65,14 @@ function formatTotals(outcomes: Outcome[]): string {
 }
 
 /** A dry run asks nothing, and takes it that whoever could be asked would agree. */
-function confirm(call: Call, risks: Parameters<PruneOptions["confirm"]>[0]): boolean {
+async function confirm(call: Call, risks: Parameters<PruneOptions["confirm"]>[0]): Promise<boolean> {
   if (call.has("yes")) return true;
   if (!host.isTerminal("stdin") || !host.isTerminal("stderr")) return false;
   const lines = risks.map(({ object, risk }) => `  ${formatIdentity(object.identity)}: ${risk}`);
   call.log.info(["These need a confirmation:", ...lines].join("\n"));
   if (call.has("dry-run")) return true;
   host.write("stderr", "Delete them? [y/N] ");
-  const answer = new Uint8Array(256);
-  return /^y(es)?$/i.test(decodeOutput(answer.subarray(0, host.readStdin(answer))).trim());
+  // A read of our own would block, and the handler for Ctrl-C could not run until it returned.
+  const answer = await runProgram({ program: "head", args: ["-n", "1", "/dev/tty"], env: host.env() });
+  return /^y(es)?$/i.test(outputOf(answer, "read the answer").trim());
 }

@@ -34,13 +34,21 @@ export async function connect({ env, log }: Access, wanted: string | undefined):
   if (complaintOf(view).includes("current-context must exist")) {
     if (!env.KUBERNETES_SERVICE_HOST) fail("kubectl has no current context", { hint: "Choose one with --context." });
     log.info("Cluster: the one that this pod runs in");
-    return { namespace: "default", log, run: runIn(undefined) };
+    const run = runIn(undefined);
+    return { namespace: await namespaceInPod(run), log, run };
   }
   const config = parseJson(outputOf(view, "read the kubeconfig"));
   const [[context], [cluster]] = [listAt(config, ["contexts"]), listAt(config, ["clusters"])];
   const name = textAt(context, ["name"]);
   log.info(`Cluster: ${name} (${textAt(cluster, ["cluster", "server"])})`);
   return { namespace: textAt(context, ["context", "namespace"]) || "default", log, run: runIn(name) };
+}
+
+/** No kubeconfig names it: kubectl takes it from the pod, and shows it on an object that has none. */
+async function namespaceInPod(run: Kubectl["run"]): Promise<string> {
+  const probe = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "probe" } };
+  const result = await run(["create", "--dry-run=client", "--validate=false", "--output=json"], [probe]);
+  return textAt(objectsOf(result, "reach the cluster")[0], ["metadata", "namespace"])!;
 }
 
 export function complaintOf(result: CommandResult): string {

@@ -8,7 +8,7 @@ import type { Target } from "./target.ts";
 export interface PruneOptions {
   allowEmpty: boolean;
   /** Whether objects whose deletion takes more with it may go. */
-  confirm(risks: { object: Placed; risk: string }[]): boolean;
+  confirm(risks: { object: Placed; risk: string }[]): Promise<boolean>;
 }
 
 /** Decides what goes. Nobody is asked about an object that would stay anyway. */
@@ -29,7 +29,7 @@ export async function decidePrune(
   if (risks.length === 0) return verdicts;
 
   // The answer may take minutes, in which the cluster moves on.
-  const confirmed = new Set(confirm(risks) ? risks.map(({ object }) => uidOf(object)) : []);
+  const confirmed = new Set(await confirm(risks) ? risks.map(({ object }) => uidOf(object)) : []);
   const wasFree = new Set(verdicts.filter(({ fate }) => fate === "pruned").map(uidOf));
   const earlier = new Map(verdicts.map((it) => [uidOf(it), it.reason]));
   return await planPrune(target, await stillOurs(target, orphans), applied, (it) => {

@@ -15,6 +15,8 @@ import { inWaves } from "./waves.ts";
 
 /** kubectl sends preconditions for one object a call, so only this many of a wave get them: the riskiest. */
 const MAX_EXACT = 8;
+/** A kuberc may make kubectl ask first, and with nobody to answer it deletes nothing and still succeeds. */
+const DELETE = ["delete", "--interactive=false"];
 
 /** Those of `objects` that are still the same objects, and still this release's, as they are now. */
 export async function stillOurs({ kubectl, api, ledger }: Target, objects: readonly Placed[]): Promise<Placed[]> {
@@ -53,11 +55,11 @@ async function removeExactly({ kubectl, api }: Target, it: Placed): Promise<void
   ].join("/");
   const preconditions = { uid: uidOf(it), resourceVersion: metadataText(object, "resourceVersion") };
   const options = { apiVersion: "v1", kind: "DeleteOptions", propagationPolicy: "Background", preconditions };
-  const result = await kubectl.run(["delete", `--raw=${path}`], [options]);
+  const result = await kubectl.run([...DELETE, `--raw=${path}`], [options]);
   if (!complaintOf(result).includes("(NotFound)")) outputOf(result, `prune ${formatIdentity(identity)}`);
 }
 
 async function removeByName({ kubectl }: Target, objects: readonly Placed[]): Promise<void> {
   const flags = ["--cascade=background", "--ignore-not-found", "--wait=false"];
-  outputOf(await kubectl.run(["delete", ...flags], objects.map(referenceTo)), "prune");
+  outputOf(await kubectl.run([...DELETE, ...flags], objects.map(referenceTo)), "prune");
 }

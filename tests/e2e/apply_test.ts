@@ -202,6 +202,26 @@ Deno.test("nyl apply", async (t) => {
     ]]);
   });
 
+  await t.step("in a pod with no kubeconfig, takes the namespace that kubectl takes", async () => {
+    const { clusters: [{ cluster: server }], users } = JSON.parse(Deno.readTextFileSync(cluster.kubeconfig));
+    const pod = folder({
+      "serviceaccount/token": users[0].user.token,
+      "serviceaccount/ca.crt": Deno.readTextFileSync(server["certificate-authority"]),
+      "serviceaccount/namespace": "mounted",
+      "ours.yaml": settings("ours"),
+      "theirs.yaml": settings("theirs"),
+    });
+    const mount = "mount -t tmpfs none /var/run && mkdir /var/run/secrets && ln -s $PWD /var/run/secrets/kubernetes.io";
+    const wrapper = ["unshare", "--mount", "sh", "-c", `${mount} && kubectl create -f theirs.yaml && exec "$@"`, "sh"];
+    const { hostname, port } = new URL(cluster.url);
+    const inPod = { KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port };
+    for (const [home, POD_NAMESPACE] of [["mounted"], ["named", "named"]]) {
+      await cluster.apply([namespace(home)]);
+      succeeded(await pod.nyl(["apply", "ours.yaml"], { wrapper, env: { ...inPod, POD_NAMESPACE } }));
+      assert.deepEqual(await live(home).names("configmaps"), ["ours", "theirs"]);
+    }
+  });
+
   await t.step("talks only to the chosen context, which a profile may pin", async () => {
     const KUBECONFIG = editedKubeconfig(cluster, (config) => {
       config.clusters.push({ name: "closed", cluster: { server: `https://127.0.0.1:${freePorts(1)[0]}` } });

@@ -60,6 +60,18 @@ Deno.test("nyl apply --prune", async (t) => {
     assert.doesNotMatch(await cluster.kubectl(["get", "clusterroles", "-o", "name"]), /team:/);
   });
 
+  await t.step("prunes one object or many, though the user's kuberc makes kubectl ask first", async () => {
+    const kuberc = {
+      apiVersion: "kubectl.config.k8s.io/v1beta1",
+      kind: "Preference",
+      defaults: [{ command: "delete", options: [{ name: "interactive", default: "true" }] }],
+    };
+    const wary = live("wary", { files: { kuberc }, env: { KUBERC: "kuberc" } });
+    await wary.deploy([settings("a"), ...Array.from({ length: 10 }, (_, index) => account(`a${index}`))]);
+    await wary.deploy([settings("a")], ["--prune"]);
+    assert.deepEqual(await wary.names("serviceaccounts"), []);
+  });
+
   await t.step("takes a changed apiVersion for the same object", async () => {
     const scaleTargetRef = { apiVersion: "apps/v1", kind: "Deployment", name: "api" };
     const scaler = (version) =>
@@ -175,11 +187,31 @@ Deno.test("nyl apply --prune", async (t) => {
     const data = live("data");
     await data.deploy([settings("a"), claim("disk")]);
     stopped(await data.set(settings("a")).apply(["--prune"], { stdin: "y\n" }), /data\/disk: .* needs --yes/);
-    const command = `${nylCommand.map((word) => `'${word}'`).join(" ")} apply release.yaml --prune; echo status $?`;
+    const command = `${nylCommand.map((word) => `'${word}'`).join(" ")} apply release.yaml --prune`;
     const answer = (stdin) =>
-      runTool("script", ["-qc", command, "/dev/null"], { cwd: data.dir.dir, env: cluster.env, stdin });
+      runTool("script", ["-qc", `${command}; echo status $?`, "/dev/null"], {
+        cwd: data.dir.dir,
+        env: cluster.env,
+        stdin,
+      });
     assert.match(await answer("\n"), /data\/disk: its data may go too\s+Delete them\? \[y\/N\][^]*status 1/);
     assert.deepEqual(await data.names("persistentvolumeclaims"), ["disk"]);
+
+    const terminal = new Deno.Command("script", {
+      args: ["-qec", `exec ${command}`, "/dev/null"],
+      cwd: data.dir.dir,
+      env: cluster.env,
+      stdin: "piped",
+      stdout: "piped",
+    }).spawn();
+    const keys = terminal.stdin.getWriter();
+    for await (const text of terminal.stdout.pipeThrough(new TextDecoderStream())) {
+      if (text.includes("[y/N]")) await keys.write(new TextEncoder().encode("\x03"));
+    }
+    assert.equal((await terminal.status).code, 130, "Ctrl-C ends it with no Enter");
+    await keys.close();
+    assert.deepEqual(await data.names("persistentvolumeclaims"), ["disk"]);
+
     assert.match(await answer("y\n"), /status 0/);
     assert.deepEqual(await data.names("persistentvolumeclaims"), []);
   });
@@ -201,6 +233,33 @@ Deno.test("nyl apply --prune", async (t) => {
     const patch = ["--type=merge", "-p", '{"metadata":{"finalizers":null}}'];
     await cluster.kubectl(["patch", "application", "deep", "-n", "argo", ...patch]);
     assert.match(succeeded(await pruning), /pruned {2}AppProject argo\/team/);
+  });
+
+  await t.step("needs --yes for Prune=confirm, an ApplicationSet, a volume and a StatefulSet's claims", async () => {
+    const risky = live("risky");
+    const stateful = (name, whenDeleted) => (
+      { ...deployment(name, podSpec(), { persistentVolumeClaimRetentionPolicy: { whenDeleted } }), kind: "StatefulSet" }
+    );
+    const template = { metadata: {}, spec: { project: "default", destination: {} } };
+    const volume = { accessModes: ["ReadWriteOnce"], capacity: { storage: "1Gi" }, hostPath: { path: "/data" } };
+    await risky.deploy([
+      settings("a"),
+      settings("asks", {}, { annotations: { "argocd.argoproj.io/sync-options": "Prune=confirm" } }),
+      object("argoproj.io/v1alpha1", "ApplicationSet", "set", { spec: { generators: [], template } }),
+      object("v1", "PersistentVolume", "disk", { spec: volume }),
+      stateful("deleting", "Delete"),
+      stateful("retaining", "Retain"),
+    ]);
+    const refused = await risky.set(settings("a")).apply(["--prune"]);
+    stopped(
+      refused,
+      /risky\/asks: it has Prune=confirm, which needs --yes/,
+      /ApplicationSet risky\/set: its Applications go too/,
+      /PersistentVolume disk: its data may go too/,
+      /StatefulSet risky\/deleting: its volume claims go too/,
+    );
+    assert.deepEqual(refused.stdout.match(/^pruned.*/gm), ["pruned  StatefulSet risky/retaining"]);
+    assert.match(succeeded(await risky.apply(["--prune", "--yes"])), /4 pruned/);
   });
 
   await t.step("prunes nothing after a refusal, and the next apply finds what both left", async () => {
