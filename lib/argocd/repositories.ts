@@ -32,6 +32,7 @@ export interface Repositories {
   treeAt(root: string, sent?: string): Tree;
   /** The folder that the path override names, if it is set. */
   overrideRoot(): string | undefined;
+  /** For a caller that will read the files on disk, so a sparse one is a fault. */
   checkoutAt(root: string): Promise<Checkout>;
 }
 
@@ -58,7 +59,7 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     // Argo CD's checkout is detached, and would pass for HEAD whichever branch it holds.
     const local = sidecar ? undefined : await checkoutOf(findCheckoutRoot(cwd));
     if (local && (revision === "HEAD" || revision === local.branch)) {
-      return { tree: treeAt(local.root), step: 2, description: `the local checkout ${local.root}` };
+      return { tree: treeAt(refuseSparse(local).root), step: 2, description: `the local checkout ${local.root}` };
     }
     const ownRepository = sidecar !== undefined && isSameRepository(sidecar.repoUrl, url);
     if (ownRepository && revision === sidecar.revision && sidecar.transfer) {
@@ -73,12 +74,19 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
   return {
     treeAt,
     overrideRoot,
-    checkoutAt,
+    checkoutAt: (root) => checkoutAt(root).then(refuseSparse),
     find({ url, revision, oneOfSeveral = false }) {
       const query = { url: url.trim(), revision: revision.trim() || "HEAD", oneOfSeveral };
       return cached(found, JSON.stringify(query), () => locate(query));
     },
   };
+}
+
+function refuseSparse(checkout: Checkout): Checkout {
+  if (!checkout.sparse) return checkout;
+  fail(`${checkout.root} is a sparse checkout, so the releases that it leaves out would look deleted`, {
+    hint: `Run git sparse-checkout disable, or set ${OVERRIDE}=@git to take only the files that are here.`,
+  });
 }
 
 function readOverride(value: string | undefined, cwd: string): string | undefined {

@@ -135,3 +135,16 @@ Deno.test("a fetched repository brings its submodules, but none from this machin
   const stdin = at(origin.repoUrl, "refs/heads/main");
   failed(await repo({}, origin.repoUrl).nyl(["render", "-"], { stdin }), "is a repository on this machine");
 });
+
+Deno.test("a sparse checkout is refused in a render and in previews, unless the override asks for it", async () => {
+  const local = repo({ "root.yaml": at(REPO_URL), "apps/a/a.yaml": release("a"), "apps/b/b.yaml": release("b") });
+  local.commit();
+  local.git("sparse-checkout", "set", "apps/a");
+  for (const args of [["render"], ["explain"], ["diff", "--base=HEAD"], ["export", "--out=out"]]) {
+    failed(await local.nyl([...args, "root.yaml"]), "is a sparse checkout", "sparse-checkout disable", OVERRIDE);
+  }
+  failed(await offline(local, at(REPO_URL, "v1")), "at v1 is not in the cache");
+  assert.deepEqual(await found(local, at(REPO_URL), { env: { [OVERRIDE]: "@git" } }), ["a"]);
+  local.git("sparse-checkout", "disable");
+  assert.deepEqual(await found(local, at(REPO_URL)), ["a", "b"]);
+});

@@ -10,6 +10,8 @@ export interface Checkout {
   remotes: string[];
   /** Undefined when HEAD is detached. */
   branch?: string;
+  /** Whether git leaves some of the tracked files off the disk. */
+  sparse: boolean;
 }
 
 /** A folder on disk and each one above it. */
@@ -29,16 +31,20 @@ export async function describeCheckout(root: string, env: Record<string, string>
   const run = { env, cwd: root };
   const [rewritten, written, head] = await Promise.all([
     git(`read the checkout ${root}`, ["remote", "-v"], run),
-    runGit(["config", "--get-regexp", String.raw`^remote\..*\.(push)?url$`], run),
+    runGit(["config", "--get-regexp", String.raw`^(remote\..*\.(push)?url|core\.sparsecheckout)$`], run),
     runGit(["symbolic-ref", "--quiet", "HEAD"], run),
   ]);
+  const settings = decodeOutput(written.stdout);
+  // The last of several counts, and a key without a value is true.
+  const sparse = [...settings.matchAll(/^core\.sparsecheckout(.*)/gm)].at(-1)?.[1];
   const urls = [
     ...rewritten.matchAll(/\t(.*) \((?:fetch|push)\)/g),
-    ...decodeOutput(written.stdout).matchAll(/url (.*)/g),
+    ...settings.matchAll(/url (.*)/g),
   ];
   return {
     root,
     remotes: [...new Set(urls.map(([, url]) => url))],
     branch: /^refs\/heads\/(.*)/.exec(decodeOutput(head.stdout))?.[1],
+    sparse: sparse !== undefined && !/^ (false|no|off|0|)$/i.test(sparse),
   };
 }
