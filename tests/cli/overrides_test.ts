@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { generateEach } from "../support/generate.ts";
-import { release } from "../support/repo.ts";
+import { failed } from "../support/nyl.ts";
+import { generator, release, repo } from "../support/repo.ts";
 
 const WARNING = "nyl-release-customization-warning";
 const automated = { prune: true, selfHeal: true };
@@ -132,4 +133,24 @@ Deno.test("a release's overrides follow the generator's policy", async (t) => {
         },
       }]));
   }
+});
+
+Deno.test("a misspelt denied path is refused, and any other is taken", async () => {
+  const denying = (deniedPaths) =>
+    repo({ "apps/a.yaml": release("a"), "root.yaml": generator(undefined, { releaseCustomization: { deniedPaths } }) });
+  const slips = {
+    "spec.syncpolicy.automated": "syncPolicy",
+    "spec.syncPolicy.+syncOptions": "syncOptions",
+    "spec.syncPolicy.automated.{prune,selfHael}": "selfHeal",
+    "spec.ignoreDifferences.*.jsonPointer": "jsonPointers",
+    "spec.*.automatd": "automated",
+    "**.allowEmtpy": "allowEmpty",
+    "metdata.labels": "metadata",
+    "spec.destinaton": "destination",
+  };
+  const stderr = failed(await denying(Object.keys(slips)).nyl(["render", "root.yaml"]), /^root.yaml:\d+: the denied/);
+  assert.deepEqual([...stderr.matchAll(/Did you mean "(.*)"/g)].map(([, name]) => name), Object.values(slips));
+
+  const fine = ["spec.sources", "metadata.name", "metadata.labels.label", "spec.syncPolicy.syncOptions.Replace=true"];
+  assert.equal((await denying([...fine, "spec.sync*.retry", "**.prune", "spec.future"]).render("root.yaml")).length, 1);
 });

@@ -3,6 +3,7 @@ import { mapAll } from "../../base/fault.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { matchSegments, type Segments } from "../../source/glob.ts";
 import { compileFieldPattern } from "./field_pattern.ts";
+import { refuseMisspeltPath } from "./misspelt_path.ts";
 import type { GeneratorSpec } from "./schema.ts";
 
 const DEFAULT_ALLOWED = [
@@ -26,6 +27,8 @@ export interface Policy {
 
 export function compilePolicy(customization: GeneratorSpec["releaseCustomization"]): Policy {
   const compile = (patterns: string[]): Segments[] => mapAll(patterns, compileFieldPattern).flat();
+  // A slip in an allowed path shows, as a warning on the Application. One in a denied path never would.
+  mapAll(customization?.deniedPaths ?? [], (pattern) => refuseMisspeltPath(pattern, IMMUTABLE));
   return {
     allowed: compile(customization?.allowedPaths ?? DEFAULT_ALLOWED),
     // Denying a field denies all that is in it.
