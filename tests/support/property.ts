@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 
 /** The same cases in every run, so that a failure can be repeated. */
-const SEED = 20270102;
+export const SEED = 20270102;
 
 /** Await it. Asserts that `predicate`, the last argument, holds for values of the arbitraries before it. */
 export const forAll = (...args) => fc.assert(fc.property(...args), { seed: SEED, numRuns: 500 });

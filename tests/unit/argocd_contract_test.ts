@@ -7,6 +7,7 @@ import {
   transferRoot,
 } from "../../lib/argocd/path_annotation.ts";
 import { escapeEnvValue, expandEnvValue } from "../../lib/argocd/plugin.ts";
+import { forAll } from "../support/property.ts";
 
 Deno.test("plugin variables are expanded as Argo CD does it", () => {
   const cases = {
@@ -21,9 +22,9 @@ Deno.test("plugin variables are expanded as Argo CD does it", () => {
   }
 });
 
-Deno.test("an escaped value reaches the plugin as it was", () => {
+Deno.test("an escaped value reaches the plugin as it was", async () => {
   const text = fc.string({ unit: fc.constantFrom("$", "{", "}", "A", "1", "-") });
-  fc.assert(fc.property(text, (value) => expandEnvValue(escapeEnvValue(value), { A: "v" }) === value), { seed: 1 });
+  await forAll(text, (value) => assert.equal(expandEnvValue(escapeEnvValue(value), { A: "v" }), value));
 });
 
 Deno.test("the transfer root is the deepest folder that holds the source and every entry", () => {
