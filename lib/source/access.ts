@@ -1,3 +1,4 @@
+import { fail } from "../base/fault.ts";
 import type { Log } from "../base/log.ts";
 import type { Cache } from "./cache.ts";
 
@@ -9,4 +10,10 @@ export interface Access {
   cache: Cache;
   /** Use only what is cached or vendored. */
   offline: boolean;
+}
+
+/** The time limit that a variable sets. */
+export function secondsIn(env: Access["env"], name: string, usual: number): number {
+  const seconds = Number(env[name] || usual);
+  return seconds > 0 ? seconds : fail(`${name} must be a number of seconds, not "${env[name]}"`);
 }

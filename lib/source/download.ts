@@ -1,6 +1,6 @@
 import { fail, messageOf } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
-import type { Access } from "./access.ts";
+import { type Access, secondsIn } from "./access.ts";
 import { readAtMost, withProgress } from "./transfer.ts";
 
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -27,8 +27,7 @@ const CA_HINT = "To trust a private CA, name its file in NODE_EXTRA_CA_CERTS.";
 
 /** How many seconds one download may take. */
 export function timeoutOf({ env }: Access, usual: number): number {
-  const seconds = Number(env.NYL_FETCH_TIMEOUT || usual);
-  return seconds > 0 ? seconds : fail(`NYL_FETCH_TIMEOUT must be a number of seconds, not "${env.NYL_FETCH_TIMEOUT}"`);
+  return secondsIn(env, "NYL_FETCH_TIMEOUT", usual);
 }
 
 /** Left to itself, fetch would follow a redirect to plain HTTP. */

@@ -8,7 +8,7 @@ export const toolPath: string = [toolsBin, Deno.env.get("PATH")].join(delimiter)
 const reported = new Set<string>();
 
 /** Where a program is, if anywhere. A `kubectl` on PATH may be a wrapper that calls a server, so only ours counts. */
-export function findTool(name: string): string | undefined {
+function findTool(name: string): string | undefined {
   const folders = name === "kubectl" ? [toolsBin] : toolPath.split(delimiter);
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }

@@ -42,9 +42,7 @@ export async function changesSince(root: string, revision: string, env: GitRun["
     if (mode === ABSENT) formers.set(path, null);
     else if (mode !== SUBMODULE) formers.set(path, { kind: mode === LINK ? "link" : "file", bytes: blobs.get(id)! });
     else if (newMode !== SUBMODULE || !host.lstat(`${root}/${path}/.git`)) formers.set(path, { kind: "submodule" });
-    else {for (const [inner, former] of await changesSince(`${root}/${path}`, id, env)) {
-        formers.set(`${path}/${inner}`, former);
-      }}
+    else (await changesSince(`${root}/${path}`, id, env)).forEach((it, inner) => formers.set(`${path}/${inner}`, it));
   }
   return formers;
 }

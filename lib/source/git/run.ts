@@ -1,6 +1,6 @@
-import { fail } from "../../base/fault.ts";
 import { outputOf, runProgram } from "../../base/program.ts";
 import type { CommandResult } from "../../host/mod.ts";
+import { secondsIn } from "../access.ts";
 import { parseGitUrl } from "./url.ts";
 
 export interface GitRun {
@@ -39,8 +39,7 @@ export async function git(action: string, args: string[], run: GitRun): Promise<
 }
 
 function timeoutOf(env: Record<string, string>): number {
-  const seconds = Number(env.NYL_GIT_TIMEOUT || DEFAULT_TIMEOUT_SECONDS);
-  return seconds > 0 ? seconds : fail(`NYL_GIT_TIMEOUT must be a number of seconds, not "${env.NYL_GIT_TIMEOUT}"`);
+  return secondsIn(env, "NYL_GIT_TIMEOUT", DEFAULT_TIMEOUT_SECONDS);
 }
 
 /** `env` without Argo CD's Git credentials, for a program that a repository's files can send to any host. */
