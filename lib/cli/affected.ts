@@ -39,10 +39,9 @@ export const command: Command = {
       const changes = base === undefined ? undefined : await changesSince(store.root, base, session.env);
       const all: (Affected & { cluster?: string })[][] = [];
       for (const { name: cluster, root } of clusters()) {
-        const fleet = await walkFleet(preview, root);
         const affected = changes
-          ? affectedBetween(await compareFleets(preview, root, fleet, changes))
-          : affectedByPaths(fleet, paths);
+          ? affectedBetween(await compareFleets(preview, root, changes))
+          : affectedByPaths(await walkFleet(preview, root), paths);
         all.push(affected.map((it) => ({ cluster, ...it })));
       }
       call.log.progress("");

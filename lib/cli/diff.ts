@@ -1,6 +1,5 @@
 import { compareFleets } from "../fleet/compare.ts";
 import { diffFleets } from "../fleet/diff.ts";
-import { walkFleet } from "../fleet/walk.ts";
 import { formatReports, REPORT_FORMATS, type Style } from "../report/format.ts";
 import { hasDifferences, type Report } from "../report/report.ts";
 import { changesSince } from "../source/git/changes.ts";
@@ -42,7 +41,7 @@ export const command: Command = {
       const changes = await changesSince(preview.tree.store.root, base, preview.session.env);
       const reports: Report[] = [];
       for (const { name: title, root } of clusters()) {
-        const comparison = await compareFleets(preview, root, await walkFleet(preview, root), changes);
+        const comparison = await compareFleets(preview, root, changes);
         reports.push({ title, ...await diffFleets(comparison, base, call.log) });
       }
       return show(call, reports);

@@ -28,7 +28,7 @@ async function dispatch(args: string[]): Promise<number> {
       throw new UsageError(`unknown command "${name}". ${suggest(name, Object.keys(COMMANDS))}`);
     }
     ({ command } = await COMMANDS[name]());
-    call = parseCall(command, args.toSpliced(at, 1));
+    call = await parseCall(command, args.toSpliced(at, 1));
     const status = call.has("help") ? print(commandHelp(name, command)) : await command.run(call);
     call.log.progress("");
     return status ?? 0;

@@ -1,15 +1,23 @@
-import { parseArgs } from "node:util";
 import { createLog } from "../base/log.ts";
 import { suggest } from "../base/nearest.ts";
 import { host } from "../host/mod.ts";
-import { type Call, type Command, type Flag, GLOBAL_FLAGS, operandWords, UsageError } from "./command.ts";
+import { type Call, type Command, type Flag, type Flags, GLOBAL_FLAGS, operandWords, UsageError } from "./command.ts";
 
 export function takesValue(flag: Flag): boolean {
   return flag.value !== undefined || flag.choices !== undefined;
 }
 
-export function parseCall(command: Command, args: string[]): Call {
-  const flags = { ...command.flags, ...GLOBAL_FLAGS };
+/** A flag as it was typed. */
+interface Typed {
+  name: string;
+  rawName: string;
+  value?: string;
+  inlineValue?: boolean;
+}
+
+async function split(args: string[], flags: Flags): Promise<{ typed: Typed[]; operands: string[] }> {
+  // The plugin is given no flags, and loading the parser would be a sixth of its time.
+  if (!args.some((arg) => arg.startsWith("-"))) return { typed: [], operands: args };
   const options = Object.fromEntries(
     Object.entries(flags).map(([name, flag]) => [
       name,
@@ -17,12 +25,16 @@ export function parseCall(command: Command, args: string[]): Call {
     ]),
   );
   // Not strict, so that the messages are ours.
-  const { tokens, positionals: operands } = parseArgs({ args, options, strict: false, tokens: true });
+  const { tokens, positionals } = (await import("node:util")).parseArgs({ args, options, strict: false, tokens: true });
+  return { typed: tokens.filter((token) => token.kind === "option"), operands: positionals };
+}
+
+export async function parseCall(command: Command, args: string[]): Promise<Call> {
+  const flags = { ...command.flags, ...GLOBAL_FLAGS };
+  const { typed, operands } = await split(args, flags);
 
   const given = new Map<string, string[]>();
-  for (const token of tokens) {
-    if (token.kind !== "option") continue;
-    const { name, rawName, value, inlineValue } = token;
+  for (const { name, rawName, value, inlineValue } of typed) {
     if (!Object.hasOwn(flags, name)) {
       const hint = suggest(rawName, Object.keys(flags).map((known) => `--${known}`));
       throw new UsageError(`unknown flag ${rawName}${hint?.startsWith("Did") ? `. ${hint}` : ""}`);

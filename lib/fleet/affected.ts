@@ -14,13 +14,13 @@ export interface Affected {
 }
 
 /** With both states in view. */
-export function affectedBetween({ changed, before, affected }: Comparison): Affected[] {
+export function affectedBetween({ changed, baseFaults, affected }: Comparison): Affected[] {
   return affected.map((pair: Pair): Affected => {
     const members = [pair.before, pair.after].filter((member) => member !== undefined);
     const paths = changedInputs(changed, members.flatMap(({ unit }) => unit.local ? unit.reads() : []));
     const secretKeys = changedSecretKeys(pair);
     // A parent that did not render then hid its children, which therefore only seem to be new.
-    const missing = !pair.after ? "removed" : before.faults.length > 0 ? "parent" : "added";
+    const missing = !pair.after ? "removed" : baseFaults.length > 0 ? "parent" : "added";
     const reason = members.length === 1 ? missing : paths.length === 0 && isRedefined(pair) ? "application" : "input";
     return { name: members.at(-1)!.name, reason, paths, ...secretKeys.length > 0 && { secretKeys } };
   });

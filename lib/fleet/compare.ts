@@ -1,9 +1,10 @@
 import { compareText, isMapping } from "../base/data.ts";
-import { failIfAny } from "../base/fault.ts";
+import { failIfAny, type Fault } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { canonicalYaml } from "../report/compare.ts";
 import { type Former, overlayStore } from "../source/overlay.ts";
 import { isWithin } from "../source/paths.ts";
+import { touchedBy } from "../source/tree.ts";
 import type { Preview } from "./preview.ts";
 import type { Unit } from "./unit.ts";
 import { type Fleet, type Member, type Root, walkFleet } from "./walk.ts";
@@ -17,26 +18,35 @@ export interface Pair {
 export interface Comparison {
   /** The paths that differ. */
   changed: string[];
-  before: Fleet;
-  after: Fleet;
+  /** What kept the earlier fleet from being walked to its end. */
+  baseFaults: Fault[];
   /** The Applications whose manifests, or whose own definition, may differ. */
   affected: Pair[];
+  /** The present fleet, with those that are not affected. */
+  whole(): Promise<Fleet>;
 }
 
 const NO_FLEET: Fleet = { members: [], faults: [], events: [], hasRootApplication: false };
 
-/** Walks the fleet as it was before `changes`, redoing only the work that they touch. */
+/** Walks the fleet with and without `changes`, doing nothing twice that they do not touch. It may be `walked` already. */
 export async function compareFleets(
   preview: Preview,
   root: Root,
-  after: Fleet,
   changes: ReadonlyMap<string, Former>,
+  walked?: Fleet,
 ): Promise<Comparison> {
-  failIfAny(after.faults);
   const changed = [...changes.keys()];
-  const base = preview.after(changed, overlayStore(preview.tree.store, changes));
+  const { store } = preview.tree;
+  // These can alter the path annotation of a release that never reads them.
+  const reachesAll = (path: string): boolean =>
+    path === ".gitmodules" || changes.get(path)?.kind === "link" || store.kind(path) === "link";
+  const focus = walked || changed.some(reachesAll) ? undefined : touchedBy(changed);
+
+  const after = walked ?? await walkFleet(preview, root, focus);
+  failIfAny(after.faults);
+  const base = preview.after(changed, overlayStore(store, changes));
   const existed = root.text !== undefined || base.tree.view().kind(root.file) !== undefined;
-  const before = existed ? await walkFleet(base, root) : NO_FLEET;
+  const before = existed ? await walkFleet(base, root, focus) : NO_FLEET;
 
   const pairs = new Map<string, Pair>(after.members.map((member) => [member.key, { after: member }]));
   for (const member of before.members) pairs.set(member.key, { ...pairs.get(member.key), before: member });
@@ -44,7 +54,8 @@ export async function compareFleets(
   for (const pair of pairs.values()) {
     if (pair.before?.unit !== pair.after?.unit && !await isUnchanged(pair)) affected.push(pair);
   }
-  return { changed, before, after, affected };
+  const whole = (): Promise<Fleet> => focus ? walkFleet(preview, root) : Promise.resolve(after);
+  return { changed, baseFaults: before.faults, affected, whole };
 }
 
 /** For those that were rendered on the way, the output says more than the inputs: a root reads every release. */

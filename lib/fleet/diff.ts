@@ -12,9 +12,9 @@ const ORDER: Section["status"][] = ["removed", "renamed", "added", "changed"];
 
 /** What changes in the rendered fleet. Only the affected Applications are rendered. */
 export async function diffFleets(comparison: Comparison, revision: string, log: Log): Promise<Report> {
-  const { before, affected } = comparison;
-  if (before.faults.length > 0) {
-    throw new Failure(before.faults.map((fault) => ({ ...fault, message: `at ${revision}: ${fault.message}` })));
+  const { baseFaults, affected } = comparison;
+  if (baseFaults.length > 0) {
+    throw new Failure(baseFaults.map((fault) => ({ ...fault, message: `at ${revision}: ${fault.message}` })));
   }
   const [earlier, current] = await Promise.all([
     renderMembers(affected.flatMap((pair) => pair.before ?? []), log),

@@ -8,7 +8,7 @@ import type { Comparison } from "./compare.ts";
 import { type Owned, ownedBy, renderMembers, scopeIn } from "./render_fleet.ts";
 
 /** One fault for each reference to something that the earlier fleet had and the present one lacks. */
-export async function brokenReferences({ affected, after }: Comparison, log: Log): Promise<Fault[]> {
+export async function brokenReferences({ affected, whole }: Comparison, log: Log): Promise<Fault[]> {
   const earlier = await renderMembers(affected.flatMap((pair) => pair.before ?? []), log);
   const current = await renderMembers(affected.flatMap((pair) => pair.after ?? []), log);
   // What an Application that fails would have held is not known, and its own fault is reported anyway.
@@ -21,7 +21,7 @@ export async function brokenReferences({ affected, after }: Comparison, log: Log
   if (removed.length === 0) return [];
 
   // Only now is it worth rendering the Applications that did not change.
-  const members = await renderMembers(after.members, log);
+  const members = await renderMembers((await whole()).members, log);
   const scope = scopeIn([...earlier, ...members]);
   return [...Map.groupBy(removed, ({ owner }) => owner.cluster)].flatMap(([cluster, targets]) => {
     const remaining = members.filter((member) => member.cluster === cluster).flatMap((it) => ownedBy(it, scope));

@@ -33,8 +33,11 @@ export function createPreview(base: Session, workingTree: Tree, asRevisions: rea
   // By URL and revision alone, so that a child's files are found where its generator found them.
   const found = new Map<string, Promise<Located>>();
 
+  const checkoutRoot = repositories.overrideRoot() === undefined ? findCheckoutRoot(root) : undefined;
+  // Git can answer while other work goes on. A failure is reported to whoever needs the answer.
+  if (checkoutRoot !== undefined) repositories.checkoutAt(checkoutRoot).catch(() => {});
+
   async function isHere({ url, revision }: RepositoryQuery): Promise<boolean> {
-    const checkoutRoot = repositories.overrideRoot() === undefined ? findCheckoutRoot(root) : undefined;
     if (checkoutRoot === undefined) return false;
     const { remotes, branch } = await repositories.checkoutAt(checkoutRoot);
     if (!remotes.some((remote) => isSameRepository(remote, url))) return false;

@@ -5,7 +5,7 @@ import { type Inputs, inputsOf } from "../manager/inputs.ts";
 import type { Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import type { Invocation } from "../project/invocation.ts";
-import type { Session } from "../project/session.ts";
+import type { Session, Touches } from "../project/session.ts";
 import { manager } from "../render/controllers.ts";
 import { loadRelease, renderLoaded } from "../render/render.ts";
 import { isApplication } from "./application.ts";
@@ -28,6 +28,8 @@ export interface Unit {
   ownReads: string[];
   /** Whether only rendering can tell what it reads, and whether it holds further Applications. */
   open: boolean;
+  /** Set if it, and each of its parents, is the same on both sides of the change in focus. */
+  focus?: Touches;
   /** The paths that its outcome depends on, even if that is a failure. */
   reads(): string[];
   render(): Promise<Outcome>;
@@ -35,11 +37,13 @@ export interface Unit {
 
 /** `earlierReads` are those that went into making the invocation. */
 export function createUnit(
-  session: Session,
+  shared: Session,
   invocation: Invocation,
   local: boolean,
-  earlierReads: string[] = [],
+  earlierReads: string[],
+  parentFocus?: Touches,
 ): Unit {
+  const session = { ...shared };
   const failure = (error: unknown): Outcome => ({ resources: [], faults: faultsOf(error, { file: invocation.file }) });
   let context: Context | undefined;
   const reads = (): string[] => [...earlierReads, ...context?.reads() ?? []];
@@ -51,7 +55,10 @@ export function createUnit(
     const open = inputs.unknown !== undefined || Boolean(loaded.release?.inputs.length) ||
       loaded.resources.some(({ object }) => isApplication(object));
     const render = once(() => renderLoaded(loaded).then(({ resources }) => ({ resources, faults: [] }), failure));
-    return { invocation, local, loaded, inputs, ownReads: reads(), open, reads, render };
+    const ownReads = reads();
+    // A chart could make another generator from files that are not among these.
+    session.focus = inputs.fields.size === 0 && !parentFocus?.(ownReads) ? parentFocus : undefined;
+    return { invocation, local, loaded, inputs, ownReads, open, focus: session.focus, reads, render };
   } catch (error) {
     return { invocation, local, ownReads: reads(), open: false, reads, render: () => Promise.resolve(failure(error)) };
   }

@@ -3,7 +3,7 @@ import { type Fault, faultsOf, formatPlace } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Invocation } from "../project/invocation.ts";
-import type { Event } from "../project/session.ts";
+import type { Event, Touches } from "../project/session.ts";
 import { destinationOf, IN_CLUSTER, invocationOf, isApplication, namesPlugin, pluginSource } from "./application.ts";
 import type { Preview } from "./preview.ts";
 import { createUnit, type Unit } from "./unit.ts";
@@ -34,15 +34,18 @@ export interface Fleet {
 /** The root file's request, apart from the state of the repository. */
 export type Root = Omit<Invocation, "tree">;
 
-/** Finds every Application below a root file. Only those that may hold others are rendered on the way. */
-export async function walkFleet(preview: Preview, root: Root): Promise<Fleet> {
+/**
+ * Finds every Application below a root file. Only those that may hold others are rendered on the way. With a `focus`,
+ * some that its change does not touch are left out.
+ */
+export async function walkFleet(preview: Preview, root: Root, focus?: Touches): Promise<Fleet> {
   const fleet: Fleet = { members: [], faults: [], events: [], hasRootApplication: false };
   const session = { ...preview.session, observe: (event: Event) => void fleet.events.push(event) };
-  const unit = createUnit(session, { ...root, tree: preview.tree }, true);
+  const unit = createUnit(session, { ...root, tree: preview.tree }, true, [], focus);
   const top: Member = { name: unit.loaded?.release?.name ?? "root", key: "", cluster: IN_CLUSTER, unit };
-  const byKey = new Map<string, Member>();
+  const byKey = new Map<string, { application: Resource; member?: Member }>();
 
-  async function childUnit({ object }: Resource, variables: Record<string, string>): Promise<Unit> {
+  async function childUnit({ object }: Resource, parent: Unit, variables: Record<string, string>): Promise<Unit> {
     const request = emitJson([object.metadata, object.spec, variables]);
     const known = preview.units.get(request);
     if (known && !known.open) return known;
@@ -52,7 +55,7 @@ export async function walkFleet(preview: Preview, root: Root): Promise<Fleet> {
     const view = tree.view();
     const invocation = invocationOf(object, tree, view);
     Object.assign(invocation.pluginEnv, variables);
-    const made = createUnit(session, invocation, tree === preview.tree, [...view.reads]);
+    const made = createUnit(session, invocation, tree === preview.tree, [...view.reads], parent.focus);
     preview.units.set(request, made);
     return made;
   }
@@ -62,20 +65,22 @@ export async function walkFleet(preview: Preview, root: Root): Promise<Fleet> {
     const name = metadataText(object, "name") ?? "";
     const namespace = metadataText(object, "namespace") ?? parent.unit.invocation.destinationNamespace;
     const key = `${parent.cluster}/${namespace}/${name}`;
-    const unit = await childUnit(application, isRoot ? root.pluginEnv : {});
+    const unit = application.bystander
+      ? undefined
+      : await childUnit(application, parent.unit, isRoot ? root.pluginEnv : {});
     const twin = byKey.get(key);
-    if (sameFile(unit, (twin ?? top).unit) && isAncestor(twin ?? top, parent)) {
+    const self = twin ? twin.member : top;
+    if (unit && self && sameFile(unit, self.unit) && isAncestor(self, parent)) {
       // An Application may manage itself.
       if (!twin) [top.name, fleet.hasRootApplication] = [name, true];
     } else if (twin) {
-      const message = `the Application "${name}" is defined twice; the first is at ${
-        formatPlace(placeOf(twin.application!))
-      }`;
+      const first = formatPlace(placeOf(twin.application));
+      const message = `the Application "${name}" is defined twice; the first is at ${first}`;
       fleet.faults.push({ ...placeOf(application), message, hint: application.clashHint });
     } else {
-      const member = { name, key, application, parent, cluster: destinationOf(object, parent.cluster), unit };
-      byKey.set(key, member);
-      fleet.members.push(member);
+      const member = unit && { name, key, application, parent, cluster: destinationOf(object, parent.cluster), unit };
+      byKey.set(key, { application, member });
+      if (member) fleet.members.push(member);
     }
   }
 
@@ -98,7 +103,7 @@ export async function walkFleet(preview: Preview, root: Root): Promise<Fleet> {
       session.log.info(`nyl: not following ${metadataText(object, "name")}, which has several sources`);
     }
   }
-  if (fleet.members.some((member) => member !== top && member.name === top.name)) top.name = `_${top.name}`;
+  if (byKey.keys().some((key) => key.endsWith(`/${top.name}`))) top.name = `_${top.name}`;
   return fleet;
 }
 

@@ -1,4 +1,4 @@
-import { emitYaml, escapeUnprintable } from "./emit_yaml.ts";
+import { escapeUnprintable, yamlEmitter } from "./emit_yaml.ts";
 import type { Resource } from "./resource.ts";
 
 const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
@@ -13,19 +13,15 @@ export function emitJson(value: unknown, indent?: number): string {
   }
 }
 
-/** One resource as YAML: its own text where that is still exact. */
-export function emitResource({ object, document: { text }, verbatim }: Resource): string {
-  if (!verbatim) return emitYaml(object);
-  return text.endsWith("\n") ? text : `${text}\n`;
-}
-
 const CHUNK_LENGTH = 64 * 1024;
 
-/** Resources as a YAML stream, in pieces, so that a large one never stands in memory whole. */
+/** Resources as a YAML stream, each in its own text where that is still exact. It comes in pieces, to save memory. */
 export function* emitStream(resources: readonly Resource[]): Generator<string> {
+  const emit = yamlEmitter();
   let chunk = "";
   for (let index = 0; index < resources.length; index++) {
-    chunk += (index === 0 ? "" : "---\n") + emitResource(resources[index]);
+    const { object, document: { text }, verbatim } = resources[index];
+    chunk += (index === 0 ? "" : "---\n") + (!verbatim ? emit(object) : text.endsWith("\n") ? text : `${text}\n`);
     if (chunk.length < CHUNK_LENGTH) continue;
     yield chunk;
     chunk = "";
@@ -38,9 +34,13 @@ export function emitList(resources: readonly Resource[]): string {
   return `${emitJson({ apiVersion: "v1", kind: "List", items: resources.map(({ object }) => object) }, 2)}\n`;
 }
 
-/** YAML, unless a resource holds DEL or U+0085, which survive Argo CD's two parses only as escapes in JSON. */
-export function emitForArgoCd(resources: readonly Resource[]): string[] {
-  const chunks = [...emitStream(resources)];
-  if (!chunks.some((chunk) => /\\(u00|x)(7[fF]|85)|\\N/.test(chunk))) return chunks;
+/** DEL and U+0085, as they are or as escapes. They survive Argo CD's two parses only as escapes in JSON. */
+const NEEDS_JSON = /[\x7f\x85]|\\(?:(?:U000000|u00|x)(?:7[fF]|85)|N)/;
+
+/** YAML, unless a resource holds a character that Argo CD would lose from it. */
+export function emitForArgoCd(resources: readonly Resource[]): Iterable<string> {
+  const needsJson = ({ object, document, verbatim }: Resource): boolean =>
+    NEEDS_JSON.test(verbatim ? document.text : emitJson(object));
+  if (!resources.some(needsJson)) return emitStream(resources);
   return resources.map(({ object }) => `${escapeUnprintable(emitJson(object))}\n`);
 }

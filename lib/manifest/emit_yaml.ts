@@ -38,28 +38,59 @@ function scalar(value: unknown, indent: string): string {
   return typeof value === "number" ? String(value).replace(/^(-?\d)e/, "$1.0e") : String(value ?? null);
 }
 
+/** What was last written in one place of a document. Generated documents differ in only a few places. */
+class Place {
+  /** The dash or the key, and the indent of what is below it. */
+  readonly lead: string;
+  readonly inner: string;
+  readonly places = new Map<string | number, Place>();
+  value: unknown;
+  text: string = "";
+
+  constructor(lead: string, inner: string) {
+    this.lead = lead;
+    this.inner = inner;
+  }
+}
+
+function entry(parent: Place, key: string | number, value: unknown): string {
+  let place = parent.places.get(key);
+  if (!place) parent.places.set(key, place = new Place(leadOf(key, parent.inner), `${parent.inner}  `));
+  else if (place.value === value) return place.text;
+  const { lead, inner } = place;
+  const nested = block(value, place);
+  place.value = value;
+  if (!nested) return place.text = `${lead} ${scalar(value, inner)}\n`;
+  return place.text = typeof key === "number" ? `${lead} ${nested}` : `${lead}\n${inner}${nested}`;
+}
+
+function leadOf(key: string | number, indent: string): string {
+  if (typeof key === "number") return "-";
+  const name = inline(key);
+  return name.length > MAX_KEY_LENGTH ? `? ${name}\n${indent}:` : `${name}:`;
+}
+
 /** The lines of a mapping or list, the first without its indent; empty if `value` fits after a key. */
-function block(value: unknown, indent: string): string {
+function block(value: unknown, place: Place): string {
   if (typeof value !== "object" || value === null) return "";
-  const inner = `${indent}  `;
-  let text = "";
-  if (Array.isArray(value)) {
-    for (const item of value) text += `${text && indent}- ${block(item, inner) || `${scalar(item, inner)}\n`}`;
-    return text;
+  const entries: string[] = [];
+  if (Array.isArray(value)) value.forEach((item, index) => entries.push(entry(place, index, item)));
+  else {
+    for (const key of Object.keys(value)) {
+      const child = (value as Mapping)[key];
+      if (child !== undefined) entries.push(entry(place, key, child));
+    }
   }
-  for (const key of Object.keys(value)) {
-    const child = (value as Mapping)[key];
-    if (child === undefined) continue;
-    const name = inline(key);
-    const nested = block(child, inner);
-    text += text && indent;
-    text += name.length > MAX_KEY_LENGTH ? `? ${name}\n${indent}:` : `${name}:`;
-    text += nested ? `\n${inner}${nested}` : ` ${scalar(child, inner)}\n`;
-  }
-  return text;
+  return entries.join(place.inner);
+}
+
+/** Makes an `emitYaml` for a run of similar documents, whose parts must not change while it is in use. */
+export function yamlEmitter(): (value: unknown) => string {
+  const top = new Place("", "");
+  return (value) => block(value, top) || `${scalar(value, "")}\n`;
 }
 
 /** One YAML document that Kubernetes reads as exactly `value`. Keys whose value is undefined are left out. */
 export function emitYaml(value: unknown): string {
-  return block(value, "") || `${scalar(value, "")}\n`;
+  return yamlEmitter()(value);
 }

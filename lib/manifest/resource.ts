@@ -27,6 +27,8 @@ export interface Resource {
   /** What to do if another resource turns out to be the same object. */
   clashHint?: string;
   repeatedKeyLine?: number;
+  /** An Application that is the same in the two states being compared. Only its identity is sure to be complete. */
+  bystander?: boolean;
 }
 
 /** Every resource in a source, with the faults of all its documents. */

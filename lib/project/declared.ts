@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { formatAnnotation, parseAnnotation } from "../argocd/path_annotation.ts";
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
-import type { Mapping } from "../base/data.ts";
+import { cached, type Mapping, once } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { anyMapping, fields } from "../base/schema.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -50,19 +50,25 @@ export function decodeDeclared(pluginEnv: Record<string, string>): Declared | un
   return {
     inputs: parseAnnotation(inputs, "."),
     projectFile: project === NO_PROJECT ? null : project?.slice(1),
-    inline: inline === undefined ? undefined : decodeInline(inline),
+    inline: inline === undefined ? undefined : cached(decoded, inline, () => decodeInline(inline)),
   };
 }
 
-function decodeInline(text: string): Inline {
-  const schema = fields({
+const inlineSchema = once(() =>
+  fields({
     profile: v.string(),
     settings: projectSchemas().project,
     values: anyMapping,
     absent: v.optional(v.array(v.string())),
-  });
+  })
+);
+
+/** Many Applications of a fleet carry the same. */
+const decoded = new Map<string, Inline>();
+
+function decodeInline(text: string): Inline {
   try {
-    return v.parse(schema, parseYaml(text).value);
+    return v.parse(inlineSchema(), parseYaml(text).value);
   } catch {
     refuseStale(`${PLUGIN_ENV.inline} cannot be read`);
   }

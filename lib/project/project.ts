@@ -31,9 +31,11 @@ export class OutOfSight extends Failure {
 export function findUpwards(tree: Tree, dir: string, names: string[]): string | undefined {
   for (const folder of lineage(dir)) {
     if (!isWithin(folder, tree.store.sent)) break;
-    const found = names.map((name) => childOf(folder, name))
-      .find((path) => tree.kind(path) !== undefined || tree.locate(path).links.includes(path));
-    if (found) return found;
+    for (const name of names) {
+      const path = childOf(folder, name);
+      // A link that leads nowhere is a fault to report, not an absence.
+      if (tree.kind(path) !== undefined || tree.links.has(path)) return path;
+    }
   }
 }
 

@@ -25,6 +25,9 @@ export interface Event {
   file?: string;
 }
 
+/** Gives the first of some paths whose content a change can have altered. */
+export type Touches = (reads: Iterable<string>) => string | undefined;
+
 /** What holds for every render of one run of nyl. */
 export interface Session extends Access {
   cwd: string;
@@ -43,6 +46,8 @@ export interface Session extends Access {
   revisits: boolean;
   /** Whether to run helm even if its output is cached. Pulls are cached all the same. */
   freshRenders: boolean;
+  /** Set where only the Applications that a change touches matter. Generators may then leave others as bystanders. */
+  focus?: Touches;
   vendoring?: Vendoring;
   observe?(event: Event): void;
 }

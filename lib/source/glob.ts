@@ -47,19 +47,26 @@ export type Segments = ("**" | ((name: string) => boolean))[];
  * undefined if none could.
  */
 export function matchSegments(pattern: Segments, path: readonly string[]): "match" | "partial" | undefined {
-  const skipping = (states: number[]): Set<number> => {
-    const reached = new Set(states);
-    for (const state of reached) if (pattern[state] === "**") reached.add(state + 1);
-    return reached;
-  };
-  let states = skipping([0]);
+  // The positions in the pattern that the path so far can have led to, in rising order.
+  let states = reach(pattern, [], 0);
   for (const name of path) {
-    states = skipping([...states].flatMap((state) => {
+    const next: number[] = [];
+    for (const state of states) {
       const test = pattern[state];
-      return test === "**" ? [state] : test?.(name) ? [state + 1] : [];
-    }));
+      if (test === "**") reach(pattern, next, state);
+      else if (test?.(name)) reach(pattern, next, state + 1);
+    }
+    if (next.length === 0) return undefined;
+    states = next;
   }
-  return states.has(pattern.length) ? "match" : states.size > 0 ? "partial" : undefined;
+  return states[states.length - 1] === pattern.length ? "match" : "partial";
+}
+
+/** Adds a position, and those after it that a `**` matching nothing leads on to. */
+function reach(pattern: Segments, states: number[], state: number): number[] {
+  if (states.length > 0 && states[states.length - 1] >= state) return states;
+  states.push(state);
+  return pattern[state] === "**" ? reach(pattern, states, state + 1) : states;
 }
 
 /**

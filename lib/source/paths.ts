@@ -73,6 +73,9 @@ export function sortPaths(paths: Iterable<string>): string[] {
 
 /** Sorted, and without those that another one covers. */
 export function outermost(paths: Iterable<string>): string[] {
-  const all = new Set(paths);
-  return sortPaths([...all].filter((path) => path === "." || !isCovered(dirOf(path), all)));
+  const kept: string[] = [];
+  const sorted = sortPaths(paths);
+  // In this order, all that lies below a path comes right after it.
+  for (const path of sorted) if (kept.length === 0 || !isWithin(path, kept[kept.length - 1])) kept.push(path);
+  return sorted.includes(".") ? ["."] : kept;
 }

@@ -35,7 +35,7 @@ function isOffLimits(name: string): boolean {
 /** Follows symbolic links one segment at a time, so that nothing outside the store is ever touched. */
 export class Resolver {
   readonly store: Store;
-  readonly #kinds = new Map<string, EntryKind | undefined>();
+  readonly #kinds = new Map<string, EntryKind | undefined>([[".", "dir"]]);
   readonly #listings = new Map<string, DirEntry[]>();
   readonly #targets = new Map<string, string>();
 
@@ -43,11 +43,20 @@ export class Resolver {
     this.store = store;
   }
 
-  resolve(path: string): Resolved {
-    // A path is known only under its real name, so a known one has no link above it.
-    const known = this.#kinds.get(path);
-    if (known !== undefined && known !== "link") return { real: path, kind: known, links: NO_LINKS };
+  /** For another state of the same repository. It keeps the listings of the folders that are the same in both. */
+  carriedTo(store: Store, isSame: (dir: string) => boolean): Resolver {
+    const next = new Resolver(store);
+    for (const [dir, entries] of this.#listings) if (isSame(dir)) next.#learn(dir, entries);
+    return next;
+  }
 
+  resolve(path: string): Resolved {
+    // Only real paths are known, so below a known folder one step is all that is left.
+    const direct = this.#kinds.get(path) ?? (this.#kinds.get(dirOf(path)) === "dir" ? this.#kindOf(path) : "link");
+    return direct === "link" ? this.#follow(path) : { real: path, kind: direct, links: NO_LINKS };
+  }
+
+  #follow(path: string): Resolved {
     const pending = path.split("/").reverse();
     const links: string[] = [];
     let real = ".";
@@ -70,20 +79,23 @@ export class Resolver {
 
   /** The entries of a folder, given its real path. */
   list(dir: string): DirEntry[] {
-    let entries = this.#listings.get(dir);
-    if (entries) return entries;
+    const known = this.#listings.get(dir);
+    if (known) return known;
     if (!isWithin(dir, this.store.sent)) throw new NotSent(dir, this.store.sent);
-    entries = this.store.list(dir).filter(({ name }) => !isOffLimits(name));
+    return this.#learn(dir, this.store.list(dir).filter(({ name }) => !isOffLimits(name)));
+  }
+
+  #learn(dir: string, entries: DirEntry[]): DirEntry[] {
     this.#listings.set(dir, entries);
     for (const { name, kind } of entries) this.#kinds.set(childOf(dir, name), kind);
     return entries;
   }
 
   #kindOf(path: string): EntryKind | undefined {
-    if (this.#kinds.has(path)) return this.#kinds.get(path);
+    if (this.#kinds.has(path) || this.#listings.has(dirOf(path))) return this.#kinds.get(path);
     if (isWithin(this.store.sent, path)) return "dir";
     if (!isWithin(path, this.store.sent)) throw new NotSent(path, this.store.sent);
-    if (isOffLimits(nameOf(path)) || this.#listings.has(dirOf(path))) return undefined;
+    if (isOffLimits(nameOf(path))) return undefined;
     const kind = this.store.kind(path);
     this.#kinds.set(path, kind);
     return kind;

@@ -77,6 +77,12 @@ export function* generate(dir: string, nyl: string[]): Iterable<Case> {
   yield { work: "Generate 10,000 Applications", nyl: { argv, cwd: large }, peers, maxMegabytes: 120 };
   const plugin = { argv: [...nyl, "cmp"], cwd: `${large}/bootstrap`, env: sidecarEnv("bootstrap", "apps.yaml") };
   yield { work: "The same as the plugin", nyl: plugin, peers: [helm(large, 4)], maxMegabytes: 120 };
+  const spread = fleet(`${dir}/spread`, releases(10_000, plainRelease, inOwnFolder));
+  yield {
+    work: "The same with a folder for each",
+    nyl: { argv, cwd: spread },
+    peers: [helm(spread, 4), floor(spread, 1 / 2)],
+  };
   const medium = fleet(`${dir}/medium`, releases(1000, plainRelease));
   yield { work: "Generate 1,000", nyl: { argv, cwd: medium }, peers: [helm(medium, 3)] };
   const small = fleet(`${dir}/small`, releases(10, plainRelease));
@@ -105,7 +111,6 @@ export function* shapes(dir: string, nyl: string[]): Iterable<Case> {
   const gated = (name: string): string => `{% if values.replicas > 0 %}\n${templatedRelease(name)}{% endif %}\n`;
   const everyTeam = Array.from({ length: 100 }, (_, it) => generator(`apps/*-${it}`)).join("---\n");
 
-  yield row("Generate 10,000, a folder each", releases(10_000, plainRelease, inOwnFolder));
   yield row("Generate 10,000, nine folders deep", releases(10_000, plainRelease, deep));
   yield row("Generate 10,000, templated", releases(10_000, templatedRelease));
   yield row("Generate 10,000 with 100 generators", releases(10_000, plainRelease), everyTeam, true);

@@ -28,16 +28,20 @@ const kustomize = (dir: string, manifests: string, target: number): Peer => ({
 
 /** One release at a time, with the variables that a generator really hands to it. */
 export async function* plugin(dir: string, nyl: string[]): AsyncIterable<Case> {
+  const loopBody = workload("{{ name | slug }}", '{{ values.domain | default("none") }}', "{{ values.replicas * 1 }}");
   const cwd = checkout(`${dir}/fleet`, {
     "nyl.toml": PROJECT,
     [ROOT]: generator("apps/*", "manifestGeneratePaths: inline"),
     "apps/plain/release.yaml": plainRelease("plain"),
     "apps/templated/release.yaml": templatedRelease("templated"),
+    "apps/with-loop/release.yaml": release("with-loop") + `{% for name in ["with-loop"] %}\n${loopBody}{% endfor %}\n`,
     ...workloadChart("chart"),
   });
   type Application = { spec: { source: { path: string; plugin: { env: { name: string; value: string }[] } } } };
   const [generated] = await runOnce({ argv: [...nyl, "render", ROOT], cwd });
-  const [plain, templated] = (objectsIn(generated) as unknown as Application[]).map(({ spec: { source } }) => ({
+  const [plain, templated, looping] = (objectsIn(generated) as unknown as Application[]).map((
+    { spec: { source } },
+  ) => ({
     argv: [...nyl, "cmp"],
     cwd: `${cwd}/${source.path}`,
     env: sidecarEnv(
@@ -54,6 +58,8 @@ export async function* plugin(dir: string, nyl: string[]): AsyncIterable<Case> {
     agrees: sameObjects,
   };
   yield { work: "`nyl cmp`, one small release with variables", nyl: templated, peers: [helm] };
+  const loopPeer = { ...helm, argv: helm.argv.with(2, "with-loop"), target: 2 };
+  yield { work: "The same with a loop and filters", nyl: looping, peers: [loopPeer] };
   yield {
     work: "The same with `nyl render`",
     nyl: { argv: [...nyl, "render", "apps/templated/release.yaml"], cwd },

@@ -10,6 +10,7 @@ import type { Declared } from "../../project/declared.ts";
 import type { Event, Session } from "../../project/session.ts";
 import type { Tree } from "../../source/tree.ts";
 import { type Builder, withPathAnnotation } from "./application.ts";
+import { bystanderIn } from "./bystander.ts";
 import { mentionsNyl } from "./clues.ts";
 import { declare } from "./declare.ts";
 import type { Namer } from "./name_template.ts";
@@ -52,6 +53,15 @@ export function generateChild(family: Family, tree: Tree, file: string): Child {
   };
 
   try {
+    const { focus } = family.session;
+    const bystander = focus && bystanderIn(text, newContext(), family.nameOf, focus);
+    if (bystander) {
+      const object = family.build(family.nameOf(bystander, file), bystander, file, undefined) as KubeObject;
+      return {
+        application: { object, document: bystander.resource.document, clashHint: CLASH_HINT, bystander: true },
+        events: [],
+      };
+    }
     const studied = study(family, newContext);
     const release = studied.loaded?.release ?? scanFile(file, text, once(newContext), family.manager);
     return release ? childOf(family, tree, file, release, studied) : { events: [] };

@@ -9,14 +9,15 @@ import { isMeantForNyl } from "../../manifest/nyl_api.ts";
 import { placeOf, type Resource, resourcesIn } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
 import { PLACEHOLDER } from "../../project/secrets.ts";
-import { mayHideRelease, mentionsNyl, namesRelease } from "./clues.ts";
+import { mayHideRelease, mentionsNyl, namesRelease, upToLastMention } from "./clues.ts";
 
 /**
  * The NylRelease of a file, as its own render will see it. Faults elsewhere in the file are left for that render to
  * report, but anything that might be a lost release is a fault here.
  */
 export function scanFile(file: string, text: string, context: () => Context, manager: Manager): Release | undefined {
-  const source = mayHaveTags(text) ? templated({ file, text }, context, manager) : { file, text };
+  const head = upToLastMention(text);
+  const source = mayHaveTags(head) ? templated({ file, text }, context, manager) : { file, text: head };
   if (source === undefined) return undefined;
 
   const resources: Resource[] = [];

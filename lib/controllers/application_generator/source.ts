@@ -46,10 +46,10 @@ export async function generateFromSource(
 
 function generateFromTree(generator: Generator, source: GeneratorSource, tree: Tree, work: Work): Resource[] {
   const { name, label, spec } = generator;
-  const { session: { observe, revisits }, invocation } = work.context;
+  const { session: { observe, revisits, focus }, invocation } = work.context;
   const tell = (file: string, message: string): void => observe?.({ topic: "file", subject: file, message });
   const family = familyOf(generator, source, work);
-  const key = revisits && `child\0${emitJson([name, spec, source, family.pluginEnv])}\0`;
+  const key = revisits && `child\0${emitJson([name, spec, source, family.pluginEnv, !focus])}\0`;
 
   const files = findCandidates(tree, source, spec.allowEmpty ?? false, (path, why) => tell(path, `skipped: ${why}`));
   const applications = mapAll(files, (file) => {

@@ -75,9 +75,9 @@ async function checkDeletions(
   fleet: Fleet,
   changes: ReadonlyMap<string, Former>,
 ): Promise<Finding[]> {
-  const comparison = await compareFleets(preview, root, fleet, changes);
+  const comparison = await compareFleets(preview, root, changes, fleet);
   // No error, or the change that mends a broken base could not be merged.
-  const unchecked = comparison.before.faults.map(({ file, message }) => (
+  const unchecked = comparison.baseFaults.map(({ file, message }) => (
     { file, message: `deletions cannot be checked below this file, which did not render at the base: ${message}` }
   ));
   const broken = await brokenReferences(comparison, preview.session.log);

@@ -8,6 +8,7 @@ import type { Context } from "../../project/context.ts";
 import { assemble, originsOf } from "./assemble.ts";
 import { compile, type Compiled } from "./compile.ts";
 import { runEngine } from "./engine.ts";
+import { renderPrints } from "./prints.ts";
 import { findTags, type Tag } from "./tags.ts";
 import { hintForUndefined } from "./undefined_name.ts";
 
@@ -23,9 +24,15 @@ export function renderTemplate(
 ): Source {
   if (tags.length === 0) return { file, text };
   const compiled = compile(file, text, tags, context);
-  const run = (marked: boolean): string =>
-    execute(file, text, assemble(text, tags, compiled.tags, marked), compiled, context);
-  const output = run(false);
+  const mayRunLong = compiled.tags.some((tag) => MAY_RUN_LONG.test(tag));
+  const evaluate = (template: string): string => execute(file, text, template, compiled, context);
+  const run = (marked: boolean): string => {
+    const template = assemble(text, tags, compiled.tags, marked);
+    // Waiting for a key service is not the template's doing.
+    const patience = context.session.decrypt && template.includes("__secrets(") ? 12 : 1;
+    return mayRunLong ? within(LIMITS.templateSeconds * patience, file, () => evaluate(template)) : evaluate(template);
+  };
+  const output = (mayRunLong ? undefined : renderPrints(text, tags, compiled, evaluate)) ?? run(false);
   if (output.length > text.length + LIMITS.templateGrowth) {
     fail(`the template adds more than ${LIMITS.templateGrowth / MiB} MiB of text`, { file });
   }
@@ -42,18 +49,17 @@ export function renderTemplate(
 }
 
 function execute(file: string, text: string, template: string, compiled: Compiled, context: Context): string {
-  const work = (): string =>
-    runEngine(file, template, compiled.variables, {
-      secrets: () => context.secrets(),
-      undefinedAt(index, siblings) {
-        const step = compiled.steps[index];
-        const hint = hintForUndefined(step, siblings, compiled.bound, context);
-        fail(`${step.written} is undefined`, { file, line: countNewlines(text, 0, step.offset) + 1, hint });
-      },
-    });
-  if (!compiled.tags.some((tag) => MAY_RUN_LONG.test(tag))) return work();
-  // Waiting for a key service is not the template's doing.
-  const seconds = LIMITS.templateSeconds * (context.session.decrypt && template.includes("__secrets(") ? 12 : 1);
+  return runEngine(file, template, compiled.variables, {
+    secrets: () => context.secrets(),
+    undefinedAt(index, siblings) {
+      const step = compiled.steps[index];
+      const hint = hintForUndefined(step, siblings, compiled.bound, context);
+      fail(`${step.written} is undefined`, { file, line: countNewlines(text, 0, step.offset) + 1, hint });
+    },
+  });
+}
+
+function within(seconds: number, file: string, work: () => string): string {
   const overrun = { file, message: `the template takes more than ${seconds} s` };
   try {
     return host.withDeadline(seconds * 1000, formatFault(overrun), work);

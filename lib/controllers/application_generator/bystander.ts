@@ -1,0 +1,39 @@
+import { sourceOverrideNames } from "../../argocd/path_annotation.ts";
+import { findRelease, type Release } from "../../load/release.ts";
+import { renderTemplate } from "../../load/template/template.ts";
+import { readResources } from "../../manifest/resource.ts";
+import type { Context } from "../../project/context.ts";
+import type { Touches } from "../../project/session.ts";
+import { childOf } from "../../source/paths.ts";
+import { upToLastMention } from "./clues.ts";
+import type { Namer } from "./name_template.ts";
+
+/**
+ * The release of a file that a change cannot have touched, found without loading it: one that holds only plain
+ * manifests, and whose template read nothing that changed. Undefined if it takes loading to be sure.
+ */
+export function bystanderIn(text: string, context: Context, nameOf: Namer, touches: Touches): Release | undefined {
+  const { tree, dir, invocation: { file } } = context;
+  if (mayHoldMore(text)) return undefined;
+  try {
+    tree.kind(file);
+    const source = renderTemplate(file, text, context);
+    const aliases = Object.keys(context.project().settings.aliases ?? {});
+    if (mayHoldMore(source.text) || aliases.some((alias) => source.text.includes(alias.split("/").at(-1)!))) return;
+
+    const release = findRelease(readResources({ ...source, text: upToLastMention(source.text) }));
+    if (!release || release.resource.item || release.include.length + release.inputs.length > 0) return;
+    if (context.usedSecrets || sourceOverrideNames(nameOf(release, file)).some((it) => tree.kind(childOf(dir, it)))) {
+      return;
+    }
+    return touches(tree.reads) || touches(context.projectTree.reads) ? undefined : release;
+  } catch {
+    // Loading will say what is wrong.
+    return undefined;
+  }
+}
+
+/** A NylRelease names Nyl twice. More may be a chart, a generator or an Application, and so may an escape or a tag. */
+function mayHoldMore(text: string): boolean {
+  return /\\[xuU\n]|![!<]/.test(text) || text.split(/nyl/i, 4).length > 3;
+}
