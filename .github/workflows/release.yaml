@@ -30,6 +30,11 @@ jobs:
       - name: Check that the tag is this version
         if: github.ref_type == 'tag'
         run: test "$GITHUB_REF_NAME" = "v$(jq -r .version deno.json)"
+      - name: Install the shells, and let the tests make user namespaces
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y zsh fish
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: deno install --frozen
       - run: deno run -A scripts/tools.ts
       - run: deno task dist ${{ matrix.builder }} ${{ matrix.architecture }}

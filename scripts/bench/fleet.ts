@@ -1,6 +1,7 @@
 import { type Case, counts, type Peer, sameObjects } from "./case.ts";
 import {
   checkout,
+  type Files,
   generator,
   inOwnFolder,
   PROJECT,
@@ -12,22 +13,46 @@ import {
 } from "./fixtures.ts";
 import type { Run } from "./measure.ts";
 
-const EDITED = inOwnFolder("app-7", 7);
+/** Templated releases, of which `app-7` has been edited since the last commit. Returns the folder and that file. */
+function editedFleet(dir: string, files: Files, spec: string): [cwd: string, edited: string] {
+  const edited = Object.keys(files)[7];
+  checkout(dir, { "nyl.toml": PROJECT, [ROOT]: generator("apps/**", spec), ...files, ...workloadChart("chart") }, true);
+  return [write(dir, { [edited]: files[edited].replace("port: 80\n", "port: 81\n") }), edited];
+}
 
-/** The previews, on templated releases with `inline`, one of which has been edited since the last commit. */
+/** The previews. A folder for each release and `inline`, as `nyl init` has it, is the most work for them. */
 export function* fleet(dir: string, nyl: string[]): Iterable<Case> {
   const exports: Peer[] = [];
+  const [out, helmOut] = [`${dir}/out`, `${dir}/helm`];
+  const runIn = (cwd: string, command: string, ...args: string[]): Run => ({
+    argv: [...nyl, command, ROOT, ...args],
+    cwd,
+  });
+  const exportOf = (cwd: string, name: string): Peer => ({
+    ...runIn(cwd, "export", "--out", out),
+    prepare: ["rm", "-rf", out],
+    name,
+  });
+  const diffOf = (work: string, cwd: string, edited: string | undefined): Case => ({
+    work,
+    nyl: runIn(cwd, "diff", "--base", "HEAD"),
+    peers: [
+      { ...exportOf(cwd, "nyl export of it"), target: 4 },
+      ...edited
+        ? [{ name: "or: nyl render of one release", argv: [...nyl, "render", edited], cwd, target: 1 / 10 }]
+        : [],
+    ],
+    check: counts("\n~ ", 1),
+  });
+
+  const flat = editedFleet(`${dir}/flat`, releases(1000, templatedRelease), "");
+  yield diffOf("Diff of one edit in 1,000, without annotations, 100 to a folder", ...flat);
   for (const count of [1000, 10_000]) {
-    const cwd = checkout(`${dir}/${count}`, {
-      "nyl.toml": PROJECT,
-      [ROOT]: generator("apps/**", "manifestGeneratePaths: inline"),
-      ...releases(count, templatedRelease, inOwnFolder),
-      ...workloadChart("chart"),
-    }, true);
-    write(cwd, { [EDITED]: templatedRelease("app-7").replace("port: 80\n", "port: 81\n") });
-    const [out, helmOut, size] = [`${dir}/out`, `${dir}/helm`, count.toLocaleString("en")];
-    const run = (command: string, ...args: string[]): Run => ({ argv: [...nyl, command, ROOT, ...args], cwd });
-    const full = { ...run("export", "--out", out), prepare: ["rm", "-rf", out], name: `nyl export of ${size}` };
+    const files = releases(count, templatedRelease, inOwnFolder);
+    const [cwd, edited] = editedFleet(`${dir}/${count}`, files, "manifestGeneratePaths: inline");
+    const size = count.toLocaleString("en");
+    const run = (command: string, ...args: string[]): Run => runIn(cwd, command, ...args);
+    const full = exportOf(cwd, `nyl export of ${size}`);
     const helm: Peer = {
       name: "helm template for each, on both cores",
       argv: ["sh", "-c", `seq 0 ${count - 1} | xargs -P2 -I@ sh -c 'helm template app-@ chart > ${helmOut}/app-@'`],
@@ -51,14 +76,7 @@ export function* fleet(dir: string, nyl: string[]): Iterable<Case> {
     };
     exports.push(full);
 
-    const one = { name: "nyl render of one release", argv: [...nyl, "render", EDITED], cwd, target: 1 / 10 };
-    const [diff, work] = [run("diff", "--base", "HEAD"), `Diff of one edit in ${size}`];
-    yield {
-      work,
-      nyl: diff,
-      peers: [{ ...full, target: 4 }, ...count === 1000 ? [one] : []],
-      check: counts("\n~ ", 1),
-    };
+    yield diffOf(`Diff of one edit in ${size}`, cwd, count === 1000 ? edited : undefined);
     yield {
       work: `Affected by one edit in ${size}`,
       nyl: run("affected", "--base", "HEAD"),

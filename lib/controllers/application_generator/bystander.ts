@@ -35,5 +35,6 @@ export function bystanderIn(text: string, context: Context, nameOf: Namer, touch
 
 /** A NylRelease names Nyl twice. More may be a chart, a generator or an Application, and so may an escape or a tag. */
 function mayHoldMore(text: string): boolean {
-  return /\\[xuU\n]|![!<]/.test(text) || text.split(/nyl/i, 4).length > 3;
+  const signs = text.match(/nyl|\\[xuU\n]|![!<]/gi) ?? [];
+  return signs.length > 2 || signs.some((sign) => sign.length < 3);
 }
