@@ -6,6 +6,8 @@ export interface Log {
   /** Shown with `-v`, after the name of the part that speaks. */
   debug(speaker: string, message: string): void;
   info(message: string): void;
+  /** As `info`, in colour. Indented lines, which are hints, stay plain. */
+  error(message: string): void;
   /** One line that the next message replaces. Shown on a terminal only; empty text clears it. */
   progress(message: string): void;
   /** Keeps a value out of all later messages. */
@@ -16,7 +18,7 @@ export interface Log {
 
 const PROGRESS_INTERVAL_MS = 100;
 
-export function createLog(verbose: boolean): Log {
+export function createLog(verbose: boolean, colored: () => boolean = () => false): Log {
   const hidden = new Set<string>();
   let terminal: boolean | undefined;
   let shownAt = performance.now();
@@ -36,6 +38,7 @@ export function createLog(verbose: boolean): Log {
   return {
     info,
     redact,
+    error: (message) => write(`${redact(message).replace(/^\S.*/gm, colored() ? "\x1b[31m$&\x1b[0m" : "$&")}\n`),
     debug: (speaker, message) => void (verbose && info(`[${speaker}] ${message}`)),
     hide: (secret) => void (secret !== "" && hidden.add(secret)),
     progress(message) {

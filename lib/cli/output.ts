@@ -12,5 +12,5 @@ export function print(result: string | Iterable<string>): void {
 }
 
 export function printFaults(faults: Fault[], log: Log): void {
-  log.info(distinctFaults(faults).map((fault) => (fault.file ? "" : "nyl: ") + formatFault(fault)).join("\n"));
+  log.error(distinctFaults(faults).map((fault) => (fault.file ? "" : "nyl: ") + formatFault(fault)).join("\n"));
 }

@@ -48,14 +48,15 @@ export async function parseCall(command: Command, args: string[]): Promise<Call>
   if (!given.has("help")) checkOperands(command, operands);
 
   const text = (name: string): string | undefined => given.get(name)?.[0] ?? flags[name]?.choices?.[0];
+  const colors = (stream: "stdout" | "stderr") => (): boolean =>
+    text("color") === "auto" ? !host.env().NO_COLOR && host.isTerminal(stream) : text("color") === "always";
   return {
     operands,
     text,
-    log: createLog(given.has("verbose")),
+    log: createLog(given.has("verbose"), colors("stderr")),
     has: (name) => given.has(name),
     list: (name) => given.get(name) ?? [],
-    color: () =>
-      text("color") === "auto" ? !host.env().NO_COLOR && host.isTerminal("stdout") : text("color") === "always",
+    color: colors("stdout"),
   };
 }
 

@@ -144,4 +144,7 @@ Deno.test("an input that makes Argo CD send far more than the folder is named", 
   assert.deepEqual(brief(wide), ["warning wide-transfer apps/a/release.yaml"]);
   assert.match(wide.findings[0].message, /"nyl\.toml" makes Argo CD send the whole repository for a: 43 files/);
   assert.deepEqual(brief(await fleet(files, { manifestGeneratePaths: "inline" }).check()), []);
+  const accented = await fleet({ ...files, "apps/b/é.yaml": app("b") }, { manifestGeneratePaths: "inline" }).check();
+  assert.deepEqual(brief(accented), ["warning wide-transfer apps/b/é.yaml"]);
+  assert.match(accented.findings[0].hint, /not plain ASCII/);
 });

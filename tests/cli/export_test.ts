@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { app, fleet, readExport, ROOT } from "../support/fleet.ts";
 import { failed, succeeded } from "../support/nyl.ts";
 import { generator, link, names, release, REPO_URL } from "../support/repo.ts";
+import { needsSmallDisk, onSmallDisk } from "../support/small_disk.ts";
 
 const two = { "apps/a.yaml": app("a"), "apps/b.yaml": app("b") };
 const rootApplication = (name, path, ...env) => ({
@@ -135,4 +136,9 @@ Deno.test("two Applications with one name are an error in every preview", async 
     failed(await it.run(...args), "apps/web.yaml", "team/web.yaml", "applicationNameTemplate");
   }
   assert.equal((await it.check()).code, 1);
+});
+
+Deno.test("a full disk leaves no part of an export", needsSmallDisk, async () => {
+  const it = fleet({ ...two, "apps/c.yaml": app("c", `k: ${"x".repeat(2_000_000)}`), "out/.keep": "" });
+  failed(await it.nyl(["export", ROOT, "--out", "out"], { wrapper: onSmallDisk("out", "ls -A out") }), /no space/i);
 });

@@ -98,13 +98,9 @@ Deno.test("a read-only cache still serves, and neither it nor an unreadable one 
   assert.deepEqual([...Deno.readDirSync(options.env.TMPDIR)], []);
 });
 
-Deno.test("a full disk is an error, and leaves the cache empty", {
-  ignore: !shell(`unshare -rm mount -t tmpfs tmpfs ${tempDir()}`),
-}, async () => {
+Deno.test("a full disk is an error, and leaves the cache empty", needsSmallDisk, async () => {
   await using origin = await startOrigin();
   origin.source.commit({ ballast: "x".repeat(2_000_000) });
-  // The small file system lasts only as long as this shell, which prints whatever is left in it.
-  const script =
-    `mount -t tmpfs -o size=1m tmpfs $NYL_CACHE_DIR; "$@"; status=$?; ls $NYL_CACHE_DIR/nyl-v1; exit $status`;
-  failed(await origin.run("main", { wrapper: ["unshare", "-rm", "sh", "-c", script, "sh"] }), "cannot check out");
+  const wrapper = onSmallDisk("$NYL_CACHE_DIR", "ls $NYL_CACHE_DIR/nyl-v1");
+  failed(await origin.run("main", { wrapper }), "cannot check out");
 });

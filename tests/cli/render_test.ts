@@ -108,3 +108,9 @@ Deno.test("a document in one of Nyl's groups, of any era, never reaches a cluste
     'Did you mean "ApplicationGenerator"?',
   );
 });
+
+Deno.test("faults are coloured only on request or on a terminal", async () => {
+  const stderrWith = async (...flags) => (await nyl(["render", "-", ...flags], { stdin: "a: [" })).stderr;
+  assert.ok((await stderrWith("--color", "always")).startsWith("\x1b[31m<stdin>:"));
+  assert.ok((await stderrWith()).startsWith("<stdin>:"));
+});

@@ -58,6 +58,9 @@ async function checkFleet({ session }: Preview, fleet: Fleet): Promise<Finding[]
   const unwanted = fleet.events.filter(({ unwanted }) => unwanted).map(({ file, subject, message }) => (
     { file, message: `an override of ${subject} is ignored: ${message}` }
   ));
+  const unannotated = new Map(
+    fleet.events.filter((it) => it.topic === "annotation").map((it) => [it.subject, it.message]),
+  );
   return [
     ...errors("render", faultsIn(fleet, members)),
     ...ownFindings.flat(),
@@ -65,7 +68,7 @@ async function checkFleet({ session }: Preview, fleet: Fleet): Promise<Finding[]
     ...errors("not-covered", sound.flatMap(uncoveredReads)),
     ...warnings("ignored-override", unwanted),
     ...warnings("leftover-variable", sound.flatMap(leftoverVariables)),
-    ...warnings("wide-transfer", sound.flatMap(wideTransfer)),
+    ...warnings("wide-transfer", sound.flatMap((member) => wideTransfer(member, unannotated.get(member.name)))),
   ];
 }
 

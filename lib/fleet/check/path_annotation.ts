@@ -3,7 +3,7 @@ import { textAt } from "../../base/data.ts";
 import type { Fault } from "../../base/fault.ts";
 import { placeOf } from "../../manifest/resource.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
-import { childOf, commonDir, isWithin, outermost, resolvePath } from "../../source/paths.ts";
+import { childOf, commonDir, dirOf, isWithin, outermost, resolvePath } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
 import { pluginSource } from "../application.ts";
 import type { Member } from "../walk.ts";
@@ -44,25 +44,24 @@ function matches(entry: string, path: string): boolean {
   return pattern.length === segments.length && pattern.every((it, index) => segmentMatcher(it)(segments[index]));
 }
 
-export function wideTransfer(member: Member): Fault[] {
-  const annotation = annotationOf(member);
-  // A generator reads its children's files by nature.
-  if (!annotation || member.unit.inputs?.unknown) return [];
-  const { dir, entries } = annotation;
+/** `unannotated` is the reason, if a generator was asked for an annotation and could write none. */
+export function wideTransfer(member: Member, unannotated: string | undefined): Fault[] {
+  const { invocation: { tree, file }, loaded } = member.unit;
+  const { dir, entries } = annotationOf(member) ?? { dir: dirOf(file), entries: [] };
   const root = transferRoot(dir, entries);
-  if (root === dir) return [];
-  const { tree, file } = member.unit.invocation;
+  // A generator reads its children's files by nature.
+  const generates = loaded?.resources.some(({ object }) => object.kind === "ApplicationGenerator");
+  if (root === dir || generates || (entries.length === 0 && unannotated === undefined)) return [];
   const [own, sent] = [countFiles(tree, dir), countFiles(tree, root)];
   if (sent < own * FAR_MORE.times || sent < own + FAR_MORE.files) return [];
+
+  const what = `${root === "." ? "the whole repository" : `"${root}"`} for ${member.name}: ` +
+    `${sent} files, where its own folder has ${own}`;
   const culprits = entries.filter((entry) => commonDir(dir, [entry]) === root);
   const culprit = culprits.find((entry) => tree.view().kind(entry)) ?? culprits[0];
-  return [{
-    file,
-    message:
-      `"${culprit}" makes Argo CD send ${root === "." ? "the whole repository" : `"${root}"`} for ${member.name}: ` +
-      `${sent} files, where its own folder has ${own}`,
-    hint: culprit.endsWith(".toml") ? "Use manifestGeneratePaths: inline." : "Move that nearer to the release.",
-  }];
+  if (culprit === undefined) return [{ file, message: `Argo CD sends ${what}`, hint: `It has ${unannotated}.` }];
+  const hint = culprit.endsWith(".toml") ? "Use manifestGeneratePaths: inline." : "Move that nearer to the release.";
+  return [{ file, message: `"${culprit}" makes Argo CD send ${what}`, hint }];
 }
 
 function countFiles(tree: Tree, dir: string): number {
