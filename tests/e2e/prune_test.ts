@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { nylCommand, succeeded } from "../support/nyl.ts";
+import { folder } from "../support/repo.ts";
 import { runTool } from "../support/tools.ts";
 import { installArgoCdCrds } from "./support/argocd_objects.ts";
 import { startCluster } from "./support/cluster.ts";
@@ -66,7 +67,7 @@ Deno.test("nyl apply --prune", async (t) => {
       kind: "Preference",
       defaults: [{ command: "delete", options: [{ name: "interactive", default: "true" }] }],
     };
-    const wary = live("wary", { files: { kuberc }, env: { KUBERC: "kuberc" } });
+    const wary = live("wary", { env: { HOME: folder({ ".kube/kuberc": kuberc }).dir } });
     await wary.deploy([settings("a"), ...Array.from({ length: 10 }, (_, index) => account(`a${index}`))]);
     await wary.deploy([settings("a")], ["--prune"]);
     assert.deepEqual(await wary.names("serviceaccounts"), []);

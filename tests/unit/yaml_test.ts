@@ -9,7 +9,7 @@ import { readByKubectl } from "../support/kubectl.ts";
 import { forAll, samplesOf, textOf } from "../support/property.ts";
 import { needs } from "../support/tools.ts";
 
-const NUMERIC = [..."0189_.+-eExXoObB:", "0x", "0b", "0o", "ff", "9223372036854775807"];
+const NUMERIC = [..."0189_.+-eExXoObB:", "0x", "0b", "0o", "017", "ff", "9223372036854775807"];
 const WORDS = ["y", "No", "ON", "null", "~", "<<", ".inf", ".NaN", "2024-01-01", "---", "...", "__proto__"];
 const SYNTAX = [..." \n\t\r#&*!|>'\"%@`,?[]{}=/\\aé\0\x7f\x85\xa0\u2028\ufeff😀", ": ", "- ", " #", "\n\n", "{{"];
 
