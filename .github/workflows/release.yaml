@@ -16,8 +16,8 @@ jobs:
         builder: [bun, deno]
         architecture: [amd64, arm64]
         include:
-          - {architecture: amd64, runner: ubuntu-24.04}
-          - {architecture: arm64, runner: ubuntu-24.04-arm}
+          - { architecture: amd64, runner: ubuntu-24.04 }
+          - { architecture: arm64, runner: ubuntu-24.04-arm }
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4

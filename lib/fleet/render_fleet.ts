@@ -2,12 +2,9 @@ import { failIfAny, type Fault } from "../base/fault.ts";
 import type { Log } from "../base/log.ts";
 import { identify, type Identity, type Scope, scopeAmong } from "../manifest/identity.ts";
 import { metadataText, type Resource } from "../manifest/resource.ts";
-import type { Invocation } from "../project/invocation.ts";
-import type { Session } from "../project/session.ts";
 import { defaultNamespace } from "../render/render.ts";
-import { createPreview } from "./preview.ts";
 import type { Outcome } from "./unit.ts";
-import { type Fleet, type Member, walkFleet } from "./walk.ts";
+import type { Fleet, Member } from "./walk.ts";
 
 export interface RenderedMember extends Member, Outcome {}
 
@@ -17,11 +14,7 @@ export interface Owned extends Resource {
   owner: Member;
 }
 
-/** Renders the root and every Application below it, or fails with the faults of them all. */
-export async function renderFleet(session: Session, invocation: Invocation): Promise<RenderedMember[]> {
-  return await renderWhole(await walkFleet(createPreview(session, invocation.tree), invocation), session.log);
-}
-
+/** Renders every member, or fails with the faults of them all. */
 export async function renderWhole(fleet: Fleet, log: Log): Promise<RenderedMember[]> {
   const members = await renderMembers(fleet.members, log);
   failIfAny(faultsIn(fleet, members));

@@ -32,7 +32,7 @@ export interface Release {
 }
 
 /** Whether a resource is a NylRelease or was meant to be one. */
-export function isRelease(resource: Resource): boolean {
+function isRelease(resource: Resource): boolean {
   const { apiVersion, kind } = resource.object;
   // With a separator missing, the next resource's kind has taken the place of ours.
   if (resource.repeatedKeyLine !== undefined && /^apiVersion:.*\bnyl\./m.test(resource.document.text)) {

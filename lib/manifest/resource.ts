@@ -1,6 +1,6 @@
 import type * as v from "valibot";
 import { isMapping, type Mapping, own } from "../base/data.ts";
-import { fail, mapAll, type Place } from "../base/fault.ts";
+import { fail, Failure, faultsOf, mapAll, type Place } from "../base/fault.ts";
 import { nearest } from "../base/nearest.ts";
 import { validate } from "../base/schema.ts";
 import { type Document, parseDocument, placeOfField, placeOfLine, type Source, splitDocuments } from "./document.ts";
@@ -103,4 +103,13 @@ export function refuseRepeatedKey({ document, repeatedKeyLine }: Resource): void
     ...placeOfLine(document, repeatedKeyLine),
     hint: "Keep one, or put --- between two resources.",
   });
+}
+
+/** Places the faults of `work` at a field. */
+export function atField<T>(resource: Resource, field: string[], work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new Failure(faultsOf(error, placeOf(resource, field)));
+  }
 }

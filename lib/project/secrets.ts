@@ -80,13 +80,21 @@ export function decrypt({ file, text }: SecretsFile, session: Session): Mapping 
     const result = runProgramSync({ program: "sops", args: ["--decrypt", "--output-type", "json", name], env, cwd });
     return parseYaml(outputOf(result, `decrypt ${file}`)).value as Mapping;
   });
-  mapLeaves(values, (leaf) => {
-    for (const form of typeof leaf === "boolean" || leaf === null ? [] : formsOf(String(leaf))) {
-      session.decrypted.add(form);
-      session.log.hide(form);
-    }
-  });
+  mapLeaves(values, (leaf) => typeof leaf === "boolean" || leaf === null || keepSecret(String(leaf), session));
   return values;
+}
+
+function keepSecret(secret: string, session: Session): void {
+  for (const form of formsOf(secret)) {
+    session.decrypted.add(form);
+    session.log.hide(form);
+  }
+}
+
+/** What a template makes of a secret is one too: each word of its output that the text made without secrets lacks. */
+export function keepDerivedSecret(output: string, publicText: string, session: Session): void {
+  const wordsOf = (text: string): Set<string> => new Set(text.split(/[\s"',:[\]{}]+/));
+  for (const word of wordsOf(output).difference(wordsOf(publicText))) keepSecret(word, session);
 }
 
 /** The ways in which a message may quote a secret. */

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { runTool } from "../../tests/support/tools.ts";
 
 /** The same Applications, once for each way of deploying them. Each lives in the top-level folder of its name. */
-export const FLEETS = ["plain", "envsubst", "nyl", "nyl-shared"] as const;
+const FLEETS = ["plain", "envsubst", "nyl", "nyl-shared"] as const;
 export type Fleet = typeof FLEETS[number];
 
 export interface Repository {

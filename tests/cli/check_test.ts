@@ -79,12 +79,7 @@ Deno.test("one object in two Applications is an error on one cluster, and fine o
 Deno.test("a field that changes on each render is named", needs("helm"), async () => {
   const it = fleet(
     {
-      "apps/a/release.yaml": [release("a"), {
-        apiVersion: "nyl.niklasrosenstein.github.com/v1",
-        kind: "HelmChart",
-        metadata: { name: "a" },
-        spec: { chart: { name: "./chart" } },
-      }],
+      "apps/a/release.yaml": [release("a"), helmChart("a", "./chart")],
       "apps/a/chart/Chart.yaml": "apiVersion: v2\nname: a\nversion: 1.0.0\n",
       "apps/a/chart/templates/a.yaml": configMap("a", "fixed: x", "password: p{{ randAlphaNum 20 }}"),
     },

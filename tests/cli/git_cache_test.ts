@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { baseEnv, failed, spawnNyl, succeeded, tempDir } from "../support/nyl.ts";
 import { scriptNamed, startOrigin, state } from "../support/origin.ts";
+import { needsSmallDisk, onSmallDisk } from "../support/small_disk.ts";
 import { requireTool } from "../support/tools.ts";
 import { unprivileged } from "../support/unprivileged.ts";
 

@@ -96,3 +96,20 @@ Deno.test("a chart may hand a secret to an inner chart as a value, but not as it
   assert.deepEqual((await fleet.render("good.yaml", { env: key.env })).map(valuesOf), [{ word: PASSWORD }]);
   failed(await fleet.nyl(["render", "bad.yaml"], { env: key.env }), "the name holds a secret");
 });
+
+Deno.test("what a template makes of a secret reaches no Application, argument or message", tools, async () => {
+  const changed = "{{ secrets.db.password | replace('-', 'x') }}";
+  const fleet = withSecrets({
+    ...chart("web"),
+    "apps/a.yaml": release("a"),
+    "root.yaml": generator(undefined, { annotations: { note: "CHANGED" } }),
+    "chart.yaml": helmChart("CHANGED", "./web"),
+    "twice.yaml": [configMap("CHANGED"), configMap("CHANGED")],
+  });
+  for (
+    const [file, fault] of [["root.yaml", "holds a secret"], ["chart.yaml", "holds a secret"], ["twice.yaml", "twice"]]
+  ) {
+    fleet.write({ [file]: fleet.read(file).replaceAll("CHANGED", changed) });
+    assert.doesNotMatch(failed(await fleet.nyl(["render", file], { env: key.env }), fault), /walrus/);
+  }
+});

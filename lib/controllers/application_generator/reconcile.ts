@@ -1,7 +1,7 @@
-import { fail, Failure, faultsOf, formatPlace, mapAllAsync } from "../../base/fault.ts";
+import { fail, formatPlace, mapAllAsync } from "../../base/fault.ts";
 import type { Work } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
-import { placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
+import { atField, placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
 import { PLACEHOLDER } from "../../project/secrets.ts";
 import { compileNameTemplate } from "./name_template.ts";
@@ -22,13 +22,6 @@ export async function generateApplications(resource: Resource, work: Work): Prom
 }
 
 function compileGenerator(resource: Resource): Generator {
-  function inField<T>(field: string, compile: () => T): T {
-    try {
-      return compile();
-    } catch (error) {
-      throw new Failure(faultsOf(error, placeOf(resource, ["spec", field])));
-    }
-  }
   const { metadata, spec } = validateResource(generatorSchema, resource);
   const name = metadata?.name ?? undefined;
   const template = spec.applicationNameTemplate ?? "{{ .release.name }}";
@@ -36,8 +29,8 @@ function compileGenerator(resource: Resource): Generator {
     name,
     label: name ?? formatPlace(placeOf(resource)),
     spec,
-    nameOf: inField("applicationNameTemplate", () => compileNameTemplate(template, name)),
-    policy: inField("releaseCustomization", () => compilePolicy(spec.releaseCustomization)),
+    nameOf: atField(resource, ["spec", "applicationNameTemplate"], () => compileNameTemplate(template, name)),
+    policy: atField(resource, ["spec", "releaseCustomization"], () => compilePolicy(spec.releaseCustomization)),
   };
 }
 

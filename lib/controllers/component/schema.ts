@@ -3,10 +3,10 @@ import { once, own } from "../../base/data.ts";
 import { anyMapping, fields, filledText } from "../../base/schema.ts";
 import { expandingMetadata } from "../../manifest/expanding.ts";
 import { COMPONENTS_API } from "../../manifest/nyl_api.ts";
-import { type KubeObject, type Resource, validateResource } from "../../manifest/resource.ts";
+import { atField, type KubeObject, type Resource, validateResource } from "../../manifest/resource.ts";
 import { mayBeAlias } from "../../project/alias.ts";
 import type { Context } from "../../project/context.ts";
-import { atField, chartAt, type ChartRequest } from "../helm_chart/request.ts";
+import { chartAt, type ChartRequest } from "../helm_chart/request.ts";
 import { parseShortcut } from "./shortcut.ts";
 
 export const componentSchema = once(() =>

@@ -1,6 +1,7 @@
 import { compareText } from "../../base/data.ts";
 import { fail, mapAllAsync } from "../../base/fault.ts";
 import { host } from "../../host/mod.ts";
+import { atField } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
 import { obtainRemote } from "../../project/vendor.ts";
 import type { Files } from "../../source/tar.ts";
@@ -8,7 +9,7 @@ import type { Remote } from "../../source/vendored.ts";
 import type { Dependency } from "./dependencies.ts";
 import { type ChartFolder, readChartFolder } from "./folder.ts";
 import { isArchive, locateChart } from "./locate.ts";
-import { atField, type ChartRequest, isExact, isRemote, remoteChart } from "./request.ts";
+import { type ChartRequest, isExact, isRemote, remoteChart } from "./request.ts";
 
 /** A whole chart, dependencies included: an archive, or the files of a folder. */
 export type Chart = Uint8Array | Files;

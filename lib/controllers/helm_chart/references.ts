@@ -4,12 +4,13 @@ import type { Loaded } from "../../load/load.ts";
 import type { FileReference } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { NYL_GROUP } from "../../manifest/nyl_api.ts";
+import { atField } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
 import { vendorFolder } from "../../project/vendor.ts";
 import { vendoredPaths } from "../../source/vendored.ts";
 import { readChartFolder } from "./folder.ts";
 import { isArchive, locateChart } from "./locate.ts";
-import { atField, type ChartRequest, isPinned, isRemote } from "./request.ts";
+import { type ChartRequest, isPinned, isRemote } from "./request.ts";
 import { valueFilePaths } from "./values.ts";
 
 /** All that rendering a chart can read, apart from its value files. */

@@ -1,6 +1,6 @@
 import type { Mapping } from "../../base/data.ts";
-import { fail, Failure, faultsOf } from "../../base/fault.ts";
-import { placeOf, type Resource } from "../../manifest/resource.ts";
+import { fail } from "../../base/fault.ts";
+import type { Resource } from "../../manifest/resource.ts";
 import { requireGitUrl } from "../../source/git/url.ts";
 import { tryResolve } from "../../source/paths.ts";
 import type { Remote } from "../../source/vendored.ts";
@@ -73,13 +73,4 @@ function gitChart(url: string, folder: string, version: string): Remote {
 
 function refuseCredentials(instead: string): never {
   fail("the repository's URL holds credentials", { hint: `Take them out, and use ${instead}.` });
-}
-
-/** Places the faults of `work` at a field. */
-export function atField<T>(resource: Resource, field: string[], work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw new Failure(faultsOf(error, placeOf(resource, field)));
-  }
 }

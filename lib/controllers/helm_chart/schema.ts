@@ -3,8 +3,8 @@ import { once } from "../../base/data.ts";
 import { anyMapping, fields, filledText } from "../../base/schema.ts";
 import { expandingMetadata } from "../../manifest/expanding.ts";
 import { NYL_API } from "../../manifest/nyl_api.ts";
-import { type Resource, validateResource } from "../../manifest/resource.ts";
-import { atField, chartAt, type ChartRequest } from "./request.ts";
+import { atField, type Resource, validateResource } from "../../manifest/resource.ts";
+import { chartAt, type ChartRequest } from "./request.ts";
 
 export const helmChartSchema = once(() =>
   fields({

@@ -1,11 +1,12 @@
 import { isMapping, type Mapping, merge } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { parseDocument, placeOfField, splitDocuments } from "../../manifest/document.ts";
+import { atField } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
 import { resolvePath } from "../../source/paths.ts";
 import { suggestPath } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
-import { atField, type ChartRequest } from "./request.ts";
+import type { ChartRequest } from "./request.ts";
 
 export function valueFilePaths({ resource, valueFiles }: ChartRequest, { tree, dir }: Context): string[] {
   return atField(resource, ["spec", "valueFiles"], () =>

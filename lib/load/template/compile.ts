@@ -17,6 +17,7 @@ export interface Compiled {
   steps: (Step & { offset: number })[];
   /** The names that the template itself gives a value. */
   bound: Set<string>;
+  namesSecrets: boolean;
 }
 
 export function compile(file: string, text: string, tags: readonly Tag[], context: Context): Compiled {
@@ -24,6 +25,7 @@ export function compile(file: string, text: string, tags: readonly Tag[], contex
   const variables: Mapping = { profile: context.profile };
   const steps: Compiled["steps"] = [];
   let offset = 0;
+  let namesSecrets = false;
 
   const guarding: Guarding = {
     register(step) {
@@ -32,6 +34,7 @@ export function compile(file: string, text: string, tags: readonly Tag[], contex
     },
     use(name, key) {
       if (name === "secrets" && bound.has(name)) fail('"secrets" cannot be the name of a variable');
+      namesSecrets ||= name === "secrets";
       // Fetched while rendering, so that a branch that is not taken needs no key.
       if (name === "secrets") return { code: "__secrets()", known: {} };
       if (name === "env") variables.env = context.variables.env;
@@ -48,7 +51,7 @@ export function compile(file: string, text: string, tags: readonly Tag[], contex
       throw new Failure(faultsOf(error, { file, line: countNewlines(text, 0, offset) + 1 }));
     }
   });
-  return { tags: rewritten, variables, steps, bound };
+  return { tags: rewritten, variables, steps, bound, namesSecrets };
 }
 
 function copyValues(values: Mapping, key: string | undefined, into: Mapping): void {

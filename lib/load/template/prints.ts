@@ -20,9 +20,7 @@ export function renderPrints(
   compiled: Compiled,
   evaluate: (template: string) => string,
 ): string | undefined {
-  const standsAlone = ({ open, close }: Tag, index: number): boolean =>
-    open === "{{" && close === "}}" && !compiled.tags[index].includes("__secrets(");
-  if (!tags.every(standsAlone)) return undefined;
+  if (!tags.every(({ open, close }) => open === "{{" && close === "}}")) return undefined;
 
   const printed = cached(printedWith, emitJson(compiled.variables), () => new Map<string, string>());
   const unknown = compiled.tags.filter((tag) => !printed.has(tag));

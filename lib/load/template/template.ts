@@ -4,7 +4,8 @@ import { LIMITS, MiB } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
 import type { Source } from "../../manifest/document.ts";
-import type { Context } from "../../project/context.ts";
+import { Context } from "../../project/context.ts";
+import { keepDerivedSecret } from "../../project/secrets.ts";
 import { assemble, originsOf } from "./assemble.ts";
 import { compile, type Compiled } from "./compile.ts";
 import { runEngine } from "./engine.ts";
@@ -29,12 +30,16 @@ export function renderTemplate(
   const run = (marked: boolean): string => {
     const template = assemble(text, tags, compiled.tags, marked);
     // Waiting for a key service is not the template's doing.
-    const patience = context.session.decrypt && template.includes("__secrets(") ? 12 : 1;
+    const patience = context.session.decrypt && compiled.namesSecrets ? 12 : 1;
     return mayRunLong ? within(LIMITS.templateSeconds * patience, file, () => evaluate(template)) : evaluate(template);
   };
-  const output = (mayRunLong ? undefined : renderPrints(text, tags, compiled, evaluate)) ?? run(false);
+  const output = (mayRunLong || compiled.namesSecrets ? undefined : renderPrints(text, tags, compiled, evaluate)) ??
+    run(false);
   if (output.length > text.length + LIMITS.templateGrowth) {
     fail(`the template adds more than ${LIMITS.templateGrowth / MiB} MiB of text`, { file });
+  }
+  if (context.holdsSecrets && compiled.namesSecrets) {
+    keepDerivedSecret(output, `${text}\n${withPlaceholders(file, text, context, tags)}`, context.session);
   }
   // Lines are wanted only for a fault, and are then found by rendering again.
   const origins = once((): number[] => {
@@ -46,6 +51,15 @@ export function renderTemplate(
     }
   });
   return { file, text: output, originalLine: (line) => origins()[line - 1] ?? line, secret: context.holdsSecrets };
+}
+
+function withPlaceholders(file: string, text: string, { session, invocation }: Context, tags: readonly Tag[]): string {
+  try {
+    return renderTemplate(file, text, new Context({ ...session, decrypt: false }, invocation), tags).text;
+  } catch {
+    // Then all that the template printed counts as secret.
+    return "";
+  }
 }
 
 function execute(file: string, text: string, template: string, compiled: Compiled, context: Context): string {
