@@ -36,11 +36,11 @@ export type Root = Omit<Invocation, "tree">;
 
 /**
  * Finds every Application below a root file. Only those that may hold others are rendered on the way. With a `focus`,
- * some that its change does not touch are left out.
+ * some that its change does not touch are left out, and there are no events.
  */
 export async function walkFleet(preview: Preview, root: Root, focus?: Touches): Promise<Fleet> {
   const fleet: Fleet = { members: [], faults: [], events: [], hasRootApplication: false };
-  const session = { ...preview.session, observe: (event: Event) => void fleet.events.push(event) };
+  const session = { ...preview.session, observe: focus ? undefined : (event: Event) => void fleet.events.push(event) };
   const unit = createUnit(session, { ...root, tree: preview.tree }, true, [], focus);
   const top: Member = { name: unit.loaded?.release?.name ?? "root", key: "", cluster: IN_CLUSTER, unit };
   const byKey = new Map<string, { application: Resource; member?: Member }>();

@@ -28,6 +28,9 @@ export function checkout(dir: string, files: Files, committed: boolean = false):
   if (committed) {
     git(dir, "add", "--all");
     git(dir, "commit", "--quiet", "--message", "Start");
+    // Git reads every file that is as new as its index in each comparison, which no lived-in checkout has to.
+    new Deno.Command("sleep", { args: ["1"] }).outputSync();
+    git(dir, "status", "--short");
   }
   return dir;
 }

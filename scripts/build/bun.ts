@@ -41,7 +41,7 @@ export async function buildWithBun(architecture: Architecture, output: string): 
     "--compile",
     // Machine code starts twice as fast as bytecode, but Bun makes it only for the processor that it runs on.
     ...architecture === thisArchitecture
-      ? ["--aot"]
+      ? ["--aot", "--trim"]
       : ["--bytecode", "--format=esm", ...await crossFlags(architecture)],
     // The plugin runs in a tenant's folder, whose settings must have no effect.
     "--no-compile-autoload-dotenv",

@@ -1,4 +1,4 @@
-import { once } from "../../base/data.ts";
+import { type Mapping, once } from "../../base/data.ts";
 import { messageOf } from "../../base/fault.ts";
 import { load, type Loaded } from "../../load/load.ts";
 import type { Release } from "../../load/release.ts";
@@ -7,6 +7,7 @@ import type { Manager } from "../../manager/manager.ts";
 import type { KubeObject, Resource } from "../../manifest/resource.ts";
 import { Context } from "../../project/context.ts";
 import type { Declared } from "../../project/declared.ts";
+import type { Invocation } from "../../project/invocation.ts";
 import type { Event, Session } from "../../project/session.ts";
 import type { Tree } from "../../source/tree.ts";
 import { type Builder, withPathAnnotation } from "./application.ts";
@@ -45,23 +46,18 @@ const CLASH_HINT = "Rename one release, or tell them apart with the generator's 
 export function generateChild(family: Family, tree: Tree, file: string): Child {
   const text = tree.text(file);
   if (!mentionsNyl(text)) return { events: [] };
+  const invocation = { tree, file, text, pluginEnv: family.pluginEnv };
+  const bystander = bystanderOf(family, invocation);
+  if (bystander) return { application: bystander, events: [] };
+
   const contexts: Context[] = [];
   const newContext = (): Context => {
-    const context = new Context(family.session, { tree, file, text, pluginEnv: family.pluginEnv });
+    const context = new Context(family.session, invocation);
     contexts.push(context);
     return context;
   };
 
   try {
-    const { focus } = family.session;
-    const bystander = focus && bystanderIn(text, newContext(), family.nameOf, focus);
-    if (bystander) {
-      const object = family.build(family.nameOf(bystander, file), bystander, file, undefined) as KubeObject;
-      return {
-        application: { object, document: bystander.resource.document, clashHint: CLASH_HINT, bystander: true },
-        events: [],
-      };
-    }
     const studied = study(family, newContext);
     const release = studied.loaded?.release ?? scanFile(file, text, once(newContext), family.manager);
     return release ? childOf(family, tree, file, release, studied) : { events: [] };
@@ -71,6 +67,20 @@ export function generateChild(family: Family, tree: Tree, file: string): Child {
       tree.absorb(context.projectTree);
     }
   }
+}
+
+/** What it read goes unrecorded, since the only change that will be asked about does not touch that. */
+function bystanderOf(
+  { session, nameOf, build }: Family,
+  invocation: Invocation & { text: string },
+): Resource | undefined {
+  const { file, text } = invocation;
+  const release = session.focus && bystanderIn(text, new Context(session, invocation), nameOf, session.focus);
+  return release && { ...asResource(build(nameOf(release, file), release, file, undefined), release), bystander: true };
+}
+
+function asResource(application: Mapping, { resource }: Release): Resource {
+  return { object: application as KubeObject, document: resource.document, clashHint: CLASH_HINT };
 }
 
 /** A release as its own render will load it, and what it depends on; or else why that is not known. */
@@ -113,8 +123,5 @@ function childOf(family: Family, tree: Tree, file: string, release: Release, stu
     }
   }
   if (paths !== "none") object = withPathAnnotation(object, declared);
-  return {
-    application: { object: object as KubeObject, document: release.resource.document, clashHint: CLASH_HINT },
-    events,
-  };
+  return { application: asResource(object, release), events };
 }
