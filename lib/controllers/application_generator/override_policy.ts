@@ -26,13 +26,16 @@ export interface Policy {
 }
 
 export function compilePolicy(customization: GeneratorSpec["releaseCustomization"]): Policy {
-  const compile = (patterns: string[]): Segments[] => mapAll(patterns, compileFieldPattern).flat();
-  // A slip in an allowed path shows, as a warning on the Application. One in a denied path never would.
-  mapAll(customization?.deniedPaths ?? [], (pattern) => refuseMisspeltPath(pattern, IMMUTABLE));
-  return {
-    allowed: compile(customization?.allowedPaths ?? DEFAULT_ALLOWED),
+  const denied = mapAll([...IMMUTABLE, ...customization?.deniedPaths ?? []], (pattern) => {
+    const compiled = compileFieldPattern(pattern);
+    // A slip in an allowed path shows, as a warning on the Application. One in a denied path never would.
+    refuseMisspeltPath(pattern, IMMUTABLE);
     // Denying a field denies all that is in it.
-    denied: compile([...IMMUTABLE, ...customization?.deniedPaths ?? []]).map((segments) => [...segments, "**"]),
+    return compiled.map((segments): Segments => [...segments, "**"]);
+  });
+  return {
+    allowed: mapAll(customization?.allowedPaths ?? DEFAULT_ALLOWED, compileFieldPattern).flat(),
+    denied: denied.flat(),
   };
 }
 
