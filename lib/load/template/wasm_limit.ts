@@ -27,6 +27,7 @@ export function withMemoryLimit(module: Uint8Array, maxBytes: number): Uint8Arra
   const minimum = readNumber(module, size.end + 2).value;
   const body = [1, 1, ...writeNumber(minimum), ...writeNumber(maxBytes / PAGE_BYTES)];
   const section = [MEMORY_SECTION, body.length, ...body];
+  if (section.every((byte, index) => module[start + index] === byte)) return module as Uint8Array<ArrayBuffer>;
   const rest = module.subarray(size.end + size.value);
 
   const limited = new Uint8Array(start + section.length + rest.length);
