@@ -36,7 +36,7 @@ function formatTiming({ medianMs, peakBytes }: Timing): string {
 }
 
 function formatRatio(ratio: number): string {
-  const times = (it: number): string => `${Number(it.toPrecision(it < 100 ? 2 : 3))}x`;
+  const times = (it: number): string => `${Number(it.toPrecision(3))}x`;
   return ratio >= 1 ? `${times(ratio)} as fast` : `${times(1 / ratio)} as long`;
 }
 

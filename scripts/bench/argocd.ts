@@ -2,8 +2,8 @@
 //
 //   deno run -A scripts/bench/argocd.ts [--apps 100] [--files 3000,30000] [--slow-apps 8] [--rounds 3]
 //
-// Beyond the first size, the rows that are sent the whole repository use only --slow-apps Applications. The other
-// rows are the median of --rounds runs.
+// Beyond the first size, the rows that are sent the whole repository use only --slow-apps Applications. Those
+// rows are run once, but for envsubst at the first size; it and all other rows are the median of --rounds runs.
 
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -62,7 +62,8 @@ async function measure(tables: Table[]): Promise<void> {
       for (const row of rows) {
         console.error(`${repository.files} files: ${row.label}`);
         const times: number[] = [];
-        while (times.length < (row.sendsAll ? 1 : count(flags.rounds))) {
+        const rounds = row.sendsAll && row !== tables[0].rows[1] ? 1 : count(flags.rounds);
+        while (times.length < rounds) {
           times.push(await timeEach(bench, row.applications));
         }
         row.ms = times.sort((a, b) => a - b)[times.length >> 1];

@@ -28,10 +28,12 @@ export async function timeEach({ cluster, argo }: Bench, applications: KubeObjec
   }));
   const start = performance.now();
   await cluster.apply(renamed);
-  const compared = await cluster.waitFor("a sync status", async () => {
-    const all = await argo.apps();
-    return all.every(({ status }) => status?.sync?.status) ? all : undefined;
-  }, { timeoutMs: 300_000, intervalMs: Math.max(20, applications.length) });
+  // One at a time: listing them all again and again would take a good share of the cores from Argo CD.
+  const compared: KubeObject[] = [];
+  for (const { metadata: { name } } of renamed) {
+    const wait = { timeoutMs: 300_000, intervalMs: 50 };
+    compared.push(await argo.waitForApp(name, "to have a sync status", ({ status }) => status?.sync?.status, wait));
+  }
   const elapsed = performance.now() - start;
 
   const failed = compared.find(({ status }) => status.sync.status !== "OutOfSync" || !status.resources?.length);
