@@ -1,9 +1,10 @@
+import { cascades } from "../argocd/cascade.ts";
 import { listAt, own, textAt } from "../base/data.ts";
 import type { Placed } from "../manager/controller.ts";
 import { isCrd } from "../manifest/identity.ts";
 import { groupKind } from "./api.ts";
 import type { ApplySet } from "./apply_set.ts";
-import { annotationList, annotationOf, finalizersOf, kindsDefinedBy } from "./objects.ts";
+import { annotationList, annotationOf, kindsDefinedBy } from "./objects.ts";
 
 const SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
 
@@ -46,8 +47,6 @@ export function riskOf(orphan: Placed): string | undefined {
     case "ApplicationSet.argoproj.io":
       return "its Applications go too";
     case "Application.argoproj.io":
-      return finalizersOf(orphan).some((name) => name.startsWith("resources-finalizer.argocd.argoproj.io"))
-        ? "all that it deployed goes too"
-        : undefined;
+      return cascades(object) ? "all that it deployed goes too" : undefined;
   }
 }

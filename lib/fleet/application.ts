@@ -34,11 +34,6 @@ export function destinationOf(object: KubeObject, home: string): string {
   return !cluster || cluster === IN_CLUSTER || cluster === "https://kubernetes.default.svc" ? home : cluster;
 }
 
-/** Whether deleting an Application deletes its workloads too. */
-export function cascades(object: KubeObject): boolean {
-  return listAt(object, ["metadata", "finalizers"]).some((it) => /^resources-finalizer\.argocd\./.test(String(it)));
-}
-
 /** What Argo CD would ask of the plugin for an Application. `view` records what that depends on. */
 export function invocationOf(object: KubeObject, tree: Tree, view: Tree): Invocation {
   const application = metadataText(object, "name") ?? "";

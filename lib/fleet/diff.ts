@@ -1,8 +1,8 @@
+import { cascades } from "../argocd/cascade.ts";
 import { failIfAny, Failure, formatPlace } from "../base/fault.ts";
 import type { Log } from "../base/log.ts";
 import { compareObjects } from "../report/compare.ts";
 import type { Report, Section } from "../report/report.ts";
-import { cascades } from "./application.ts";
 import { changedSecretKeys, type Comparison, type Pair } from "./compare.ts";
 import { brokenReferences } from "./guards.ts";
 import { ownedBy, type RenderedMember, renderMembers, scopeIn } from "./render_fleet.ts";

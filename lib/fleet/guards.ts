@@ -1,11 +1,11 @@
 import type { Fault } from "../base/fault.ts";
 import type { Log } from "../base/log.ts";
 import { blockedDeletions } from "../manager/guards.ts";
-import { formatIdentity, identityKey } from "../manifest/identity.ts";
+import { formatIdentity } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import { manager } from "../render/controllers.ts";
 import type { Comparison } from "./compare.ts";
-import { type Owned, ownedBy, renderMembers, scopeIn } from "./render_fleet.ts";
+import { keyInFleet, type Owned, ownedBy, renderMembers, scopeIn } from "./render_fleet.ts";
 
 /** One fault for each reference to something that the earlier fleet had and the present one lacks. */
 export async function brokenReferences({ affected, whole }: Comparison, log: Log): Promise<Fault[]> {
@@ -14,10 +14,9 @@ export async function brokenReferences({ affected, whole }: Comparison, log: Log
   // What an Application that fails would have held is not known, and its own fault is reported anyway.
   const failing = new Set(current.filter(({ faults }) => faults.length > 0).map(({ key }) => key));
   const nearby = scopeIn([...earlier, ...current]);
-  const placeKey = ({ owner, identity }: Owned): string => `${owner.cluster}/${identityKey(identity)}`;
-  const staying = new Set(current.flatMap((member) => ownedBy(member, nearby)).map(placeKey));
+  const staying = new Set(current.flatMap((member) => ownedBy(member, nearby)).map(keyInFleet));
   const removed = earlier.filter(({ key }) => !failing.has(key)).flatMap((member) => ownedBy(member, nearby))
-    .filter((owned) => isProtected(owned) && !staying.has(placeKey(owned)));
+    .filter((owned) => isProtected(owned) && !staying.has(keyInFleet(owned)));
   if (removed.length === 0) return [];
 
   // Only now is it worth rendering the Applications that did not change.

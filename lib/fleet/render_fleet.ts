@@ -1,6 +1,6 @@
 import { failIfAny, type Fault } from "../base/fault.ts";
 import type { Log } from "../base/log.ts";
-import { identify, type Identity, type Scope, scopeAmong } from "../manifest/identity.ts";
+import { identify, type Identity, identityKey, type Scope, scopeAmong } from "../manifest/identity.ts";
 import { metadataText, type Resource } from "../manifest/resource.ts";
 import { defaultNamespace } from "../render/render.ts";
 import type { Outcome } from "./unit.ts";
@@ -50,4 +50,9 @@ export function ownedBy(owner: RenderedMember, scope: Scope): Owned[] {
       identify({ ...object, metadata: { ...object.metadata as object, name } }, scope, namespace)!;
     return { ...resource, identity, owner };
   });
+}
+
+/** The same for two resources only if they are one object on one cluster. */
+export function keyInFleet({ owner, identity }: Owned): string {
+  return `${owner.cluster}/${identityKey(identity)}`;
 }

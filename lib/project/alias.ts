@@ -22,3 +22,8 @@ export function aliasKey(): v.GenericSchema<string, string> {
     ),
   );
 }
+
+/** The kinds, without their API versions, that some aliases give a meaning to. */
+export function aliasedKinds(aliases: Record<string, string> = {}): string[] {
+  return Object.keys(aliases).map((key) => key.split("/").at(-1)!);
+}

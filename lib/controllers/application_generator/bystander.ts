@@ -2,6 +2,7 @@ import { sourceOverrideNames } from "../../argocd/path_annotation.ts";
 import { findRelease, type Release } from "../../load/release.ts";
 import { renderTemplate } from "../../load/template/template.ts";
 import { readResources } from "../../manifest/resource.ts";
+import { aliasedKinds } from "../../project/alias.ts";
 import type { Context } from "../../project/context.ts";
 import type { Touches } from "../../project/session.ts";
 import { childOf } from "../../source/paths.ts";
@@ -18,8 +19,8 @@ export function bystanderIn(text: string, context: Context, nameOf: Namer, touch
   try {
     tree.kind(file);
     const source = renderTemplate(file, text, context);
-    const aliases = Object.keys(context.project().settings.aliases ?? {});
-    if (mayHoldMore(source.text) || aliases.some((alias) => source.text.includes(alias.split("/").at(-1)!))) return;
+    const aliases = aliasedKinds(context.project().settings.aliases);
+    if (mayHoldMore(source.text) || aliases.some((kind) => source.text.includes(kind))) return;
 
     const release = findRelease(readResources({ ...source, text: upToLastMention(source.text) }));
     if (!release || release.resource.item || release.include.length + release.inputs.length > 0) return;

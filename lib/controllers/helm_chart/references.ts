@@ -5,6 +5,7 @@ import type { FileReference } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { NYL_GROUP } from "../../manifest/nyl_api.ts";
 import { atField } from "../../manifest/resource.ts";
+import { aliasedKinds } from "../../project/alias.ts";
 import type { Context } from "../../project/context.ts";
 import { vendorFolder } from "../../project/vendor.ts";
 import { vendoredPaths } from "../../source/vendored.ts";
@@ -47,7 +48,7 @@ export function valueFileReferences(request: ChartRequest, loaded: Loaded): File
 
 /** Matches text from which a chart may make more resources for nyl, or Applications that nyl renders. */
 function signsOfNesting(context: Context): RegExp {
-  const aliases = Object.keys(context.project().settings.aliases ?? {}).map((key) => key.split("/").at(-1)!);
+  const aliases = aliasedKinds(context.project().settings.aliases);
   return new RegExp(`\\b(${[NYL_GROUP, PLUGIN_NAME, ...aliases].map(RegExp.escape).join("|")})\\b`);
 }
 

@@ -1,12 +1,21 @@
+import { cached } from "../../base/data.ts";
 import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
-import { formatIdentity, identityKey } from "../../manifest/identity.ts";
+import { formatIdentity } from "../../manifest/identity.ts";
 import { placeOf } from "../../manifest/resource.ts";
 import type { Former } from "../../source/overlay.ts";
 import { pluginSource } from "../application.ts";
 import { compareFleets } from "../compare.ts";
 import { brokenReferences } from "../guards.ts";
 import type { Preview } from "../preview.ts";
-import { faultsIn, type Owned, ownedBy, type RenderedMember, renderMembers, scopeIn } from "../render_fleet.ts";
+import {
+  faultsIn,
+  keyInFleet,
+  type Owned,
+  ownedBy,
+  type RenderedMember,
+  renderMembers,
+  scopeIn,
+} from "../render_fleet.ts";
 import type { Unit } from "../unit.ts";
 import { type Fleet, type Member, type Root, walkFleet } from "../walk.ts";
 import { errors, type Finding, warnings } from "./finding.ts";
@@ -51,10 +60,9 @@ export async function checkFleets(
 async function checkFleet({ session }: Preview, fleet: Fleet): Promise<Finding[]> {
   const members = await renderMembers(fleet.members, session.log);
   const sound = members.filter(({ faults }) => faults.length === 0);
-  const ownFindings = await Promise.all(sound.map((member) => {
-    if (!foundInUnit.has(member.unit)) foundInUnit.set(member.unit, renderAgain(member, session));
-    return foundInUnit.get(member.unit)!;
-  }));
+  const ownFindings = await Promise.all(
+    sound.map((it) => cached(foundInUnit, it.unit, () => renderAgain(it, session))),
+  );
   const unwanted = fleet.events.filter(({ unwanted }) => unwanted).map(({ file, subject, message }) => (
     { file, message: `an override of ${subject} is ignored: ${message}` }
   ));
@@ -91,7 +99,7 @@ function ownedTwice(members: RenderedMember[]): Fault[] {
   const scope = scopeIn(members);
   const seen = new Map<string, Owned>();
   return members.flatMap((member) => ownedBy(member, scope)).flatMap((owned): Fault[] => {
-    const key = `${owned.owner.cluster}/${identityKey(owned.identity)}`;
+    const key = keyInFleet(owned);
     const first = seen.get(key);
     if (!first && !key.endsWith("*")) seen.set(key, owned);
     // The walk has dealt with an Application that manages itself or stands twice.

@@ -1,4 +1,5 @@
 import { transferRoot } from "../../argocd/path_annotation.ts";
+import { cached } from "../../base/data.ts";
 import { type Fault, faultsOf } from "../../base/fault.ts";
 import { metadataText, placeOf, type Resource } from "../../manifest/resource.ts";
 import type { Session } from "../../project/session.ts";
@@ -46,6 +47,6 @@ function unstable(first: Resource, second: Resource, { unit }: RenderedMember, h
 
 function narrow(tree: Tree, sent: string): Tree {
   if (sent === ".") return tree;
-  const trees = narrowed.get(tree) ?? narrowed.set(tree, new Map()).get(tree)!;
-  return trees.get(sent) ?? trees.set(sent, Tree.of({ ...tree.store, sent })).get(sent)!;
+  const trees = cached(narrowed, tree, () => new Map<string, Tree>());
+  return cached(trees, sent, () => Tree.of({ ...tree.store, sent }));
 }
