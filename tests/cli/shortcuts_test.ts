@@ -6,7 +6,7 @@ import { app, fleet, ROOT } from "../support/fleet.ts";
 import { failed } from "../support/nyl.ts";
 import { samplesOf, textOf } from "../support/property.ts";
 import { configMap, generator, link, release, yaml } from "../support/repo.ts";
-import { printedBy } from "../support/templates.ts";
+import { faultsIn, printedBy } from "../support/templates.ts";
 
 Deno.test("tags that are evaluated once for many files print what the whole template would", async () => {
   const pieces = [
@@ -19,6 +19,36 @@ Deno.test("tags that are evaluated once for many files print what the whole temp
   // A comment makes the engine take the whole file.
   const printed = await printedBy([...templates, ...templates.map((it) => `{# whole #}${it}`)]);
   assert.deepEqual(printed.slice(0, templates.length), printed.slice(templates.length));
+});
+
+Deno.test("a value that is only looked up prints as it would through the engine", async () => {
+  const values = [
+    ...['""', '" a "', '"é😀"', '"<&>\'\\""', '"\\uFEFFa"', '"{{ 1 }}"', '"0o17"', '"a\\tb"', `"${"a".repeat(2000)}"`],
+    ...["true", "false", "0", "-7", "2147483648", "9007199254740991", "9007199254740993", "1e21"],
+    ...["1.0", "0.5", "-0.0", "2027-01-02", '["a"]', "{ b = 1, a = 2 }"],
+  ];
+  const project = `[profile.default.values]\n${values.map((it, at) => `v${at} = { items = ${it} }\n`).join("")}`;
+  const filters = ["", "| quote", "| b64encode", "| b64encode | b64decode", "| sha256", "| toyaml", "| string"];
+  const templates = values.flatMap((value, at) =>
+    (/^[[{]/.test(value) ? [""] : filters).flatMap((filter) => [
+      `{{ values.v${at}.items ${filter} }}`,
+      `{{values["v${at}"]['items']${filter}}}`,
+    ])
+  ).concat("{{ profile }}", "{{ env.NYL_A | slug }}", "{{ env['NYL_A'] }}{{ env.NYL_A }}");
+  const options = { project, env: { NYL_A: "A b" } };
+  const whole = await printedBy(templates.map((it) => `{# whole #}${it}`), options);
+  assert.deepEqual(await printedBy(templates, options), whole);
+});
+
+Deno.test("a lookup that fails gives the fault that the engine would", async () => {
+  const project = '[profile.default.values]\ntext = "?"\nlist = [1]\nby = { 0 = "a", "a b" = 1 }\n';
+  const templates = [
+    ...["values.nope", "values.text.length", "values.list.length", "values.by.0", "values.by.constructor", "env.PATH"],
+    ...["values.text | slug", "values.list | quote", "values.text | quote.a", "values.text values", "values.", ""],
+  ].map((it) => `a: 1\nb: {{ ${it} }}\n`);
+  const whole = await faultsIn(templates.map((it) => `{# whole #}${it}`), { project });
+  assert.deepEqual(await faultsIn(templates, { project }), whole);
+  for (const fault of whole) assert.match(fault, /^2: /);
 });
 
 Deno.test("one tag prints each release's own value", async () => {

@@ -13,12 +13,13 @@ function dataOf(line) {
   return load(new Context(session, fileInvocation(session, `${dir}/a.yaml`))).resources[0].object.data;
 }
 
-Deno.test("the engine is loaded once, and only for a file that has Jinja in it", () => {
+Deno.test("the engine is loaded once, and only for a file that does more than look up values", () => {
   const { templateEngine } = host;
   let loads = 0;
   host.templateEngine = () => (loads++, templateEngine());
   try {
     assert.deepEqual([dataOf("a: '{{ .x }} ${#y}'"), loads], [{ a: "{{ .x }} ${#y}" }, 0]);
+    assert.deepEqual([dataOf("a: {{ profile | slug | quote }}"), loads], [{ a: "default" }, 0]);
     assert.deepEqual([dataOf("a: {{ 1 }}"), dataOf("a: {{ 2 }}"), loads], [{ a: 1 }, { a: 2 }, 1]);
   } finally {
     host.templateEngine = templateEngine;

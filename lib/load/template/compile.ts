@@ -5,6 +5,7 @@ import { countNewlines } from "../../base/text.ts";
 import type { Context } from "../../project/context.ts";
 import { slipIn } from "./foreign.ts";
 import { guardExpression, type Guarding, type Step } from "./guard.ts";
+import { globalValue } from "./lookups.ts";
 import { guardStatement, namesBoundBy } from "./statement.ts";
 import { type Tag, WAYS_OUT } from "./tags.ts";
 
@@ -22,7 +23,7 @@ export interface Compiled {
 
 export function compile(file: string, text: string, tags: readonly Tag[], context: Context): Compiled {
   const bound = new Set(tags.flatMap(({ type, tokens }) => type === "statement" ? namesBoundBy(tokens) : []));
-  const variables: Mapping = { profile: context.profile };
+  const variables: Mapping = {};
   const steps: Compiled["steps"] = [];
   let offset = 0;
   let namesSecrets = false;
@@ -37,8 +38,9 @@ export function compile(file: string, text: string, tags: readonly Tag[], contex
       namesSecrets ||= name === "secrets";
       // Fetched while rendering, so that a branch that is not taken needs no key.
       if (name === "secrets") return { code: "__secrets()", known: {} };
-      if (name === "env") variables.env = context.variables.env;
-      if (name === "values") copyValues(context.values(key), key, (variables.values ??= {}) as Mapping);
+      const value = globalValue(context, name, key);
+      if (name === "values") copyValues(value as Mapping, key, (variables.values ??= {}) as Mapping);
+      else if (value !== undefined) variables[name] = value;
       return { code: name, known: bound.has(name) ? undefined : own(variables, name) };
     },
   };

@@ -1,11 +1,13 @@
 import { cached } from "../../base/data.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import type { Compiled } from "./compile.ts";
 import type { Tag } from "./tags.ts";
 
 const SEPARATOR = "\uE002";
-/** A longer text is not worth its memory, and many copies of one could pass the limit on output unnoticed. */
-const MAX_PRINTED_LENGTH = 1000;
+// Within these two, the output cannot pass its limit, which only the engine can enforce before the memory is spent.
+export const MAX_PRINTED_LENGTH = 1000;
+const MAX_TAGS = LIMITS.templateGrowth / MAX_PRINTED_LENGTH;
 
 /** By the variables that a file names, what each tag has printed. */
 const printedWith = new Map<string, Map<string, string>>();
@@ -20,7 +22,7 @@ export function renderPrints(
   compiled: Compiled,
   evaluate: (template: string) => string,
 ): string | undefined {
-  if (!tags.every(({ open, close }) => open === "{{" && close === "}}")) return undefined;
+  if (!onlyPrint(tags)) return undefined;
 
   const printed = cached(printedWith, emitJson(compiled.variables), () => new Map<string, string>());
   const unknown = compiled.tags.filter((tag) => !printed.has(tag));
@@ -29,8 +31,18 @@ export function renderPrints(
     if (outputs.length !== unknown.length || outputs.some((it) => it.length > MAX_PRINTED_LENGTH)) return undefined;
     unknown.forEach((tag, index) => printed.set(tag, outputs[index]));
   }
+  return withPrinted(text, tags, compiled.tags.map((tag) => printed.get(tag)!));
+}
+
+/** Whether each tag prints, and leaves the text around it as it is. */
+export function onlyPrint(tags: readonly Tag[]): boolean {
+  return tags.length <= MAX_TAGS && tags.every(({ open, close }) => open === "{{" && close === "}}");
+}
+
+/** `text` with each tag replaced by what it printed. */
+export function withPrinted(text: string, tags: readonly Tag[], printed: readonly string[]): string {
   const pieces = tags.map(({ start }, index) =>
-    text.slice(tags[index - 1]?.end ?? 0, start) + printed.get(compiled.tags[index])
+    text.slice(index === 0 ? 0 : tags[index - 1].end, start) + printed[index]
   );
   return pieces.join("") + text.slice(tags[tags.length - 1].end);
 }

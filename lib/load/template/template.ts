@@ -9,6 +9,7 @@ import { keepDerivedSecret } from "../../project/secrets.ts";
 import { assemble, originsOf } from "./assemble.ts";
 import { compile, type Compiled } from "./compile.ts";
 import { runEngine } from "./engine.ts";
+import { renderLookups } from "./lookups.ts";
 import { renderPrints } from "./prints.ts";
 import { findTags, type Tag } from "./tags.ts";
 import { hintForUndefined } from "./undefined_name.ts";
@@ -24,33 +25,50 @@ export function renderTemplate(
   tags: readonly Tag[] = findTags(text),
 ): Source {
   if (tags.length === 0) return { file, text };
-  const compiled = compile(file, text, tags, context);
-  const mayRunLong = compiled.tags.some((tag) => MAY_RUN_LONG.test(tag));
-  const evaluate = (template: string): string => execute(file, text, template, compiled, context);
-  const run = (marked: boolean): string => {
-    const template = assemble(text, tags, compiled.tags, marked);
-    // Waiting for a key service is not the template's doing.
-    const patience = context.session.decrypt && compiled.namesSecrets ? 12 : 1;
-    return mayRunLong ? within(LIMITS.templateSeconds * patience, file, () => evaluate(template)) : evaluate(template);
-  };
-  const output = (mayRunLong || compiled.namesSecrets ? undefined : renderPrints(text, tags, compiled, evaluate)) ??
-    run(false);
+  const template = once(() => prepare(file, text, tags, context));
+  const output = renderLookups(text, tags, context) ?? template().render();
   if (output.length > text.length + LIMITS.templateGrowth) {
     fail(`the template adds more than ${LIMITS.templateGrowth / MiB} MiB of text`, { file });
   }
-  if (context.holdsSecrets && compiled.namesSecrets) {
+  if (context.holdsSecrets && template().namesSecrets) {
     keepDerivedSecret(output, `${text}\n${withPlaceholders(file, text, context, tags)}`, context.session);
   }
   // Lines are wanted only for a fault, and are then found by rendering again.
   const origins = once((): number[] => {
     try {
-      return originsOf(run(true));
+      return originsOf(template().renderMarked());
     } catch {
       // The marks went through a filter that could not take them.
       return [];
     }
   });
   return { file, text: output, originalLine: (line) => origins()[line - 1] ?? line, secret: context.holdsSecrets };
+}
+
+/** A file that is ready for the engine. */
+interface Template {
+  namesSecrets: boolean;
+  render(): string;
+  /** With the marks that `originsOf` reads. */
+  renderMarked(): string;
+}
+
+function prepare(file: string, text: string, tags: readonly Tag[], context: Context): Template {
+  const compiled = compile(file, text, tags, context);
+  const { namesSecrets } = compiled;
+  const mayRunLong = compiled.tags.some((tag) => MAY_RUN_LONG.test(tag));
+  const evaluate = (template: string): string => execute(file, text, template, compiled, context);
+  const run = (marked: boolean): string => {
+    const template = assemble(text, tags, compiled.tags, marked);
+    // Waiting for a key service is not the template's doing.
+    const patience = context.session.decrypt && namesSecrets ? 12 : 1;
+    return mayRunLong ? within(LIMITS.templateSeconds * patience, file, () => evaluate(template)) : evaluate(template);
+  };
+  return {
+    namesSecrets,
+    render: () => (mayRunLong || namesSecrets ? undefined : renderPrints(text, tags, compiled, evaluate)) ?? run(false),
+    renderMarked: () => run(true),
+  };
 }
 
 function withPlaceholders(file: string, text: string, { session, invocation }: Context, tags: readonly Tag[]): string {
