@@ -36,9 +36,10 @@ export const command: Command = {
     });
 
     return runOnPreviews(call, first, async (preview) => {
-      const changes = base === undefined ? undefined : await changesSince(store.root, base, session.env);
+      const runs = clusters();
+      const changes = base === undefined ? undefined : changesSince(store.root, base, session.env);
       const all: (Affected & { cluster?: string })[][] = [];
-      for (const { name: cluster, root } of clusters()) {
+      for (const { name: cluster, root } of runs) {
         const affected = changes
           ? affectedBetween(await compareFleets(preview, root, changes))
           : affectedByPaths(await walkFleet(preview, root), paths);

@@ -38,9 +38,10 @@ export const command: Command = {
 
     const { preview: first, clusters } = fleetCall(call);
     return runOnPreviews(call, first, async (preview) => {
-      const changes = await changesSince(preview.tree.store.root, base, preview.session.env);
+      const runs = clusters();
+      const changes = changesSince(preview.tree.store.root, base, preview.session.env);
       const reports: Report[] = [];
-      for (const { name: title, root } of clusters()) {
+      for (const { name: title, root } of runs) {
         const comparison = await compareFleets(preview, root, changes);
         reports.push({ title, ...await diffFleets(comparison, base, call.log) });
       }

@@ -1,9 +1,11 @@
 import { compareText, isMapping } from "../base/data.ts";
 import { failIfAny, type Fault } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
+import type { Touches } from "../project/session.ts";
 import { canonicalYaml } from "../report/compare.ts";
-import { type Former, overlayStore } from "../source/overlay.ts";
+import { type Changes, overlayStore } from "../source/overlay.ts";
 import { isWithin } from "../source/paths.ts";
+import type { Store } from "../source/store.ts";
 import { touchedBy } from "../source/tree.ts";
 import type { Preview } from "./preview.ts";
 import type { Unit } from "./unit.ts";
@@ -28,21 +30,22 @@ export interface Comparison {
 
 const NO_FLEET: Fleet = { members: [], faults: [], events: [], hasRootApplication: false };
 
-/** Walks the fleet with and without `changes`, doing nothing twice that they do not touch. It may be `walked` already. */
+/**
+ * Walks the fleet with and without some changes, doing nothing twice that they do not touch. It may be `walked`
+ * already; if not, the walk begins while the changes are still `pending`.
+ */
 export async function compareFleets(
   preview: Preview,
   root: Root,
-  changes: ReadonlyMap<string, Former>,
+  pending: Promise<Changes>,
   walked?: Fleet,
 ): Promise<Comparison> {
-  const changed = [...changes.keys()];
   const { store } = preview.tree;
-  // These can alter the path annotation of a release that never reads them.
-  const reachesAll = (path: string): boolean =>
-    path === ".gitmodules" || changes.get(path)?.kind === "link" || store.kind(path) === "link";
-  const focus = walked || changed.some(reachesAll) ? undefined : touchedBy(changed);
-
+  // A walk without a focus is always right, and a failure of git is reported below.
+  const focus = walked ? undefined : pending.then((it) => focusOn(it, store)).catch(() => undefined);
   const after = walked ?? await walkFleet(preview, root, focus);
+  const changes = await pending;
+  const changed = [...changes.keys()];
   failIfAny(after.faults);
   const base = preview.after(changed, overlayStore(store, changes));
   const existed = root.text !== undefined || base.tree.view().kind(root.file) !== undefined;
@@ -54,8 +57,15 @@ export async function compareFleets(
   for (const pair of pairs.values()) {
     if (pair.before?.unit !== pair.after?.unit && !await isUnchanged(pair)) affected.push(pair);
   }
-  const whole = (): Promise<Fleet> => focus ? walkFleet(preview, root) : Promise.resolve(after);
+  const whole = async (): Promise<Fleet> => await focus ? walkFleet(preview, root) : after;
   return { changed, baseFaults: before.faults, affected, whole };
+}
+
+function focusOn(changes: Changes, store: Store): Touches | undefined {
+  // These can alter the path annotation of a release that never reads them.
+  const reachesAll = (path: string): boolean =>
+    path === ".gitmodules" || changes.get(path)?.kind === "link" || store.kind(path) === "link";
+  return changes.keys().some(reachesAll) ? undefined : touchedBy([...changes.keys()]);
 }
 
 /** For those that were rendered on the way, the output says more than the inputs: a root reads every release. */

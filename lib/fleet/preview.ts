@@ -34,8 +34,9 @@ export function createPreview(base: Session, workingTree: Tree, asRevisions: rea
   const found = new Map<string, Promise<Located>>();
 
   const checkoutRoot = repositories.overrideRoot() === undefined ? findCheckoutRoot(root) : undefined;
-  // Git can answer this while the caller's own, slower questions run. A failure is reported to whoever needs the answer.
-  if (checkoutRoot !== undefined) queueMicrotask(() => repositories.checkoutAt(checkoutRoot).catch(() => {}));
+  // Asked before the caller's slower questions, so that listing can begin while git answers those. A failure is
+  // reported to whoever needs the answer.
+  if (checkoutRoot !== undefined) repositories.checkoutAt(checkoutRoot).catch(() => {});
 
   async function isHere({ url, revision }: RepositoryQuery): Promise<boolean> {
     if (checkoutRoot === undefined) return false;

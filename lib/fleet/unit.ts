@@ -5,7 +5,7 @@ import { type Inputs, inputsOf } from "../manager/inputs.ts";
 import type { Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import type { Invocation } from "../project/invocation.ts";
-import type { Session, Touches } from "../project/session.ts";
+import type { Focus, Session } from "../project/session.ts";
 import { manager } from "../render/controllers.ts";
 import { loadRelease, renderLoaded } from "../render/render.ts";
 import { isApplication } from "./application.ts";
@@ -28,8 +28,8 @@ export interface Unit {
   ownReads: string[];
   /** Whether only rendering can tell what it reads, and whether it holds further Applications. */
   open: boolean;
-  /** Set if it, and each of its parents, is the same on both sides of the change in focus. */
-  focus?: Touches;
+  /** Gives the change in focus if this unit, and each of its parents, is the same on both sides of it. */
+  focus?: Focus;
   /** The paths that its outcome depends on, even if that is a failure. */
   reads(): string[];
   render(): Promise<Outcome>;
@@ -41,7 +41,7 @@ export function createUnit(
   invocation: Invocation,
   local: boolean,
   earlierReads: string[],
-  parentFocus?: Touches,
+  parentFocus?: Focus,
 ): Unit {
   const session = { ...shared };
   const failure = (error: unknown): Outcome => ({ resources: [], faults: faultsOf(error, { file: invocation.file }) });
@@ -57,7 +57,7 @@ export function createUnit(
     const render = once(() => renderLoaded(loaded).then(({ resources }) => ({ resources, faults: [] }), failure));
     const ownReads = reads();
     // A chart could make another generator from files that are not among these.
-    session.focus = inputs.fields.size === 0 && !parentFocus?.(ownReads) ? parentFocus : undefined;
+    session.focus = parentFocus?.then((touches) => inputs.fields.size > 0 || touches?.(ownReads) ? undefined : touches);
     return { invocation, local, loaded, inputs, ownReads, open, focus: session.focus, reads, render };
   } catch (error) {
     return { invocation, local, ownReads: reads(), open: false, reads, render: () => Promise.resolve(failure(error)) };

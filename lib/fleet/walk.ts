@@ -3,7 +3,7 @@ import { type Fault, faultsOf, formatPlace } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Invocation } from "../project/invocation.ts";
-import type { Event, Touches } from "../project/session.ts";
+import type { Event, Focus } from "../project/session.ts";
 import { destinationOf, IN_CLUSTER, invocationOf, isApplication, namesPlugin, pluginSource } from "./application.ts";
 import type { Preview } from "./preview.ts";
 import { createUnit, type Unit } from "./unit.ts";
@@ -38,7 +38,7 @@ export type Root = Omit<Invocation, "tree">;
  * Finds every Application below a root file. Only those that may hold others are rendered on the way. With a `focus`,
  * some that its change does not touch are left out, and there are no events.
  */
-export async function walkFleet(preview: Preview, root: Root, focus?: Touches): Promise<Fleet> {
+export async function walkFleet(preview: Preview, root: Root, focus?: Focus): Promise<Fleet> {
   const fleet: Fleet = { members: [], faults: [], events: [], hasRootApplication: false };
   const session = { ...preview.session, observe: focus ? undefined : (event: Event) => void fleet.events.push(event) };
   const unit = createUnit(session, { ...root, tree: preview.tree }, true, [], focus);
@@ -91,14 +91,17 @@ export async function walkFleet(preview: Preview, root: Root, focus?: Touches): 
     if (member !== top && !member.unit.open) continue;
     const { resources, faults } = await member.unit.render();
     for (const fault of faults) fleet.faults.push(fault);
-    const applications = resources.filter(({ object }) => pluginSource(object));
+    const { ours: applications = [], others = [] } = Object.groupBy(
+      resources,
+      ({ object, bystander }) => bystander || pluginSource(object) ? "ours" : "others",
+    );
     // A file with one Application and no generator is how a cluster's root Application is written.
     const isRoot = member === top && applications.length === 1 && !member.unit.inputs?.unknown;
     fleet.hasRootApplication ||= isRoot;
     for (const application of applications) {
       await adopt(member, application, isRoot).catch((it) => fleet.faults.push(...faultsOf(it, placeOf(application))));
     }
-    for (const { object } of resources.filter(({ object }) => isApplication(object) && !pluginSource(object))) {
+    for (const { object } of others.filter(({ object }) => isApplication(object))) {
       if (!listAt(object, ["spec", "sources"]).some(namesPlugin)) continue;
       session.log.info(`nyl: not following ${metadataText(object, "name")}, which has several sources`);
     }

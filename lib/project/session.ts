@@ -28,6 +28,9 @@ export interface Event {
 /** Gives the first of some paths whose content a change can have altered. */
 export type Touches = (reads: Iterable<string>) => string | undefined;
 
+/** A change that git may still be working out. Undefined if it turns out that it can touch anything. */
+export type Focus = Promise<Touches | undefined>;
+
 /** What holds for every render of one run of nyl. */
 export interface Session extends Access {
   cwd: string;
@@ -47,7 +50,7 @@ export interface Session extends Access {
   /** Whether to run helm even if its output is cached. Pulls are cached all the same. */
   freshRenders: boolean;
   /** Set where only the Applications that a change touches matter. Generators may then leave others as bystanders. */
-  focus?: Touches;
+  focus?: Focus;
   vendoring?: Vendoring;
   observe?(event: Event): void;
 }

@@ -8,8 +8,11 @@ import type { Store } from "./store.ts";
 /** What a path was in another revision; null if nothing was there. */
 export type Former = { kind: "file" | "link"; bytes: Uint8Array } | { kind: "submodule" } | null;
 
+/** The paths that differ in another revision. */
+export type Changes = ReadonlyMap<string, Former>;
+
 /** Another revision of a store, told by the paths that differ, so that the rest need not be checked out again. */
-export function overlayStore(store: Store, formers: ReadonlyMap<string, Former>): Store {
+export function overlayStore(store: Store, formers: Changes): Store {
   const changed = new Set(formers.keys());
   /** For each folder with a change below it, the names that lead to one. */
   const leads = new Map<string, Set<string>>();

@@ -8,7 +8,7 @@ import type { KubeObject, Resource } from "../../manifest/resource.ts";
 import { Context } from "../../project/context.ts";
 import type { Declared } from "../../project/declared.ts";
 import type { Invocation } from "../../project/invocation.ts";
-import type { Event, Session } from "../../project/session.ts";
+import type { Event, Session, Touches } from "../../project/session.ts";
 import type { Tree } from "../../source/tree.ts";
 import { type Builder, withPathAnnotation } from "./application.ts";
 import { bystanderIn } from "./bystander.ts";
@@ -32,6 +32,8 @@ export interface Family {
   paths: "none" | "inputs" | "inline";
   /** Why no child can have a path annotation, if none can. */
   unannotated?: string;
+  /** The change in focus, if there is one. */
+  touches?: Touches;
 }
 
 /** A file's Application, if it has a release, and what was decided on the way. */
@@ -71,11 +73,11 @@ export function generateChild(family: Family, tree: Tree, file: string): Child {
 
 /** What it read goes unrecorded, since the only change that will be asked about does not touch that. */
 function bystanderOf(
-  { session, nameOf, build }: Family,
+  { session, nameOf, build, touches }: Family,
   invocation: Invocation & { text: string },
 ): Resource | undefined {
   const { file, text } = invocation;
-  const release = session.focus && bystanderIn(text, new Context(session, invocation), nameOf, session.focus);
+  const release = touches && bystanderIn(text, new Context(session, invocation), nameOf, touches);
   return release && { ...asResource(build(nameOf(release, file), release, file, undefined), release), bystander: true };
 }
 

@@ -1,5 +1,6 @@
 import { compareText } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
+import { host } from "../../host/mod.ts";
 import type { Work } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { metadataText, placeOf, type Resource } from "../../manifest/resource.ts";
@@ -35,7 +36,7 @@ export async function generateFromSource(
 
   const tree = repository.tree.view();
   try {
-    const applications = generateFromTree(generator, source, tree, work);
+    const applications = await generateFromTree(generator, source, tree, work);
     if (applications.length === 0 && !spec.allowEmpty) refuseEmpty(source);
     return applications;
   } finally {
@@ -44,14 +45,20 @@ export async function generateFromSource(
   }
 }
 
-function generateFromTree(generator: Generator, source: GeneratorSource, tree: Tree, work: Work): Resource[] {
+async function generateFromTree(
+  generator: Generator,
+  source: GeneratorSource,
+  tree: Tree,
+  work: Work,
+): Promise<Resource[]> {
   const { name, label, spec } = generator;
   const { session: { observe, revisits, focus }, invocation } = work.context;
   const tell = (file: string, message: string): void => observe?.({ topic: "file", subject: file, message });
-  const family = familyOf(generator, source, work);
-  const key = revisits && `child\0${emitJson([name, spec, source, family.pluginEnv, !focus])}\0`;
-
   const files = findCandidates(tree, source, spec.allowEmpty ?? false, (path, why) => tell(path, `skipped: ${why}`));
+
+  const family = { ...familyOf(generator, source, work), touches: focus && await focus };
+  // A digest, because it is hashed again for each file.
+  const key = revisits && `child\0${host.sha256(emitJson([name, spec, source, family.pluginEnv, !family.touches]))}\0`;
   const applications = mapAll(files, (file) => {
     const { application, events } = key
       ? tree.remember(key + file, (view) => generateChild(family, view, file))

@@ -2,7 +2,7 @@ import { cached } from "../../base/data.ts";
 import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
 import { formatIdentity } from "../../manifest/identity.ts";
 import { placeOf } from "../../manifest/resource.ts";
-import type { Former } from "../../source/overlay.ts";
+import type { Changes } from "../../source/overlay.ts";
 import { pluginSource } from "../application.ts";
 import { compareFleets } from "../compare.ts";
 import { brokenReferences } from "../guards.ts";
@@ -36,7 +36,7 @@ const foundInUnit = new WeakMap<Unit, Promise<Finding[]>>();
 export async function checkFleets(
   preview: Preview,
   clusters: readonly { name?: string; root: Root }[],
-  changes?: ReadonlyMap<string, Former>,
+  changes?: Changes,
 ): Promise<Checked> {
   const found = new Map<string, Finding & { only: string[] }>();
   const members: Member[][] = [];
@@ -84,9 +84,9 @@ async function checkDeletions(
   preview: Preview,
   root: Root,
   fleet: Fleet,
-  changes: ReadonlyMap<string, Former>,
+  changes: Changes,
 ): Promise<Finding[]> {
-  const comparison = await compareFleets(preview, root, changes, fleet);
+  const comparison = await compareFleets(preview, root, Promise.resolve(changes), fleet);
   // No error, or the change that mends a broken base could not be merged.
   const unchecked = comparison.baseFaults.map(({ file, message }) => (
     { file, message: `deletions cannot be checked below this file, which did not render at the base: ${message}` }

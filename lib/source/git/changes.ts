@@ -2,7 +2,7 @@ import { fail } from "../../base/fault.ts";
 import { outputOf } from "../../base/program.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
-import type { Former } from "../overlay.ts";
+import type { Changes, Former } from "../overlay.ts";
 import { findCheckoutRoot } from "./checkout.ts";
 import { git, type GitRun, runGit } from "./run.ts";
 
@@ -13,7 +13,7 @@ const RAW_DIFF = "diff --raw -z --no-renames --no-abbrev --relative --ignore-sub
  * Every path below the folder `root` that differs between a revision and the working tree, with what it was then.
  * Uncommitted and untracked files count, and a rename is a removal and an addition.
  */
-export async function changesSince(root: string, revision: string, env: GitRun["env"]): Promise<Map<string, Former>> {
+export async function changesSince(root: string, revision: string, env: GitRun["env"]): Promise<Changes> {
   if (/^[-^]|\.\./.test(revision)) fail(`"${revision}" is not a single revision`);
   if (findCheckoutRoot(root) === undefined) fail(`cannot compare with ${revision}: ${root} is in no Git checkout`);
   const run = { env, cwd: root };
