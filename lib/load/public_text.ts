@@ -1,14 +1,31 @@
+import { cached, once } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import type { Source } from "../manifest/document.ts";
 import type { Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
+import { keepDerivedSecret } from "../project/secrets.ts";
 import { load } from "./load.ts";
 
 const twins = new WeakMap<Source, () => Promise<string>>();
+/** For each output of a render, what finds the secrets in it. */
+const examiners = new WeakMap<Context, Map<Source, () => Promise<void>>>();
 
-/** Says how to make some output again, this time without secrets. */
-export function setPublicTwin(source: Source, make: () => Promise<string>): void {
+/** Says how to make some output of a render again, this time without secrets. */
+export function setPublicTwin(source: Source, context: Context, make: () => Promise<string>): void {
+  if (!source.secret) return;
   twins.set(source, make);
+  // If it cannot be made, all of the output counts as secret.
+  const examine = async (): Promise<void> =>
+    keepDerivedSecret(source.text, await make().catch(() => ""), context.session);
+  cached(examiners, context, () => new Map()).set(source, once(examine));
+}
+
+/**
+ * Learns what was made of secrets in one output, or in all of a render's so far. That takes another run of the program,
+ * so it is put off until nyl acts on the output or may have to quote it.
+ */
+export async function keepDerivedSecrets(context: Context, only?: Source): Promise<void> {
+  for (const [source, examine] of examiners.get(context) ?? []) if (source === (only ?? source)) await examine();
 }
 
 /**

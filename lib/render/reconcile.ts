@@ -1,6 +1,7 @@
 import { fail, mapAll, mapAllAsync } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Loaded } from "../load/load.ts";
+import { keepDerivedSecrets } from "../load/public_text.ts";
 import { inputsOf } from "../manager/inputs.ts";
 import { type Manager, reconcilerFor, refuseUnhandled, type Registered } from "../manager/manager.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -36,6 +37,7 @@ export function reconcile(manager: Manager, loaded: Loaded): Promise<Resource[]>
       if (++nested > LIMITS.nestedExpansions) {
         refuseChain(`more than ${LIMITS.nestedExpansions} nested resources`, [chain[0]]);
       }
+      await keepDerivedSecrets(context, resource.document.source);
       requireForeseen(resource, handler, chain);
     }
     const debug = (message: string): void => log.debug(handler.controller, message);

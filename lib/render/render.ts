@@ -1,7 +1,8 @@
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
 import { fail, Failure, faultsOf } from "../base/fault.ts";
 import { load, type Loaded } from "../load/load.ts";
-import { placeOf, type Resource } from "../manifest/resource.ts";
+import { keepDerivedSecrets } from "../load/public_text.ts";
+import { placeOf } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import type { Invocation } from "../project/invocation.ts";
 import type { Session } from "../project/session.ts";
@@ -26,8 +27,12 @@ export function loadRelease(context: Context): Loaded {
 
 /** The second half. */
 export async function renderLoaded(loaded: Loaded): Promise<Rendered> {
-  const resources: Resource[] = await reconcile(manager, loaded);
-  return { ...loaded, resources: finish(resources, defaultNamespace(loaded)) };
+  try {
+    return { ...loaded, resources: finish(await reconcile(manager, loaded), defaultNamespace(loaded)) };
+  } catch (error) {
+    await keepDerivedSecrets(loaded.context);
+    throw error;
+  }
 }
 
 /** Where an object that names no namespace ends up, if that is known. */

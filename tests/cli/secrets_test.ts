@@ -113,3 +113,23 @@ Deno.test("what a template makes of a secret reaches no Application, argument or
     assert.doesNotMatch(failed(await fleet.nyl(["render", file], { env: key.env }), fault), /walrus/);
   }
 });
+
+Deno.test("what a chart makes of a secret reaches no Application, argument or message", tools, async () => {
+  const changed = "{{ .Values.password | replace `-` `x` }}";
+  const outputs = {
+    "the generator holds a secret": generator(undefined, { annotations: { note: "CHANGED" } }),
+    "the name holds a secret": helmChart("CHANGED", "./web"),
+    "is defined twice": [configMap("CHANGED"), configMap("CHANGED")],
+  };
+  for (const [fault, output] of Object.entries(outputs)) {
+    const fleet = withSecrets({
+      ...chart("web"),
+      ...chart("outer", { "templates/main.yaml": output }),
+      "apps/a.yaml": release("a"),
+      "r.yaml": helmChart("a", "./outer", { values }),
+    });
+    const template = "outer/templates/main.yaml";
+    fleet.write({ [template]: fleet.read(template).replaceAll("CHANGED", changed) });
+    assert.doesNotMatch(failed(await fleet.nyl(["render", "r.yaml", "-v"], { env: key.env }), fault), /walrus/);
+  }
+});

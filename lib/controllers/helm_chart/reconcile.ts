@@ -33,6 +33,6 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
   const text = decodeOutput(await template(job, work));
   const output = readOutput(text, resource, resource.document.source.secret ?? false);
   const twin = once(async () => decodeOutput((await runWithoutSecrets(job, work)).output));
-  if (output.length > 0) setPublicTwin(output[0].document.source, twin);
+  if (output.length > 0) setPublicTwin(output[0].document.source, context, twin);
   return output.map((it) => ({ ...it, defaultNamespace: namespace }));
 }
