@@ -12,6 +12,7 @@ import { type Cluster, startCluster } from "../../tests/e2e/support/cluster.ts";
 import { requireTool } from "../../tests/support/tools.ts";
 import { nylBinary, runIsolated } from "../e2e.ts";
 import { installTools } from "../tools.ts";
+import { median } from "./measure.ts";
 
 type Tool = "kubectl" | "nyl";
 
@@ -101,7 +102,7 @@ if (!flags.isolated) {
 
 await using cluster = await startCluster();
 const rows = (await measure(cluster)).map((times, index) => {
-  const [kubectl, nyl] = [times.kubectl, times.nyl].map((all) => all.sort((a, b) => a - b)[all.length >> 1]);
+  const [kubectl, nyl] = [times.kubectl, times.nyl].map(median);
   return `| ${STEPS[index].label} | ${kubectl.toFixed(0)} ms | ${nyl.toFixed(0)} ms | ${(nyl / kubectl).toFixed(2)}x |`;
 });
 console.log(

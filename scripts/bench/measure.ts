@@ -20,6 +20,10 @@ const SECONDS_A_ROUND = 0.5;
 
 const quoted = (argv: string[]): string => argv.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
 
+export function median(numbers: readonly number[]): number {
+  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+}
+
 /** Runs once, which also warms every cache, and returns the output and the time. */
 export async function runOnce({ argv: [program, ...args], cwd, env, prepare }: Run): Promise<[string, number]> {
   if (prepare) await new Deno.Command(prepare[0], { args: prepare.slice(1), cwd }).output();
@@ -51,7 +55,7 @@ export async function timeSideBySide(runs: Run[], roughMs: number[]): Promise<Ti
   }
   await Deno.remove(file);
   return results.map(({ times, bytes }) => ({
-    medianMs: times.sort((a, b) => a - b)[times.length >> 1] * 1000,
+    medianMs: median(times) * 1000,
     peakBytes: Math.max(...bytes),
   }));
 }

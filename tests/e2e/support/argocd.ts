@@ -19,6 +19,8 @@ export interface RepoServerOptions {
   narrowing?: boolean;
   /** Patterns that are not sent to plugins, such as `.git`. None, as in Argo CD. */
   exclude?: string[];
+  /** Searches the checkout for symbolic links that lead out of it. On, as in Argo CD. */
+  linkCheck?: boolean;
 }
 
 export interface ArgoCdOptions extends RepoServerOptions {
@@ -92,6 +94,7 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
     start("repo-server", "repo-server", [
       ...["--address=127.0.0.1", `--port=${repoPort}`, "--metrics-address=127.0.0.1", "--metrics-port=0"],
       ...["--disable-tls", redis, `--plugin-use-manifest-generate-paths=${repoServer.narrowing ?? false}`],
+      `--allow-oob-symlinks=${!(repoServer.linkCheck ?? true)}`,
       ...(repoServer.exclude ?? []).map((pattern) => `--plugin-tar-exclude=${pattern}`),
     ]);
     await waitFor("the repo-server", () => accepts(repoPort));
