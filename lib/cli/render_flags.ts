@@ -48,8 +48,10 @@ export function sessionFor(call: Call, options: Partial<SessionOptions> = {}): S
 
 /** Only what reads back as it was typed becomes a number or a boolean, so that `tag=1.20` stays text. */
 function withSetting(values: Mapping, setting: string): Mapping {
-  const [, path, text] = /^([^=.]+(?:\.[^=.]+)*)=(.*)$/s.exec(setting) ?? [];
-  if (path === undefined) throw new UsageError("--set takes PATH=VALUE, such as db.port=5432");
+  const [, path, text] = /^([^=.[]+(?:\.[^=.[]+)*)=(.*)$/s.exec(setting) ?? [];
+  if (path === undefined) {
+    throw new UsageError("--set takes PATH=VALUE, such as db.port=5432; a path cannot lead into a list");
+  }
   const isNumber = Number.isFinite(Number(text)) && String(Number(text)) === text;
   return withValueAt(values, path.split("."), isNumber ? Number(text) : text === "true" || (text !== "false" && text));
 }

@@ -1,4 +1,4 @@
-import { type Mapping, merge, own } from "../base/data.ts";
+import { type Mapping, own } from "../base/data.ts";
 import { dirOf, isCovered, isWithin } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { type Declared, decodeDeclared, refuseStale } from "./declared.ts";
@@ -7,7 +7,7 @@ import { DEFAULT_PROFILE, findUpwards, loadProject, OutOfSight, type Project, re
 import { PROJECT_FILE } from "./project_file.ts";
 import { decrypt, findSecrets, placeholdersOf, type SecretsFile } from "./secrets.ts";
 import type { Session } from "./session.ts";
-import { type Variables, variablesOf } from "./variables.ts";
+import { type Variables, variablesOf, withSettings } from "./variables.ts";
 
 /**
  * The surroundings of one render. Each part is looked up when it is first needed, so that what was used is known
@@ -78,7 +78,7 @@ export class Context {
     if (absent && (name === undefined || (own(values, name) === undefined && !absent.includes(name)))) {
       refuseStale(`values${name === undefined ? "" : `.${name}`} is needed, but this Application does not carry it`);
     }
-    return Object.keys(this.session.set).length === 0 ? values : merge(values, this.session.set);
+    return Object.keys(this.session.set).length === 0 ? values : withSettings(values, this.session.set);
   }
 
   secrets(): Mapping {

@@ -1,5 +1,5 @@
 import { isSetting } from "../argocd/plugin.ts";
-import { compareText } from "../base/data.ts";
+import { compareText, isMapping, type Mapping, merge, own } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import type { Session } from "./session.ts";
 
@@ -31,6 +31,19 @@ export function variablesOf(session: Session, pluginEnv: Record<string, string>)
 function templateVariables(all: Record<string, string>): Record<string, string> {
   const names = Object.keys(all).filter((name) => name.startsWith("NYL_") && !isSetting(name)).sort(compareText);
   return Object.fromEntries(names.map((name) => [name, all[name]]));
+}
+
+/** `values` with those from `--set` laid over them. */
+export function withSettings(values: Mapping, settings: Mapping): Mapping {
+  refuseIntoList(values, settings, []);
+  return merge(values, settings);
+}
+
+/** `hosts.0=a` would replace the list by a mapping. */
+function refuseIntoList(value: unknown, setting: unknown, path: string[]): void {
+  if (!isMapping(setting)) return;
+  if (Array.isArray(value)) fail(`--set cannot lead into the list ${path.join(".")}`, { hint: "Use a profile." });
+  for (const [key, inner] of Object.entries(setting)) refuseIntoList(own(value, key), inner, [...path, key]);
 }
 
 /** Reads `NAME=value` lines. A value may be quoted, and nothing in it is expanded. */

@@ -35,6 +35,12 @@ Deno.test("a profile is laid over the one that it extends, and --set over both",
   );
 });
 
+Deno.test("--set does not lead into a list", async () => {
+  const files = folder({ "nyl.toml": '[profile.default.values]\nhosts = ["a"]\n', "a.yaml": "{{ values.hosts }}" });
+  failed(await files.nyl(["render", "a.yaml", "--set", "hosts.0=z"]), "--set cannot lead into the list hosts");
+  assert.equal((await files.nyl(["render", "a.yaml", "--set", "hosts[0]=z"])).code, 2);
+});
+
 Deno.test("env holds NYL_ variables only, and the Application's beat the process's", async () => {
   const env = { NYL_A: "1", ARGOCD_ENV_NYL_A: "2", NYL_B: "3", TOKEN: "x", ARGOCD_ENV_C: "x", NYL_GIT_TIMEOUT: "9" };
   assert.equal(await print("{{ env | tojson }}", { env }), '{"NYL_A":"2","NYL_B":"3"}');

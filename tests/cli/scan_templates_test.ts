@@ -53,6 +53,8 @@ Deno.test("the scan and the child agree on which releases exist, and on their na
     either: `{% if env.NYL_X is defined %}\n${text("x")}{% else %}\n${text("y-else")}{% endif %}\n`,
     captured: `{% set n %}{{ values.team }}{% endset %}\n${configMap("a")}---\n${text("{{ n | slug }}-set")}`,
     macro: `{% macro r(n) %}\n${text("{{ n }}")}---\n{% endmacro %}\n{{ r("by-macro") }}`,
+    "macro-alone": `{% macro r(n) %}\n${text("{{ n }}")}{% endmacro %}\n---\n{{ r("called-later") }}`,
+    "set-alone": `# A release.\n{% set r %}\n${text("printed-later")}{% endset %}\n---\n{{ r }}`,
     shadowed: `{% if true %}{% set profile = "mine" %}{% endif %}\n${configMap("a")}---\n${text("{{ profile }}")}`,
     raw: `# nyl: raw\n${text("raw")}---\n${configMap("a", "a: '{{pod}}'")}`,
   };
@@ -64,10 +66,12 @@ Deno.test("the scan and the child agree on which releases exist, and on their na
     );
     assert.deepEqual(Object.keys(children).sort(), [
       "by-macro",
+      "called-later",
       "fix-a",
       "mine",
       "on-here",
       "ops-set",
+      "printed-later",
       "raw",
       "y-else",
     ]);
@@ -91,6 +95,10 @@ Deno.test("a template fault outside the NylRelease stops that release only", asy
       fault,
       n,
     ) => [`before${n}`, `a: ${fault}\n---\n${own(`before${n}`)}`]),
+    ["looped", `${own("looped")}{% for a in values.nope %}\n---\na: 1\n{% endfor %}\n`],
+    ["looping", `{% for a in [1] %}\na: {{ nope }}\n---\n{% endfor %}\n${own("looping")}`],
+    ["set", `${own("set")}{% set a = values.nope %} # Shared.\n{% if values.nope %}\n---\n{% endif %}\n`],
+    ["static", `{% set a = values.nope %}\n${text("static-dev")}---\na: {{ a }}\n`],
     ["wrapped", `{% if true %}\n${own("wrapped")}---\na: {{ nope }}\n{% endif %}\n`],
   ]);
   const chart = "apiVersion: nyl.niklasrosenstein.github.com/v1\nkind: HelmChart\nspec: {{ values.nope }}\n";
@@ -122,5 +130,13 @@ Deno.test("a template fault that could hide or rename a release stops the fleet"
   for (const spec of [MODES[0], MODES[2]]) {
     const result = await fleetWith({ ...apps, good: release("good") }, spec).nyl(["render", "root.yaml"]);
     failed(result, ...Object.keys(apps).map((name) => `apps/${name}.yaml:`));
+  }
+});
+
+Deno.test("an unknown profile stops the fleet, rather than switching releases off", async () => {
+  const apps = { gated: `{% if profile == "production" %}\n${text("a")}{% endif %}\n`, plain: release("plain") };
+  for (const spec of MODES) {
+    const fleet = fleetWith(apps, spec, { pluginEnv: { NYL_PROFILE: "prodution" } });
+    failed(await fleet.nyl(["render", "root.yaml"]), 'there is no profile "prodution"');
   }
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { beforeEach, chart, helmChart, remoteManifest, sopsKey, valuesOf } from "../support/charts.ts";
 import { failed, tempDir } from "../support/nyl.ts";
-import { configMap, generator, names, release, repo } from "../support/repo.ts";
+import { configMap, generator, names, release, repo, yaml } from "../support/repo.ts";
 import { needs } from "../support/tools.ts";
 
 const PASSWORD = "tangerine-walrus";
@@ -131,5 +131,23 @@ Deno.test("what a chart makes of a secret reaches no Application, argument or me
     const template = "outer/templates/main.yaml";
     fleet.write({ [template]: fleet.read(template).replaceAll("CHANGED", changed) });
     assert.doesNotMatch(failed(await fleet.nyl(["render", "r.yaml", "-v"], { env: key.env }), fault), /walrus/);
+  }
+});
+
+Deno.test("a NylRelease may share a block with a secret, but not depend on one", tools, async () => {
+  const named = (name) => yaml(release("NAME")).replace("NAME", name);
+  const secret = configMap("c", `x: ${values.password}`);
+  for (const manifestGeneratePaths of ["none", "inline"]) {
+    const fleet = withSecrets({
+      "root.yaml": generator({ path: "apps" }, { manifestGeneratePaths }),
+      "apps/a.yaml": `{% for name in ["a"] %}\n${named("{{ name }}")}---\n${secret}{% endfor %}\n`,
+    });
+    assert.deepEqual(names(await fleet.render("root.yaml")), ["a"]);
+    fleet.write({
+      "apps/b.yaml": named("b{{ (secrets.db.password | sha256)[:6] }}"),
+      "apps/c.yaml": `{% if secrets.db.port > 0 %}\n${named("c")}{% endif %}\n`,
+    });
+    const faults = ["b", "c"].map((it) => new RegExp(`apps/${it}.yaml:\\d: the NylRelease depends on a secret`));
+    failed(await fleet.nyl(["render", "root.yaml"]), ...faults);
   }
 });

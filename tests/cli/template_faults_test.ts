@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { ENGINE_FILTERS } from "../../lib/load/template/filters.ts";
 import { failed } from "../support/nyl.ts";
 import { configMap, folder } from "../support/repo.ts";
 import { faultsIn, PROJECT } from "../support/templates.ts";
@@ -43,7 +44,13 @@ Deno.test("the error says which step is undefined, and what to do", () =>
     ["{{ values.users[0].nmae | upper }}", /values\.users\[0\]\.nmae is undefined\s+Did you mean "name"/],
     ["{{ values.hosts[3] | upper }}", /values\.hosts\[3\] is undefined/],
     ["{{ values.empty | first | upper }}", /values\.empty\|first is undefined/],
-    ["{{ values.users | map(attribute='nmae') | join }}", /map\(attribute='nmae'\) is undefined/],
+    ...[
+      ...["map(attribute='nmae')", "selectattr('nmae')", "rejectattr('nmae', 'eq', 1)", "groupby('nmae')"],
+      ...["sort(reverse=true, attribute='nmae')", "unique(attribute='nmae')", "groupby(attribute='nmae')"],
+    ].map((
+      it,
+    ) => [`{{ values.users | ${it} }}`, /nmae of an item in values\.users is undefined\s+Did you mean "name"/]),
+    ["{{ [{'a': 1}, {}] | selectattr('a') }}", /a of an item in .* selectattr\("a", "defined"\)/s],
     ["{{ values.constructor | upper }}", /values\.constructor is undefined/],
     ["{{ env.HOME }}", /only variables named NYL_\*/],
     ["{{ env.NYL_CLUSTRE }}", /Did you mean "NYL_CLUSTER"/],
@@ -58,6 +65,14 @@ Deno.test("slips and bad syntax are errors at their line", () =>
     ["{{- .env.NYL_A | quote }}", /^1: ".env"/],
     ['{{ default "a" .secrets.pw }}', /^1: ".secrets"/],
     ["\n\na: {{ values.port }", /^3: the tag that starts with \{\{ is not closed/],
+    ["echo {{ profile }\necho $HOME {{ values.port }}", /^1: the tag that starts with \{\{ is not closed/],
+    ['{{ default "x" values.domain }}', /^1: syntax error/],
+    ['{{ if eq "a" profile }}{{ end }}', /^1: syntax error/],
+    ["{{ 1 | lenght }}", /Did you mean "length"/],
+    ["{{ 1 | b64enc }}", /Did you mean "b64encode"/],
+    ["{{ 1 | toYaml }}", /Did you mean "toyaml"/],
+    ["{{ 'a' | sha256(8) }}", /^1: sha256 takes no arguments/],
+    ["{{ 'flase' | bool }}", /^1: bool needs true/],
     ["\n{% if true %}", /^2: syntax error/],
     ["{{ [\n1] }}\n{{ 1 + }}", /^3: syntax error/],
     ["{{ 'a\nb' }}\n{{ 1 | nope }}", /^3: unknown filter/],
@@ -99,6 +114,8 @@ Deno.test("runaway templates are refused under a cap on memory and processor tim
     "a doubling string": [doubling, /MiB of memory/],
     "much output": ["{% for a in range(40) %}{{ 'x' * 1000000 }}{% endfor %}", /adds more than 32 MiB/],
     "deep brackets": [`{{ ${"[".repeat(100_000)} }}`, /not closed/],
+    "many tags that do not close": [`${"{{ .a /* '\" ".repeat(200_000)}{{ .a }}`, /not closed/],
+    "many foreign ones that do not": [`${"{{ .a ".repeat(200_000)}{{ nope }}`, /nope is undefined/],
     "a long reference": [`{{ x${".a".repeat(100_000)} }}`, /too long/],
     "many attribute filters": [`{{ []${" | map(attribute='a')".repeat(90)} }}`, /too long/],
     "a sum that uses no fuel": ["{{ ([1] * 10 ** 9) | sum }}", /^a\.yaml: the template takes more than 5 s/],
@@ -118,4 +135,9 @@ Deno.test("runaway templates are refused under a cap on memory and processor tim
       })
     ),
   );
+});
+
+Deno.test("each filter that a hint may name exists", async () => {
+  const faults = await faultsIn([...ENGINE_FILTERS, "nope"].map((name) => `{{ 1 | ${name} }}`));
+  assert.deepEqual(faults.filter((it) => it.includes("unknown filter")), faults.slice(-1));
 });

@@ -49,6 +49,17 @@ Deno.test("expressions mean what they do in Jinja", () =>
       "{{ values.big | quote }} {{ [values.big] | tojson }} {{ values.big | toyaml }}",
       '"9007199254740993" [9007199254740993] 9007199254740993',
     ],
+    [
+      "{{ values.get('port', 1) }} {{ values.db.get('nope', {}).get('a', 2) + 1 }} {{ {'a': 0}.get('a', 1) }}",
+      "8080 3 0",
+    ],
+    ["{{ 'a,b' | split(',') }} {{ 'a b c' | split | length }}", '["a", "b"] 3'],
+    ["{{ [{'a': 1}, {}] | selectattr('a', 'defined') | selectattr('a') | sort(attribute='a') | length }}", "1"],
+    ["{{ [{}] | groupby('a', default=1) | length }} {{ [[1, 2]] | map(attribute=1) | first }}", "1 2"],
+    [
+      `{{ ("echo \\"$" ~ values.port) }} {{ 'it\\'s $5 .a' }} {{ "{\\"$a\\": {}}" }}`,
+      `echo "$8080 it's $5 .a {"$a": {}}`,
+    ],
     ["{{ values['größe'] }} {{ none is none }} {{ none | toyaml }} {{ profile }}", "3 true null default"],
     [`{% set l = [0] %}{{ ${"l[".repeat(15)}0${"]".repeat(15)} }}`, "0"],
   ]));
@@ -116,6 +127,8 @@ Deno.test("nyl's filters encode, hash and make names", () =>
   assertPrints([
     ["{{ 'é' | b64encode }} {{ 'w6k=' | b64decode }} {{ values.port | b64encode }}", "w6k= é ODA4MA=="],
     ["{{ 'abc' | sha256 }}", "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"],
+    ["{{ ['true', 'Yes', ' 1', 2, [0], true] | map('bool') | unique }}", "[true]"],
+    ["{{ ['false', 'OFF', '0', '', 0, [], {}, none] | map('bool') | unique }} {{ 'no' | bool }}", "[false] false"],
     ["{{ 'Fix/ABC_1 é' | slug }} {{ ('a' * 70) | slug | length }}", "fix-abc-1-e 63"],
     ["{{ ('a' * 70) | slug == ('a' * 71) | slug }}", "false"],
     ["{{ values.db.pool | tojson }} {{ values.empty | toyaml }} {{ 'no' | toyaml }}", '{"size":5} [] "no"'],
@@ -137,9 +150,12 @@ Deno.test("text that cannot be Jinja is left alone, beside a tag or not", async 
     "echo ${HOME} $$ $(POD) ${#list[@]} ${x:-{a\\}} ${{ github.ref }} ${{ env.CI }}",
     "{{ $labels.job }} {{ .Value }} {{- .a | humanize -}} {{.release.name}}",
     '{{ range .Alerts }}{{ template "x" . }}{{ else }}{{/* note */}}{{ `{{` }}{{ end }}',
+    '{{ with query "up" }}{{ . | first }}{{ end }} {{ printf \\"%s\\" .x }} {{ .profile }} {{ $env.a }}',
+    "{{`{{ a }} and {{ values.b }}`}} {{- /* {{ c }} or values.d */ -}} {{ printf `env.%s` .x }} {{ .a }",
     '{{ printf "%.2f" $value }} {{ include "x" }} {"a": {"b": 1}} {#',
   ];
   await assertPrints(texts.flatMap((text) => [[text, text], [`{{ values.port }}${text}`, `8080${text}`]]));
+  await assertPrints([["{{ .a } {{ values.port }}", "{{ .a } 8080"]]);
   await assertPrints([["${{{ 'HOME' }}} { {{- 1 }}}", "${HOME} {1}"]]);
 });
 

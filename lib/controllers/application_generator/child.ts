@@ -17,7 +17,7 @@ import { declare } from "./declare.ts";
 import type { Namer } from "./name_template.ts";
 import { applyOverride } from "./override.ts";
 import type { Policy } from "./override_policy.ts";
-import { refuseSecrets, scanFile } from "./scan.ts";
+import { scanFile } from "./scan.ts";
 
 /** What is the same for all the children of one source. */
 export interface Family {
@@ -61,7 +61,9 @@ export function generateChild(family: Family, tree: Tree, file: string): Child {
 
   try {
     const studied = study(family, newContext);
-    const release = studied.loaded?.release ?? scanFile(file, text, once(newContext), family.manager);
+    // Only the scan can tell whether the secrets that were read have a bearing on the release.
+    const known = studied.loaded?.context.usedSecrets ? undefined : studied.loaded?.release;
+    const release = known ?? scanFile(file, text, once(newContext), family.manager);
     return release ? childOf(family, tree, file, release, studied) : { events: [] };
   } finally {
     for (const context of contexts) {
@@ -96,7 +98,6 @@ function study({ paths, unannotated, manager }: Family, newContext: () => Contex
     // The text has been read already, so the context has to be told that it is an input.
     context.tree.kind(context.invocation.file);
     const loaded = load(context);
-    refuseSecrets(loaded.release, context);
     return { loaded, inputs: inputsOf(manager, loaded) };
   } catch (error) {
     return { why: `it does not load: ${messageOf(error)}` };

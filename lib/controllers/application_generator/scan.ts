@@ -1,7 +1,9 @@
-import { fail } from "../../base/fault.ts";
+import { fail, type Place } from "../../base/fault.ts";
+import { countNewlines } from "../../base/text.ts";
 import { findRelease, type Release } from "../../load/release.ts";
-import { tagsBearingOn } from "../../load/template/bearing.ts";
+import { bearingOn } from "../../load/template/bearing.ts";
 import { findTags, mayHaveTags } from "../../load/template/tags.ts";
+import { mentions } from "../../load/template/tokens.ts";
 import { renderTemplate } from "../../load/template/template.ts";
 import { type Manager, reconcilerFor, refuseUnhandled } from "../../manager/manager.ts";
 import { type Source, splitDocuments } from "../../manifest/document.ts";
@@ -31,7 +33,10 @@ export function scanFile(file: string, text: string, context: () => Context, man
     }
   }
   const release = findRelease(resources);
-  if (source.originalLine && namesRelease(text)) refuseSecrets(release, context());
+  if (source.originalLine && namesRelease(text) && context().usedSecrets) {
+    if (!release) refuseSecret({ file });
+    if (release.resource.document.text.includes(PLACEHOLDER)) refuseSecret(placeOf(release.resource));
+  }
   if (release) return release;
   if (suspicion) throw suspicion;
   const stray = resources.find(({ object }) => isMeantForNyl(object) && !reconcilerFor(manager, object, context()));
@@ -39,10 +44,9 @@ export function scanFile(file: string, text: string, context: () => Context, man
 }
 
 /** The scan has no key, so it cannot know what a release would be if that depended on a secret. */
-export function refuseSecrets(release: Release | undefined, context: Context): void {
-  if (!context.usedSecrets || (release && !release.resource.document.text.includes(PLACEHOLDER))) return;
+function refuseSecret(place: Place): never {
   fail("the NylRelease depends on a secret, and Applications are generated without the key", {
-    ...release ? placeOf(release.resource) : { file: context.invocation.file },
+    ...place,
     hint: "Use a value or a variable there.",
   });
 }
@@ -55,7 +59,10 @@ function templated(source: Source, context: () => Context, manager: Manager): So
   if (written.length === 1) {
     const [from, to] = [written[0].offset, written[0].offset + written[0].text.length];
     if (!mayHaveTags(text.slice(0, to))) return source;
-    return renderTemplate(file, text, context(), tagsBearingOn(findTags(text), from, to));
+    const bearing = bearingOn(text, findTags(text), from, to);
+    const secret = bearing.direct.find(({ tokens }) => mentions(tokens, "secrets"));
+    if (secret) refuseSecret({ file, line: countNewlines(text, 0, secret.start) + 1 });
+    return renderTemplate(file, bearing.text, context(), bearing.tags);
   }
   try {
     return renderTemplate(file, text, context());

@@ -11,10 +11,16 @@ export function required(code: string, step: number, parent?: string): string {
   return `([${code}]|select("defined")|list or __undefined(${step}${siblings})._)[0]`;
 }
 
-/** For a list, none of whose items may be undefined. */
-export function allRequired(code: string, step: number): string {
+/** For a list, each of whose items must have an attribute. */
+export function allHave(code: string, attribute: string, step: number): string {
   if (code.length > MAX_REPEATED_LENGTH) fail("the expression is too long", { hint: "Split it with {% set %}." });
-  return `(__undefined(${step})._ if ${code}|select("undefined")|list else ${code})`;
+  const lacking = `${code}|map(attribute=${attribute})|select("undefined")|list`;
+  return `(__undefined(${step}, ${code}|select("mapping")|first|default({})|list)._ if ${lacking} else ${code})`;
+}
+
+/** Python's `get` with a fallback, which the engine has only without one. */
+export function getOr(code: string, key: string, fallback: string): string {
+  return `(${code}[${key}]|default(${fallback}))`;
 }
 
 /** Any key of the result can be asked for, and is undefined if the value was. */
@@ -26,6 +32,6 @@ export function optional(code: string): string {
  * A call of one of nyl's filters. It takes JSON, the one form in which null and large integers reach it intact, and
  * gives a list unless it fails, so that `first` stops the engine at that line.
  */
-export function ownFilter(name: string, args: string): string {
-  return `|tojson|__${name}${args}|first`;
+export function ownFilter(name: string): string {
+  return `|tojson|__${name}|first`;
 }

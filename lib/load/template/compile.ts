@@ -3,7 +3,6 @@ import { fail, Failure, faultsOf } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
 import type { Context } from "../../project/context.ts";
-import { slipIn } from "./foreign.ts";
 import { guardExpression, type Guarding, type Step } from "./guard.ts";
 import { globalValue } from "./lookups.ts";
 import { guardStatement, namesBoundBy } from "./statement.ts";
@@ -66,7 +65,7 @@ function rewrite({ type, tokens, open, close }: Tag, written: string, guarding: 
   if (type === "inert") return written;
   if (type === "broken") fail(`the tag that starts with ${open} is not closed`, { hint: WAYS_OUT });
   if (type === "slip") {
-    const name = slipIn(written.slice(open.length));
+    const name = tokens[0].text;
     fail(`".${name}" is Helm's way of writing ${name}`, { hint: `Drop the dot. ${WAYS_OUT}` });
   }
   const guard = type === "print" ? guardExpression : guardStatement;

@@ -3,9 +3,10 @@ import { Environment, initSync } from "minijinja-js/dist/web/minijinja_js.js";
 import { type Mapping, once } from "../../base/data.ts";
 import { Failure, type Fault, faultsOf, messageOf } from "../../base/fault.ts";
 import { LIMITS, MiB } from "../../base/limits.ts";
+import { nearest } from "../../base/nearest.ts";
 import { host } from "../../host/mod.ts";
 import { parseYaml } from "../../manifest/parse_yaml.ts";
-import { FILTERS } from "./filters.ts";
+import { ENGINE_FILTERS, FILTERS } from "./filters.ts";
 import { WAYS_OUT } from "./tags.ts";
 import { withMemoryLimit } from "./wasm_limit.ts";
 
@@ -83,5 +84,15 @@ function explain(error: unknown): Fault {
     };
   }
   const message = what.includes("out of fuel") ? `the template takes more than ${LIMITS.templateSteps} steps` : what;
-  return { message, line: Number(line), hint: what.startsWith("syntax error") ? WAYS_OUT : undefined };
+  return { message, line: Number(line), hint: hintFor(what) };
+}
+
+function hintFor(what: string): string | undefined {
+  if (what.startsWith("syntax error")) return WAYS_OUT;
+  const filter = /^unknown filter: filter (\w+)/.exec(what)?.[1];
+  if (filter === undefined) return undefined;
+  const names = [...Object.keys(FILTERS), ...ENGINE_FILTERS];
+  // Helm's b64enc and sha256sum are too far from ours to pass for typos.
+  const meant = nearest(filter, names) ?? names.find((it) => it.startsWith(filter) || filter.startsWith(it));
+  return meant && `Did you mean "${meant}"?`;
 }

@@ -25,8 +25,23 @@ function decodeBase64(text: string): string {
   }
 }
 
-/** The filters that nyl adds to the engine's, among which is `tojson`. */
-export const FILTERS: Record<string, (value: unknown) => string> = {
+/** Variables are always text, and to the engine "false" is as true as any other. */
+function toBoolean(value: unknown): boolean {
+  if (typeof value !== "string") return Boolean(typeof value === "object" ? value && Object.keys(value).length : value);
+  const [, yes] = /^(?:(true|yes|on|1)|false|no|off|0|)$/i.exec(value.trim()) ??
+    fail("bool needs true, yes, on or 1, or else false, no, off or 0");
+  return yes !== undefined;
+}
+
+/** Only for hints. */
+export const ENGINE_FILTERS = ("abs attr batch capitalize chain count default dictsort escape filesizeformat first " +
+  "float groupby indent int items join last length lines list lower map max min pluralize pprint reject rejectattr " +
+  "replace reverse round safe select selectattr slice sort split string striptags sum title tojson trim truncate " +
+  "unique upper").split(" ");
+
+/** The filters that nyl adds to the engine's, or puts in their place. */
+export const FILTERS: Record<string, (value: unknown) => string | boolean> = {
+  bool: toBoolean,
   b64encode: (value) => new TextEncoder().encode(textOf(value, "b64encode")).toBase64(),
   b64decode: (value) => decodeBase64(textOf(value, "b64decode")),
   quote: (value) => quote(textOf(value, "quote")),

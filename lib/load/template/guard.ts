@@ -1,9 +1,19 @@
 import { own } from "../../base/data.ts";
-import { allRequired, optional, ownFilter, required } from "./checks.ts";
+import { fail } from "../../base/fault.ts";
+import { allHave, getOr, optional, ownFilter, required } from "./checks.ts";
 import { FILTERS } from "./filters.ts";
 import { namesTest, startsOperand, testsDefinedness } from "./grammar.ts";
-import { isDefault, type Link, linkAt, linksAt, mayFindNothing, picksAttribute, withDefaultsNested } from "./links.ts";
-import { CLOSERS, spell, type Token } from "./tokens.ts";
+import {
+  argumentsOf,
+  isDefault,
+  type Link,
+  linkAt,
+  linksAt,
+  mayFindNothing,
+  neededAttribute,
+  withDefaultsNested,
+} from "./links.ts";
+import { CLOSERS, plainText, spell, type Token } from "./tokens.ts";
 
 // The engine's strict mode lets an undefined value through filters, `~` and comparisons, and never says which name
 // it was. So each reference is rewritten to test itself, step by step.
@@ -16,6 +26,8 @@ export interface Step {
   parent?: string;
   /** Undefined if it is computed. */
   key?: string;
+  /** Whether the key is missing from an item of the list `parent`. */
+  inItem?: boolean;
 }
 
 export interface Guarding {
@@ -94,20 +106,41 @@ function guardOperand({ head, links, mayBeUndefined, enclosed }: Operand, guardi
     path = path && isPlain && path.length < MAX_PATH_LENGTH ? path + spelt : undefined;
     known = key === undefined ? undefined : own(known, key);
     if (enclosed && link.type === "filter") [code, enclosed] = [`(${code})`, false];
-    code += guardLink(link, guarding);
+    code = withLink(code, parent, link, guarding);
 
-    if (picksAttribute(link)) code = allRequired(code, guarding.register({ written }));
-    else if (known !== undefined || !mayFindNothing(link)) return;
-    else if (!tolerated[at + 1]) code = required(code, guarding.register({ written, parent, key }), parentPath);
+    if (known !== undefined || !mayFindNothing(link)) return;
+    if (!tolerated[at + 1]) code = required(code, guarding.register({ written, parent, key }), parentPath);
     else if (links[at + 1]?.type === "key") code = optional(code);
   });
   return enclosed ? `(${code})` : code;
 }
 
+/** `code`, which the user wrote as `parent`, followed by a link. */
+function withLink(code: string, parent: string, link: Link, guarding: Guarding): string {
+  const attribute = neededAttribute(link);
+  if (attribute) {
+    const key = plainText(attribute);
+    const step = guarding.register({
+      written: `${key ?? spell(attribute)} of an item in ${parent}`,
+      parent,
+      key,
+      inItem: true,
+    });
+    return allHave(code, guardExpression(attribute, guarding), step) + guardLink(link, guarding);
+  }
+  const [key, fallback, ...more] = link.type === "call" && link.name === "get" ? argumentsOf(link) : [];
+  if (!fallback || more.length > 0) return code + guardLink(link, guarding);
+  return getOr(code, guardExpression(key, guarding), guardExpression(fallback, guarding));
+}
+
 function guardLink({ type, name, tokens, bracket }: Link, guarding: Guarding): string {
-  const rest = bracket ? guardToken(bracket, guarding, false) : "";
-  if (type === "filter" && Object.hasOwn(FILTERS, name!)) return ownFilter(name!, rest);
-  return spell(bracket ? tokens.slice(0, -1) : tokens) + rest;
+  if (type === "filter" && Object.hasOwn(FILTERS, name!)) {
+    if (bracket?.inner?.length) fail(`${name} takes no arguments`);
+    return ownFilter(name!);
+  }
+  const code = bracket ? spell(tokens.slice(0, -1)) + guardToken(bracket, guarding, false) : spell(tokens);
+  // The engine's result has no length, and prints as "<iterator>".
+  return type === "filter" && name === "split" ? `${code}|list` : code;
 }
 
 function guardToken({ text, inner }: Token, guarding: Guarding, lenient: boolean): string {

@@ -1,7 +1,16 @@
 import { fail } from "../../base/fault.ts";
-import type { Token } from "./tokens.ts";
+import { plainText, splitAtCommas, type Token } from "./tokens.ts";
 
 const MAY_FIND_NOTHING = new Set(["first", "last", "min", "max", "attr"]);
+/** The filters that look at an attribute of each item, and whether its name may also be their first argument. */
+const ATTRIBUTE_FILTERS = new Map<string, "first" | "named">([
+  ["selectattr", "first"],
+  ["rejectattr", "first"],
+  ["groupby", "first"],
+  ["map", "named"],
+  ["sort", "named"],
+  ["unique", "named"],
+]);
 const MAX_LINKS = 100;
 
 /** One of the things that can follow a value: `.key`, `[key]`, `.method()`, `()` or `| filter()`. */
@@ -53,13 +62,16 @@ export function mayFindNothing({ type, name }: Link): boolean {
   return type === "key" || (type === "filter" && MAY_FIND_NOTHING.has(name!));
 }
 
-/** `| map(attribute=...)` with no default. */
-export function picksAttribute({ type, name, bracket }: Link): boolean {
-  if (type !== "filter" || name !== "map") return false;
-  const words = bracket?.inner?.map(({ text }) => text) ?? [];
-  return words[0] === "attribute" && !words.includes("default");
+export function argumentsOf({ bracket }: Link): Token[][] {
+  return splitAtCommas(bracket?.inner ?? []);
 }
 
-function plainText(tokens: readonly Token[]): string | undefined {
-  return tokens.length === 1 ? /^["']([^\\]*)["']$/.exec(tokens[0].text)?.[1] : undefined;
+/** The attribute that a filter takes from each item, unless it is told what to do about an item that lacks it. */
+export function neededAttribute(link: Link): Token[] | undefined {
+  if (link.type !== "filter" || !ATTRIBUTE_FILTERS.has(link.name!)) return undefined;
+  const all = argumentsOf(link);
+  const named = (name: string): Token[] | undefined =>
+    all.find(([key, sign]) => key.text === name && sign?.text === "=")?.slice(2);
+  if (named("default") || /^(un)?defined$/.test(plainText(all[1]) ?? "")) return undefined;
+  return named("attribute") ?? (ATTRIBUTE_FILTERS.get(link.name!) === "first" ? all[0] : undefined);
 }

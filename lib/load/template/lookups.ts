@@ -8,7 +8,10 @@ import type { Tag } from "./tags.ts";
 /** The value of one of a template's global names, secrets aside. `key` is the part of it that is used, if known. */
 export function globalValue(context: Context, name: string, key: string | undefined): unknown {
   if (name === "values") return context.values(key);
-  return name === "env" ? context.variables.env : name === "profile" ? context.profile : undefined;
+  if (name !== "profile") return name === "env" ? context.variables.env : undefined;
+  // A generator would otherwise drop every release that is switched on by the profile that was meant.
+  context.checkProfile();
+  return context.profile;
 }
 
 /**

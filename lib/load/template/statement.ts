@@ -1,6 +1,6 @@
 import { fail } from "../../base/fault.ts";
 import { guardExpression, type Guarding } from "./guard.ts";
-import type { Token } from "./tokens.ts";
+import { splitAtCommas, type Token } from "./tokens.ts";
 
 const indexOf = (tokens: readonly Token[], ...texts: string[]): number => {
   const index = tokens.findIndex(({ text }) => texts.includes(text));
@@ -35,12 +35,6 @@ export function namesBoundBy(tokens: readonly Token[]): string[] {
 function namesIn(tokens: readonly Token[]): string[] {
   return splitAtCommas(tokens).flatMap((part) => part.slice(0, indexOf(part, "=", ".")))
     .flatMap(({ text, inner }) => inner ? namesIn(inner) : [text]);
-}
-
-function splitAtCommas(tokens: readonly Token[]): Token[][] {
-  const parts: Token[][] = [[]];
-  for (const token of tokens) token.text === "," ? parts.push([]) : parts.at(-1)!.push(token);
-  return parts.filter((part) => part.length > 0);
 }
 
 /** The text of a statement, with the references in its expressions guarded. */

@@ -1,11 +1,11 @@
-import { isGoTemplate, slipIn } from "./foreign.ts";
+import { goTemplateAt } from "./foreign.ts";
 import { type Token, tokenize } from "./tokens.ts";
 
 /** A piece of Jinja in a file. Everything between two tags is plain text. */
 export interface Tag {
   /**
    * A comment and a whole raw block are "inert": the engine takes them as they are. A "slip" is Go's syntax with one
-   * of our names, and a "broken" tag does not close.
+   * of our names, which is its only token, and a "broken" tag does not close.
    */
   type: "print" | "statement" | "inert" | "slip" | "broken";
   start: number;
@@ -46,12 +46,11 @@ export function findTags(text: string): Tag[] {
       continue;
     }
     const isPrint = open[1] === "{";
-    const close = isPrint ? text.indexOf("}}", start) : -1;
-    const inside = close === -1 ? "" : text.slice(start + open.length, close);
-    if (isGoTemplate(inside, afterGo)) {
+    const go = isPrint && goTemplateAt(text, start + open.length, afterGo);
+    if (go) {
       afterGo = true;
-      if (slipIn(inside)) add("slip", close + 2);
-      else OPENER.lastIndex = close + 2;
+      if (go.slip) add("slip", go.end, [{ type: "name", text: go.slip }]);
+      else OPENER.lastIndex = go.end;
       continue;
     }
     const read = tokenize(text, start + open.length, isPrint ? "{{" : "{%");

@@ -49,3 +49,21 @@ export function tokenize(text: string, from: number, open: "{{" | "{%"): Tokeniz
 export function spell(tokens: readonly Token[]): string {
   return tokens.map(({ text, inner }) => inner ? text + spell(inner) + CLOSERS[text] : text).join("");
 }
+
+export function splitAtCommas(tokens: readonly Token[]): Token[][] {
+  const parts: Token[][] = [[]];
+  for (const token of tokens) token.text === "," ? parts.push([]) : parts.at(-1)!.push(token);
+  return parts.filter((part) => part.length > 0);
+}
+
+/** What some tokens say, if they are one text without escapes. */
+export function plainText(tokens: readonly Token[] = []): string | undefined {
+  return tokens.length === 1 ? /^["']([^\\]*)["']$/.exec(tokens[0].text)?.[1] : undefined;
+}
+
+/** Whether a name stands among some tokens, other than as a key. */
+export function mentions(tokens: readonly Token[], name: string): boolean {
+  return tokens.some(({ text, inner }, at) =>
+    inner ? mentions(inner, name) : text === name && tokens[at - 1]?.text !== "."
+  );
+}

@@ -8,8 +8,10 @@ const GLOBALS = ["values", "env", "profile", "secrets"];
 
 /** What to do about an undefined name. It may list names, and never shows a value. */
 export function hintForUndefined(step: Step, siblings: string[], bound: Set<string>, context: Context): string {
-  const { parent, key, written } = step;
-  const fallback = `Give it a value, or write ${written} | default(...).`;
+  const { parent, key, written, inItem } = step;
+  const fallback = inItem
+    ? `Give each item one, or first keep those that have it with selectattr("${key ?? "NAME"}", "defined").`
+    : `Give it a value, or write ${written} | default(...).`;
   if (key === undefined) return fallback;
   if (parent === undefined) {
     const meant = nearest(key, [...GLOBALS, ...bound]);
