@@ -4,8 +4,11 @@ export const PATH_ANNOTATION = "argocd.argoproj.io/manifest-generate-paths";
 
 /** `;` separates entries and has no escape, and Argo CD trims spaces in one of its two readers only. */
 const UNWRITABLE = /;|\s$/;
-/** Git prints such names quoted, and Argo CD then matches them against nothing. */
-const QUOTED_BY_GIT = /[^\x20-\x7e]|["\\]/;
+
+/** Git prints such a path quoted, and Argo CD then matches it against nothing, not even a folder above it. */
+export function isMissedByArgoCd(path: string): boolean {
+  return /[^\x20-\x7e]|["\\]/.test(path);
+}
 
 /**
  * The entries that cover `paths`: sorted, and none covered by another, since Argo CD sends too little for some other
@@ -17,7 +20,7 @@ export function annotationEntries(paths: Iterable<string>): string[] | undefined
     while (UNWRITABLE.test(entry)) entry = dirOf(entry);
     return entry;
   }));
-  return entries.some((entry) => QUOTED_BY_GIT.test(entry)) ? undefined : entries;
+  return entries.some(isMissedByArgoCd) ? undefined : entries;
 }
 
 export function formatAnnotation(entries: readonly string[]): string {

@@ -1,6 +1,4 @@
 import { failIfAny } from "../base/fault.ts";
-import { PROJECT_FILE } from "../project/project_file.ts";
-import { childOf, dirOf, lineage } from "../source/paths.ts";
 import { touchedBy } from "../source/tree.ts";
 import { changedInputs, changedSecretKeys, type Comparison, isRedefined, type Pair } from "./compare.ts";
 import type { Fleet, Member } from "./walk.ts";
@@ -33,20 +31,12 @@ export function affectedByPaths(fleet: Fleet, changed: readonly string[]): Affec
   const redefining = new Set<Member | undefined>();
   return fleet.members.flatMap((member): Affected[] => {
     const { name, unit, parent } = member;
-    const reads = unit.local ? [...unit.reads(), ...carriedReads(member)] : [];
+    const reads = unit.local ? [...unit.reads(), ...unit.carriedReads] : [];
     // A change to a generator's own file may change every Application below it.
-    if (redefining.has(parent) || (unit.local && touched([...unit.ownReads, ...carriedReads(member)]))) {
+    if (redefining.has(parent) || (unit.local && touched([...unit.ownReads, ...unit.carriedReads]))) {
       redefining.add(member);
     }
     if (touched(reads)) return [{ name, reason: "input", paths: changedInputs(changed, reads) }];
     return redefining.has(parent) ? [{ name, reason: "parent", paths: [] }] : [];
   });
-}
-
-/** The places where a parent looked for nyl.toml on its child's behalf. */
-export function carriedReads({ unit: { loaded, invocation } }: Member): string[] {
-  const file = loaded?.context.declared?.projectFile;
-  if (file === undefined) return [];
-  const places = lineage(dirOf(invocation.file)).map((dir) => childOf(dir, PROJECT_FILE));
-  return file === null ? places : places.slice(0, places.indexOf(file) + 1);
 }

@@ -2,7 +2,6 @@ import { transferRoot } from "../argocd/path_annotation.ts";
 import { fail } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
 import { sortPaths } from "../source/paths.ts";
-import { carriedReads } from "./affected.ts";
 import { annotationOf } from "./check/path_annotation.ts";
 import type { Fleet, Member } from "./walk.ts";
 
@@ -52,7 +51,7 @@ export function explainApplication({ members, events }: Fleet, name: string): st
 export function inputsOf(member: Member): string[] {
   const view = member.unit.invocation.tree.view();
   const exists = (path: string): boolean => view.kind(path) !== undefined;
-  return sortPaths(new Set([...member.unit.ownReads, ...carriedReads(member)].filter(exists)));
+  return sortPaths(new Set([...member.unit.ownReads, ...member.unit.carriedReads].filter(exists)));
 }
 
 function reasonFor({ unit: { inputs, loaded } }: Member, path: string): string {

@@ -5,9 +5,11 @@ import { type Inputs, inputsOf } from "../manager/inputs.ts";
 import type { Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import type { Invocation } from "../project/invocation.ts";
+import { PROJECT_FILE } from "../project/project_file.ts";
 import type { Focus, Session } from "../project/session.ts";
 import { manager } from "../render/controllers.ts";
 import { loadRelease, renderLoaded } from "../render/render.ts";
+import { childOf, lineage } from "../source/paths.ts";
 import { isApplication } from "./application.ts";
 
 /** A render's result. With faults, there are no resources. */
@@ -26,6 +28,8 @@ export interface Unit {
   inputs?: Inputs;
   /** The files that it loads, as against those that its generators scan. */
   ownReads: string[];
+  /** The places where its parent looked for nyl.toml on its behalf. */
+  carriedReads: string[];
   /** Whether only rendering can tell what it reads, and whether it holds further Applications. */
   open: boolean;
   /** Gives the change in focus if this unit, and each of its parents, is the same on both sides of it. */
@@ -55,11 +59,22 @@ export function createUnit(
     const open = inputs.unknown !== undefined || Boolean(loaded.release?.inputs.length) ||
       loaded.resources.some(({ object }) => isApplication(object));
     const render = once(() => renderLoaded(loaded).then(({ resources }) => ({ resources, faults: [] }), failure));
-    const ownReads = reads();
+    const [ownReads, carriedReads] = [reads(), carriedReadsOf(context)];
     // A chart could make another generator from files that are not among these.
-    session.focus = parentFocus?.then((touches) => inputs.fields.size > 0 || touches?.(ownReads) ? undefined : touches);
-    return { invocation, local, loaded, inputs, ownReads, open, focus: session.focus, reads, render };
+    session.focus = parentFocus?.then((touches) =>
+      inputs.fields.size > 0 || touches?.([...ownReads, ...carriedReads]) ? undefined : touches
+    );
+    return { invocation, local, loaded, inputs, ownReads, carriedReads, open, focus: session.focus, reads, render };
   } catch (error) {
-    return { invocation, local, ownReads: reads(), open: false, reads, render: () => Promise.resolve(failure(error)) };
+    const render = (): Promise<Outcome> => Promise.resolve(failure(error));
+    const carriedReads = context ? carriedReadsOf(context) : [];
+    return { invocation, local, ownReads: reads(), carriedReads, open: false, reads, render };
   }
+}
+
+function carriedReadsOf({ declared, dir }: Context): string[] {
+  const file = declared?.projectFile;
+  if (file === undefined) return [];
+  const places = lineage(dir).map((folder) => childOf(folder, PROJECT_FILE));
+  return file === null ? places : places.slice(0, places.indexOf(file) + 1);
 }

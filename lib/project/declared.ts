@@ -16,7 +16,7 @@ export interface Declared {
   /** The entries of the path annotation. */
   inputs: string[];
   /**
-   * A digest of the names in the folders among them. Argo CD does not notice a file that is moved out of a folder, so
+   * A digest of the names of the files that they cover. Argo CD does not notice a file that is moved away, so
    * the parent has to. Nothing reads it: it only changes the cache key.
    */
   listing?: string;

@@ -4,6 +4,7 @@ import { isMapping, type Mapping, once } from "../base/data.ts";
 import { fail, type Place } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { anyMapping, fields, filledText, mapOf, validate } from "../base/schema.ts";
+import { resolvePlain } from "../manifest/scalar.ts";
 import { aliasKey } from "./alias.ts";
 
 export const PROJECT_FILE = "nyl.toml";
@@ -80,7 +81,10 @@ function plain(value: unknown, path: string[], locate: (path: string[]) => Place
   if (path.length > LIMITS.nesting) fail(`it nests more than ${LIMITS.nesting} levels deep`, locate(path));
   if (value instanceof TomlDate) return value.toISOString().replace(".000", "");
   if (Array.isArray(value)) return value.map((item) => plain(item, path, locate));
-  if (typeof value === "number" && !Number.isFinite(value)) fail(`${path.join(".")} is not finite`, locate(path));
+  if (typeof value === "number") {
+    // A child reads 1e16 back as a whole number.
+    return Number.isFinite(value) ? resolvePlain(String(value)) : fail(`${path.join(".")} is not finite`, locate(path));
+  }
   if (!isMapping(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item, [...path, key], locate)]));
 }

@@ -10,6 +10,7 @@ const PROJECT = `[profile.default.values]
 domain = "$example.com"
 db = { id = 9007199254740993, note = "{{ x }}\\n\\u007f" }
 unused = 1
+floats = [1e16, -0.0, 1e21, 1.5e-7, 18446744073709551615.0]
 [profile.production]
 extends = "default"
 `;
@@ -62,6 +63,10 @@ Deno.test("inputs lists what a release reads and what could take its place, sort
 Deno.test("there is no annotation where Argo CD would mishandle it or it cannot be known", async () => {
   const fleet = fleetWith("inline", {
     "apps/accent/é.yaml": release("accent"),
+    "apps/accent-within/release.yaml": release("accent-within", { include: ["*.yaml"] }),
+    "apps/accent-within/größe.yaml": configMap("size"),
+    "apps/overridden/release.yaml": release("overridden"),
+    "apps/overridden/.argocd-source.yaml": { plugin: { env: [{ name: "NYL_CMP_TEMPLATE_INPUT", value: "x.yaml" }] } },
     "apps/link/release.yaml": release("link"),
     "apps/link/docs/README.md": link("../../../nyl.toml"),
     "apps/nested/release.yaml": [release("nested"), generator({ path: "more" })],
@@ -69,7 +74,7 @@ Deno.test("there is no annotation where Argo CD would mishandle it or it cannot 
     "apps/missing/release.yaml": release("missing", { include: ["gone.yaml"] }),
   });
   const apps = Object.values(await generate(fleet, ROOT));
-  assert.equal(apps.length, 6);
+  assert.equal(apps.length, 8);
   assert.deepEqual(
     apps.filter((app) => annotationOf(app) || pluginEnv(app).NYL_CMP_INPUTS).map((app) => app.metadata.name),
     ["web"],
@@ -84,7 +89,10 @@ Deno.test("inline carries the values that a release names, so that only its fold
   const fleet = fleetWith("inline", {
     "apps/db/release.yaml": [release("db", { include: ["a.yaml"] }), configMap("db", "id: '{{ values.db.id }}'")],
     "apps/db/a.yaml": configMap("a", "note: {{ values.db.note | quote }}"),
-    "apps/all/release.yaml": [release("all"), configMap("all", "keys: {{ values | join(' ') }}")],
+    "apps/all/release.yaml": [
+      release("all"),
+      configMap("all", "keys: {{ values | join(' ') }}", "floats: x{{ values.floats | join }}"),
+    ],
   });
   const apps = await generate(fleet, ROOT);
   assert.deepEqual(Object.values(apps).map(narrowedTo), ["apps/all", "apps/db", "apps/web"]);
@@ -127,6 +135,33 @@ Deno.test("a file that leaves an included folder changes the Application, since 
   const before = await generate(fleet, ROOT);
   assert.deepEqual(changed(before, await generate(fleet.write({ "apps/web/conf/b.yaml": configMap("c") }), ROOT)), []);
   assert.deepEqual(changed(before, await generate(fleet.write({ "apps/web/conf/b.yaml": null }), ROOT)), ["web"]);
+});
+
+Deno.test("so does a single input that is moved away, if the release can do without it", async () => {
+  const fleet = fleetWith("inline", {
+    "apps/a/release.yaml": release("a", { include: ["{x,y}.yaml"] }),
+    "apps/a/x.yaml": configMap("x"),
+    "apps/a/y.yaml": configMap("y"),
+    "apps/b/release.yaml": release("b", { inputs: ["z.txt"] }),
+    "apps/b/z.txt": "z",
+  });
+  const before = await generate(fleet, ROOT);
+  for (const file of ["apps/a/y.yaml", "apps/b/z.txt"]) {
+    Deno.renameSync(`${fleet.dir}/${file}`, `${fleet.dir}/${file}.off`);
+  }
+  assert.deepEqual(changed(before, await generate(fleet, ROOT)), ["a", "b"]);
+});
+
+Deno.test("values are not carried from a source whose commits do not refresh the parent", async () => {
+  const other = fleetWith("none");
+  other.commit();
+  const carried = async (targetRevision) => {
+    const fleet = fleetWith("inline", {}, { repoURL: `file://${other.dir}`, targetRevision });
+    const { web } = await generate(fleet, ROOT, { env: { NYL_ALLOW_FILE_URLS: "1" } });
+    return ["NYL_CMP_INLINE" in pluginEnv(web), inputsOf(web).includes("/nyl.toml")];
+  };
+  assert.deepEqual(await carried("HEAD"), [false, true]);
+  assert.deepEqual(await carried(other.git("rev-parse", "HEAD").trim()), [true, false]);
 });
 
 Deno.test("a child that needs more than was declared fails until its parent syncs", async () => {

@@ -6,6 +6,7 @@ import { app, fleet, ROOT } from "../support/fleet.ts";
 import { failed } from "../support/nyl.ts";
 import { samplesOf, textOf } from "../support/property.ts";
 import { configMap, generator, link, release, yaml } from "../support/repo.ts";
+import { application } from "../support/sidecar.ts";
 import { faultsIn, printedBy } from "../support/templates.ts";
 
 Deno.test("tags that are evaluated once for many files print what the whole template would", async () => {
@@ -95,4 +96,19 @@ Deno.test("an untouched release still counts for names, faults and path annotati
     "apps/a/r.yaml": app("a", "k: v"),
   });
   failed(await broken.run("diff", "--base", "HEAD"), "apps/b.yaml");
+});
+
+Deno.test("a carried value reaches the Applications below the release that uses it", async () => {
+  const project = (x) => `[profile.default.values]\nx = "${x}"\n`;
+  const { spec } = application("team/generator.yaml", { NYL_PROFILE: "{{ values.x }}" });
+  spec.source.plugin.name = "nyl-v2";
+  const team = { apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata: { name: "team" }, spec };
+  const it = fleet({
+    "nyl.toml": project("p"),
+    "apps/a/r.yaml": [release("a"), team],
+    "team/generator.yaml": generator({ path: "team/apps" }),
+    "team/nyl.toml": "[profile.p]\n[profile.q]\n",
+    "team/apps/t.yaml": app("t", "x: {{ profile }}"),
+  }, { manifestGeneratePaths: "inline" }).write({ "nyl.toml": project("q") });
+  assert.deepEqual(await it.affected(), ["a", "root", "t", "team"]);
 });

@@ -7,7 +7,7 @@ import type { Context } from "../../project/context.ts";
 import type { Declared, Inline } from "../../project/declared.ts";
 import { childOf, isWithin, outermost } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
-import { escapingLink, listingDigest, submodules } from "./transfer.ts";
+import { escapingLink, listingOf, submodules } from "./transfer.ts";
 
 /**
  * What a child Application will need, for its path annotation and plugin variables; or, where Argo CD would get it
@@ -20,22 +20,27 @@ export function declare(
   mode: "inputs" | "inline",
   tree: Tree,
 ): Declared | string {
-  const { dir, usedProject, projectTree } = context;
+  const { dir, invocation, usedProject, projectTree } = context;
   if (inputs.unknown) return inputs.unknown;
   if (tree.locate(dir).links.length > 0) return "its folder is reached through a symbolic link";
 
+  const overrides = sourceOverrideNames(application).map((name) => childOf(dir, name));
+  const override = overrides.find((path) => tree.kind(path) !== undefined);
+  if (override) return `${override} can replace the file that is rendered, and the variables that declare its inputs`;
+
   const inline = mode === "inline" && usedProject ? inlineOf(context) : undefined;
-  const paths = [...inputs.paths, ...sourceOverrideNames(application).map((name) => childOf(dir, name))];
+  const paths = [...inputs.paths, ...overrides];
   if (usedProject?.file && !inline) paths.push(...projectTree.reads);
   // Git names only the submodule itself when anything in it changes.
   const modules = submodules(tree);
   const entries = annotationEntries(paths.map((path) => modules.find((it) => isWithin(path, it)) ?? path));
-  if (!entries) return "Argo CD misses changes to files whose names are not plain ASCII";
+  // Without the release's own file there would be no Application.
+  const listing = listingOf(tree, outermost(inputs.paths).filter((path) => path !== invocation.file));
+  if (!entries || listing.missed) return "Argo CD misses changes to files whose names are not plain ASCII";
 
   const link = escapingLink(tree, transferRoot(dir, entries));
   if (link) return `Argo CD would refuse the symbolic link ${link}, which leads out of the folder that it sends`;
-  const listing = listingDigest(tree, outermost(inputs.paths));
-  return { inputs: entries, listing, projectFile: usedProject && (usedProject.file ?? null), inline };
+  return { inputs: entries, listing: listing.digest, projectFile: usedProject && (usedProject.file ?? null), inline };
 }
 
 function inlineOf({ usedProject, usedValues, profile }: Context): Inline | undefined {

@@ -1,3 +1,4 @@
+import { isMissedByArgoCd } from "../../argocd/path_annotation.ts";
 import { type DirEntry, host } from "../../host/mod.ts";
 import { childOf, commonDir, dirOf, isWithin, sortPaths, tryResolve } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
@@ -22,14 +23,24 @@ export function escapingLink(tree: Tree, root: string): string | undefined {
   });
 }
 
-/** A digest of the names of all files in the folders among `paths`; undefined if there is no folder. */
-export function listingDigest(tree: Tree, paths: readonly string[]): string | undefined {
-  const digests = paths.filter((path) => tree.kind(path) === "dir").map((dir) =>
-    tree.remember(`listing\0${dir}`, (view) => {
-      return host.sha256(sortPaths(leavesBelow(view, dir).map(({ path }) => path)).join("\0"));
+/** Which files there are among some paths and in the folders among them. */
+export interface Listing {
+  /** Of their names; undefined if there are none. */
+  digest?: string;
+  /** Whether Argo CD would miss a change to one of those in the folders. */
+  missed: boolean;
+}
+
+export function listingOf(tree: Tree, paths: readonly string[]): Listing {
+  const parts = paths.filter((path) => tree.kind(path) !== undefined).map((path): Listing =>
+    tree.kind(path) !== "dir" ? { digest: path, missed: false } : tree.remember(`listing\0${path}`, (view) => {
+      const files = sortPaths(leavesBelow(view, path).map((leaf) => leaf.path));
+      return { digest: host.sha256(files.join("\0")), missed: files.some(isMissedByArgoCd) };
     })
   );
-  return digests.length === 0 ? undefined : `sha256:${host.sha256(digests.join()).slice(0, 16)}`;
+  if (parts.length === 0) return { missed: false };
+  const digest = `sha256:${host.sha256(parts.map((part) => part.digest).join("\0")).slice(0, 16)}`;
+  return { digest, missed: parts.some((part) => part.missed) };
 }
 
 function leavesBelow(tree: Tree, dir: string): { path: string; kind: DirEntry["kind"] }[] {
