@@ -3,10 +3,10 @@ import { countNewlines } from "../../base/text.ts";
 import { findRelease, type Release } from "../../load/release.ts";
 import { bearingOn } from "../../load/template/bearing.ts";
 import { findTags, mayHaveTags } from "../../load/template/tags.ts";
-import { mentions } from "../../load/template/tokens.ts";
 import { renderTemplate } from "../../load/template/template.ts";
+import { mentions } from "../../load/template/tokens.ts";
 import { type Manager, reconcilerFor, refuseUnhandled } from "../../manager/manager.ts";
-import { type Source, splitDocuments } from "../../manifest/document.ts";
+import { type Document, type Source, splitDocuments } from "../../manifest/document.ts";
 import { isMeantForNyl } from "../../manifest/nyl_api.ts";
 import { placeOf, type Resource, resourcesIn } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
@@ -19,9 +19,47 @@ import { mayHideRelease, mentionsNyl, namesRelease, upToLastMention } from "./cl
  */
 export function scanFile(file: string, text: string, context: () => Context, manager: Manager): Release | undefined {
   const head = upToLastMention(text);
-  const source = mayHaveTags(head) ? templated({ file, text }, context, manager) : { file, text: head };
-  if (source === undefined) return undefined;
+  const find = (source: Source): Release | undefined => releaseIn(source, text, context, manager);
+  if (!mayHaveTags(head)) return find({ file, text: head });
 
+  const documents = splitDocuments({ file, text });
+  const written = documents.filter((document) => namesRelease(document.text));
+  if (written.length === 1) return scanDocument(written[0], context, find);
+  let source: Source;
+  try {
+    source = renderTemplate(file, text, context());
+  } catch (error) {
+    if (written.length > 0 || documents.some((document) => mayHideRelease(document.text, manager))) throw error;
+    return undefined;
+  }
+  return find(source);
+}
+
+/** Templates a file only as far as it takes to know the one document that is written as a NylRelease. */
+function scanDocument(
+  { source, offset, text: { length } }: Document,
+  context: () => Context,
+  find: (source: Source) => Release | undefined,
+): Release | undefined {
+  const { file, text } = source;
+  if (!mayHaveTags(text.slice(0, offset + length))) return find(source);
+  const bearing = bearingOn(text, findTags(text), offset, offset + length);
+  const secret = bearing.direct.find(({ tokens }) => mentions(tokens, "secrets"));
+  if (secret) refuseSecret({ file, line: countNewlines(text, 0, secret.start) + 1 });
+  try {
+    return find(renderTemplate(file, bearing.text, context(), bearing.tags));
+  } catch (error) {
+    try {
+      // A block may have taken away a separator, and so joined the document to tags that were left as text.
+      return find(renderTemplate(file, text, context()));
+    } catch {
+      throw error;
+    }
+  }
+}
+
+/** `source` is what became of the file's `written` text. */
+function releaseIn(source: Source, written: string, context: () => Context, manager: Manager): Release | undefined {
   const resources: Resource[] = [];
   let suspicion: unknown;
   for (const document of splitDocuments(source).filter(({ text }) => mentionsNyl(text))) {
@@ -33,8 +71,8 @@ export function scanFile(file: string, text: string, context: () => Context, man
     }
   }
   const release = findRelease(resources);
-  if (source.originalLine && namesRelease(text) && context().usedSecrets) {
-    if (!release) refuseSecret({ file });
+  if (source.originalLine && namesRelease(written) && context().usedSecrets) {
+    if (!release) refuseSecret({ file: source.file });
     if (release.resource.document.text.includes(PLACEHOLDER)) refuseSecret(placeOf(release.resource));
   }
   if (release) return release;
@@ -49,25 +87,4 @@ function refuseSecret(place: Place): never {
     ...place,
     hint: "Use a value or a variable there.",
   });
-}
-
-/** The file, templated as far as it takes to know its NylRelease. Undefined if that fails and it cannot have one. */
-function templated(source: Source, context: () => Context, manager: Manager): Source | undefined {
-  const { file, text } = source;
-  const documents = splitDocuments(source);
-  const written = documents.filter((document) => namesRelease(document.text));
-  if (written.length === 1) {
-    const [from, to] = [written[0].offset, written[0].offset + written[0].text.length];
-    if (!mayHaveTags(text.slice(0, to))) return source;
-    const bearing = bearingOn(text, findTags(text), from, to);
-    const secret = bearing.direct.find(({ tokens }) => mentions(tokens, "secrets"));
-    if (secret) refuseSecret({ file, line: countNewlines(text, 0, secret.start) + 1 });
-    return renderTemplate(file, bearing.text, context(), bearing.tags);
-  }
-  try {
-    return renderTemplate(file, text, context());
-  } catch (error) {
-    if (written.length > 0 || documents.some((document) => mayHideRelease(document.text, manager))) throw error;
-    return undefined;
-  }
 }
