@@ -26,10 +26,15 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
   return best;
 }
 
+/** A hint that names the nearest candidate, if any is near. */
+export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {
+  const best = nearest(name, candidates);
+  return best === undefined ? undefined : `Did you mean "${best}"?`;
+}
+
 /** A hint that names the nearest candidate, or else lists a few. */
 export function suggest(name: string, candidates: string[]): string | undefined {
-  const best = nearest(name, candidates);
-  if (best !== undefined) return `Did you mean "${best}"?`;
-  if (candidates.length === 0) return undefined;
+  const hint = didYouMean(name, candidates);
+  if (hint !== undefined || candidates.length === 0) return hint;
   return `Choose from: ${candidates.slice(0, 15).join(", ")}${candidates.length > 15 ? ", ..." : "."}`;
 }

@@ -1,5 +1,5 @@
 import { createLog } from "../base/log.ts";
-import { suggest } from "../base/nearest.ts";
+import { didYouMean } from "../base/nearest.ts";
 import { host } from "../host/mod.ts";
 import { type Call, type Command, type Flag, type Flags, GLOBAL_FLAGS, operandWords, UsageError } from "./command.ts";
 
@@ -36,8 +36,8 @@ export async function parseCall(command: Command, args: string[]): Promise<Call>
   const given = new Map<string, string[]>();
   for (const { name, rawName, value, inlineValue } of typed) {
     if (!Object.hasOwn(flags, name)) {
-      const hint = suggest(rawName, Object.keys(flags).map((known) => `--${known}`));
-      throw new UsageError(`unknown flag ${rawName}${hint?.startsWith("Did") ? `. ${hint}` : ""}`);
+      const hint = didYouMean(rawName, Object.keys(flags).map((known) => `--${known}`));
+      throw new UsageError(`unknown flag ${rawName}${hint ? `. ${hint}` : ""}`);
     }
     checkValue(rawName, flags[name], !inlineValue && /^-./.test(value ?? "") ? undefined : value);
     if (given.has(name) && takesValue(flags[name]) && !flags[name].repeatable) {

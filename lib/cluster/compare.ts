@@ -3,6 +3,7 @@ import type { Placed } from "../manager/controller.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { compareObjects } from "../report/compare.ts";
+import { LAST_APPLIED } from "../report/mask.ts";
 import type { Change } from "../report/report.ts";
 import { byKey } from "./objects.ts";
 import { withoutFormerSecrets } from "./secret_fields.ts";
@@ -10,7 +11,7 @@ import type { Target } from "./target.ts";
 
 const BOOKKEEPING = [
   ["status"],
-  ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"],
+  LAST_APPLIED,
   ...["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"].map(
     (key) => ["metadata", key],
   ),

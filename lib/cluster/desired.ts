@@ -1,12 +1,12 @@
 import { isMapping, type Mapping, withValueAt } from "../base/data.ts";
 import { fail, formatPlace, mapAll } from "../base/fault.ts";
-import { suggest } from "../base/nearest.ts";
+import { didYouMean } from "../base/nearest.ts";
 import type { Placed } from "../manager/controller.ts";
-import { formatIdentity, groupOf, isKind } from "../manifest/identity.ts";
+import { formatIdentity, groupOf, isKind, sameType } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import { type Api, groupKind, serves } from "./api.ts";
 import { type ApplySet, PART_OF, setIdOf } from "./apply_set.ts";
-import { keyOf, kindsDefinedBy, placed, sameType } from "./objects.ts";
+import { keyOf, kindsDefinedBy, placed } from "./objects.ts";
 
 /** A rendered object in the place that it has in this cluster. */
 export interface Desired extends Placed {
@@ -52,8 +52,8 @@ export function prepare(objects: readonly Desired[], api: Api, set: ApplySet | u
 
 function refuseUnserved({ apiVersion, kind }: KubeObject, api: Api): never {
   const other = api.kinds.get(groupKind({ group: groupOf(apiVersion), kind }));
-  const similar = suggest(kind, [...api.kinds.values()].map((it) => it.kind).filter((name) => name !== kind));
-  const otherwise = similar?.startsWith("Did") ? similar : "Install its CRD first, or add the CRD to this release.";
+  const otherwise = didYouMean(kind, api.kinds.values().map((it) => it.kind)) ??
+    "Install its CRD first, or add the CRD to this release.";
   fail(`the cluster does not serve ${kind} in ${apiVersion}`, {
     hint: other ? `It has ${other.apiVersion}.` : otherwise,
   });

@@ -52,7 +52,3 @@ export function kindsDefinedBy({ object }: Placed): { apiVersion: string; kind: 
     namespaced: textAt(object, ["spec", "scope"]) !== "Cluster",
   }));
 }
-
-export function sameType(a: { apiVersion: string; kind: string }, b: { apiVersion: string; kind: string }): boolean {
-  return a.kind === b.kind && a.apiVersion === b.apiVersion;
-}

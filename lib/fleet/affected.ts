@@ -31,9 +31,9 @@ export function affectedByPaths(fleet: Fleet, changed: readonly string[]): Affec
   const redefining = new Set<Member | undefined>();
   return fleet.members.flatMap((member): Affected[] => {
     const { name, unit, parent } = member;
-    const reads = unit.local ? [...unit.reads(), ...unit.carriedReads] : [];
+    const reads = unit.local ? [...unit.reads(), ...unit.ownReads] : [];
     // A change to a generator's own file may change every Application below it.
-    if (redefining.has(parent) || (unit.local && touched([...unit.ownReads, ...unit.carriedReads]))) {
+    if (redefining.has(parent) || (unit.local && touched(unit.ownReads))) {
       redefining.add(member);
     }
     if (touched(reads)) return [{ name, reason: "input", paths: changedInputs(changed, reads) }];

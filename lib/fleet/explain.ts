@@ -1,8 +1,7 @@
-import { transferRoot } from "../argocd/path_annotation.ts";
 import { fail } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
 import { sortPaths } from "../source/paths.ts";
-import { annotationOf } from "./check/path_annotation.ts";
+import { sentFor } from "./check/path_annotation.ts";
 import type { Fleet, Member } from "./walk.ts";
 
 /** For each generator, where its repository was found and what became of each file. */
@@ -29,8 +28,7 @@ export function explainApplication({ members, events }: Fleet, name: string): st
 
   return named.flatMap((member) => {
     const { unit: { invocation, loaded }, parent, cluster } = member;
-    const annotation = annotationOf(member);
-    const sent = annotation ? transferRoot(annotation.dir, annotation.entries) : ".";
+    const sent = sentFor(member);
     return [
       `Application ${name}`,
       `  File: ${invocation.file}${loaded ? "" : " (does not load; nyl check says why)"}`,
@@ -51,7 +49,7 @@ export function explainApplication({ members, events }: Fleet, name: string): st
 export function inputsOf(member: Member): string[] {
   const view = member.unit.invocation.tree.view();
   const exists = (path: string): boolean => view.kind(path) !== undefined;
-  return sortPaths(new Set([...member.unit.ownReads, ...member.unit.carriedReads].filter(exists)));
+  return sortPaths(new Set(member.unit.ownReads.filter(exists)));
 }
 
 function reasonFor({ unit: { inputs, loaded } }: Member, path: string): string {

@@ -26,10 +26,8 @@ export interface Unit {
   /** Undefined if it does not load. */
   loaded?: Loaded;
   inputs?: Inputs;
-  /** The files that it loads, as against those that its generators scan. */
+  /** What it loads, or its parent loaded on its behalf, as against the files that its generators scan. */
   ownReads: string[];
-  /** The places where its parent looked for nyl.toml on its behalf. */
-  carriedReads: string[];
   /** Whether only rendering can tell what it reads, and whether it holds further Applications. */
   open: boolean;
   /** Gives the change in focus if this unit, and each of its parents, is the same on both sides of it. */
@@ -51,6 +49,7 @@ export function createUnit(
   const failure = (error: unknown): Outcome => ({ resources: [], faults: faultsOf(error, { file: invocation.file }) });
   let context: Context | undefined;
   const reads = (): string[] => [...earlierReads, ...context?.reads() ?? []];
+  const loadedSoFar = (): string[] => [...reads(), ...context ? carriedReads(context) : []];
   try {
     context = new Context(session, invocation);
     const loaded = loadRelease(context);
@@ -59,20 +58,18 @@ export function createUnit(
     const open = inputs.unknown !== undefined || Boolean(loaded.release?.inputs.length) ||
       loaded.resources.some(({ object }) => isApplication(object));
     const render = once(() => renderLoaded(loaded).then(({ resources }) => ({ resources, faults: [] }), failure));
-    const [ownReads, carriedReads] = [reads(), carriedReadsOf(context)];
+    const ownReads = loadedSoFar();
     // A chart could make another generator from files that are not among these.
-    session.focus = parentFocus?.then((touches) =>
-      inputs.fields.size > 0 || touches?.([...ownReads, ...carriedReads]) ? undefined : touches
-    );
-    return { invocation, local, loaded, inputs, ownReads, carriedReads, open, focus: session.focus, reads, render };
+    session.focus = parentFocus?.then((touches) => inputs.fields.size > 0 || touches?.(ownReads) ? undefined : touches);
+    return { invocation, local, loaded, inputs, ownReads, open, focus: session.focus, reads, render };
   } catch (error) {
     const render = (): Promise<Outcome> => Promise.resolve(failure(error));
-    const carriedReads = context ? carriedReadsOf(context) : [];
-    return { invocation, local, ownReads: reads(), carriedReads, open: false, reads, render };
+    return { invocation, local, ownReads: loadedSoFar(), open: false, reads, render };
   }
 }
 
-function carriedReadsOf({ declared, dir }: Context): string[] {
+/** The places where a parent looked for nyl.toml on its child's behalf. */
+function carriedReads({ declared, dir }: Context): string[] {
   const file = declared?.projectFile;
   if (file === undefined) return [];
   const places = lineage(dir).map((folder) => childOf(folder, PROJECT_FILE));

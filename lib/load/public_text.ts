@@ -6,18 +6,23 @@ import { Context } from "../project/context.ts";
 import { keepDerivedSecret } from "../project/secrets.ts";
 import { load } from "./load.ts";
 
-const twins = new WeakMap<Source, () => Promise<string>>();
-/** For each output of a render, what finds the secrets in it. */
-const examiners = new WeakMap<Context, Map<Source, () => Promise<void>>>();
+/** Some output as it would be without secrets. Each function does its work once. */
+interface Twin {
+  text(): Promise<string>;
+  /** Keeps as secret what the real output has and this one lacks. */
+  compare(): Promise<void>;
+}
+
+/** For each render, by the real output. */
+const twins = new WeakMap<Context, Map<Source, Twin>>();
 
 /** Says how to make some output of a render again, this time without secrets. */
 export function setPublicTwin(source: Source, context: Context, make: () => Promise<string>): void {
   if (!source.secret) return;
-  twins.set(source, make);
+  const text = once(make);
   // If it cannot be made, all of the output counts as secret.
-  const examine = async (): Promise<void> =>
-    keepDerivedSecret(source.text, await make().catch(() => ""), context.session);
-  cached(examiners, context, () => new Map()).set(source, once(examine));
+  const compare = once(async () => keepDerivedSecret(source.text, await text().catch(() => ""), context.session));
+  cached(twins, context, () => new Map()).set(source, { text, compare });
 }
 
 /**
@@ -25,19 +30,19 @@ export function setPublicTwin(source: Source, context: Context, make: () => Prom
  * so it is put off until nyl acts on the output or may have to quote it.
  */
 export async function keepDerivedSecrets(context: Context, only?: Source): Promise<void> {
-  for (const [source, examine] of examiners.get(context) ?? []) if (source === (only ?? source)) await examine();
+  const known = twins.get(context);
+  for (const twin of only ? [known?.get(only)] : known?.values() ?? []) await twin?.compare();
 }
 
 /**
  * The text that a resource came from, with placeholders for its secrets. What stands in that is no secret, even if
  * it equals one, as a database's user and its chart often do.
  */
-export async function publicText(
-  { document: { source } }: Resource,
-  { session, invocation }: Context,
-): Promise<string> {
+export async function publicText({ document: { source } }: Resource, context: Context): Promise<string> {
   if (!source.secret) return source.text;
-  if (twins.has(source)) return await twins.get(source)!();
+  const twin = twins.get(context)?.get(source);
+  if (twin) return await twin.text();
+  const { session, invocation } = context;
   const { resources } = load(new Context({ ...session, decrypt: false }, invocation));
   return resources.map(({ document }) => document.text).join("\n");
 }

@@ -17,16 +17,18 @@ export interface Registry {
   guard(guard: DeletionGuard): void;
 }
 
-/** Replaces each resource of one kind by the resources that it stands for. */
-export interface Reconciler {
-  /** The kind as users write it, for hints. Left out if no one name fits. */
-  kind?: { apiVersion: string; kind: string };
+/** Which resources a reconciler is for: those of one kind, or, where no one name fits, those that it `handles`. */
+type Claim =
+  | { kind: { apiVersion: string; kind: string }; handles?: undefined }
+  | { kind?: undefined; handles(object: KubeObject, context: Context): boolean };
+
+/** Replaces each resource that it claims by the resources that it stands for. */
+export type Reconciler = Claim & {
   /** What it checks its resources against, for editors. */
   schema?(): Promise<GenericSchema>;
-  handles(object: KubeObject, context: Context): boolean;
   dependencies: FileDependency[];
   reconcile(resource: Resource, work: Work): Promise<Resource[]>;
-}
+};
 
 /** What a reconciler has to work with: the release in which its resource stands, and the manager. */
 export interface Work extends Loaded {

@@ -1,13 +1,12 @@
 import { fail } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
+import { sameType } from "../manifest/identity.ts";
 import { NYL_API } from "../manifest/nyl_api.ts";
 import { type KubeObject, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Context } from "../project/context.ts";
 import type { Controller, DeletionGuard, Reconciler } from "./controller.ts";
 
-export interface Registered extends Reconciler {
-  controller: string;
-}
+export type Registered = Reconciler & { controller: string };
 
 /** All that the controllers have registered. */
 export interface Manager {
@@ -32,7 +31,7 @@ export function createManager(controllers: readonly Controller[]): Manager {
 }
 
 export function reconcilerFor(manager: Manager, object: KubeObject, context: Context): Registered | undefined {
-  return manager.reconcilers.find((reconciler) => reconciler.handles(object, context));
+  return manager.reconcilers.find(({ kind, handles }) => kind ? sameType(kind, object) : handles(object, context));
 }
 
 /** For a resource that is meant for nyl and that no controller handles. */

@@ -46,6 +46,10 @@ export function isKind(object: KubeObject, group: string, kind: string): boolean
   return object.kind === kind && groupOf(object.apiVersion) === group;
 }
 
+export function sameType(a: { apiVersion: string; kind: string }, b: { apiVersion: string; kind: string }): boolean {
+  return a.kind === b.kind && a.apiVersion === b.apiVersion;
+}
+
 export function isCrd(object: KubeObject): boolean {
   return isKind(object, "apiextensions.k8s.io", "CustomResourceDefinition");
 }

@@ -1,4 +1,4 @@
-import { isMapping, type Mapping, put } from "../base/data.ts";
+import { cached, isMapping, type Mapping, put } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 
@@ -18,8 +18,7 @@ const allowances = new WeakMap<object, { values: number; characters: number }>()
  * into copies, within limits.
  */
 export function settle(document: unknown, length: number, file: object): unknown {
-  const left = allowances.get(file) ?? { values: LIMITS.aliasValues, characters: LIMITS.fileBytes };
-  allowances.set(file, left);
+  const left = cached(allowances, file, () => ({ values: LIMITS.aliasValues, characters: LIMITS.fileBytes }));
   // A document pays for what it spells out itself, whatever those before it have used up.
   left.values = Math.max(left.values, 0) + length;
   left.characters = Math.max(left.characters, 0) + length;

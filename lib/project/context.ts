@@ -33,6 +33,8 @@ export class Context {
   /** Set once a template has read a secret. */
   usedSecrets: SecretsFile | undefined;
   #secrets: Mapping | undefined;
+  /** The values, if `--set` changes them. */
+  #values: Mapping | undefined;
 
   constructor(session: Session, invocation: Invocation) {
     this.session = session;
@@ -78,7 +80,9 @@ export class Context {
     if (absent && (name === undefined || (own(values, name) === undefined && !absent.includes(name)))) {
       refuseStale(`values${name === undefined ? "" : `.${name}`} is needed, but this Application does not carry it`);
     }
-    return Object.keys(this.session.set).length === 0 ? values : withSettings(values, this.session.set);
+    return Object.keys(this.session.set).length === 0
+      ? values
+      : this.#values ??= withSettings(values, this.session.set);
   }
 
   secrets(): Mapping {

@@ -1,5 +1,5 @@
 import { isSetting } from "../argocd/plugin.ts";
-import { compareText, isMapping, type Mapping, merge, own } from "../base/data.ts";
+import { cached, compareText, isMapping, type Mapping, merge, own } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import type { Session } from "./session.ts";
 
@@ -15,17 +15,14 @@ export interface Variables {
 }
 
 // A generator asks once for each of its thousands of children, always with the same object.
-const known = new WeakMap<object, Variables>();
+const known = new WeakMap<Record<string, string>, Variables>();
 
 export function variablesOf(session: Session, pluginEnv: Record<string, string>): Variables {
-  let variables = known.get(pluginEnv);
-  if (!variables) {
+  return cached(known, pluginEnv, () => {
     const inherited = templateVariables(pluginEnv);
     const env = { ...templateVariables(session.env), ...inherited };
-    variables = { inherited, env, profile: inherited[PROFILE_VARIABLE] || session.env[PROFILE_VARIABLE] || undefined };
-    known.set(pluginEnv, variables);
-  }
-  return variables;
+    return { inherited, env, profile: inherited[PROFILE_VARIABLE] || session.env[PROFILE_VARIABLE] || undefined };
+  });
 }
 
 function templateVariables(all: Record<string, string>): Record<string, string> {

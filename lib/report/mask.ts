@@ -4,7 +4,7 @@ import { isKind } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 
 const MASK = "***";
-const LAST_APPLIED = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
+export const LAST_APPLIED = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
 
 /** Says whether a value holds a decrypted secret. */
 export type SecretTest = (value: string) => boolean;

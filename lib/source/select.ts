@@ -1,7 +1,7 @@
 import { cached } from "../base/data.ts";
 import { fail, failIfAny, type Fault, faultsOf } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
-import { suggest } from "../base/nearest.ts";
+import { didYouMean } from "../base/nearest.ts";
 import type { DirEntry } from "../host/mod.ts";
 import { expandBraces, isWild } from "./glob.ts";
 import { childOf, dirOf, isWithin, lineage, nameOf, resolvePath } from "./paths.ts";
@@ -123,8 +123,7 @@ export function suggestPath(tree: Tree, path: string): string | undefined {
     const view = tree.view();
     const missing = lineage(path).findLast((it) => view.kind(it) === undefined);
     if (missing === undefined || isWild(nameOf(missing))) return undefined;
-    const hint = suggest(nameOf(missing), view.list(dirOf(missing)).map(({ name }) => name));
-    return hint?.startsWith("Did") ? hint : undefined;
+    return didYouMean(nameOf(missing), view.list(dirOf(missing)).map(({ name }) => name));
   } catch {
     // The hint is a courtesy, and the folder may lie outside what can be read.
     return undefined;

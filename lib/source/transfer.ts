@@ -3,12 +3,11 @@ import { fail } from "../base/fault.ts";
 import { MiB } from "../base/limits.ts";
 import type { Access } from "./access.ts";
 
-const started = new WeakMap<object, Map<string, Promise<unknown>>>();
+const started = new WeakMap<Access["cache"], Map<string, Promise<unknown>>>();
 
 /** Does `work` once in a run, however many releases ask for it. After a failure, the next to ask tries again. */
 export function oncePerRun<T>({ cache }: Access, key: string, work: () => Promise<T>): Promise<T> {
-  const known = started.get(cache) ?? new Map<string, Promise<unknown>>();
-  started.set(cache, known);
+  const known = cached(started, cache, () => new Map<string, Promise<unknown>>());
   return cached(known, key, () =>
     work().catch((error) => {
       known.delete(key);

@@ -1,6 +1,6 @@
 import { adjustableApplication } from "../../argocd/application_schema.ts";
 import { fail } from "../../base/fault.ts";
-import { nearest } from "../../base/nearest.ts";
+import { didYouMean } from "../../base/nearest.ts";
 import { expandBraces, isWild } from "../../source/glob.ts";
 import { splitFieldPath } from "./field_pattern.ts";
 
@@ -32,11 +32,9 @@ export function refuseMisspeltPath(pattern: string, fixed: readonly string[]): v
       const parent = segments.slice(0, index).map((it) => `${it}.`).join("");
       const others = fixed.filter((it) => it.startsWith(parent)).map((it) => it.slice(parent.length).split(".")[0]);
       const names = [...children.map(([name]) => name).filter((name) => name !== "*"), ...others];
-      const meant = names.includes(segment) ? undefined : nearest(segment, names);
-      if (meant === undefined) break;
-      fail(`the denied path ${pattern} denies nothing, since an Application has no field "${segment}" there`, {
-        hint: `Did you mean "${meant}"?`,
-      });
+      const hint = names.includes(segment) ? undefined : didYouMean(segment, names);
+      if (hint === undefined) break;
+      fail(`the denied path ${pattern} denies nothing, since an Application has no field "${segment}" there`, { hint });
     }
   }
 }

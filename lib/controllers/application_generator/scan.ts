@@ -43,15 +43,17 @@ function scanDocument(
 ): Release | undefined {
   const { file, text } = source;
   if (!mayHaveTags(text.slice(0, offset + length))) return find(source);
-  const bearing = bearingOn(text, findTags(text), offset, offset + length);
+  const tags = findTags(text);
+  const bearing = bearingOn(text, tags, offset, offset + length);
   const secret = bearing.direct.find(({ tokens }) => mentions(tokens, "secrets"));
   if (secret) refuseSecret({ file, line: countNewlines(text, 0, secret.start) + 1 });
   try {
     return find(renderTemplate(file, bearing.text, context(), bearing.tags));
   } catch (error) {
+    if (bearing.tags.length === tags.length) throw error;
     try {
       // A block may have taken away a separator, and so joined the document to tags that were left as text.
-      return find(renderTemplate(file, text, context()));
+      return find(renderTemplate(file, text, context(), tags));
     } catch {
       throw error;
     }

@@ -1,4 +1,4 @@
-import { compareText } from "../../base/data.ts";
+import { cached, compareText } from "../../base/data.ts";
 import { fail, mapAllAsync } from "../../base/fault.ts";
 import { host } from "../../host/mod.ts";
 import { atField } from "../../manifest/resource.ts";
@@ -60,10 +60,7 @@ async function versionOf({ name, version, locked }: Dependency): Promise<string>
 const digests = new WeakMap<Chart, string>();
 
 export function digestOf(chart: Chart): string {
-  if (!digests.has(chart)) {
-    const listing = (files: Files): string =>
-      [...files].sort(([a], [b]) => compareText(a, b)).map(([path, bytes]) => `${path}\0${digestOf(bytes)}\0`).join("");
-    digests.set(chart, host.sha256(chart instanceof Map ? listing(chart) : chart));
-  }
-  return digests.get(chart)!;
+  const listing = (files: Files): string =>
+    [...files].sort(([a], [b]) => compareText(a, b)).map(([path, bytes]) => `${path}\0${digestOf(bytes)}\0`).join("");
+  return cached(digests, chart, () => host.sha256(chart instanceof Map ? listing(chart) : chart));
 }

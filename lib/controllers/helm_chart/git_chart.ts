@@ -1,3 +1,4 @@
+import { cached } from "../../base/data.ts";
 import { fail, Failure, faultsOf, formatPlace } from "../../base/fault.ts";
 import type { Context } from "../../project/context.ts";
 import { vendoredCopy } from "../../project/vendor.ts";
@@ -52,9 +53,10 @@ function folderIn(tree: Tree, remote: Remote): ChartFolder {
 const unpacked = new WeakMap<Uint8Array, Files>();
 
 function unpack(archive: Uint8Array): Files {
-  const files = unpacked.get(archive) ?? readTar(archive);
-  const stray = files.keys().find((path) => tryResolve(".", path) !== path);
-  if (stray !== undefined) fail(`the vendored chart holds "${stray}", which is no path inside a chart`);
-  unpacked.set(archive, files);
-  return files;
+  return cached(unpacked, archive, () => {
+    const files = readTar(archive);
+    const stray = files.keys().find((path) => tryResolve(".", path) !== path);
+    if (stray !== undefined) fail(`the vendored chart holds "${stray}", which is no path inside a chart`);
+    return files;
+  });
 }

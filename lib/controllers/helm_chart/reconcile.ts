@@ -1,4 +1,3 @@
-import { once } from "../../base/data.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { refuseSecretsIn, setPublicTwin } from "../../load/public_text.ts";
 import type { Work } from "../../manager/controller.ts";
@@ -32,7 +31,7 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
   const job = { ...given, chart: await obtainChart(request, context) };
   const text = decodeOutput(await template(job, work));
   const output = readOutput(text, resource, resource.document.source.secret ?? false);
-  const twin = once(async () => decodeOutput((await runWithoutSecrets(job, work)).output));
+  const twin = async (): Promise<string> => decodeOutput((await runWithoutSecrets(job, work)).output);
   if (output.length > 0) setPublicTwin(output[0].document.source, context, twin);
   return output.map((it) => ({ ...it, defaultNamespace: namespace }));
 }

@@ -1,6 +1,7 @@
 import type { Mapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import type { Resource } from "../../manifest/resource.ts";
+import { FULL_COMMIT } from "../../source/git/revision.ts";
 import { requireGitUrl } from "../../source/git/url.ts";
 import { tryResolve } from "../../source/paths.ts";
 import type { Remote } from "../../source/vendored.ts";
@@ -42,7 +43,7 @@ export function isExact(version: string): boolean {
 
 /** Whether a Git revision is a commit or a version's tag. */
 export function isPinned(revision: string): boolean {
-  return isExact(revision) || /^[\da-f]{40}$/i.test(revision);
+  return isExact(revision) || FULL_COMMIT.test(revision);
 }
 
 export function chartAt({ repository, name, version }: ChartFields): Local | Remote {

@@ -11,17 +11,23 @@ import type { Member } from "../walk.ts";
 /** "Far more" than an Application's own folder is both this many times its files and this many files more. */
 const FAR_MORE = { times: 10, files: 20 };
 
-export interface Annotation {
+interface Annotation {
   /** The Application's folder. */
   dir: string;
   entries: string[];
 }
 
-export function annotationOf({ application }: Member): Annotation | undefined {
+function annotationOf({ application }: Member): Annotation | undefined {
   const text = textAt(application?.object, ["metadata", "annotations", PATH_ANNOTATION]);
   if (!text) return undefined;
   const dir = resolvePath(".", textAt(pluginSource(application!.object), ["path"]) ?? ".");
   return { dir, entries: parseAnnotation(text, dir) };
+}
+
+/** The folder that Argo CD sends for a member, with narrowing on. */
+export function sentFor(member: Member): string {
+  const annotation = annotationOf(member);
+  return annotation ? transferRoot(annotation.dir, annotation.entries) : ".";
 }
 
 /** Argo CD does not render again for a commit that changes only such a path. */

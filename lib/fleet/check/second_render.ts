@@ -1,4 +1,3 @@
-import { transferRoot } from "../../argocd/path_annotation.ts";
 import { cached } from "../../base/data.ts";
 import { type Fault, faultsOf } from "../../base/fault.ts";
 import { metadataText, placeOf, type Resource } from "../../manifest/resource.ts";
@@ -8,7 +7,7 @@ import { Tree } from "../../source/tree.ts";
 import { differingFields } from "../compare.ts";
 import type { RenderedMember } from "../render_fleet.ts";
 import { errors, type Finding } from "./finding.ts";
-import { annotationOf } from "./path_annotation.ts";
+import { sentFor } from "./path_annotation.ts";
 
 const FIELDS_SHOWN = 3;
 const narrowed = new WeakMap<Tree, Map<string, Tree>>();
@@ -16,8 +15,7 @@ const narrowed = new WeakMap<Tree, Map<string, Tree>>();
 /** Renders a member again, from only what Argo CD would send, and reports what is not as it was. */
 export async function renderAgain(member: RenderedMember, session: Session): Promise<Finding[]> {
   const { invocation } = member.unit;
-  const annotation = annotationOf(member);
-  const sent = annotation ? transferRoot(annotation.dir, annotation.entries) : ".";
+  const sent = sentFor(member);
   let resources: Resource[];
   try {
     ({ resources } = await render(session, { ...invocation, tree: narrow(invocation.tree, sent) }));

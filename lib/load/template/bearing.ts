@@ -1,5 +1,4 @@
-import { withPrinted } from "./prints.ts";
-import type { Tag } from "./tags.ts";
+import { replaceTags, type Tag } from "./tags.ts";
 
 /** A block from its opening tag to its closing one, or a tag that stands alone. */
 interface Block {
@@ -53,7 +52,7 @@ export function bearingOn(text: string, tags: readonly Tag[], start: number, end
 /** `text` with spaces in the place of some tags, so that offsets and lines stay as they are. */
 function blanked(text: string, tags: readonly Tag[]): string {
   if (tags.length === 0) return text;
-  return withPrinted(text, tags, tags.map(({ start, end }) => text.slice(start, end).replace(/[^\n]/g, " ")));
+  return replaceTags(text, tags, tags.map(({ start, end }) => text.slice(start, end).replace(/[^\n]/g, " ")));
 }
 
 /** The block that each tag opens, continues or closes. */

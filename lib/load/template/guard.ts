@@ -11,6 +11,7 @@ import {
   linksAt,
   mayFindNothing,
   neededAttribute,
+  tokenCount,
   withDefaultsNested,
 } from "./links.ts";
 import { CLOSERS, plainText, spell, type Token } from "./tokens.ts";
@@ -56,7 +57,7 @@ export function guardExpression(tokens: readonly Token[], guarding: Guarding, le
     const head = tokens[at];
     const isTestArgument = namesTest(tokens, at - 1);
     const links = linksAt(tokens, at + 1, !isTestArgument);
-    const end = links.reduce((sum, link) => sum + link.tokens.length, at + 1);
+    const end = at + 1 + tokenCount(links);
     const operand: Operand = {
       head,
       links: withDefaultsNested(links),

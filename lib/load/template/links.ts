@@ -43,6 +43,10 @@ export function linksAt(tokens: readonly Token[], from: number, withFilters: boo
   return links;
 }
 
+export function tokenCount(links: readonly Link[]): number {
+  return links.reduce((count, link) => count + link.tokens.length, 0);
+}
+
 /** Turns `| default(a) | default(b)` into `| default((a) | default(b))`. The engine takes an undefined `a` for "". */
 export function withDefaultsNested(links: readonly Link[]): Link[] {
   return links.reduceRight((later: Link[], link) => {

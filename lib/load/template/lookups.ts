@@ -1,9 +1,9 @@
 import { own } from "../../base/data.ts";
 import type { Context } from "../../project/context.ts";
 import { FILTERS } from "./filters.ts";
-import { type Link, linksAt } from "./links.ts";
-import { MAX_PRINTED_LENGTH, onlyPrint, withPrinted } from "./prints.ts";
-import type { Tag } from "./tags.ts";
+import { type Link, linksAt, tokenCount } from "./links.ts";
+import { MAX_PRINTED_LENGTH, onlyPrint } from "./prints.ts";
+import { replaceTags, type Tag } from "./tags.ts";
 
 /** The value of one of a template's global names, secrets aside. `key` is the part of it that is used, if known. */
 export function globalValue(context: Context, name: string, key: string | undefined): unknown {
@@ -31,12 +31,12 @@ export function renderLookups(text: string, tags: readonly Tag[], context: Conte
     // The engine's way will say what is wrong, and on which line.
     return undefined;
   }
-  return withPrinted(text, tags, printed);
+  return replaceTags(text, tags, printed);
 }
 
 function lookUp({ tokens }: Tag, context: Context): unknown {
   const links = linksAt(tokens, 1, true);
-  if (links.reduce((count, link) => count + link.tokens.length, 1) !== tokens.length) return undefined;
+  if (1 + tokenCount(links) !== tokens.length) return undefined;
   const key = links[0]?.type === "key" ? links[0].name : undefined;
   return links.reduce(follow, globalValue(context, tokens[0].text, key));
 }

@@ -2,7 +2,7 @@ import { cached } from "../../base/data.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import type { Compiled } from "./compile.ts";
-import type { Tag } from "./tags.ts";
+import { replaceTags, type Tag } from "./tags.ts";
 
 const SEPARATOR = "\uE002";
 // Within these two, the output cannot pass its limit, which only the engine can enforce before the memory is spent.
@@ -31,20 +31,12 @@ export function renderPrints(
     if (outputs.length !== unknown.length || outputs.some((it) => it.length > MAX_PRINTED_LENGTH)) return undefined;
     unknown.forEach((tag, index) => printed.set(tag, outputs[index]));
   }
-  return withPrinted(text, tags, compiled.tags.map((tag) => printed.get(tag)!));
+  return replaceTags(text, tags, compiled.tags.map((tag) => printed.get(tag)!));
 }
 
 /** Whether each tag prints, and leaves the text around it as it is. */
 export function onlyPrint(tags: readonly Tag[]): boolean {
   return tags.length <= MAX_TAGS && tags.every(({ open, close }) => open === "{{" && close === "}}");
-}
-
-/** `text` with each tag replaced by what it printed. */
-export function withPrinted(text: string, tags: readonly Tag[], printed: readonly string[]): string {
-  const pieces = tags.map(({ start }, index) =>
-    text.slice(index === 0 ? 0 : tags[index - 1].end, start) + printed[index]
-  );
-  return pieces.join("") + text.slice(tags[tags.length - 1].end);
 }
 
 function tryToEvaluate(tags: string[], evaluate: (template: string) => string): string[] {

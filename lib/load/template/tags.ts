@@ -61,6 +61,14 @@ export function findTags(text: string): Tag[] {
   return tags;
 }
 
+/** `text` with each tag replaced by the text at its index. */
+export function replaceTags(text: string, tags: readonly Tag[], texts: readonly string[]): string {
+  const pieces = tags.map(({ start }, index) =>
+    text.slice(index === 0 ? 0 : tags[index - 1].end, start) + texts[index]
+  );
+  return pieces.join("") + text.slice(tags[tags.length - 1].end);
+}
+
 function endOfRaw(text: string, from: number): number {
   END_RAW.lastIndex = from;
   return END_RAW.test(text) ? END_RAW.lastIndex : text.length;

@@ -1,4 +1,4 @@
-import { nearest, suggest } from "../../base/nearest.ts";
+import { didYouMean } from "../../base/nearest.ts";
 import type { Context } from "../../project/context.ts";
 import { SECRETS_FILES } from "../../project/secrets.ts";
 import type { Step } from "./guard.ts";
@@ -14,8 +14,7 @@ export function hintForUndefined(step: Step, siblings: string[], bound: Set<stri
     : `Give it a value, or write ${written} | default(...).`;
   if (key === undefined) return fallback;
   if (parent === undefined) {
-    const meant = nearest(key, [...GLOBALS, ...bound]);
-    return `${meant ? `Did you mean "${meant}"?` : `A template sees ${GLOBALS.join(", ")}.`} ${WAYS_OUT}`;
+    return `${didYouMean(key, [...GLOBALS, ...bound]) ?? `A template sees ${GLOBALS.join(", ")}.`} ${WAYS_OUT}`;
   }
   if (parent === "env" && !bound.has(parent)) {
     if (Object.hasOwn(context.invocation.pluginEnv, `ARGOCD_ENV_${key}`)) {
@@ -26,8 +25,8 @@ export function hintForUndefined(step: Step, siblings: string[], bound: Set<stri
   }
   if (parent === "secrets" && !context.usedSecrets) return `Name a SOPS file in a ${SECRETS_FILES[0]}.`;
   const names = parent === "values" && !bound.has(parent) ? Object.keys(context.values(key)) : siblings;
-  const hint = suggest(key, names.map(String));
-  if (hint?.startsWith("Did")) return hint;
+  const hint = didYouMean(key, names.map(String));
+  if (hint) return hint;
   return parent === "values" && !context.project().file
     ? `There is no nyl.toml above this file. ${fallback}`
     : fallback;
