@@ -50,6 +50,12 @@ Deno.test("nyl in a real Argo CD", async (t) => {
     argo.resetRuns();
     return settle(fleet.commit(changes), names);
   };
+  const refusesToSync = async (name, revision, reason) => {
+    await argo.waitForFailure(name, reason);
+    const { phase, message } = (await argo.sync(name, { prune: true, revision })).status.operationState;
+    assert.equal(phase, "Error");
+    assert.match(message, reason);
+  };
   const rendered = () => Object.keys(argo.runCounts()).sort();
 
   await step("what nyl init writes syncs as it is", async () => {
@@ -111,12 +117,16 @@ Deno.test("nyl in a real Argo CD", async (t) => {
   });
 
   await step("a child that outgrows its inputs waits for the parent, and then catches up", async () => {
+    // Left to itself, the root may sync before the child is seen to wait.
+    const { syncPolicy } = (await argo.app("root")).spec;
+    await patchRoot("merge", { spec: { syncPolicy: { automated: null } } });
     const commit = fleet.commit({
       "apps/shop/release.yaml": shopRelease("extra/*.yaml", "/shared/banner.yaml"),
       "shared/banner.yaml": configMap("banner", "text: hi"),
     });
-    await argo.waitForCondition("shop", /ComparisonError: .*sync the parent/s, commit);
+    await refusesToSync("shop", commit, /sync the parent/);
     assert.ok(await data("shop"));
+    await patchRoot("merge", { spec: { syncPolicy } });
     await settle(commit);
     assert.deepEqual(await data("banner"), { text: "hi" });
     assert.match(annotationOf(await argo.app("shop")), /;\/shared\/banner\.yaml$/);
@@ -126,14 +136,7 @@ Deno.test("nyl in a real Argo CD", async (t) => {
     const commit = fleet.commit({
       "apps/static/release.yaml": fleet.read("apps/static/release.yaml").replace("name:", "nmae:"),
     });
-    await argo.waitForCondition("root", /ComparisonError: .*apps\/static\/release\.yaml:4/s, commit);
-    await argo.waitForCondition("static", /ComparisonError/, commit);
-    for (const name of ["root", "static"]) {
-      assert.notEqual(
-        (await argo.sync(name, { prune: true, revision: commit })).status.operationState.phase,
-        "Succeeded",
-      );
-    }
+    for (const name of ["root", "static"]) await refusesToSync(name, commit, /release\.yaml:4/);
     assert.deepEqual(await appNames(), ["hello", "root", "shop", "static"]);
     assert.deepEqual(await data("static"), { version: "2" });
     await push({ "apps/static/release.yaml": staticRelease(3) });
@@ -141,13 +144,13 @@ Deno.test("nyl in a real Argo CD", async (t) => {
 
   await step("a root annotation that is too narrow prunes nothing", async () => {
     await patchRoot("merge", { metadata: { annotations: { [PATHS]: "." } } });
-    await argo.refresh("root", "hard");
-    await argo.waitForCondition("root", /ComparisonError: .*Argo CD sent only .*bootstrap/s);
-    await argo.sync("root", { prune: true });
+    // The current commit has a good render in Argo CD's cache, which outlives a hard refresh that fails.
+    const commit = fleet.commit({ "bootstrap/apps.yaml": `${fleet.read("bootstrap/apps.yaml")}# edited\n` });
+    await refusesToSync("root", commit, /Argo CD sent only "bootstrap"/);
     assert.deepEqual(await appNames(), ["hello", "root", "shop", "static"]);
     await patchRoot("merge", { metadata: { annotations: { [PATHS]: null } } });
     await argo.refresh("root", "hard");
-    await argo.waitForSync("root", "Synced");
+    await settle(commit);
   });
 
   await step("without narrowing, the children are sent everything and render the same", async () => {

@@ -34,10 +34,10 @@ export interface Applications {
   waitForApp(name: string, what: string, test: (app: KubeObject) => unknown, wait?: WaitOptions): Promise<KubeObject>;
   waitForSync(name: string, status: "Synced" | "OutOfSync" | "Unknown", revision?: string): Promise<KubeObject>;
   /**
-   * Returns the condition whose type and message, as `ComparisonError: ...`, match. Argo CD records no commit for a
-   * failed comparison, so given a revision this refreshes first: the condition is then not one of an earlier commit.
+   * Refreshes until the comparison fails with such a message. One refresh is not enough: the controller also compares
+   * by itself, at times with an earlier commit, and that clears the error.
    */
-  waitForCondition(name: string, pattern: RegExp, revision?: string): Promise<{ type: string; message: string }>;
+  waitForFailure(name: string, pattern: RegExp): Promise<KubeObject>;
 }
 
 const collection = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications";
@@ -116,11 +116,12 @@ export function applications(cluster: Cluster): Applications {
         `to be ${wanted} at ${revision ?? "any revision"}`,
         ({ status }) => status?.sync?.status === wanted && (!revision || status.sync.revision === revision),
       ),
-    async waitForCondition(name, pattern, revision) {
-      if (revision) await refresh(name);
-      const find = ({ status }: KubeObject) =>
-        status?.conditions?.find(({ type, message }: KubeObject) => pattern.test(`${type}: ${message}`));
-      return find(await waitForApp(name, `to have a condition like ${pattern}`, find));
-    },
+    waitForFailure: (name, pattern) =>
+      cluster.waitFor(`Application ${name} to fail with ${pattern}`, async () => {
+        const found = await refresh(name);
+        const conditions: KubeObject[] = found.status?.conditions ?? [];
+        if (conditions.some(({ type, message }) => type === "ComparisonError" && pattern.test(message))) return found;
+        throw new Error(`Last seen: ${JSON.stringify(conditions)}`);
+      }),
   };
 }
