@@ -136,7 +136,7 @@ Deno.test("nyl in a real Argo CD", async (t) => {
     const commit = fleet.commit({
       "apps/static/release.yaml": fleet.read("apps/static/release.yaml").replace("name:", "nmae:"),
     });
-    for (const name of ["root", "static"]) await refusesToSync(name, commit, /release\.yaml:4/);
+    for (const name of ["root", "static"]) await refusesToSync(name, commit, /apps\/static\/release\.yaml:4/);
     assert.deepEqual(await appNames(), ["hello", "root", "shop", "static"]);
     assert.deepEqual(await data("static"), { version: "2" });
     await push({ "apps/static/release.yaml": staticRelease(3) });

@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 export const SEED = 20270102;
 
 /** Await it. Asserts that `predicate`, the last argument, holds for values of the arbitraries before it. */
-export const forAll = (...args) => fc.assert(fc.property(...args), { seed: SEED, numRuns: 500 });
+export const forAll = (...args) => fc.assert(fc.property(...args), { seed: SEED, numRuns: 2000 });
 
 /** For cases that share one run of a program. */
 export const samplesOf = (arbitrary, count) => fc.sample(arbitrary, { seed: SEED, numRuns: count });
