@@ -1,12 +1,11 @@
 import { compareText, isMapping } from "../base/data.ts";
 import { failIfAny, type Fault } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
-import type { Touches } from "../project/session.ts";
 import { canonicalYaml } from "../report/compare.ts";
 import { type Changes, overlayStore } from "../source/overlay.ts";
 import { isWithin } from "../source/paths.ts";
 import type { Store } from "../source/store.ts";
-import { touchedBy } from "../source/tree.ts";
+import { touchedBy, type Touches } from "../source/tree.ts";
 import type { Preview } from "./preview.ts";
 import type { Unit } from "./unit.ts";
 import { type Fleet, type Member, type Root, walkFleet } from "./walk.ts";

@@ -2,7 +2,7 @@ import { cached, once } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import type { Source } from "../manifest/document.ts";
 import type { Resource } from "../manifest/resource.ts";
-import { Context } from "../project/context.ts";
+import type { Context } from "../project/context.ts";
 import { keepDerivedSecret } from "../project/secrets.ts";
 import { load } from "./load.ts";
 
@@ -42,8 +42,7 @@ export async function publicText({ document: { source } }: Resource, context: Co
   if (!source.secret) return source.text;
   const twin = twins.get(context)?.get(source);
   if (twin) return await twin.text();
-  const { session, invocation } = context;
-  const { resources } = load(new Context({ ...session, decrypt: false }, invocation));
+  const { resources } = load(context.withoutSecrets());
   return resources.map(({ document }) => document.text).join("\n");
 }
 

@@ -95,6 +95,11 @@ export class Context {
     return this.usedSecrets !== undefined && this.session.decrypt;
   }
 
+  /** The same surroundings afresh, with placeholders for the secrets. */
+  withoutSecrets(): Context {
+    return new Context({ ...this.session, decrypt: false }, this.invocation);
+  }
+
   #nearestProject(): Project {
     return loadProject(this.projectTree, requireSight(this.projectTree, this.dir, [PROJECT_FILE]), this.profile);
   }

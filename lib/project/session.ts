@@ -5,6 +5,7 @@ import type { Log } from "../base/log.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../source/access.ts";
 import { openCache } from "../source/cache.ts";
+import type { Touches } from "../source/tree.ts";
 import type { Vendoring } from "./vendor.ts";
 
 /** What a chart is told about the cluster. */
@@ -24,9 +25,6 @@ export interface Event {
   /** The file to mend, if it is unwanted. */
   file?: string;
 }
-
-/** Gives the first of some paths whose content a change can have altered. */
-export type Touches = (reads: Iterable<string>) => string | undefined;
 
 /** A change that git may still be working out. Undefined if it turns out that it can touch anything. */
 export type Focus = Promise<Touches | undefined>;

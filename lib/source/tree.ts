@@ -135,8 +135,10 @@ export class Tree {
   }
 }
 
-/** Makes a test that gives the first of some reads that a change to `changed` can alter. */
-export function touchedBy(changed: readonly string[]): (reads: Iterable<string>) => string | undefined {
+/** Gives the first of some paths whose content a change can have altered. */
+export type Touches = (reads: Iterable<string>) => string | undefined;
+
+export function touchedBy(changed: readonly string[]): Touches {
   const exact = new Set(changed);
   const above = new Set(changed.flatMap(lineage));
   // Thousands of reads share a few folders, and often the very same paths.

@@ -63,10 +63,7 @@ Deno.test("the manual, followed in a real Argo CD", async (t) => {
     const before = await state();
     assert.equal(before.host, "shop.old.example.com");
 
-    for (const name of ["root", old.name]) {
-      const manual = ["--type=merge", "-p", '{"spec":{"syncPolicy":null}}'];
-      await cluster.kubectl(["patch", "application", name, "-n", "argocd", ...manual]);
-    }
+    for (const name of ["root", old.name]) await argo.patch(name, { spec: { syncPolicy: null } });
     const spec = { applicationNameTemplate: "prod-{{ .release.name }}", syncPolicy, finalizers };
     fleet.write({
       "apps/checkout/release.yaml": release("checkout", { namespace: "default", include: ["*.yaml"] }),
@@ -82,8 +79,7 @@ Deno.test("the manual, followed in a real Argo CD", async (t) => {
     const moved = fleet.commit();
     const env = { NYL_CMP_TEMPLATE_INPUT: "apps.yaml", NYL_DOMAIN: "new.example.com" };
     const { source } = application({ ...root, plugin: "nyl-v2", env }).spec;
-    const patch = JSON.stringify({ spec: { source: { ...source, directory: null }, syncPolicy } });
-    await cluster.kubectl(["patch", "application", "root", "-n", "argocd", "--type=merge", "-p", patch]);
+    await argo.patch("root", { spec: { source: { ...source, directory: null }, syncPolicy } });
     for (const name of ["root", old.name]) {
       await argo.refresh(name);
       await argo.waitForSync(name, "Synced", moved);

@@ -38,8 +38,6 @@ Deno.test("nyl in a real Argo CD", async (t) => {
   const waitForData = (name, key, value) =>
     cluster.waitFor(`${name} to have ${key}=${value}`, async () => (await data(name))?.[key] === value);
   const appNames = async () => (await argo.apps()).map((app) => app.metadata.name).sort();
-  const patchRoot = (type, patch) =>
-    cluster.kubectl(["patch", "application", "root", "-n", "argocd", "--type", type, "-p", JSON.stringify(patch)]);
   const settle = async (commit, names = ["root", ...CHILDREN]) => {
     for (const name of names) {
       await argo.refresh(name);
@@ -74,7 +72,7 @@ Deno.test("nyl in a real Argo CD", async (t) => {
       { name: "NYL_PROFILE", value: "production" },
       { name: "NYL_NOTE", value: "a$$b" },
     ];
-    await patchRoot("json", [{ op: "replace", path: "/spec/source/plugin/env", value: env }]);
+    await argo.patch("root", { spec: { source: { plugin: { env } } } });
     await cluster.waitFor("the new values", async () => (await data("hello", "hello")).CLUSTER === "pr-7");
     assert.equal((await data("hello", "hello")).URL, "https://hello.example.com");
   });
@@ -119,14 +117,14 @@ Deno.test("nyl in a real Argo CD", async (t) => {
   await step("a child that outgrows its inputs waits for the parent, and then catches up", async () => {
     // Left to itself, the root may sync before the child is seen to wait.
     const { syncPolicy } = (await argo.app("root")).spec;
-    await patchRoot("merge", { spec: { syncPolicy: { automated: null } } });
+    await argo.patch("root", { spec: { syncPolicy: { automated: null } } });
     const commit = fleet.commit({
       "apps/shop/release.yaml": shopRelease("extra/*.yaml", "/shared/banner.yaml"),
       "shared/banner.yaml": configMap("banner", "text: hi"),
     });
     await refusesToSync("shop", commit, /sync the parent/);
     assert.ok(await data("shop"));
-    await patchRoot("merge", { spec: { syncPolicy } });
+    await argo.patch("root", { spec: { syncPolicy } });
     await settle(commit);
     assert.deepEqual(await data("banner"), { text: "hi" });
     assert.match(annotationOf(await argo.app("shop")), /;\/shared\/banner\.yaml$/);
@@ -143,12 +141,12 @@ Deno.test("nyl in a real Argo CD", async (t) => {
   });
 
   await step("a root annotation that is too narrow prunes nothing", async () => {
-    await patchRoot("merge", { metadata: { annotations: { [PATHS]: "." } } });
+    await argo.patch("root", { metadata: { annotations: { [PATHS]: "." } } });
     // The current commit has a good render in Argo CD's cache, which outlives a hard refresh that fails.
     const commit = fleet.commit({ "bootstrap/apps.yaml": `${fleet.read("bootstrap/apps.yaml")}# edited\n` });
     await refusesToSync("root", commit, /Argo CD sent only "bootstrap"/);
     assert.deepEqual(await appNames(), ["hello", "root", "shop", "static"]);
-    await patchRoot("merge", { metadata: { annotations: { [PATHS]: null } } });
+    await argo.patch("root", { metadata: { annotations: { [PATHS]: null } } });
     await argo.refresh("root", "hard");
     await settle(commit);
   });

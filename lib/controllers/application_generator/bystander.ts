@@ -4,8 +4,8 @@ import { renderTemplate } from "../../load/template/template.ts";
 import { readResources } from "../../manifest/resource.ts";
 import { aliasedKinds } from "../../project/alias.ts";
 import type { Context } from "../../project/context.ts";
-import type { Touches } from "../../project/session.ts";
 import { childOf } from "../../source/paths.ts";
+import type { Touches } from "../../source/tree.ts";
 import { upToLastMention } from "./clues.ts";
 import type { Namer } from "./name_template.ts";
 

@@ -26,16 +26,16 @@ export interface Policy {
 }
 
 export function compilePolicy(customization: GeneratorSpec["releaseCustomization"]): Policy {
-  const denied = mapAll([...IMMUTABLE, ...customization?.deniedPaths ?? []], (pattern) => {
+  const denied = mapAll(customization?.deniedPaths ?? [], (pattern) => {
     const compiled = compileFieldPattern(pattern);
     // A slip in an allowed path shows, as a warning on the Application. One in a denied path never would.
     refuseMisspeltPath(pattern, IMMUTABLE);
-    // Denying a field denies all that is in it.
-    return compiled.map((segments): Segments => [...segments, "**"]);
+    return compiled;
   });
   return {
     allowed: mapAll(customization?.allowedPaths ?? DEFAULT_ALLOWED, compileFieldPattern).flat(),
-    denied: denied.flat(),
+    // Denying a field denies all that is in it.
+    denied: [...IMMUTABLE.map(compileFieldPattern), ...denied].flat().map((segments) => [...segments, "**"]),
   };
 }
 

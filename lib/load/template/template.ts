@@ -4,7 +4,7 @@ import { LIMITS, MiB } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
 import type { Source } from "../../manifest/document.ts";
-import { Context } from "../../project/context.ts";
+import type { Context } from "../../project/context.ts";
 import { keepDerivedSecret } from "../../project/secrets.ts";
 import { assemble, originsOf } from "./assemble.ts";
 import { compile, type Compiled } from "./compile.ts";
@@ -71,9 +71,9 @@ function prepare(file: string, text: string, tags: readonly Tag[], context: Cont
   };
 }
 
-function withPlaceholders(file: string, text: string, { session, invocation }: Context, tags: readonly Tag[]): string {
+function withPlaceholders(file: string, text: string, context: Context, tags: readonly Tag[]): string {
   try {
-    return renderTemplate(file, text, new Context({ ...session, decrypt: false }, invocation), tags).text;
+    return renderTemplate(file, text, context.withoutSecrets(), tags).text;
   } catch {
     // Then all that the template printed counts as secret.
     return "";

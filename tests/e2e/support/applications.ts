@@ -27,6 +27,8 @@ export interface Applications {
   createApp(...apps: ApplicationOptions[]): Promise<void>;
   app(name: string): Promise<KubeObject>;
   apps(): Promise<KubeObject[]>;
+  /** A merge patch: null removes a field, and a list replaces the one that is there. */
+  patch(name: string, change: KubeObject): Promise<string>;
   /** Returns once the controller has compared the Application again. */
   refresh(name: string, type?: "normal" | "hard"): Promise<KubeObject>;
   /** Returns once the operation is over, whatever its outcome: see `status.operationState.phase`. */
@@ -99,6 +101,7 @@ export function applications(cluster: Cluster): Applications {
     },
     app,
     apps: async () => (await cluster.api(collection)).items,
+    patch,
     refresh,
     async sync(name, sync = {}) {
       await waitForApp(name, "to be idle", (app) => !app.operation);
