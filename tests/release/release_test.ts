@@ -57,7 +57,7 @@ Deno.test("the release archives", async (t) => {
         nyl: `#!/bin/sh\nexec qemu-aarch64-static -L /usr/aarch64-linux-gnu ${unpacked.arm64}/nyl "$@"\n`,
       });
       chmodSync(`${dir}/nyl`, 0o755);
-      await succeeding(["test", "-A", "--no-check", "tests/cli/smoke_test.ts"], { NYL_BIN: `${dir}/nyl` });
+      await succeeding(["test", "-A", "--no-check", "tests/cli/commands/smoke_test.ts"], { NYL_BIN: `${dir}/nyl` });
     },
   });
 });

@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { baseEnv, failed, spawnNyl, succeeded, tempDir } from "../../support/nyl.ts";
+import { scriptNamed, startOrigin, state } from "../../support/origin.ts";
+import { needsSmallDisk, onSmallDisk } from "../../support/small_disk.ts";
+import { requireTool } from "../../support/tools.ts";
+import { unprivileged } from "../../support/unprivileged.ts";
+
+const [ENTRY, TEMPORARY] = [/^[0-9a-f]+$/, /^tmp-/];
+const offline = { args: ["--offline"] };
+const shell = (script) => new Deno.Command("sh", { args: ["-c", script], stderr: "null" }).outputSync().success;
+const age = (origin) => shell(`touch -d "2 hours ago" ${origin.client.cache}/nyl-v1/*`);
+const incompressible = () => Array.from({ length: 20_000 }, () => crypto.randomUUID()).join("\n");
+
+async function until(condition) {
+  for (let tries = 0; !condition(); tries++) {
+    assert.ok(tries < 3000, `gave up waiting for ${condition}`);
+    await setTimeout(10);
+  }
+}
+
+/** Sends a signal to a render whose snapshot is written but not published. Returns its output and git's process id. */
+async function interrupt(origin, signal) {
+  const pidFile = `${tempDir()}/pid`;
+  const stall = `case "$*" in *read-tree*) echo $$ >${pidFile}.new; mv ${pidFile}.new ${pidFile}; exec sleep 60; esac`;
+  const git = scriptNamed("git", `${requireTool("git")} "$@" || exit\n${stall}`);
+  const env = { NYL_CACHE_DIR: origin.client.cache, PATH: `${git}:${baseEnv.PATH}` };
+  const child = spawnNyl(["render", "-"], { cwd: origin.client.dir, stdin: origin.root("main"), env });
+  await until(() => existsSync(pidFile));
+  child.kill(signal);
+  return { ...await child.output(), pid: Number(Deno.readTextFileSync(pidFile)) };
+}
+
+Deno.test("the cache is in the user's cache folder unless NYL_CACHE_DIR is set, and is private", async () => {
+  await using origin = await startOrigin();
+  const home = tempDir();
+  succeeded(await origin.run("main", { env: { NYL_CACHE_DIR: undefined, HOME: home } }));
+  succeeded(await origin.run("main", { env: { NYL_CACHE_DIR: undefined, XDG_CACHE_HOME: `${home}/xdg` } }));
+  for (const base of [".cache", "xdg"]) assert.equal(Deno.statSync(`${home}/${base}/nyl/nyl-v1`).mode & 0o777, 0o700);
+});
+
+Deno.test("--no-cache leaves the cache alone", async () => {
+  await using origin = await startOrigin();
+  assert.deepEqual(await origin.found("main", { args: ["--no-cache"] }), ["main"]);
+  assert.deepEqual([...Deno.readDirSync(origin.client.cache)], []);
+});
+
+Deno.test("concurrent runs on an empty cache all succeed, and leave one snapshot", async () => {
+  await using origin = await startOrigin();
+  const results = await Promise.all(Array.from({ length: 6 }, () => origin.found("main")));
+  assert.deepEqual(results, Array(6).fill(["main"]));
+  assert.deepEqual([origin.cached(ENTRY).length, origin.cached(TEMPORARY)], [1, []]);
+});
+
+Deno.test("SIGTERM ends nyl and its git, and leaves nothing behind", async () => {
+  await using origin = await startOrigin();
+  const { code, stdout, pid } = await interrupt(origin, "SIGTERM");
+  assert.deepEqual([code, stdout.length, origin.cached(/./)], [143, 0, []]);
+  await until(() => !shell(`grep -q "^State:.[RSD]" /proc/${pid}/status`));
+});
+
+Deno.test("a killed run publishes nothing, and a later one clears up after it", async () => {
+  await using origin = await startOrigin();
+  Deno.kill((await interrupt(origin, "SIGKILL")).pid);
+  assert.notDeepEqual(origin.cached(TEMPORARY), []);
+  failed(await origin.run("main", offline), "is not in the cache");
+  age(origin);
+  assert.deepEqual(await origin.found("main"), ["main"]);
+  assert.deepEqual(origin.cached(TEMPORARY), []);
+});
+
+Deno.test("past its bound, the cache drops what was used longest ago", async () => {
+  await using origin = await startOrigin();
+  const env = { NYL_CACHE_MAX_MB: "2" };
+  const [kept, dropped, added] = ["kept", "dropped", "added"]
+    .map((name) => origin.source.commit({ ...state(name), ballast: incompressible() }));
+  succeeded(await origin.run([kept, dropped], { env }));
+  age(origin);
+  succeeded(await origin.run([kept, added], { env }));
+  assert.deepEqual(await origin.found([kept, added], offline), ["kept", "added"]);
+  failed(await origin.run(dropped, offline), "is not in the cache");
+});
+
+Deno.test("a read-only cache still serves, and neither it nor an unreadable one stops a fetch", async () => {
+  await using origin = await startOrigin();
+  const options = { wrapper: unprivileged, env: { TMPDIR: tempDir() } };
+  succeeded(await origin.run("main"));
+  origin.source.commit(state("moved"));
+  try {
+    shell(`chmod -R a-w ${origin.client.cache}`);
+    assert.deepEqual(await origin.found("main", { ...options, ...offline }), ["main"]);
+    assert.deepEqual(await origin.found("main", options), ["moved"]);
+    shell(`chmod 0 ${origin.client.cache}`);
+    assert.deepEqual(await origin.found("main", options), ["moved"]);
+  } finally {
+    shell(`chmod -R u+rwX ${origin.client.cache}`);
+  }
+  assert.deepEqual([...Deno.readDirSync(options.env.TMPDIR)], []);
+});
+
+Deno.test("a full disk is an error, and leaves the cache empty", needsSmallDisk, async () => {
+  await using origin = await startOrigin();
+  origin.source.commit({ ballast: "x".repeat(2_000_000) });
+  const wrapper = onSmallDisk("$NYL_CACHE_DIR", "ls $NYL_CACHE_DIR/nyl-v1");
+  failed(await origin.run("main", { wrapper }), "cannot check out");
+});

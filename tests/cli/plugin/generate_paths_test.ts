@@ -1,0 +1,228 @@
+import assert from "node:assert/strict";
+import { failed } from "../../support/nyl.ts";
+import { configMap, generator, link, release, repo } from "../../support/repo.ts";
+import { annotationOf, application, cmp, generate, narrowedTo, pluginEnv } from "../../support/sidecar.ts";
+import { needs } from "../../support/tools.ts";
+
+const WEB = "apps/web/release.yaml";
+const ROOT = application("bootstrap/apps.yaml");
+const PROJECT = `[profile.default.values]
+domain = "$example.com"
+db = { id = 9007199254740993, note = "{{ x }}\\n\\u007f" }
+unused = 1
+floats = [1e16, -0.0, 1e21, 1.5e-7, 18446744073709551615.0]
+[profile.production]
+extends = "default"
+`;
+const web = (...data) => [release("web"), configMap("web", ...data)];
+const fleetWith = (mode, files = {}, source = {}) =>
+  repo({
+    "nyl.toml": PROJECT,
+    "bootstrap/apps.yaml": generator({ paths: ["apps/*"], ...source }, { manifestGeneratePaths: mode }),
+    [WEB]: web("host: {{ values.domain }}", "port: '{{ values.port | default(80) }}'"),
+    ...files,
+  });
+const inputsOf = (app) => annotationOf(app)?.split(";").filter((entry) => !entry.includes("/.argocd-source"));
+const changed = (before, after) =>
+  Object.keys(after).filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
+
+Deno.test("none writes no annotation and declares nothing", async () => {
+  const { web } = await generate(fleetWith("none"), ROOT);
+  assert.deepEqual([annotationOf(web), web.spec.source.plugin.env.length], [undefined, 3]);
+});
+
+Deno.test("inputs lists what a release reads and what could take its place, sorted and absolute", async () => {
+  const fleet = fleetWith("inputs", {
+    "apps/db/release.yaml": release("db", {
+      include: ["conf/**/*.yaml", "conf/a.yaml", "x.yaml"],
+      inputs: ["../../docs/*.md", "a;b/c"],
+    }),
+    "apps/db/conf/a.yaml": configMap("a"),
+    "apps/db/x.yaml": link("../../shared/x.yaml"),
+    "shared/x.yaml": configMap("x"),
+    "apps/two/a.yaml": release("a"),
+    "apps/two/b.yaml": release("b", { include: ["/vendor/lib/b.yaml"] }),
+    "vendor/lib/b.yaml": configMap("b"),
+    ".gitmodules": '[submodule "lib"]\n\tpath = vendor/lib\n',
+  });
+  const apps = await generate(fleet, ROOT);
+  assert.equal(
+    annotationOf(apps.web),
+    "/apps/nyl.toml;/apps/web/.argocd-source-web.yaml;/apps/web/.argocd-source.yaml;/apps/web/nyl.toml;" +
+      "/apps/web/release.yaml;/nyl.toml",
+  );
+  assert.deepEqual(inputsOf(apps.db), ["/apps/db", "/docs", "/shared/x.yaml"]);
+  assert.deepEqual(inputsOf(apps.a), ["/apps/two/a.yaml"]);
+  assert.deepEqual(inputsOf(apps.b), ["/apps/two/b.yaml", "/vendor/lib"]);
+  for (const app of Object.values(apps)) {
+    assert.equal(pluginEnv(app).NYL_CMP_INPUTS, annotationOf(app));
+    await generate(fleet, app);
+  }
+});
+
+Deno.test("there is no annotation where Argo CD would mishandle it or it cannot be known", async () => {
+  const fleet = fleetWith("inline", {
+    "apps/accent/é.yaml": release("accent"),
+    "apps/accent-within/release.yaml": release("accent-within", { include: ["*.yaml"] }),
+    "apps/accent-within/größe.yaml": configMap("size"),
+    "apps/overridden/release.yaml": release("overridden"),
+    "apps/overridden/.argocd-source.yaml": { plugin: { env: [{ name: "NYL_CMP_TEMPLATE_INPUT", value: "x.yaml" }] } },
+    "apps/link/release.yaml": release("link"),
+    "apps/link/docs/README.md": link("../../../nyl.toml"),
+    "apps/nested/release.yaml": [release("nested"), generator({ path: "more" })],
+    "apps/broken/release.yaml": [release("broken"), "a: b: c"],
+    "apps/missing/release.yaml": release("missing", { include: ["gone.yaml"] }),
+  });
+  const apps = Object.values(await generate(fleet, ROOT));
+  assert.equal(apps.length, 8);
+  assert.deepEqual(
+    apps.filter((app) => annotationOf(app) || pluginEnv(app).NYL_CMP_INPUTS).map((app) => app.metadata.name),
+    ["web"],
+  );
+
+  const pinned = fleetWith("inline", {}, { targetRevision: "abcdef1" });
+  const [app] = await pinned.render("bootstrap/apps.yaml", { env: { NYL_APPGEN_REPO_PATH_OVERRIDE: "@git" } });
+  assert.equal(annotationOf(app), undefined);
+});
+
+Deno.test("inline carries the values that a release names, so that only its folder is sent", async () => {
+  const fleet = fleetWith("inline", {
+    "apps/db/release.yaml": [release("db", { include: ["a.yaml"] }), configMap("db", "id: '{{ values.db.id }}'")],
+    "apps/db/a.yaml": configMap("a", "note: {{ values.db.note | quote }}"),
+    "apps/all/release.yaml": [
+      release("all"),
+      configMap("all", "keys: {{ values | join(' ') }}", "floats: x{{ values.floats | join }}"),
+    ],
+  });
+  const apps = await generate(fleet, ROOT);
+  assert.deepEqual(Object.values(apps).map(narrowedTo), ["apps/all", "apps/db", "apps/web"]);
+  assert.deepEqual(JSON.parse(pluginEnv(apps.web).NYL_CMP_INLINE), {
+    profile: "default",
+    settings: {},
+    values: { domain: "$example.com" },
+    absent: ["port"],
+  });
+  for (const app of Object.values(apps)) {
+    const local = await fleet.render(`${app.spec.source.path}/release.yaml`);
+    for (const narrow of [true, false]) assert.deepEqual(Object.values(await generate(fleet, app, { narrow })), local);
+  }
+});
+
+Deno.test("under inline, a changed value changes the Applications of its users only", async () => {
+  const fleet = fleetWith("inline", {
+    "apps/db/release.yaml": [release("db"), configMap("db", "a: '{{ values.db.id }}'")],
+  });
+  const before = await generate(fleet, ROOT);
+  const after = (toml) => generate(fleet.write({ "nyl.toml": toml }), ROOT);
+  assert.deepEqual(changed(before, await after(PROJECT.replace("unused = 1", "unused = 2"))), []);
+  assert.deepEqual(changed(before, await after(PROJECT.replace("$example", "other"))), ["web"]);
+  assert.deepEqual(changed(before, await after(PROJECT.replace("unused", "port"))), ["web"]);
+});
+
+Deno.test("past its size limit, inline falls back to inputs", async () => {
+  const fleet = fleetWith("inline", { "nyl.toml": PROJECT.replace("$example.com", "é".repeat(9000)) });
+  const { web } = await generate(fleet, ROOT);
+  assert.deepEqual([pluginEnv(web).NYL_CMP_INLINE, inputsOf(web).at(-1)], [undefined, "/nyl.toml"]);
+  assert.equal((await generate(fleet, web)).web.data.host.length, 9000);
+});
+
+Deno.test("a file that leaves an included folder changes the Application, since Argo CD misses a move", async () => {
+  const fleet = fleetWith("inputs", {
+    [WEB]: release("web", { include: ["conf"] }),
+    "apps/web/conf/a.yaml": configMap("a"),
+    "apps/web/conf/b.yaml": configMap("b"),
+  });
+  const before = await generate(fleet, ROOT);
+  assert.deepEqual(changed(before, await generate(fleet.write({ "apps/web/conf/b.yaml": configMap("c") }), ROOT)), []);
+  assert.deepEqual(changed(before, await generate(fleet.write({ "apps/web/conf/b.yaml": null }), ROOT)), ["web"]);
+});
+
+Deno.test("so does a single input that is moved away, if the release can do without it", async () => {
+  const fleet = fleetWith("inline", {
+    "apps/a/release.yaml": release("a", { include: ["{x,y}.yaml"] }),
+    "apps/a/x.yaml": configMap("x"),
+    "apps/a/y.yaml": configMap("y"),
+    "apps/b/release.yaml": release("b", { inputs: ["z.txt"] }),
+    "apps/b/z.txt": "z",
+  });
+  const before = await generate(fleet, ROOT);
+  for (const file of ["apps/a/y.yaml", "apps/b/z.txt"]) {
+    Deno.renameSync(`${fleet.dir}/${file}`, `${fleet.dir}/${file}.off`);
+  }
+  assert.deepEqual(changed(before, await generate(fleet, ROOT)), ["a", "b"]);
+});
+
+Deno.test("values are not carried from a source whose commits do not refresh the parent", async () => {
+  const other = fleetWith("none");
+  other.commit();
+  const carried = async (targetRevision) => {
+    const fleet = fleetWith("inline", {}, { repoURL: `file://${other.dir}`, targetRevision });
+    const { web } = await generate(fleet, ROOT, { env: { NYL_ALLOW_FILE_URLS: "1" } });
+    return ["NYL_CMP_INLINE" in pluginEnv(web), inputsOf(web).includes("/nyl.toml")];
+  };
+  assert.deepEqual(await carried("HEAD"), [false, true]);
+  assert.deepEqual(await carried(other.git("rev-parse", "HEAD").trim()), [true, false]);
+});
+
+Deno.test("a child that needs more than was declared fails until its parent syncs", async () => {
+  const plain = { [WEB]: web("a: b") };
+  const cases = [
+    ["inputs", {}, { [WEB]: release("web", { include: ["more.yaml"] }), "apps/web/more.yaml": configMap("more") }],
+    ["inline", {}, { [WEB]: release("web", { include: ["/more.yaml"] }), "more.yaml": configMap("more") }],
+    ["inline", {}, { [WEB]: web("a: '{{ values.unused | default(0) }}'") }],
+    ["inline", {}, { [WEB]: web("a: '{{ values | length }}'") }],
+    ["inline", {}, { [WEB]: web("a: '{{ secrets.token | default(0) }}'") }],
+    ["inline", {}, { "apps/web/nyl.toml": PROJECT }],
+    ["inputs", {}, { "apps/nyl.toml": PROJECT }],
+    ["inputs", {}, { "nyl.toml": null, [WEB]: web("a: '{{ values.a | default(0) }}'") }],
+    ["inline", plain, { [WEB]: web("a: '{{ values.unused | default(0) }}'") }],
+  ];
+  await Promise.all(cases.map(async ([mode, files, changes]) => {
+    const fleet = fleetWith(mode, files);
+    const { web } = await generate(fleet, ROOT);
+    fleet.write(changes);
+    for (const narrow of [true, false]) failed(await cmp(fleet, web, { narrow }), "sync the parent");
+    await generate(fleet, (await generate(fleet, ROOT)).web);
+  }));
+});
+
+Deno.test("a child does not mix carried values with another profile", async () => {
+  const fleet = fleetWith("inline");
+  const { web } = await generate(fleet, ROOT);
+  failed(await cmp(fleet, web, { env: { NYL_PROFILE: "production" } }), 'carries the profile "default"');
+});
+
+Deno.test("a child whose repository has no nyl.toml knows that, though little is sent", async () => {
+  const fleet = fleetWith("inline", { [WEB]: web("a: {{ values.a | default('none') }}") }).write({ "nyl.toml": null });
+  const { web: app } = await generate(fleet, ROOT);
+  assert.deepEqual([narrowedTo(app), (await generate(fleet, app)).web.data], ["apps/web", { a: "none" }]);
+});
+
+Deno.test("a local chart is an input, and sees the settings that inline carries", needs("helm"), async () => {
+  const chart = {
+    apiVersion: "nyl.niklasrosenstein.github.com/v1",
+    kind: "HelmChart",
+    metadata: { name: "web" },
+    spec: { chart: { name: "site" } },
+  };
+  const fleet = fleetWith("inline", {
+    "nyl.toml": '[project]\nhelm_chart_search_paths = ["apps/charts"]\n',
+    [WEB]: [release("web"), chart],
+    "apps/charts/site/Chart.yaml": "apiVersion: v2\nname: site\nversion: 1.0.0\n",
+    "apps/charts/site/templates/a.yaml": configMap("a", "a: '{{ `{{ x }}` }}'"),
+  });
+  const { web } = await generate(fleet, ROOT);
+  assert.deepEqual([narrowedTo(web), inputsOf(web).includes("/apps/charts/site")], ["apps", true]);
+  assert.deepEqual((await generate(fleet, web)).a.data, { a: "{{ x }}" });
+});
+
+Deno.test("the files that hold secrets are inputs, and nothing in them is carried", async () => {
+  const fleet = fleetWith("inline", {
+    [WEB]: web("a: {{ values.domain }}-{{ secrets.token }}"),
+    "apps/web/nyl-secrets.yaml": "type: sops\npath: .secrets.yaml\n",
+    "apps/web/.secrets.yaml": "token: ENC[AES256_GCM,data:aHVudGVy,type:str]\nsops: {version: 3.13.1}\n",
+  });
+  const { web: app } = await generate(fleet, ROOT);
+  assert.deepEqual(inputsOf(app), ["/apps/web/.secrets.yaml", "/apps/web/nyl-secrets.yaml", `/${WEB}`]);
+  assert.deepEqual(JSON.parse(pluginEnv(app).NYL_CMP_INLINE).values, { domain: "$example.com" });
+});

@@ -1,0 +1,114 @@
+// Work that nyl leaves out for speed must never change a result.
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { chart, helmChart } from "../../support/charts.ts";
+import { app, fleet, ROOT } from "../../support/fleet.ts";
+import { failed } from "../../support/nyl.ts";
+import { samplesOf, textOf } from "../../support/property.ts";
+import { configMap, generator, link, release, yaml } from "../../support/repo.ts";
+import { application } from "../../support/sidecar.ts";
+import { faultsIn, printedBy } from "../../support/templates.ts";
+
+Deno.test("tags that are evaluated once for many files print what the whole template would", async () => {
+  const pieces = [
+    ...["{{ values.domain }}", "{{ values.big }}", "{{ values.db | tojson }}", "{{ values.nope | default(1) }}"],
+    ...["{{ values.port + 1 }}", "{{ 'a' if false }}", "{{ '\uE002' }}", "{{ profile | slug }}", "{{- 1 -}}"],
+    ...["{{ .Go }}", "${#x}", "{ ", " ", "}", "é"],
+  ];
+  const samples = await samplesOf(fc.tuple(textOf(pieces), textOf(pieces)), 200);
+  const templates = samples.map(([a, b]) => `${a}{{ values.on }}${b}`);
+  // A comment makes the engine take the whole file.
+  const printed = await printedBy([...templates, ...templates.map((it) => `{# whole #}${it}`)]);
+  assert.deepEqual(printed.slice(0, templates.length), printed.slice(templates.length));
+});
+
+Deno.test("a value that is only looked up prints as it would through the engine", async () => {
+  const values = [
+    ...['""', '" a "', '"é😀"', '"<&>\'\\""', '"\\uFEFFa"', '"{{ 1 }}"', '"0o17"', '"a\\tb"', `"${"a".repeat(2000)}"`],
+    ...["true", "false", "0", "-7", "2147483648", "9007199254740991", "9007199254740993", "1e21"],
+    ...["1.0", "0.5", "-0.0", "2027-01-02", '["a"]', "{ b = 1, a = 2 }"],
+  ];
+  const project = `[profile.default.values]\n${values.map((it, at) => `v${at} = { items = ${it} }\n`).join("")}`;
+  const filters = ["", "| quote", "| b64encode", "| b64encode | b64decode", "| sha256", "| toyaml", "| string"];
+  const templates = values.flatMap((value, at) =>
+    (/^[[{]/.test(value) ? [""] : filters).flatMap((filter) => [
+      `{{ values.v${at}.items ${filter} }}`,
+      `{{values["v${at}"]['items']${filter}}}`,
+    ])
+  ).concat("{{ profile }}", "{{ env.NYL_A | slug }}", "{{ env['NYL_A'] }}{{ env.NYL_A }}");
+  const options = { project, env: { NYL_A: "A b" } };
+  const whole = await printedBy(templates.map((it) => `{# whole #}${it}`), options);
+  assert.deepEqual(await printedBy(templates, options), whole);
+});
+
+Deno.test("a lookup that fails gives the fault that the engine would", async () => {
+  const project = '[profile.default.values]\ntext = "?"\nlist = [1]\nby = { 0 = "a", "a b" = 1 }\n';
+  const templates = [
+    ...["values.nope", "values.text.length", "values.list.length", "values.by.0", "values.by.constructor", "env.PATH"],
+    ...["values.text | slug", "values.list | quote", "values.text | quote.a", "values.text values", "values.", ""],
+  ].map((it) => `a: 1\nb: {{ ${it} }}\n`);
+  const whole = await faultsIn(templates.map((it) => `{# whole #}${it}`), { project });
+  assert.deepEqual(await faultsIn(templates, { project }), whole);
+  for (const fault of whole) assert.match(fault, /^2: /);
+});
+
+Deno.test("one tag prints each release's own value", async () => {
+  const project = (x) => `[profile.default.values]\nx = "${x}"\n`;
+  const files = ["a", "b"].flatMap((
+    it,
+  ) => [[`apps/${it}/nyl.toml`, project(it)], [`apps/${it}/r.yaml`, app(it, "x: {{ values.x }}")]]);
+  const { a, b } = await fleet(Object.fromEntries(files)).exported();
+  assert.deepEqual([a[0].data.x, b[0].data.x], ["a", "b"]);
+});
+
+Deno.test("a release that reaches a chart in a roundabout way is still affected by it", async () => {
+  const user = yaml(helmChart("x", "/charts/web"));
+  const it = fleet({
+    ...chart("charts/web"),
+    "apps/printed/nyl.toml": `[profile.default.values]\nmore = ${JSON.stringify(user)}\n`,
+    "apps/printed/r.yaml": [release("printed"), "{{ values.more }}"],
+    "apps/escaped/r.yaml": [release("escaped"), user.replace(/nyl(\..*)/, '"n\\x79l$1"')],
+    "apps/aliased/nyl.toml": '[project]\ncomponents_search_paths = ["/charts"]\naliases = {"x.test/v1/Web" = "web"}\n',
+    "apps/aliased/r.yaml": [release("aliased"), { apiVersion: "x.test/v1", kind: "Web", metadata: { name: "x" } }],
+    "apps/redirected/r.yaml": release("redirected"),
+    "apps/redirected/_other.yaml": user,
+    "apps/redirected/.argocd-source.yaml": {
+      plugin: { env: [{ name: "NYL_CMP_TEMPLATE_INPUT", value: "_other.yaml" }] },
+    },
+    "apps/plain/r.yaml": app("plain"),
+  }).write({ "charts/web/values.yaml": "a: b\n" });
+  assert.deepEqual(await it.affected(), ["aliased", "escaped", "printed", "redirected"]);
+});
+
+Deno.test("an untouched release still counts for names, faults and path annotations", async () => {
+  const files = {
+    "apps/a/r.yaml": app("a"),
+    "apps/team.yaml": [release("team"), generator({ path: "team" })],
+    "team/x.yaml": app("x"),
+  };
+  const start = () => fleet({ ...files, "docs/x.txt": "x" }, { manifestGeneratePaths: "inline" });
+  failed(await start().write({ "team/x.yaml": app("a") }).run("affected", "--base", "HEAD"), "defined twice");
+  assert.deepEqual(await start().write({ "apps/a/out.txt": link("../../docs/x.txt") }).affected(), ["a", "root"]);
+
+  const regenerated = start().write({ [ROOT]: generator({ path: "apps/**" }, { manifestGeneratePaths: "none" }) });
+  assert.match(JSON.stringify(await regenerated.diff()), /-\s+argocd\.argoproj\.io\/manifest-generate-paths/);
+  const broken = fleet({ ...files, "apps/b.yaml": [release("B_"), configMap("b")] }).write({
+    "apps/a/r.yaml": app("a", "k: v"),
+  });
+  failed(await broken.run("diff", "--base", "HEAD"), "apps/b.yaml");
+});
+
+Deno.test("a carried value reaches the Applications below the release that uses it", async () => {
+  const project = (x) => `[profile.default.values]\nx = "${x}"\n`;
+  const { spec } = application("team/generator.yaml", { NYL_PROFILE: "{{ values.x }}" });
+  spec.source.plugin.name = "nyl-v2";
+  const team = { apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata: { name: "team" }, spec };
+  const it = fleet({
+    "nyl.toml": project("p"),
+    "apps/a/r.yaml": [release("a"), team],
+    "team/generator.yaml": generator({ path: "team/apps" }),
+    "team/nyl.toml": "[profile.p]\n[profile.q]\n",
+    "team/apps/t.yaml": app("t", "x: {{ profile }}"),
+  }, { manifestGeneratePaths: "inline" }).write({ "nyl.toml": project("q") });
+  assert.deepEqual(await it.affected(), ["a", "root", "t", "team"]);
+});
