@@ -1,6 +1,7 @@
 import { failIfAny } from "../base/fault.ts";
 import { touchedBy } from "../source/tree.ts";
-import { changedInputs, changedSecretKeys, type Comparison, isRedefined, type Pair } from "./compare.ts";
+import { changedInputs, type Comparison, isRedefined, type Pair } from "./compare.ts";
+import { changedSecretKeys } from "./secrets.ts";
 import type { Fleet, Member } from "./walk.ts";
 
 export interface Affected {

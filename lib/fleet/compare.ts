@@ -1,4 +1,3 @@
-import { compareText, isMapping } from "../base/data.ts";
 import { failIfAny, type Fault } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { canonicalYaml } from "../report/compare.ts";
@@ -7,7 +6,7 @@ import { isWithin } from "../source/paths.ts";
 import type { Store } from "../source/store.ts";
 import { touchedBy, type Touches } from "../source/tree.ts";
 import type { Preview } from "./preview.ts";
-import type { Unit } from "./unit.ts";
+import { changedSecretKeys } from "./secrets.ts";
 import { type Fleet, type Member, type Root, walkFleet } from "./walk.ts";
 
 /** One Application in two states of the repository. It is missing from at most one. */
@@ -87,20 +86,4 @@ export function isRedefined({ before, after }: Pair): boolean {
 /** The changed paths that a render reads. */
 export function changedInputs(changed: readonly string[], reads: readonly string[]): string[] {
   return changed.filter((path) => reads.some((read) => isWithin(path, read) || isWithin(read, path)));
-}
-
-/** The keys whose ciphertext differs, in the SOPS file that an Application reads in both states. */
-export function changedSecretKeys({ before, after }: Pair): string[] {
-  const secretsOf = (unit: Unit | undefined): unknown => unit?.loaded?.context.usedSecrets?.encrypted;
-  const [was, is] = [secretsOf(before?.unit), secretsOf(after?.unit)];
-  return was && is ? differingFields(was, is, "").sort(compareText) : [];
-}
-
-/** The paths of the innermost values that differ, such as `spec.ports[0].name`. */
-export function differingFields(a: unknown, b: unknown, path: string): string[] {
-  if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) {
-    return a.flatMap((item, index) => differingFields(item, b[index], `${path}[${index}]`));
-  }
-  if (!isMapping(a) || !isMapping(b)) return emitJson(a) === emitJson(b) ? [] : [path];
-  return Object.keys({ ...a, ...b }).flatMap((key) => differingFields(a[key], b[key], path ? `${path}.${key}` : key));
 }

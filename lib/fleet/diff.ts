@@ -3,9 +3,10 @@ import { failIfAny, Failure, formatPlace } from "../base/fault.ts";
 import type { Log } from "../base/log.ts";
 import { compareObjects } from "../report/compare.ts";
 import type { Report, Section } from "../report/report.ts";
-import { changedSecretKeys, type Comparison, type Pair } from "./compare.ts";
+import type { Comparison, Pair } from "./compare.ts";
 import { brokenReferences } from "./guards.ts";
 import { ownedBy, type RenderedMember, renderMembers, scopeIn } from "./render_fleet.ts";
+import { secretNotes } from "./secrets.ts";
 import type { Member } from "./walk.ts";
 
 const ORDER: Section["status"][] = ["removed", "renamed", "added", "changed"];
@@ -37,7 +38,7 @@ export async function diffFleets(comparison: Comparison, revision: string, log: 
       ...now ? [] : removalNotes(old!, successor),
       ...old?.faults.slice(0, 1).map(({ message }) => `At ${revision} it did not render (${message}).`) ?? [],
       ...moveNotes(pair),
-      ...secretNotes(pair),
+      ...secretNotes(pair, changes),
     ];
     const status = !old ? "added" : now ? "changed" : successor ? "renamed" : "removed";
     return status === "changed" && changes.length + notes.length === 0 ? [] : [{ title: name, status, notes, changes }];
@@ -70,9 +71,4 @@ function removalNotes({ application }: Member, successor: Member | undefined): s
 function moveNotes({ before, after }: Pair): string[] {
   if (!before || !after || before.cluster === after.cluster) return [];
   return [`It moves from ${before.cluster} to ${after.cluster}, and leaves its workloads behind.`];
-}
-
-function secretNotes(pair: Pair): string[] {
-  const keys = changedSecretKeys(pair);
-  return keys.length > 0 ? [`These keys changed in the secrets that it reads: ${keys.join(", ")}.`] : [];
 }

@@ -1,6 +1,6 @@
 import { PATH_ANNOTATION } from "../argocd/path_annotation.ts";
 import { type Mapping, withValueAt } from "../base/data.ts";
-import { fail, failIfAny, type Fault } from "../base/fault.ts";
+import { fail, failIfAny } from "../base/fault.ts";
 import { emitStream } from "../manifest/emit.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { metadataText, type Resource, withObject } from "../manifest/resource.ts";
@@ -8,6 +8,7 @@ import { childOf } from "../source/paths.ts";
 import { pluginSource } from "./application.ts";
 import type { ExportedFile } from "./export_folder.ts";
 import type { RenderedMember } from "./render_fleet.ts";
+import { secretFaults } from "./secrets.ts";
 import type { Fleet } from "./walk.ts";
 
 /** Where Argo CD will find the export. */
@@ -60,12 +61,6 @@ export function exportFiles(
     files.set(childOf(dir, "_application.yaml"), { text, secret: false });
   }
   return files;
-}
-
-function secretFaults({ unit: { loaded, invocation } }: RenderedMember): Fault[] {
-  const secrets = loaded?.context.usedSecrets;
-  const hint = "Pass --include-secrets to write them in clear.";
-  return secrets ? [{ file: invocation.file, message: `it reads secrets from ${secrets.file}`, hint }] : [];
 }
 
 /** An Application's name. Names hold no underscore, so namesakes are told apart by what follows one. */

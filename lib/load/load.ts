@@ -1,7 +1,7 @@
 import { fail, mapAll } from "../base/fault.ts";
 import { placeOf, readResources, type Resource } from "../manifest/resource.ts";
 import type { Context } from "../project/context.ts";
-import { SECRETS_FILES } from "../project/secrets.ts";
+import { keepDerivedSecret, SECRETS_FILES } from "../project/secrets.ts";
 import { expandBraces, isWild } from "../source/glob.ts";
 import { nameOf, resolvePath, sortPaths } from "../source/paths.ts";
 import { select, suggestPath } from "../source/select.ts";
@@ -21,14 +21,30 @@ export const MANIFEST_NAME = /^[^.].*\.(ya?ml|json)$/;
 export function load(context: Context): Loaded {
   const { file, text = context.tree.text(file) } = context.invocation;
   context.checkProfile();
-  const own = readResources(renderTemplate(file, text, context));
+  const own = loadFile(file, text, context);
   const release = findRelease(own);
   if (!release) return { context, resources: own };
 
-  const read = (path: string): Resource[] => readResources(renderTemplate(path, context.tree.text(path), context));
-  const included = mapAll(includedFiles(release, context), read).flat();
+  const included = mapAll(includedFiles(release, context), (it) => loadFile(it, context.tree.text(it), context)).flat();
   if (included.length > 0) findRelease([release.resource, ...included]);
   return { context, release, resources: own.filter((resource) => resource !== release.resource).concat(included) };
+}
+
+function loadFile(file: string, text: string, context: Context): Resource[] {
+  const source = renderTemplate(file, text, context);
+  if (source.secret) {
+    keepDerivedSecret(source.text, `${text}\n${withPlaceholders(file, text, context)}`, context.session);
+  }
+  return readResources(source);
+}
+
+function withPlaceholders(file: string, text: string, context: Context): string {
+  try {
+    return renderTemplate(file, text, context.withoutSecrets()).text;
+  } catch {
+    // Then all that the template printed counts as secret.
+    return "";
+  }
 }
 
 /** In the order of the selectors, and each once. */

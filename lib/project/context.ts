@@ -1,11 +1,12 @@
 import { type Mapping, own } from "../base/data.ts";
+import type { Fault } from "../base/fault.ts";
 import { dirOf, isCovered, isWithin } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { type Declared, decodeDeclared, refuseStale } from "./declared.ts";
 import type { Invocation } from "./invocation.ts";
 import { DEFAULT_PROFILE, findUpwards, loadProject, OutOfSight, type Project, requireSight } from "./project.ts";
 import { PROJECT_FILE } from "./project_file.ts";
-import { decrypt, findSecrets, placeholdersOf, type SecretsFile } from "./secrets.ts";
+import { decrypt, findSecrets, PLACEHOLDER, placeholdersOf, type SecretsFile } from "./secrets.ts";
 import type { Session } from "./session.ts";
 import { type Variables, variablesOf, withSettings } from "./variables.ts";
 
@@ -32,6 +33,8 @@ export class Context {
   usedValues: Set<string> | "all" = new Set();
   /** Set once a template has read a secret. */
   usedSecrets: SecretsFile | undefined;
+  /** What the render went on past, and `nyl check` reports as warnings under the name of a rule. */
+  readonly warnings: (Fault & { rule: string })[] = [];
   #secrets: Mapping | undefined;
   /** The values, if `--set` changes them. */
   #values: Mapping | undefined;
@@ -93,6 +96,11 @@ export class Context {
   /** Whether anything rendered so far may hold a decrypted value. */
   get holdsSecrets(): boolean {
     return this.usedSecrets !== undefined && this.session.decrypt;
+  }
+
+  /** Whether a placeholder stands in `text`, where a render with the key would have a secret. */
+  holdsPlaceholder(text: string): boolean {
+    return text.includes(PLACEHOLDER);
   }
 
   /** The same surroundings afresh, with placeholders for the secrets. */

@@ -10,7 +10,6 @@ import { type Document, type Source, splitDocuments } from "../../manifest/docum
 import { isMeantForNyl } from "../../manifest/nyl_api.ts";
 import { placeOf, type Resource, resourcesIn } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
-import { PLACEHOLDER } from "../../project/secrets.ts";
 import { mayHideRelease, mentionsNyl, namesRelease, upToLastMention } from "./clues.ts";
 
 /**
@@ -75,7 +74,7 @@ function releaseIn(source: Source, written: string, context: () => Context, mana
   const release = findRelease(resources);
   if (source.originalLine && namesRelease(written) && context().usedSecrets) {
     if (!release) refuseSecret({ file: source.file });
-    if (release.resource.document.text.includes(PLACEHOLDER)) refuseSecret(placeOf(release.resource));
+    if (context().holdsPlaceholder(release.resource.document.text)) refuseSecret(placeOf(release.resource));
   }
   if (release) return release;
   if (suspicion) throw suspicion;

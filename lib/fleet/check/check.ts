@@ -21,7 +21,8 @@ import { type Fleet, type Member, type Root, walkFleet } from "../walk.ts";
 import { errors, type Finding, warnings } from "./finding.ts";
 import { uncoveredReads, wideTransfer } from "./path_annotation.ts";
 import { renderAgain } from "./second_render.ts";
-import { leftoverVariables, strayManifests } from "./slips.ts";
+import { lintsOf } from "./lints.ts";
+import { strayManifests } from "./stray_manifests.ts";
 
 export interface Checked {
   findings: Finding[];
@@ -75,7 +76,8 @@ async function checkFleet({ session }: Preview, fleet: Fleet): Promise<Finding[]
     ...errors("owned-twice", ownedTwice(sound)),
     ...errors("not-covered", sound.flatMap(uncoveredReads)),
     ...warnings("ignored-override", unwanted),
-    ...warnings("leftover-variable", sound.flatMap(leftoverVariables)),
+    ...sound.flatMap(({ unit }) => unit.loaded!.context.warnings.flatMap((it) => warnings(it.rule, [it]))),
+    ...sound.flatMap(lintsOf),
     ...warnings("wide-transfer", sound.flatMap((member) => wideTransfer(member, unannotated.get(member.name)))),
   ];
 }

@@ -1,10 +1,10 @@
 import { cached } from "../../base/data.ts";
 import { type Fault, faultsOf } from "../../base/fault.ts";
+import { differingFields } from "../../manifest/fields.ts";
 import { metadataText, placeOf, type Resource } from "../../manifest/resource.ts";
 import type { Session } from "../../project/session.ts";
 import { render } from "../../render/render.ts";
 import { Tree } from "../../source/tree.ts";
-import { differingFields } from "../compare.ts";
 import type { RenderedMember } from "../render_fleet.ts";
 import { errors, type Finding } from "./finding.ts";
 import { sentFor } from "./path_annotation.ts";

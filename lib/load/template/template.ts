@@ -5,7 +5,6 @@ import { countNewlines } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
 import type { Source } from "../../manifest/document.ts";
 import type { Context } from "../../project/context.ts";
-import { keepDerivedSecret } from "../../project/secrets.ts";
 import { assemble, originsOf } from "./assemble.ts";
 import { compile, type Compiled } from "./compile.ts";
 import { runEngine } from "./engine.ts";
@@ -30,9 +29,6 @@ export function renderTemplate(
   if (output.length > text.length + LIMITS.templateGrowth) {
     fail(`the template adds more than ${LIMITS.templateGrowth / MiB} MiB of text`, { file });
   }
-  if (context.holdsSecrets && template().namesSecrets) {
-    keepDerivedSecret(output, `${text}\n${withPlaceholders(file, text, context, tags)}`, context.session);
-  }
   // Lines are wanted only for a fault, and are then found by rendering again.
   const origins = once((): number[] => {
     try {
@@ -47,7 +43,6 @@ export function renderTemplate(
 
 /** A file that is ready for the engine. */
 interface Template {
-  namesSecrets: boolean;
   render(): string;
   /** With the marks that `originsOf` reads. */
   renderMarked(): string;
@@ -65,19 +60,9 @@ function prepare(file: string, text: string, tags: readonly Tag[], context: Cont
     return mayRunLong ? within(LIMITS.templateSeconds * patience, file, () => evaluate(template)) : evaluate(template);
   };
   return {
-    namesSecrets,
     render: () => (mayRunLong || namesSecrets ? undefined : renderPrints(text, tags, compiled, evaluate)) ?? run(false),
     renderMarked: () => run(true),
   };
-}
-
-function withPlaceholders(file: string, text: string, context: Context, tags: readonly Tag[]): string {
-  try {
-    return renderTemplate(file, text, context.withoutSecrets(), tags).text;
-  } catch {
-    // Then all that the template printed counts as secret.
-    return "";
-  }
 }
 
 function execute(file: string, text: string, template: string, compiled: Compiled, context: Context): string {

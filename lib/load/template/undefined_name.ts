@@ -1,6 +1,5 @@
 import { didYouMean } from "../../base/nearest.ts";
 import type { Context } from "../../project/context.ts";
-import { SECRETS_FILES } from "../../project/secrets.ts";
 import type { Step } from "./guard.ts";
 import { WAYS_OUT } from "./tags.ts";
 
@@ -23,7 +22,7 @@ export function hintForUndefined(step: Step, siblings: string[], bound: Set<stri
     }
     if (!key.startsWith("NYL_")) return `Templates see only variables named NYL_*, such as NYL_${key}.`;
   }
-  if (parent === "secrets" && !context.usedSecrets) return `Name a SOPS file in a ${SECRETS_FILES[0]}.`;
+  if (parent === "secrets" && !context.usedSecrets) return "Name a SOPS file in a nyl-secrets.yaml.";
   const names = parent === "values" && !bound.has(parent) ? Object.keys(context.values(key)) : siblings;
   const hint = didYouMean(key, names.map(String));
   if (hint) return hint;

@@ -1,25 +1,10 @@
 import { PLUGIN_NAME } from "../../argocd/plugin.ts";
 import type { Fault } from "../../base/fault.ts";
-import { countNewlines, decodeOutput } from "../../base/text.ts";
+import { decodeOutput } from "../../base/text.ts";
 import { MANIFEST_NAME } from "../../load/load.ts";
-import { placeOfLine } from "../../manifest/document.ts";
 import { childOf, dirOf, sortPaths } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
 import type { Member } from "../walk.ts";
-
-/** What envsubst would have replaced, and nyl leaves as it is. */
-export function leftoverVariables({ unit: { loaded } }: Member): Fault[] {
-  const env = loaded?.context.variables.env ?? {};
-  return [...new Set(loaded?.resources.map(({ document }) => document))].flatMap((document) =>
-    [...document.text.matchAll(/\$\{(?:ARGOCD_ENV_)?(?:NYL_)?(\w+)\}/g)]
-      .filter(([, name]) => Object.hasOwn(env, `NYL_${name}`))
-      .map(({ 0: written, 1: name, index }) => ({
-        ...placeOfLine(document, countNewlines(document.text, 0, index)),
-        message: `${written} is left as it is, though NYL_${name} is set`,
-        hint: `To put the value there, write {{ env.NYL_${name} }}.`,
-      }))
-  );
-}
 
 /** Files that look like manifests and stand beside a release, but that none of `members` reads. */
 export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] {
