@@ -3,7 +3,7 @@ import { cached, once } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../source/access.ts";
-import { type Checkout, describeCheckout, findCheckoutRoot } from "../source/git/checkout.ts";
+import { type Checkout, describeCheckout, findCheckoutRoot, remotesOfRefused } from "../source/git/checkout.ts";
 import { isSameRepository } from "../source/git/url.ts";
 import { diskStore } from "../source/store.ts";
 import { Tree } from "../source/tree.ts";
@@ -47,9 +47,16 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
   const overrideRoot = once(() => readOverride(access.env[OVERRIDE]?.trim(), cwd));
 
   async function locate({ url, revision, oneOfSeveral }: RepositoryQuery): Promise<Repository> {
+    const isWanted = (remote: string): boolean => isSameRepository(remote, url);
     const checkoutOf = async (root: string | undefined): Promise<Checkout | undefined> => {
-      const checkout = root === undefined ? undefined : await checkoutAt(root);
-      return checkout?.remotes.some((remote) => isSameRepository(remote, url)) ? checkout : undefined;
+      if (root === undefined) return undefined;
+      try {
+        const checkout = await checkoutAt(root);
+        return checkout.remotes.some(isWanted) ? checkout : undefined;
+      } catch (error) {
+        // Passing over a checkout of this very repository would render other files than the user has in view.
+        if ((await remotesOfRefused(root, access.env)).some(isWanted)) throw error;
+      }
     };
 
     const override = overrideRoot();

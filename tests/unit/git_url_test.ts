@@ -35,3 +35,29 @@ Deno.test("nothing that git would take for an option or a helper program is a UR
     assert.equal(parseGitUrl(`${prefix}x${rest}`), undefined);
   });
 });
+
+Deno.test("a Git host's addresses for one repository are the same, and those of the next are not", () => {
+  const addresses = [
+    ["https://github.com/o/R", "ssh://git@ssh.github.com:443/o/R.git", "git@github.com:o/R.git"],
+    ["https://gitlab.com/o/g/R.git", "ssh://git@altssh.gitlab.com:443/o/g/R.git", "git@gitlab.com:o/g/R"],
+    ["https://me@bitbucket.org/o/R.git", "ssh://git@altssh.bitbucket.org:443/o/R"],
+    [
+      "https://o@dev.azure.com/o/my%20project/_git/R",
+      "git@ssh.dev.azure.com:v3/o/my project/R",
+      "o@vs-ssh.visualstudio.com:v3/o/my%20project/R",
+      "https://o.visualstudio.com/my%20project/_git/R",
+      "https://o.visualstudio.com/DefaultCollection/my%20project/_git/R",
+    ],
+    ["https://dev.azure.com/o/_git/R", "git@ssh.dev.azure.com:v3/o/R/R", "https://o.visualstudio.com/_git/R"],
+    ["https://git.invalid/scm/p/R.git", "ssh://git@git.invalid:7999/p/R.git"],
+    ["https://tools.invalid/bitbucket/scm/~me/R.git", "git@tools.invalid:~me/R.git"],
+    ["https://review.invalid/a/p/R", "ssh://me@review.invalid:29418/p/R"],
+    ["https://forge.invalid/scm/p/R", "git@forge.invalid:scm/p/R"],
+  ];
+  const urls = addresses.flatMap((list, index) =>
+    ["one", "two"].flatMap((name) => list.map((url) => [url.replace(/\bR\b/g, name), `${index} ${name}`]))
+  );
+  for (const [a, first] of urls) {
+    for (const [b, second] of urls) assert.equal(isSameRepository(a, b), first === second, `${a} and ${b}`);
+  }
+});

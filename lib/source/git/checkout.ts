@@ -23,8 +23,26 @@ export function foldersUpFrom(dir: string): string[] {
 export function findCheckoutRoot(dir: string): string | undefined {
   return foldersUpFrom(dir).find((folder) => {
     const kind = host.lstat(`${folder}/.git`)?.kind;
-    return kind === "file" || (kind !== undefined && host.lstat(`${folder}/.git/HEAD`) !== undefined);
+    try {
+      return kind === "file" || (kind !== undefined && host.lstat(`${folder}/.git/HEAD`) !== undefined);
+    } catch {
+      // A .git that only its owner may enter marks a checkout all the same.
+      return true;
+    }
   });
+}
+
+/**
+ * The remotes of a checkout that git refuses to work in, as it does when another user owns it. They only tell whether
+ * the refusal matters. Listing them runs nothing that the checkout's settings name.
+ */
+export async function remotesOfRefused(root: string, env: Record<string, string>): Promise<string[]> {
+  const { stdout } = await runGit(["-c", `safe.directory=${root}`, "remote", "-v"], { env, cwd: root });
+  return urlsIn(decodeOutput(stdout));
+}
+
+function urlsIn(remoteListing: string): string[] {
+  return [...remoteListing.matchAll(/\t(.*) \((?:fetch|push)\)/g)].map(([, url]) => url);
 }
 
 export async function describeCheckout(root: string, env: Record<string, string>): Promise<Checkout> {
@@ -37,13 +55,10 @@ export async function describeCheckout(root: string, env: Record<string, string>
   const settings = decodeOutput(written.stdout);
   // The last of several counts, and a key without a value is true.
   const sparse = [...settings.matchAll(/^core\.sparsecheckout(.*)/gm)].at(-1)?.[1];
-  const urls = [
-    ...rewritten.matchAll(/\t(.*) \((?:fetch|push)\)/g),
-    ...settings.matchAll(/url (.*)/g),
-  ];
+  const urls = [...urlsIn(rewritten), ...[...settings.matchAll(/url (.*)/g)].map(([, url]) => url)];
   return {
     root,
-    remotes: [...new Set(urls.map(([, url]) => url))],
+    remotes: [...new Set(urls)],
     branch: /^refs\/heads\/(.*)/.exec(decodeOutput(head.stdout))?.[1],
     sparse: sparse !== undefined && !/^ (false|no|off|0|)$/i.test(sparse),
   };

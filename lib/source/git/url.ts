@@ -45,12 +45,33 @@ export function requireGitUrl(url: string): GitUrl {
   });
 }
 
-/** Whether two URLs name one repository: the same host and path, over SSH or HTTPS alike. */
+/** Whether two URLs name one repository, over SSH or HTTPS alike. */
 export function isSameRepository(first: string, second: string): boolean {
   const [a, b] = [parseGitUrl(first), parseGitUrl(second)];
   if (!a || !b) return false;
   if (a.scheme === "file" || b.scheme === "file") return a.scheme === b.scheme && a.path === b.path;
+  return addressOf(a, b) === addressOf(b, a);
+}
+
+/** Hosted services have several addresses for a repository. Each pattern is rewritten to the usual one. */
+const HOSTED_ALIASES: [RegExp, string][] = [
+  [/^(?:ssh|altssh|www)\.(github\.com|gitlab\.com|bitbucket\.org)(?::443)?\//, "$1/"],
+  [/^(?:ssh\.dev\.azure\.com|vs-ssh\.visualstudio\.com)\/v3\/([^/]+\/[^/]+)\//, "dev.azure.com/$1/_git/"],
+  [/^([^./]+)\.visualstudio\.com\/(?:defaultcollection\/)?/, "dev.azure.com/$1/"],
+  // Azure DevOps leaves out the project where it has the repository's name.
+  [/^(dev\.azure\.com\/[^/]+)\/_git\/([^/]+)$/, "$1/$2/_git/$2"],
+];
+const GERRIT_SSH_PORT = ":29418";
+
+/** The host and path of `url`, without what only sets its protocol apart from that of `other`. */
+function addressOf(url: GitUrl, other: GitUrl): string {
+  let path = url.path.replaceAll("%20", " ").toLowerCase();
+  if (url.scheme !== "ssh" && other.scheme === "ssh") {
+    // Over HTTP, Gerrit puts a/ before a repository, and Bitbucket Data Center puts scm/ before PROJECT/REPOSITORY.
+    if (other.host.endsWith(GERRIT_SSH_PORT)) path = path.replace(/^a\//, "");
+    else if (other.path.split("/").length === 2) path = path.replace(/^(?:[^/]+\/)?scm\/(?=[^/]+\/[^/]+$)/, "");
+  }
   // One server has different ports for different protocols.
-  const host = (url: GitUrl): string => a.scheme === b.scheme ? url.host : url.host.replace(/:\d+$/, "");
-  return host(a) === host(b) && a.path.toLowerCase() === b.path.toLowerCase();
+  const host = url.scheme === other.scheme ? url.host : url.host.replace(/:\d+$/, "");
+  return HOSTED_ALIASES.reduce((address, [alias, usual]) => address.replace(alias, usual), `${host}/${path}`);
 }
