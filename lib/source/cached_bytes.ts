@@ -1,22 +1,36 @@
+import { once } from "../base/data.ts";
 import { host } from "../host/mod.ts";
 import type { Cache } from "./cache.ts";
 
 /**
- * What `make` gave for `key`, in this run or an earlier one. A power cut or a cleaner of old files can damage an
- * entry, and short output would get the rest pruned, so the file is named after its digest and checked.
+ * What `make` gave for `key`, in this run or an earlier one. `make` has to fail for bytes that it cannot vouch for.
+ * A power cut or a cleaner of old files can damage an entry, and short output would get the rest pruned, so the file
+ * is named after its digest and checked, and a damaged entry is made again.
  */
 export async function cachedBytes(cache: Cache, key: string, make: () => Promise<Uint8Array>): Promise<Uint8Array> {
-  const dir = await cache.obtain(key, async (into) => {
-    const bytes = await make();
-    host.writeFile(`${into}/${host.sha256(bytes)}`, bytes);
-  });
+  // A full disk makes the cache build twice, and that should not download twice.
+  const made = once(make);
+  const read = async (): Promise<Uint8Array | undefined> =>
+    intactBytesIn(
+      await cache.obtain(key, async (into) => {
+        const bytes = await made();
+        host.writeFile(`${into}/${host.sha256(bytes)}`, bytes);
+      }),
+    );
+  const bytes = await read();
+  if (bytes) return bytes;
+  cache.forget(key);
+  // A cache that is read-only keeps its damaged entry.
+  return await read() ?? await made();
+}
+
+function intactBytesIn(dir: string): Uint8Array | undefined {
   try {
     const [{ name }] = host.readDir(dir);
     const bytes = host.readFile(`${dir}/${name}`);
-    if (host.sha256(bytes) === name) return bytes;
+    return host.sha256(bytes) === name ? bytes : undefined;
   } catch {
     // Gone is as good as damaged.
+    return undefined;
   }
-  cache.forget(key);
-  return await make();
 }

@@ -1,9 +1,11 @@
-import { fail, messageOf } from "../base/fault.ts";
+import { fail, Failure, messageOf } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
 import { type Access, secondsIn } from "./access.ts";
-import { readAtMost, withProgress } from "./transfer.ts";
+import { gunzip, readAtMost, withProgress } from "./transfer.ts";
 
 const REDIRECTS = [301, 302, 303, 307, 308];
+/** Left to itself, fetch may unpack a compressed body that is cut short, and give the part that arrived as the whole. */
+const AS_SENT = { headers: { "accept-encoding": "identity" }, decompress: false };
 
 /** The body at an HTTPS URL, within the limits on time and size. */
 export async function download(url: string, access: Access): Promise<Uint8Array> {
@@ -12,13 +14,26 @@ export async function download(url: string, access: Access): Promise<Uint8Array>
   let received = 0;
   try {
     return await withProgress(access, () => `${(received / MiB).toFixed(1)} MiB of ${url}`, async () => {
-      const { body } = await follow(url, signal);
-      return body ? readAtMost(body, LIMITS.downloadBytes, (bytes) => received = bytes) : new Uint8Array();
+      const { body, headers } = await follow(url, signal);
+      const sent = body ? await readAtMost(body, LIMITS.downloadBytes, (bytes) => received = bytes) : new Uint8Array();
+      return await decode(sent, headers.get("content-encoding")?.toLowerCase() || "identity");
     });
   } catch (error) {
     if (signal.aborted) fail(`cannot fetch ${url}: it did not arrive within ${seconds} s`, { hint: TIMEOUT_HINT });
     const reason = messageOf((error as Error).cause ?? error);
     fail(`cannot fetch ${url}: ${reason}`, { hint: /certificate/i.test(reason) ? CA_HINT : undefined });
+  }
+}
+
+/** An object store sends a file that was uploaded compressed as it is, whatever the request accepts. */
+async function decode(sent: Uint8Array, encoding: string): Promise<Uint8Array> {
+  if (!/^(x-)?gzip$/.test(encoding)) {
+    return /^(br|deflate|zstd)$/.test(encoding) ? fail(`it is compressed with ${encoding}, not gzip`) : sent;
+  }
+  try {
+    return await gunzip(sent, LIMITS.downloadBytes);
+  } catch (error) {
+    throw error instanceof Failure ? error : fail("its gzip stream is cut short or damaged");
   }
 }
 
@@ -34,7 +49,7 @@ export function timeoutOf({ env }: Access, usual: number): number {
 async function follow(first: string, signal: AbortSignal): Promise<Response> {
   let url = new URL(first);
   for (let count = 0; count <= LIMITS.redirects; count++) {
-    const response = await fetch(url, { signal, redirect: "manual" });
+    const response = await fetch(url, { signal, redirect: "manual", ...AS_SENT });
     if (response.status === 200) return response;
     await response.body?.cancel();
     const location = response.headers.get("location");

@@ -43,6 +43,12 @@ export async function readAtMost(
   return new Blob(chunks).bytes();
 }
 
+/** Fails for data that is cut short or damaged, since gzip ends in a checksum. */
+export function gunzip(packed: Uint8Array, limit: number): Promise<Uint8Array> {
+  const stream = new Blob([packed as Uint8Array<ArrayBuffer>]).stream();
+  return readAtMost(stream.pipeThrough(new DecompressionStream("gzip")), limit);
+}
+
 export function refuseOffline(what: string): never {
   fail(`${what} is neither vendored nor cached, and --offline forbids fetching it`, {
     hint: "Run nyl vendor where there is a network, and commit what it writes.",

@@ -1,5 +1,5 @@
 import { listAt, type Mapping, textAt } from "../../base/data.ts";
-import { fail } from "../../base/fault.ts";
+import { fail, Failure } from "../../base/fault.ts";
 import { LIMITS, MiB } from "../../base/limits.ts";
 import { outputOf } from "../../base/program.ts";
 import { decodeOutput } from "../../base/text.ts";
@@ -9,15 +9,16 @@ import { parseYaml } from "../../manifest/parse_yaml.ts";
 import type { Access } from "../../source/access.ts";
 import { cachedBytes } from "../../source/cached_bytes.ts";
 import { TIMEOUT_HINT, timeoutOf } from "../../source/download.ts";
-import { oncePerRun, refuseOffline, withProgress } from "../../source/transfer.ts";
+import { readTar } from "../../source/tar.ts";
+import { gunzip, oncePerRun, refuseOffline, withProgress } from "../../source/transfer.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
 import { runHelm } from "./helm.ts";
 import { isExact } from "./request.ts";
 
 /** The archive of a chart in a repository or registry. A range is resolved anew in every run. */
 export function pullChart(remote: Remote, access: Access, afresh: boolean): Promise<Uint8Array> {
-  const key = JSON.stringify(["chart archive", remote.url, remote.name, remote.version]);
-  const fetch = (): Promise<Uint8Array> => pull(remote, access);
+  const key = JSON.stringify(["verified chart archive", remote.url, remote.name, remote.version]);
+  const fetch = (): Promise<Uint8Array> => access.cache.withRoom(() => pull(remote, access));
   return oncePerRun(
     access,
     key,
@@ -43,9 +44,23 @@ async function pull(remote: Remote, access: Access): Promise<Uint8Array> {
     if (host.lstat(`${cwd}/${name}`)!.size > LIMITS.fileBytes) {
       fail(`${what} is larger than the limit of ${LIMITS.fileBytes / MiB} MiB`);
     }
-    return host.readFile(`${cwd}/${name}`);
+    return await requireChart(host.readFile(`${cwd}/${name}`), what);
   } finally {
     host.remove(cwd);
+  }
+}
+
+/** Helm saves whatever a server answers with status 200, be it a maintenance page or half an archive. */
+async function requireChart(archive: Uint8Array, what: string): Promise<Uint8Array> {
+  try {
+    const paths = readTar(await gunzip(archive, LIMITS.chartBytes)).keys();
+    if (!paths.some((path) => /^[^/\\]+[/\\]Chart\.yaml$/.test(path))) fail("it holds no Chart.yaml");
+    return archive;
+  } catch (error) {
+    const reason = error instanceof Failure ? error.message : "it is no gzip file, or is cut short";
+    fail(`cannot pull ${what}: the server sent no usable chart archive: ${reason}`, {
+      hint: "Nothing was cached. Try again once the server is well.",
+    });
   }
 }
 

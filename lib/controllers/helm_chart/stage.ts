@@ -18,9 +18,10 @@ export interface Staged {
 }
 
 export async function stage(chart: Chart, access: Access): Promise<Staged> {
-  const staged = await oncePerRun(access, `staged\0${digestOf(chart)}`, () => copy(chart, access));
+  const makeCopy = (): Promise<Staged> => access.cache.withRoom(() => copy(chart, access));
+  const staged = await oncePerRun(access, `staged\0${digestOf(chart)}`, makeCopy);
   // A run with --watch may outlast its copy.
-  return host.lstat(staged.path) ? staged : copy(chart, access);
+  return host.lstat(staged.path) ? staged : makeCopy();
 }
 
 async function copy(chart: Chart, { cache }: Access): Promise<Staged> {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
 import { remoteManifest } from "../../support/charts.ts";
 import { failed, nylCommand } from "../../support/nyl.ts";
 import { configMap, names, repo, yaml } from "../../support/repo.ts";
@@ -100,6 +101,18 @@ Deno.test("whatever is not a whole manifest over HTTPS is refused", needs("opens
     "within 0.5 s",
   );
   assert.deepEqual(plain.requests, []);
+});
+
+Deno.test("a compressed manifest counts only if its stream is whole", needs("openssl"), async () => {
+  const text = (...list) => yaml(...list.map((name) => configMap(name)));
+  const whole = gzipSync(text("a", "b", "c", "d"), { level: 0 });
+  const gzipped = (bytes) => () => new Response(bytes, { headers: { "content-encoding": "gzip" } });
+  const cut = whole.subarray(0, whole.indexOf("name: b") + "name: b\n".length);
+  await using server = await startFileServer({ "/a.yaml": gzipped(cut) });
+  const [fleet, { env }] = [repo({ "r.yaml": remoteManifest(`${server.url}/a.yaml`) }), server];
+  failed(await fleet.nyl(["render", "r.yaml"], { env }), "cannot fetch", "cut short");
+  server.routes["/a.yaml"] = gzipped(whole);
+  assert.deepEqual(names(await fleet.render("r.yaml", { env })), ["a", "b", "c", "d"]);
 });
 
 Deno.test("a slow download shows progress on a terminal only", needs("openssl", "script"), async () => {
