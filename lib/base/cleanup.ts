@@ -3,6 +3,11 @@ import { once } from "./data.ts";
 
 const leftovers = new Set<string>();
 
+/** The longest that computing goes on before signals get a turn. */
+const SIGNAL_TURN_MS = 100;
+/** Until nyl handles signals itself, the system ends the process at once, and no turn is ever due. */
+let nextSignalTurn = Infinity;
+
 /** Aborted when the process is told to stop, so that the programs it started stop with it. */
 export const stopping: () => AbortSignal = once(() => {
   const controller = new AbortController();
@@ -12,8 +17,19 @@ export const stopping: () => AbortSignal = once(() => {
       exit(status);
     });
   }
+  nextSignalTurn = performance.now() + SIGNAL_TURN_MS;
   return controller.signal;
 });
+
+/**
+ * A signal's handler runs only when the event loop does, and awaiting a settled promise does not let it. So a long loop
+ * awaits this in each round. It waits only now and then, unless `now` is set.
+ */
+export function heedSignals(now: boolean = false): Promise<void> | undefined {
+  if (nextSignalTurn === Infinity || (!now && performance.now() < nextSignalTurn)) return undefined;
+  nextSignalTurn = performance.now() + SIGNAL_TURN_MS;
+  return new Promise((resolve) => setTimeout(resolve, 1));
+}
 
 /** A private folder in `parent` that is removed when the process ends, unless it was renamed. */
 export function temporaryDir(parent: string, prefix: string): string {
@@ -21,6 +37,13 @@ export function temporaryDir(parent: string, prefix: string): string {
   const dir = host.makeTempDir(parent, prefix);
   leftovers.add(dir);
   return dir;
+}
+
+/** Removes the temporary folders with a prefix that killed runs left. Only for a place that one run writes at a time. */
+export function removeAbandoned(parent: string, prefix: string): void {
+  for (const { name, kind } of host.lstat(`${parent}/.`) ? host.readDir(parent) : []) {
+    if (kind === "dir" && name.startsWith(prefix)) host.remove(`${parent}/${name}`);
+  }
 }
 
 /** A private folder in the system's place for temporary files. */

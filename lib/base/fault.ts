@@ -1,3 +1,5 @@
+import { heedSignals } from "./cleanup.ts";
+
 /** A place in the user's files. `file` is relative to its repository. */
 export interface Place {
   file?: string;
@@ -49,6 +51,26 @@ export function mapAll<T, R>(items: Iterable<T>, map: (item: T) => R, placeOf?: 
   const results: R[] = [];
   const faults: Fault[][] = [];
   for (const item of items) {
+    try {
+      results.push(map(item));
+    } catch (error) {
+      faults.push(faultsOf(error, placeOf?.(item)));
+    }
+  }
+  failIfAny(faults.flat());
+  return results;
+}
+
+/** As `mapAll`, for a list so long that a signal has to be able to end the run halfway through it. */
+export async function mapAllInterruptibly<T, R>(
+  items: readonly T[],
+  map: (item: T) => R,
+  placeOf?: (item: T) => Place,
+): Promise<R[]> {
+  const [results, faults]: [R[], Fault[][]] = [[], []];
+  for (const item of items) {
+    const turn = heedSignals();
+    if (turn) await turn;
     try {
       results.push(map(item));
     } catch (error) {

@@ -1,5 +1,5 @@
 import config from "../../deno.json" with { type: "json" };
-import { exit } from "../base/cleanup.ts";
+import { exit, heedSignals } from "../base/cleanup.ts";
 import { faultsOf } from "../base/fault.ts";
 import { createLog } from "../base/log.ts";
 import { suggest } from "../base/nearest.ts";
@@ -11,7 +11,9 @@ import { print, printFaults } from "./output.ts";
 import { parseCall } from "./parse.ts";
 
 export async function main(): Promise<never> {
-  exit(await dispatch(host.args()));
+  const status = await dispatch(host.args());
+  await heedSignals(true);
+  exit(status);
 }
 
 async function dispatch(args: string[]): Promise<number> {

@@ -1,6 +1,6 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import * as v from "valibot";
-import { temporaryDir } from "../base/cleanup.ts";
+import { removeAbandoned, temporaryDir } from "../base/cleanup.ts";
 import { fail, failIfAny, type Fault } from "../base/fault.ts";
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
@@ -33,8 +33,11 @@ export function writeExport(
   const fresh = [...files].filter(([path, { text }]) => isNew || !holds(out, path, text));
   if (!isNew) failIfAny(fresh.flatMap(([path]) => obstacles(out, path, earlier)));
 
+  // A first export is drafted beside its folder, where another export may be at work on a folder of its own.
+  const draftPrefix = `${INDEX}-${host.sha256(basename(out)).slice(0, 8)}-`;
   host.makeDir(dirname(out));
-  const work = temporaryDir(isNew ? dirname(out) : out, ".nyl-export-");
+  for (const parent of [dirname(out), out]) removeAbandoned(parent, draftPrefix);
+  const work = temporaryDir(isNew ? dirname(out) : out, draftPrefix);
   const draft = `${work}/draft`;
   host.makeDir(draft);
   for (const [path, { text, secret }] of fresh) {

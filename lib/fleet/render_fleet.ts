@@ -1,3 +1,4 @@
+import { heedSignals } from "../base/cleanup.ts";
 import { failIfAny, type Fault } from "../base/fault.ts";
 import type { Log } from "../base/log.ts";
 import { identify, type Identity, identityKey, type Scope, scopeAmong } from "../manifest/identity.ts";
@@ -26,13 +27,19 @@ export function faultsIn(fleet: Fleet, members: readonly RenderedMember[]): Faul
 }
 
 /** Concurrently, and whether or not they succeed. */
-export function renderMembers(members: readonly Member[], log: Log): Promise<RenderedMember[]> {
+export async function renderMembers(members: readonly Member[], log: Log): Promise<RenderedMember[]> {
   let done = 0;
-  return Promise.all(members.map(async (member) => {
-    const outcome = await member.unit.render();
-    log.progress(`Rendered ${++done} of ${members.length} Applications`);
-    return { ...member, ...outcome };
-  }));
+  const rendering: Promise<RenderedMember>[] = [];
+  for (const member of members) {
+    await heedSignals();
+    rendering.push(
+      member.unit.render().then((result) => {
+        log.progress(`Rendered ${++done} of ${members.length} Applications`);
+        return { ...member, ...result };
+      }),
+    );
+  }
+  return await Promise.all(rendering);
 }
 
 /** The scope of kinds, from the CRDs that any of some members deploys. */

@@ -1,4 +1,4 @@
-import { temporaryDir } from "../base/cleanup.ts";
+import { removeAbandoned, temporaryDir } from "../base/cleanup.ts";
 import { fail } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
 import { decodeOutput } from "../base/text.ts";
@@ -15,6 +15,7 @@ import {
 } from "../source/vendored.ts";
 import type { Need } from "./vendor.ts";
 
+const DRAFT_PREFIX = ".nyl-draft-";
 const PATTERNS = [...Object.values(EXTENSIONS), LOCK_EXTENSION].map((extension) => `*${extension}`);
 /** Many repositories ignore archives or convert line ends, which would lose a file or change its digest. */
 const GIT_FILES = {
@@ -30,6 +31,7 @@ export function store(tree: Tree, { folder, remote, content }: Need): string | u
   const dir = onDisk(tree, folder);
   const paths = vendoredPaths(folder, remote);
   host.makeDir(dir);
+  removeAbandoned(dir, DRAFT_PREFIX);
   for (const [name, text] of Object.entries(GIT_FILES)) if (!host.lstat(`${dir}/${name}`)) replace(dir, name, text);
   const written = [
     replace(dir, nameOf(paths.content), content),
@@ -74,7 +76,7 @@ function holds(path: string, content: string | Uint8Array): boolean {
 /** By a rename, which is never half done and follows no link. */
 function replace(dir: string, name: string, content: string | Uint8Array): boolean {
   if (holds(`${dir}/${name}`, content)) return false;
-  const work = temporaryDir(dir, ".tmp-");
+  const work = temporaryDir(dir, DRAFT_PREFIX);
   host.writeFile(`${work}/${name}`, content);
   host.rename(`${work}/${name}`, `${dir}/${name}`);
   host.remove(work);

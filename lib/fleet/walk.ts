@@ -1,3 +1,4 @@
+import { heedSignals } from "../base/cleanup.ts";
 import { listAt, textAt } from "../base/data.ts";
 import { type Fault, faultsOf, formatPlace } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -99,6 +100,7 @@ export async function walkFleet(preview: Preview, root: Root, focus?: Focus): Pr
     const isRoot = member === top && applications.length === 1 && !member.unit.inputs?.unknown;
     fleet.hasRootApplication ||= isRoot;
     for (const application of applications) {
+      await heedSignals();
       await adopt(member, application, isRoot).catch((it) => fleet.faults.push(...faultsOf(it, placeOf(application))));
     }
     for (const { object } of others.filter(({ object }) => isApplication(object))) {

@@ -1,6 +1,6 @@
 import type { Repository } from "../../argocd/repositories.ts";
 import { compareText } from "../../base/data.ts";
-import { fail, mapAll } from "../../base/fault.ts";
+import { fail, mapAllInterruptibly } from "../../base/fault.ts";
 import { host } from "../../host/mod.ts";
 import type { Work } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
@@ -71,7 +71,7 @@ async function generateFromTree(
   const family = { ...familyOf(generator, source, work), touches: focus && await focus };
   // A digest, because it is hashed again for each file.
   const key = revisits && `child\0${host.sha256(emitJson([name, spec, source, family.pluginEnv, !family.touches]))}\0`;
-  const applications = mapAll(files, (file) => {
+  const generated = await mapAllInterruptibly(files, (file) => {
     const { application, events } = key
       ? tree.remember(key + file, (view) => generateChild(family, view, file))
       : generateChild(family, tree, file);
@@ -84,7 +84,8 @@ async function generateFromTree(
     }
     if (application && file !== invocation.file) refuseParentName(application, invocation);
     return application;
-  }, (file) => ({ file })).filter((application) => application !== undefined);
+  }, (file) => ({ file }));
+  const applications = generated.filter((application) => application !== undefined);
   work.debug(`${label}: ${applications.length} releases in ${files.length} files`);
   return applications;
 }
