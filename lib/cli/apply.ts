@@ -1,6 +1,6 @@
 import { failIfAny } from "../base/fault.ts";
 import { outputOf, runProgram } from "../base/program.ts";
-import { applyTarget, type Outcome } from "../cluster/apply.ts";
+import { applyTarget, type ObjectResult } from "../cluster/apply.ts";
 import type { PruneOptions } from "../cluster/prune.ts";
 import { host } from "../host/mod.ts";
 import { formatIdentity } from "../manifest/identity.ts";
@@ -31,34 +31,34 @@ export const command: Command = {
     if (prunes && kindFilterFor(call)) throw new UsageError("--prune cannot be combined with a kind filter");
     if (call.has("allow-empty") && !prunes) throw new UsageError("--allow-empty needs --prune");
     const target = await targetFor(call);
-    if (prunes && !target.ledger) call.log.info("The file has no NylRelease, so nothing is pruned");
+    if (prunes && !target.parent) call.log.info("The file has no NylRelease, so nothing is pruned");
 
-    const outcomes: Outcome[] = [];
+    const results: ObjectResult[] = [];
     await applyTarget(target, {
       dryRun,
       prune: prunes ? { allowEmpty: call.has("allow-empty"), confirm: (risks) => confirm(call, risks) } : undefined,
-      report(outcome) {
-        outcomes.push(outcome);
+      report(result) {
+        results.push(result);
         call.log.progress("");
-        if (outcome.fate !== "unchanged") print(`${call.log.redact(formatOutcome(outcome))}\n`);
+        if (result.fate !== "unchanged") print(`${call.log.redact(formatResult(result))}\n`);
       },
     });
-    print(`${dryRun ? "Dry run: " : ""}${formatTotals(outcomes)}\n`);
+    print(`${dryRun ? "Dry run: " : ""}${formatTotals(results)}\n`);
     failIfAny(
-      outcomes.filter(({ fate }) => fate === "blocked").map(({ identity, reason }) => (
+      results.filter(({ fate }) => fate === "blocked").map(({ identity, reason }) => (
         { message: `cannot prune ${formatIdentity(identity)}: ${reason}` }
       )),
     );
   },
 };
 
-function formatOutcome({ fate, identity, reason }: Outcome): string {
+function formatResult({ fate, identity, reason }: ObjectResult): string {
   const note = fate === "stale" ? " (no longer rendered; see --prune)" : reason ? ` (${reason})` : "";
   return `${fate.padEnd(8)}${formatIdentity(identity)}${note}`;
 }
 
-function formatTotals(outcomes: Outcome[]): string {
-  const counts = Map.groupBy(outcomes, ({ fate }) => fate);
+function formatTotals(results: ObjectResult[]): string {
+  const counts = Map.groupBy(results, ({ fate }) => fate);
   const occasional = (["pruned", "stale", "kept", "blocked"] as const).filter((fate) => counts.has(fate));
   const fates = ["added", "changed", "unchanged", ...occasional] as const;
   return `${fates.map((fate) => `${counts.get(fate)?.length ?? 0} ${fate}`).join(", ")}.`;

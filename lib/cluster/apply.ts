@@ -4,16 +4,16 @@ import type { Identity } from "../manifest/identity.ts";
 import { extentOf } from "./apply_set.ts";
 import { differs } from "./compare.ts";
 import { keyOf } from "./objects.ts";
-import { preview } from "./preview.ts";
+import { serverDryRun } from "./dry_run.ts";
 import { decidePrune, type PruneOptions } from "./prune.ts";
 import { judge } from "./prune_plan.ts";
 import { remove } from "./remove.ts";
-import { survey } from "./survey.ts";
+import { readLiveState } from "./live_state.ts";
 import type { Target } from "./target.ts";
 import { write } from "./write.ts";
 
 /** What became of one object. A `stale` one is no longer rendered, but pruning was not asked for. */
-export interface Outcome {
+export interface ObjectResult {
   fate: "added" | "changed" | "unchanged" | "pruned" | "stale" | "kept" | "blocked";
   identity: Identity;
   reason?: string;
@@ -23,7 +23,7 @@ export interface ApplyOptions {
   dryRun: boolean;
   prune?: PruneOptions;
   /** Called as things happen, so that a run that fails has said what it did. */
-  report(outcome: Outcome): void;
+  report(result: ObjectResult): void;
 }
 
 /**
@@ -32,19 +32,19 @@ export interface ApplyOptions {
  */
 export async function applyTarget(target: Target, { dryRun, prune, report }: ApplyOptions): Promise<void> {
   failIfAny(target.hookFaults);
-  const found = await survey(target);
+  const found = await readLiveState(target);
   const applied: Placed[] = [];
   const written = (it: Placed): void => {
     const before = found.live.get(keyOf(it));
     applied.push(it);
     report({ fate: !before ? "added" : differs(before, it) ? "changed" : "unchanged", identity: it.identity });
   };
-  if (dryRun) (await preview(target, found)).objects.forEach(written);
+  if (dryRun) (await serverDryRun(target, found)).objects.forEach(written);
   else await write(target, written);
-  const { ledger } = target;
-  if (!ledger) return;
+  const { parent } = target;
+  if (!parent) return;
 
-  if (prune && !dryRun && found.orphans.length > 0) await ledger.confirm();
+  if (prune && !dryRun && found.orphans.length > 0) await parent.confirm();
   const verdicts = prune ? await decidePrune(target, found.orphans, applied, prune) : judge(target, found.orphans);
   const going = prune ? verdicts.filter(({ fate }) => fate === "pruned") : [];
   for (const { fate, identity, reason } of verdicts) {
@@ -54,8 +54,8 @@ export async function applyTarget(target: Target, { dryRun, prune, report }: App
   if (dryRun) return going.forEach(pruned);
 
   // Again, since a confirmation may have taken minutes.
-  if (going.length > 0) await ledger.confirm();
+  if (going.length > 0) await parent.confirm();
   await remove(target, going, pruned);
   const gone = new Set(going.map(keyOf));
-  await ledger.confirm(extentOf([...target.objects, ...found.members.filter((it) => !gone.has(keyOf(it)))]));
+  await parent.confirm(extentOf([...target.objects, ...found.members.filter((it) => !gone.has(keyOf(it)))]));
 }

@@ -24,7 +24,8 @@ const RUN = `${groupOf(NYL_API)}/run`;
 /** The objects of one release. Its parent is a ConfigMap that says where to look for them. */
 export interface ApplySet {
   id: string;
-  parent: Placed;
+  /** The parent, with nothing in it but its name. */
+  configMap: Placed;
 }
 
 /** Where members may be. It may name too much, never too little. */
@@ -39,7 +40,7 @@ export function applySetOf(release: { name: string; namespace: string }): ApplyS
   const digest = Uint8Array.fromHex(host.sha256(`${name}.${namespace}.ConfigMap.`));
   return {
     id: `applyset-${digest.toBase64({ alphabet: "base64url", omitPadding: true })}-v1`,
-    parent: placed({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace } }),
+    configMap: placed({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace } }),
   };
 }
 
@@ -53,7 +54,7 @@ export function union(...extents: Extent[]): Extent {
 }
 
 /** What a stored parent records. One that is not ours is a fault. */
-export function recordedExtent({ id, parent: { identity } }: ApplySet, stored: KubeObject | undefined): Extent {
+export function recordedExtent({ id, configMap: { identity } }: ApplySet, stored: KubeObject | undefined): Extent {
   const home = { kinds: [], namespaces: [identity.namespace] };
   if (!stored) return home;
   const tooling = annotationOf(stored, TOOLING);
@@ -71,10 +72,10 @@ export function parentWith(set: ApplySet, stored: KubeObject | undefined, extent
   const annotations = {
     [TOOLING]: `nyl/v${config.version}`,
     [KINDS]: extent.kinds.join(","),
-    [NAMESPACES]: extent.namespaces.filter((name) => name !== set.parent.identity.namespace).join(","),
+    [NAMESPACES]: extent.namespaces.filter((name) => name !== set.configMap.identity.namespace).join(","),
     [RUN]: run,
   };
-  return merge(stored ?? set.parent.object, { metadata: { labels: { [ID]: set.id }, annotations } }) as KubeObject;
+  return merge(stored ?? set.configMap.object, { metadata: { labels: { [ID]: set.id }, annotations } }) as KubeObject;
 }
 
 export function setIdOf(object: KubeObject): string | undefined {

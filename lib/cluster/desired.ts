@@ -41,7 +41,7 @@ export function prepare(objects: readonly Desired[], api: Api, set: ApplySet | u
     const first = seen.get(keyOf(desired));
     if (first) fail(`${name} is defined twice; the first is at ${formatPlace(placeOf(first.resource))}`);
     seen.set(keyOf(desired), desired);
-    if (set && keyOf(set.parent) === keyOf(desired)) {
+    if (set && keyOf(set.configMap) === keyOf(desired)) {
       fail(`${name} is where nyl records this release`, { hint: "Give the ConfigMap another name." });
     }
     if (setIdOf(object) !== undefined) fail(`${name} sets the label ${PART_OF}`, { hint: "Leave that to nyl." });

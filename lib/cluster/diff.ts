@@ -3,17 +3,17 @@ import { formatIdentity, identityKey } from "../manifest/identity.ts";
 import type { Change, Report } from "../report/report.ts";
 import { compareLive } from "./compare.ts";
 import { byKey } from "./objects.ts";
-import { preview } from "./preview.ts";
+import { serverDryRun } from "./dry_run.ts";
 import { planPrune, type Verdict } from "./prune_plan.ts";
 import { riskOf } from "./prune_rules.ts";
-import { survey } from "./survey.ts";
+import { readLiveState } from "./live_state.ts";
 import type { Target } from "./target.ts";
 
 /** What `apply --prune` would do. Changes nothing. */
 export async function diffTarget(target: Target): Promise<Report> {
   const { log } = target.kubectl;
-  const found = await survey(target);
-  const { objects, unchecked } = await preview(target, found);
+  const found = await readLiveState(target);
+  const { objects, unchecked } = await serverDryRun(target, found);
   const verdicts = await planPrune(target, found.orphans, objects);
   const withFate = (fate: Verdict["fate"]): Verdict[] => verdicts.filter((it) => it.fate === fate);
   // These are as they should be, so they are no difference.

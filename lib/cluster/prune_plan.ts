@@ -17,9 +17,9 @@ export interface Verdict extends Placed {
 type Objection = (orphan: Placed) => string | undefined;
 
 /** Judges each orphan on its own. `objection` gives a further reason to hold one back. */
-export function judge({ ledger }: Target, orphans: readonly Placed[], objection?: Objection): Verdict[] {
+export function judge({ parent }: Target, orphans: readonly Placed[], objection?: Objection): Verdict[] {
   return orphans.filter((it) => !isTerminating(it)).map((it) => {
-    const [kept, blocked] = [reasonToKeep(ledger!.set, it), reasonToDoubt(it) ?? objection?.(it)];
+    const [kept, blocked] = [reasonToKeep(parent!.set, it), reasonToDoubt(it) ?? objection?.(it)];
     return { ...it, fate: kept ? "kept" : blocked ? "blocked" : "pruned", reason: kept ?? blocked };
   });
 }

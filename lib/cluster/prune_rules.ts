@@ -9,12 +9,12 @@ import { annotationList, annotationOf, kindsDefinedBy } from "./objects.ts";
 const SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
 
 /** Why an object is meant to outlive its place in the render, if it is. */
-export function reasonToKeep({ parent }: ApplySet, { object, identity }: Placed): string | undefined {
+export function reasonToKeep({ configMap }: ApplySet, { object, identity }: Placed): string | undefined {
   if (annotationList(object, SYNC_OPTIONS).includes("Prune=false")) return "it has Prune=false";
   if (annotationOf(object, "helm.sh/resource-policy")?.trim().toLowerCase() === "keep") {
     return "it has helm.sh/resource-policy: keep";
   }
-  if (groupKind(identity) === "Namespace" && identity.name === parent.identity.namespace) {
+  if (groupKind(identity) === "Namespace" && identity.name === configMap.identity.namespace) {
     return "it is the release's own namespace";
   }
   const controller = listAt(object, ["metadata", "ownerReferences"]).find((it) => own(it, "controller") === true);

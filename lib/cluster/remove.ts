@@ -19,9 +19,9 @@ const MAX_EXACT = 8;
 const DELETE = ["delete", "--interactive=false"];
 
 /** Those of `objects` that are still the same objects, and still this release's, as they are now. */
-export async function stillOurs({ kubectl, api, ledger }: Target, objects: readonly Placed[]): Promise<Placed[]> {
+export async function stillOurs({ kubectl, api, parent }: Target, objects: readonly Placed[]): Promise<Placed[]> {
   const uids = new Set(objects.map(uidOf));
-  return (await readObjects(kubectl, api, objects)).filter((it) => uids.has(uidOf(it)) && isMember(ledger!.set, it));
+  return (await readObjects(kubectl, api, objects)).filter((it) => uids.has(uidOf(it)) && isMember(parent!.set, it));
 }
 
 /** Deletes users before what they use, and calls `removed` for each object that went. */

@@ -18,7 +18,7 @@ import { type Desired, locate, prepare } from "./desired.ts";
 import { hookOf, type HookPolicy } from "./hooks.ts";
 import { secretTest } from "./is_secret.ts";
 import { connect, type Kubectl } from "./kubectl.ts";
-import { type Ledger, openLedger } from "./ledger.ts";
+import { type ApplySetParent, openParent } from "./apply_set_parent.ts";
 import { withSecretFields } from "./secret_fields.ts";
 
 export interface TargetOptions {
@@ -35,7 +35,7 @@ export interface Target extends TargetOptions {
   kubectl: Kubectl;
   api: Api;
   /** A file without a NylRelease has none. */
-  ledger?: Ledger;
+  parent?: ApplySetParent;
   /** What is to be applied. */
   objects: Desired[];
   /** Every rendered object, also those that are filtered out or skipped. None of them is ever pruned. */
@@ -49,10 +49,10 @@ export async function openTarget(session: Session, invocation: Invocation, optio
   const loaded = await inFile(invocation, () => loadRelease(new Context(session, invocation)));
   const { release } = loaded;
   const kubectl = await connect(session, chooseContext(loaded.context, options.context));
-  const [discovery, opening] = [discover(kubectl), release && openLedger(kubectl, applySetOf(release))];
+  const [discovery, opening] = [discover(kubectl), release && openParent(kubectl, applySetOf(release))];
   // Both fail if the cluster is out of reach, and discovery says so best.
   await Promise.allSettled([discovery, opening]);
-  const [api, ledger] = [await discovery, await opening];
+  const [api, parent] = [await discovery, await opening];
   if (mayHoldCharts(loaded)) session.capabilities = await readCapabilities(kubectl, api, session.capabilities);
 
   const { resources } = await inFile(invocation, () => renderLoaded(loaded));
@@ -64,10 +64,10 @@ export async function openTarget(session: Session, invocation: Invocation, optio
     options.hooks,
     kubectl,
   );
-  const objects = prepare(ordinary, api, ledger?.set)
+  const objects = prepare(ordinary, api, parent?.set)
     .map((it) => ({ ...it, object: withSecretFields(it.object, isSecret) }));
   const title = release?.name ?? invocation.file;
-  return { ...options, title, kubectl, api, ledger, objects, rendered, hookFaults, isSecret };
+  return { ...options, title, kubectl, api, parent, objects, rendered, hookFaults, isSecret };
 }
 
 function chooseContext(context: Context, given: string | undefined): string | undefined {

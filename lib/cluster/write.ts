@@ -1,9 +1,9 @@
 import type { Placed } from "../manager/controller.ts";
 import { type Api, discover, serves } from "./api.ts";
 import { extentOf } from "./apply_set.ts";
-import { createBareNamespace } from "./ledger.ts";
+import { createBareNamespace } from "./apply_set_parent.ts";
 import { byKey, keyOf, kindsDefinedBy } from "./objects.ts";
-import { namespaceObject } from "./preview.ts";
+import { namespaceObject } from "./dry_run.ts";
 import { send } from "./send.ts";
 import type { Target } from "./target.ts";
 import { waitUntil } from "./wait.ts";
@@ -11,9 +11,9 @@ import { inWaves } from "./waves.ts";
 
 /** Records the objects and applies them, a wave at a time. Calls `written` with each as the cluster has stored it. */
 export async function write(target: Target, written: (stored: Placed) => void): Promise<void> {
-  const { kubectl, ledger, objects } = target;
-  await ledger?.widen(extentOf(objects), async () => {
-    const home = namespaceObject(ledger.set.parent.identity.namespace);
+  const { kubectl, parent, objects } = target;
+  await parent?.widen(extentOf(objects), async () => {
+    const home = namespaceObject(parent.set.configMap.identity.namespace);
     // A policy may admit the namespace only with the labels that the release gives it.
     const declared = objects.find((it) => keyOf(it) === keyOf(home));
     if (declared) return void await send(target, [declared], false);
@@ -30,7 +30,7 @@ export async function write(target: Target, written: (stored: Placed) => void): 
     }
   } catch (error) {
     // Mends the record if another run has narrowed it meanwhile. The refusal is what the user has to hear of.
-    await ledger?.confirm().catch(() => {});
+    await parent?.confirm().catch(() => {});
     throw error;
   }
 }

@@ -4,7 +4,7 @@ import type { Log } from "../base/log.ts";
 import { compareObjects } from "../report/compare.ts";
 import type { Report, Section } from "../report/report.ts";
 import type { Comparison, Pair } from "./compare.ts";
-import { brokenReferences } from "./guards.ts";
+import { brokenReferences } from "./broken_references.ts";
 import { ownedBy, type RenderedMember, renderMembers, scopeIn } from "./render_fleet.ts";
 import { secretNotes } from "./secrets.ts";
 import type { Member } from "./walk.ts";

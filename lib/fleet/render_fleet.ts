@@ -4,10 +4,10 @@ import type { Log } from "../base/log.ts";
 import { identify, type Identity, identityKey, type Scope, scopeAmong } from "../manifest/identity.ts";
 import { metadataText, type Resource } from "../manifest/resource.ts";
 import { defaultNamespace } from "../render/render.ts";
-import type { Outcome } from "./unit.ts";
+import type { RenderResult } from "./unit.ts";
 import type { Fleet, Member } from "./walk.ts";
 
-export interface RenderedMember extends Member, Outcome {}
+export interface RenderedMember extends Member, RenderResult {}
 
 /** A resource in the cluster that it goes to. */
 export interface Owned extends Resource {

@@ -13,7 +13,7 @@ import { childOf, lineage } from "../source/paths.ts";
 import { isApplication } from "./application.ts";
 
 /** A render's result. With faults, there are no resources. */
-export interface Outcome {
+export interface RenderResult {
   resources: Resource[];
   faults: Fault[];
 }
@@ -32,9 +32,9 @@ export interface Unit {
   open: boolean;
   /** Gives the change in focus if this unit, and each of its parents, is the same on both sides of it. */
   focus?: Focus;
-  /** The paths that its outcome depends on, even if that is a failure. */
+  /** The paths that its result depends on, even if that is a failure. */
   reads(): string[];
-  render(): Promise<Outcome>;
+  render(): Promise<RenderResult>;
 }
 
 /** `earlierReads` are those that went into making the invocation. */
@@ -46,7 +46,10 @@ export function createUnit(
   parentFocus?: Focus,
 ): Unit {
   const session = { ...shared };
-  const failure = (error: unknown): Outcome => ({ resources: [], faults: faultsOf(error, { file: invocation.file }) });
+  const failure = (error: unknown): RenderResult => ({
+    resources: [],
+    faults: faultsOf(error, { file: invocation.file }),
+  });
   let context: Context | undefined;
   const reads = (): string[] => [...earlierReads, ...context?.reads() ?? []];
   const loadedSoFar = (): string[] => [...reads(), ...context ? carriedReads(context) : []];
@@ -63,7 +66,7 @@ export function createUnit(
     session.focus = parentFocus?.then((touches) => inputs.fields.size > 0 || touches?.(ownReads) ? undefined : touches);
     return { invocation, local, loaded, inputs, ownReads, open, focus: session.focus, reads, render };
   } catch (error) {
-    const render = (): Promise<Outcome> => Promise.resolve(failure(error));
+    const render = (): Promise<RenderResult> => Promise.resolve(failure(error));
     return { invocation, local, ownReads: loadedSoFar(), open: false, reads, render };
   }
 }

@@ -25,7 +25,7 @@ export interface Member {
 export interface Fleet {
   /** The root first, and each parent before its children. */
   members: Member[];
-  /** What keeps the list of members from being complete. A member's own faults are in its outcome. */
+  /** What keeps the list of members from being complete. A member's own faults are in its result. */
   faults: Fault[];
   events: Event[];
   /** Whether the fleet holds its own root Application. */

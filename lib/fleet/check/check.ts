@@ -5,7 +5,7 @@ import { placeOf } from "../../manifest/resource.ts";
 import type { Changes } from "../../source/overlay.ts";
 import { pluginSource } from "../application.ts";
 import { compareFleets } from "../compare.ts";
-import { brokenReferences } from "../guards.ts";
+import { brokenReferences } from "../broken_references.ts";
 import type { Preview } from "../preview.ts";
 import {
   faultsIn,
@@ -46,8 +46,8 @@ export async function checkFleets(
     const fleet = await walkFleet(preview, root);
     members.push(fleet.members);
     complete &&= fleet.faults.length === 0;
-    const guards = changes && fleet.faults.length === 0 ? await checkDeletions(preview, root, fleet, changes) : [];
-    for (const finding of [...await checkFleet(preview, fleet), ...guards]) {
+    const deletions = changes && fleet.faults.length === 0 ? await checkDeletions(preview, root, fleet, changes) : [];
+    for (const finding of [...await checkFleet(preview, fleet), ...deletions]) {
       const key = formatFault(finding);
       found.set(key, { ...finding, only: [...new Set([...found.get(key)?.only ?? [], name])] });
     }

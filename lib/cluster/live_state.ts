@@ -10,7 +10,7 @@ import { secretNamesOf } from "./secret_fields.ts";
 import type { Target } from "./target.ts";
 
 /** What the cluster holds before anything is applied. */
-export interface Survey {
+export interface LiveState {
   /** The present state of the objects to apply, by key. */
   live: Map<string, Placed>;
   members: Placed[];
@@ -18,8 +18,8 @@ export interface Survey {
   orphans: Placed[];
 }
 
-export async function survey(target: Target): Promise<Survey> {
-  const { kubectl, api, ledger, objects } = target;
+export async function readLiveState(target: Target): Promise<LiveState> {
+  const { kubectl, api, parent, objects } = target;
   const members = await listMembers(target);
   for (const { object } of members) secretNamesOf(object).forEach(kubectl.log.hide);
   const listed = byKey(members);
@@ -40,7 +40,7 @@ export async function survey(target: Target): Promise<Survey> {
     hint: "Apply again once it is gone.",
   })));
   for (const { object, identity } of live.values()) {
-    if ((setIdOf(object) ?? ledger?.set.id) === ledger?.set.id) continue;
+    if ((setIdOf(object) ?? parent?.set.id) === parent?.set.id) continue;
     kubectl.log.info(`${formatIdentity(identity)} leaves another release, which will no longer prune it`);
   }
 
@@ -51,9 +51,9 @@ export async function survey(target: Target): Promise<Survey> {
 }
 
 /** Kinds are listed in the version that the render uses, which saves reading their objects again. */
-async function listMembers({ kubectl, api, ledger, objects }: Target): Promise<Placed[]> {
-  if (!ledger) return [];
-  const { set, recorded } = ledger;
+async function listMembers({ kubectl, api, parent, objects }: Target): Promise<Placed[]> {
+  if (!parent) return [];
+  const { set, recorded } = parent;
   const versions = new Map(
     objects.filter((it) => it.served).map((it) => [groupKind(it.identity), it.object.apiVersion]),
   );

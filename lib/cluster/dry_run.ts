@@ -10,12 +10,12 @@ import { complaintOf, objectsOf } from "./kubectl.ts";
 import { byKey, keyOf, kindsDefinedBy, placed } from "./objects.ts";
 import { namespacesOf } from "./read.ts";
 import { send } from "./send.ts";
-import type { Survey } from "./survey.ts";
+import type { LiveState } from "./live_state.ts";
 import type { Target } from "./target.ts";
 import { isFoundation } from "./waves.ts";
 
 /** What an apply would leave in the cluster. */
-export interface Preview {
+export interface DryRun {
   /** In the order of the render, after the release's namespace if that has to be created. */
   objects: Placed[];
   /** The keys of those that the cluster cannot judge until others exist. They stand as rendered. */
@@ -29,7 +29,7 @@ const NEEDS: Record<string, string[]> = {
   ClusterRoleBinding: ["ClusterRole"],
 };
 
-export async function preview(target: Target, found: Survey): Promise<Preview> {
+export async function serverDryRun(target: Target, found: LiveState): Promise<DryRun> {
   const { objects } = target;
   const { live } = found;
   const [missing, foundations] = await Promise.all([
@@ -61,9 +61,9 @@ export function namespaceObject(name: string): Placed {
   return placed({ apiVersion: "v1", kind: "Namespace", metadata: { name } });
 }
 
-async function missingNamespaces({ kubectl, ledger, objects }: Target, { live }: Survey): Promise<Set<string>> {
+async function missingNamespaces({ kubectl, parent, objects }: Target, { live }: LiveState): Promise<Set<string>> {
   const inhabited = new Set(namespacesOf([...live.values()]));
-  const names = namespacesOf([...objects, ...ledger ? [ledger.set.parent] : []]).filter((it) => !inhabited.has(it));
+  const names = namespacesOf([...objects, ...parent ? [parent.set.configMap] : []]).filter((it) => !inhabited.has(it));
   if (names.length === 0) return new Set();
   const result = await kubectl.run(
     ["get", "--ignore-not-found", "--output=json"],
@@ -76,10 +76,10 @@ async function missingNamespaces({ kubectl, ledger, objects }: Target, { live }:
 }
 
 /** The release's own namespace is created if missing. Any other has to be among the objects. */
-function impliedNamespace({ ledger, objects }: Target, missing: Set<string>): Placed[] {
+function impliedNamespace({ parent, objects }: Target, missing: Set<string>): Placed[] {
   const declared = objects.filter((it) => groupKind(it.identity) === "Namespace").map((it) => it.identity.name);
   const undeclared = missing.difference(new Set(declared));
-  const home = ledger?.set.parent.identity.namespace;
+  const home = parent?.set.configMap.identity.namespace;
   failIfAny(
     [...undeclared].filter((name) => name !== home).map((name) => ({
       ...placeOf(objects.find(({ identity }) => identity.namespace === name)!.resource),

@@ -10,7 +10,7 @@ import { complaintOf, type Kubectl, objectsOf } from "./kubectl.ts";
  * A set's parent, as one run sees it. Each write holds only if nobody has written since this run last looked, and
  * marks the parent with this run. So there is no lock to leave behind, and yet two runs notice each other.
  */
-export interface Ledger {
+export interface ApplySetParent {
   set: ApplySet;
   /** What the parent recorded when this run began. */
   recorded: Extent;
@@ -22,12 +22,12 @@ export interface Ledger {
 
 const MAX_ATTEMPTS = 5;
 
-export async function openLedger(kubectl: Kubectl, set: ApplySet): Promise<Ledger> {
-  const name = formatIdentity(set.parent.identity);
+export async function openParent(kubectl: Kubectl, set: ApplySet): Promise<ApplySetParent> {
+  const name = formatIdentity(set.configMap.identity);
   const run = crypto.randomUUID();
   const read = async (): Promise<KubeObject | undefined> =>
     objectsOf(
-      await kubectl.run(["get", "--ignore-not-found", "--output=json"], [set.parent.object]),
+      await kubectl.run(["get", "--ignore-not-found", "--output=json"], [set.configMap.object]),
       `read ${name}`,
     )[0];
   let stored = await read();
@@ -57,7 +57,7 @@ export async function openLedger(kubectl: Kubectl, set: ApplySet): Promise<Ledge
       widened = union(recorded, extent);
       let result = await send(widened);
       // Asking first would take a right that a tenant of the namespace may not have.
-      if (complaintOf(result).includes(`namespaces "${set.parent.identity.namespace}" not found`)) {
+      if (complaintOf(result).includes(`namespaces "${set.configMap.identity.namespace}" not found`)) {
         await createNamespace();
         result = await send(widened);
       }
