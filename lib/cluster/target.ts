@@ -55,8 +55,9 @@ export async function openTarget(session: Session, invocation: Invocation, optio
   const [api, parent] = [await discovery, await opening];
   if (mayHoldCharts(loaded)) session.capabilities = await readCapabilities(kubectl, api, session.capabilities);
 
-  const { resources } = await inFile(invocation, () => renderLoaded(loaded));
-  const isSecret = await secretTest({ ...loaded, resources });
+  const result = await inFile(invocation, () => renderLoaded(loaded));
+  const { resources } = result;
+  const isSecret = await secretTest(result);
   const rendered = await locate(resources, api, release?.namespace ?? kubectl.namespace);
   const chosen = new Set(filterKinds(resources, options.filter));
   const { ordinary, hookFaults } = sortOutHooks(

@@ -4,8 +4,15 @@ import { type Document, parseDocument, splitDocuments } from "./document.ts";
 import { isCrd } from "./identity.ts";
 import { metadataText, placeOf, type Resource, resourcesIn } from "./resource.ts";
 
+export interface OutputOptions {
+  /** Whether decrypted secrets may stand in the text. */
+  secret?: boolean;
+  /** Whether `hasSoundCrds` has passed the text, in this run or an earlier one. */
+  soundCrds?: boolean;
+}
+
 /** The resources in text that `parent` stands for. Nobody can open that text, so its faults are placed at the parent. */
-export function readOutput(text: string, parent: Resource, secret: boolean): Resource[] {
+export function readOutput(text: string, parent: Resource, { secret, soundCrds }: OutputOptions = {}): Resource[] {
   const source = {
     file: parent.document.source.file,
     text: text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text,
@@ -16,10 +23,8 @@ export function readOutput(text: string, parent: Resource, secret: boolean): Res
   return mapAll(splitDocuments(source), (document) => {
     const origin = `${/^# Source: (\S+)\n/.exec(document.text)?.[1] ?? "the output"} of ${maker}`;
     try {
-      return (crdIn(document) ?? resourcesIn(document)).map((it) => ({
-        ...it,
-        clashHint: `One comes from ${origin}.`,
-      }));
+      const resources = (soundCrds ? crdIn(document) : undefined) ?? resourcesIn(document);
+      return resources.map((it) => ({ ...it, origin }));
     } catch (error) {
       throw new Failure(faultsOf(error).map((fault) => ({ ...fault, message: `in ${origin}: ${fault.message}` })));
     }
@@ -31,13 +36,28 @@ const VERSIONS = "\n  versions:\n";
 /** The next line that belongs neither to a list under `  versions:` nor to a comment. */
 const AFTER_VERSIONS = /\n(?! {3}| {2}-[ \n]| *[#\n])/g;
 
+/** Whether all that `readOutput` might leave unparsed in some documents is valid YAML. */
+export function hasSoundCrds(documents: readonly Document[]): boolean {
+  try {
+    for (const document of documents) if (startOfVersions(document) !== -1) parseDocument(document);
+    return true;
+  } catch {
+    // `readOutput` will meet the same fault, and knows where to place it.
+    return false;
+  }
+}
+
+function startOfVersions({ text, portable }: Document): number {
+  return portable && text.length > LARGE ? text.indexOf(VERSIONS) : -1;
+}
+
 /**
- * The schemas of CRDs are most of many charts' output, and nearly always pass through as text. So `spec.versions` is
- * parsed only if something looks at it.
+ * The schemas of CRDs are most of many charts' output, and nearly always pass through as text. So in output that is
+ * known to be sound, `spec.versions` is parsed only if something looks at it.
  */
 function crdIn(document: Document): Resource[] | undefined {
-  const { text, portable } = document;
-  const start = portable && text.length > LARGE ? text.indexOf(VERSIONS) : -1;
+  const { text } = document;
+  const start = startOfVersions(document);
   if (start === -1) return undefined;
   AFTER_VERSIONS.lastIndex = start + 1;
   const end = AFTER_VERSIONS.exec(text)?.index ?? text.length;

@@ -24,6 +24,8 @@ export interface Resource {
   verbatim?: boolean;
   /** Filled in at the end of the render if the object has no namespace and its kind needs one. */
   defaultNamespace?: string;
+  /** Set in a program's or a server's output, such as "web/templates/job.yaml of HelmChart shop". */
+  origin?: string;
   /** What to do if another resource turns out to be the same object. */
   clashHint?: string;
   repeatedKeyLine?: number;

@@ -35,6 +35,8 @@ export class Context {
   usedSecrets: SecretsFile | undefined;
   /** What the render went on past, and `nyl check` reports as warnings under the name of a rule. */
   readonly warnings: (Fault & { rule: string })[] = [];
+  /** Set once helm has run for a chart that may print something else next time. */
+  mayBeRandom = false;
   #secrets: Mapping | undefined;
   /** The values, if `--set` changes them. */
   #values: Mapping | undefined;

@@ -11,7 +11,10 @@ import { finish } from "./finish.ts";
 import { reconcile } from "./reconcile.ts";
 
 /** A release whose resources are ready for a cluster. */
-export type Rendered = Loaded;
+export interface Rendered extends Loaded {
+  /** Whether a chart in it may print something else next time, such as a random password. */
+  mayBeRandom: boolean;
+}
 
 /** The one renderer, behind the plugin and every command. */
 export function render(session: Session, invocation: Invocation): Promise<Rendered> {
@@ -28,7 +31,8 @@ export function loadRelease(context: Context): Loaded {
 /** The second half. */
 export async function renderLoaded(loaded: Loaded): Promise<Rendered> {
   try {
-    return { ...loaded, resources: finish(await reconcile(manager, loaded), defaultNamespace(loaded)) };
+    const resources = finish(await reconcile(manager, loaded), defaultNamespace(loaded), loaded.context);
+    return { ...loaded, resources, mayBeRandom: loaded.context.mayBeRandom };
   } catch (error) {
     await keepDerivedSecrets(loaded.context);
     throw error;

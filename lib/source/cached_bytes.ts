@@ -24,6 +24,12 @@ export async function cachedBytes(cache: Cache, key: string, make: () => Promise
   return await read() ?? await made();
 }
 
+/** What `cachedBytes` has stored for `key`, if it is there and intact. */
+export function findBytes(cache: Cache, key: string): Uint8Array | undefined {
+  const dir = cache.find(key);
+  return dir === undefined ? undefined : intactBytesIn(dir);
+}
+
 function intactBytesIn(dir: string): Uint8Array | undefined {
   try {
     const [{ name }] = host.readDir(dir);

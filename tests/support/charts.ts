@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, readdirSync } from "node:fs";
 import { tempDir } from "./nyl.ts";
 import { folder } from "./repo.ts";
 import { requireTool, runTool, toolPath } from "./tools.ts";
@@ -49,6 +49,11 @@ export const valuesOf = (object) => JSON.parse(object.data.values);
 
 /** The releases for which helm ran, given the result of a run with `-v`. */
 export const helmRuns = ({ stderr }) => [...stderr.matchAll(/running helm template for ([\w-]+)/g)].map((it) => it[1]);
+
+/** The content of every file in a folder's cache. */
+export const cachedText = ({ cache }) =>
+  readdirSync(cache, { recursive: true, withFileTypes: true }).filter((it) => it.isFile())
+    .map((it) => Deno.readTextFileSync(`${it.parentPath}/${it.name}`)).join("\n");
 
 /** An environment in which `helm` is this program. */
 export function withHelm(program) {

@@ -3,8 +3,9 @@ import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { projectRoot } from "../support/nyl.ts";
 
-const LAYERS = "cli fleet cluster report render controllers manager load project argocd source manifest base host"
-  .split(" ");
+const LAYERS =
+  ("cli fleet cluster report render controllers manager load project secrets helm argocd source manifest " +
+    "base host").split(" ");
 
 const modules = readdirSync(`${projectRoot}/lib`, { recursive: true }).filter((path) => path.endsWith(".ts"))
   .map((path) => ({

@@ -18,6 +18,7 @@ Deno.test("a large CRD reads the same whether or not its versions are put off", 
     ]
   ) {
     const text = head + spec;
-    assert.deepEqual(readOutput(text, parent, false)[0].object, readResources({ file: "a", text })[0].object);
+    const [{ object }] = readOutput(text, parent, { soundCrds: true });
+    assert.deepEqual(structuredClone(object), readResources({ file: "a", text })[0].object);
   }
 });

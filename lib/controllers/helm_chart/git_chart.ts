@@ -1,5 +1,6 @@
 import { cached } from "../../base/data.ts";
 import { fail, Failure, faultsOf, formatPlace } from "../../base/fault.ts";
+import { type ChartFolder, readChartFolder } from "../../helm/folder.ts";
 import type { Context } from "../../project/context.ts";
 import { vendoredCopy } from "../../project/vendor.ts";
 import { fetchSnapshot } from "../../source/git/snapshot.ts";
@@ -10,7 +11,6 @@ import { oncePerRun } from "../../source/transfer.ts";
 import type { Tree } from "../../source/tree.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
 import { archiveOf, pulled, withDependencies } from "./chart.ts";
-import { type ChartFolder, readChartFolder } from "./folder.ts";
 import { isPinned } from "./request.ts";
 
 /** A chart in a Git repository. It is vendored whole, as one archive with its dependencies. */

@@ -3,6 +3,7 @@ import { fail, Failure } from "../../base/fault.ts";
 import { LIMITS, MiB } from "../../base/limits.ts";
 import { outputOf } from "../../base/program.ts";
 import { decodeOutput } from "../../base/text.ts";
+import { runHelm } from "../../helm/run.ts";
 import { host } from "../../host/mod.ts";
 import { emitYaml } from "../../manifest/emit_yaml.ts";
 import { parseYaml } from "../../manifest/parse_yaml.ts";
@@ -12,7 +13,6 @@ import { TIMEOUT_HINT, timeoutOf } from "../../source/download.ts";
 import { readTar } from "../../source/tar.ts";
 import { gunzip, oncePerRun, refuseOffline, withProgress } from "../../source/transfer.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
-import { runHelm } from "./helm.ts";
 import { isExact } from "./request.ts";
 
 /** The archive of a chart in a repository or registry. A range is resolved anew in every run. */

@@ -1,4 +1,3 @@
-import { decodeOutput } from "../../base/text.ts";
 import { refuseSecretsIn, setPublicTwin } from "../../load/public_text.ts";
 import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
@@ -23,15 +22,15 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
     context.invocation.destinationNamespace ?? "default";
   const flags = [
     `--namespace=${namespace}`,
-    "--skip-tests",
     ...request.includeCrds ? ["--include-crds"] : [],
     ...capabilityArguments(context),
   ];
   const given = { resource, name, flags, values, fileValues: fileValues(request, context) };
   const job = { ...given, chart: await obtainChart(request, context) };
-  const text = decodeOutput(await template(job, work));
-  const output = readOutput(text, resource, resource.document.source.secret ?? false);
-  const twin = async (): Promise<string> => decodeOutput((await runWithoutSecrets(job, work)).output);
+  const { text, soundCrds, mayBeRandom } = await template(job, work);
+  context.mayBeRandom ||= mayBeRandom;
+  const output = readOutput(text, resource, { secret: resource.document.source.secret, soundCrds });
+  const twin = async (): Promise<string> => (await runWithoutSecrets(job, work)).text;
   if (output.length > 0) setPublicTwin(output[0].document.source, context, twin);
   return output.map((it) => ({ ...it, defaultNamespace: namespace }));
 }

@@ -1,5 +1,6 @@
 import { PLUGIN_NAME } from "../../argocd/plugin.ts";
 import { decodeOutput } from "../../base/text.ts";
+import { readChartFolder } from "../../helm/folder.ts";
 import type { Loaded } from "../../load/load.ts";
 import type { FileReference } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
@@ -8,8 +9,9 @@ import { atField } from "../../manifest/resource.ts";
 import { aliasedKinds } from "../../project/alias.ts";
 import type { Context } from "../../project/context.ts";
 import { vendorFolder } from "../../project/vendor.ts";
+import { childOf } from "../../source/paths.ts";
+import type { Files } from "../../source/tar.ts";
 import { vendoredPaths } from "../../source/vendored.ts";
-import { readChartFolder } from "./folder.ts";
 import { isArchive, locateChart } from "./locate.ts";
 import { type ChartRequest, isPinned, isRemote } from "./request.ts";
 import { valueFilePaths } from "./values.ts";
@@ -31,11 +33,26 @@ export function chartReferences(request: ChartRequest, loaded: Loaded): FileRefe
   const path = atField(resource, chartField, () => locateChart(chart, context));
   if (isArchive(path)) return [{ path }, ...references];
   if (readChartFolder(context.tree, path).wanted.length > 0) references.push(vendor);
-  const mentions = context.tree.remember(
+  const mentioning = context.tree.remember(
     `chart mentions\0${path}\0${signs.source}`,
-    (view) => readChartFolder(view, path).files.values().some((bytes) => signs.test(decodeOutput(bytes))),
+    (view) => filesMentioning(signs, readChartFolder(view, path).files),
   );
-  return [{ path }, ...references, ...mentions ? nested(`the chart ${path}`, loaded) : []];
+  // A release may be kept in its chart's folder, with the files that it includes.
+  const own = new Set(loaded.resources.map(({ document }) => document.source.file));
+  const mayNest = mentioning.some((file) => !own.has(childOf(path, file)));
+  return [{ path }, ...references, ...mayNest ? nested(`the chart ${path}`, loaded) : []];
+}
+
+/** The files that helm reads of any chart. The others reach the output only through `.Files`. */
+const READ_BY_HELM = /^(templates\/|crds\/|charts\/|values\.yaml$|Chart\.yaml$)/;
+
+/** The files of a chart that match `signs`, and whose text can end up in its output. */
+function filesMentioning(signs: RegExp, files: Files): string[] {
+  const texts = [...files].map(([path, bytes]) => ({ path, text: decodeOutput(bytes) }));
+  const usesFiles = texts.some(({ text }) => /\.Files\b/.test(text));
+  return texts
+    .filter(({ path, text }) => READ_BY_HELM.test(path) || (usesFiles && !/\bkind\W+NylRelease\b/.test(text)))
+    .filter(({ text }) => signs.test(text)).map(({ path }) => path);
 }
 
 export function valueFileReferences(request: ChartRequest, loaded: Loaded): FileReference[] {

@@ -25,7 +25,7 @@ export async function fetchManifest(resource: Resource, { context }: Work): Prom
   const remote: Remote = { type: "manifest", url, version: sha256 };
   const bytes = await obtainRemote(context, remote, () => fetchOnce(remote, context.session));
   requirePin(remote, bytes);
-  const resources = readOutput(textOf(bytes, url), resource, false);
+  const resources = readOutput(textOf(bytes, url), resource);
   // More likely a server's slip than a wish to have everything pruned.
   if (resources.length === 0) fail(`${url} holds no resources`);
   const defaultNamespace = target ?? resource.defaultNamespace;

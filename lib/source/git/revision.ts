@@ -1,5 +1,6 @@
 import { fail } from "../../base/fault.ts";
 import { suggest } from "../../base/nearest.ts";
+import { highestSatisfying, isVersion } from "../../base/version_range.ts";
 import type { Access } from "../access.ts";
 import { git } from "./run.ts";
 
@@ -21,7 +22,7 @@ export async function resolveRevision(url: string, revision: string, { env, cach
   const namesUnder = (prefix: string): string[] =>
     [...commits.keys()].filter((ref) => ref.startsWith(prefix)).map((ref) => ref.slice(prefix.length));
 
-  const tag = await highestTag(revision, namesUnder("refs/tags/"));
+  const tag = highestTag(revision, namesUnder("refs/tags/"));
   const refs = (tag ? [`refs/tags/${tag}`] : [revision, `refs/heads/${revision}`, `refs/tags/${revision}`])
     .filter((ref) => commits.has(ref));
   if (new Set(refs.map((ref) => commits.get(ref))).size > 1) {
@@ -34,10 +35,7 @@ export async function resolveRevision(url: string, revision: string, { env, cach
   });
 }
 
-/** A constraint such as `1.x` or `^1.2` means the highest tag within it. A plain version is just a name. */
-async function highestTag(revision: string, tags: string[]): Promise<string | null> {
-  if (!/^[<>=^~*]|^v?\d+(\.\d+)?\.[xX*]|\s/.test(revision)) return null;
-  // @ts-types="@types/semver"
-  const { maxSatisfying } = await import("semver");
-  return maxSatisfying(tags, revision.replaceAll(",", " "));
+/** A range such as `1.x` or `^1.2` means the highest tag within it. A plain version is just a name. */
+function highestTag(revision: string, tags: string[]): string | undefined {
+  return isVersion(revision) ? undefined : highestSatisfying(tags, revision);
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { beforeEach, chart, helmChart, helmRuns, reporting, withHelm } from "../../support/charts.ts";
+import { beforeEach, cachedText, chart, helmChart, helmRuns, reporting, withHelm } from "../../support/charts.ts";
 import { spawnNyl, succeeded, tempDir } from "../../support/nyl.ts";
 import { folder, names, repo } from "../../support/repo.ts";
 import { needs, requireTool, toolPath } from "../../support/tools.ts";
@@ -64,7 +64,7 @@ Deno.test("charts render side by side, from one copy, and print in the file's or
 });
 
 Deno.test("20 cold renders at once all succeed with the same output", needs("helm"), async () => {
-  const fleet = web().write({ "web/templates/main.yaml": reporting("random: x{{ randAlpha 20 }}") });
+  const fleet = web();
   const results = await Promise.all(Array.from({ length: 20 }, () => fleet.nyl(["render", "r.yaml"])));
   assert.equal(new Set(results.map(succeeded)).size, 1);
 });
@@ -92,4 +92,39 @@ Deno.test("cached output that is cut short or gone is made again", needs("helm")
     damage(`${fleet.cache}/${readdirSync(fleet.cache, { recursive: true }).find((path) => path.includes("/data/"))}`);
     assert.deepEqual(names(await fleet.render("r.yaml")), ["a-web"]);
   }
+});
+
+Deno.test("a made-up password is neither cached nor given to two releases", needs("helm"), async () => {
+  const cases = [
+    { "web/templates/main.yaml": reporting("password: x{{ randAlphaNum 20 }}") },
+    { "web/templates/main.yaml": reporting("password: x{{ tpl .Values.a . }}"), "v.yaml": "a: '{{ uuidv4 }}'\n" },
+  ];
+  for (const files of cases) {
+    const fleet = web().write(files);
+    const passwords = [];
+    for (const _ of [1, 2, 3]) passwords.push((await fleet.render("r.yaml"))[0].data.password);
+    assert.equal(new Set(passwords).size, 3);
+    assert.ok(!passwords.some((it) => cachedText(fleet).includes(it)));
+  }
+});
+
+Deno.test("a chart that could be random is cached once two runs agree, whatever its tests", needs("helm"), async () => {
+  const fleet = web().write({
+    "web/templates/main.yaml": reporting("password: x{{ .Values.a | default (randAlphaNum 20) }}"),
+    "web/templates/test.yaml": "apiVersion: v1\nkind: Pod\nmetadata:\n  name: t{{ randAlpha 9 }}\n" +
+      "  annotations: {helm.sh/hook: test}\n",
+  });
+  assert.deepEqual([await ranHelm(fleet), await ranHelm(fleet), await ranHelm(fleet)], [true, true, false]);
+});
+
+Deno.test("a time that a chart prints is not kept, even if two runs agree on it", needs("helm"), async () => {
+  const fleet = web().write({
+    "web/templates/main.yaml": reporting("time: {{ now | unixEpoch }}"),
+    "twice.yaml": [1, 2].map(() => helmChart("a", "./web", { valueFiles: ["v.yaml"] })),
+  });
+  // It is refused for its twin, after two runs of the same job at once.
+  await fleet.nyl(["render", "twice.yaml"]);
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+  const start = Math.floor(Date.now() / 1000);
+  assert.ok((await fleet.render("r.yaml"))[0].data.time >= start);
 });

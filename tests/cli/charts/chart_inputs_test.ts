@@ -91,3 +91,24 @@ Deno.test(
     assert.match(await run("diff"), /^ +-.*small.*\n +\+.*large/m);
   },
 );
+
+Deno.test("a release that is kept in its chart's folder gets a path annotation", async () => {
+  const fleet = repo({
+    "root.yaml": generator({ path: "apps/*/release*.yaml" }, { manifestGeneratePaths: "inputs" }),
+    ...chart("apps/plain", { "release.yaml": [release("plain"), helmChart("a", ".")], "README.md": "For nyl-v2." }),
+    ...chart("apps/files", {
+      "templates/main.yaml": '{{ .Files.Get "extra.txt" }}',
+      "release.yaml": release("files", { include: ["more.yaml"] }),
+      "more.yaml": helmChart("a", "."),
+      "release-next.yaml": [release("next"), configMap("c")],
+    }),
+    ...chart("apps/nesting", {
+      "templates/main.yaml": '{{ .Files.Get "extra.txt" }}',
+      "extra.txt": helmChart("inner", "../plain"),
+      "release.yaml": [release("nesting"), helmChart("a", ".")],
+    }),
+  });
+  const watchesFolder = ({ metadata: { name, annotations } }) =>
+    annotations?.["argocd.argoproj.io/manifest-generate-paths"]?.split(";").includes(`/apps/${name}`);
+  assert.deepEqual(names((await fleet.render("root.yaml")).filter(watchesFolder)), ["files", "plain"]);
+});

@@ -2,9 +2,8 @@ import assert from "node:assert/strict";
 import { loadAll } from "js-yaml";
 import { beforeEach, chart, chartFolder, helmChart, reporting, valuesOf, withHelm } from "../../support/charts.ts";
 import { failed, projectRoot, succeeded, tempDir } from "../../support/nyl.ts";
-import { configMap, folder, link, names, release, repo } from "../../support/repo.ts";
+import { configMap, folder, link, names, release, repo, yaml } from "../../support/repo.ts";
 import { packageChart } from "../../support/servers/chart_package.ts";
-import { startFileServer } from "../../support/servers/file_server.ts";
 import { needs } from "../../support/tools.ts";
 
 const object = (apiVersion, kind, name, rest = {}) => ({ apiVersion, kind, metadata: { name }, ...rest });
@@ -34,6 +33,8 @@ for (const program of ["helm", "helm4"]) {
             { apiVersion: "v1", kind: "Service", metadata: { name: "own", namespace: "elsewhere" } },
             hook("Secret", "setup", "pre-install"),
             hook("Pod", "probe", "test"),
+            hook("Pod", "old-probe", "test, test-success"),
+            hook("ServiceAccount", "both", "post-install,test"),
           ],
         }),
         "with.yaml": helmChart("a", "./web", { namespace: "shop" }),
@@ -43,37 +44,13 @@ for (const program of ["helm", "helm4"]) {
       const objects = await fleet.render("with.yaml", { env });
       assert.deepEqual(placed(objects), [
         ...["ClusterRole -", "ConfigMap shop", "CustomResourceDefinition -", "CustomResourceDefinition -"],
-        ...["Secret shop", "Service elsewhere", "Site shop", "Zone -"],
+        ...["Secret shop", "Service elsewhere", "ServiceAccount shop", "Site shop", "Zone -"],
       ]);
       assert.deepEqual(objects[0], crd("Zone", "Cluster"));
       assert.deepEqual(loadAll(succeeded(await fleet.nyl(["render", "with.yaml"], { env }))), objects);
       assert.ok(!(await fleet.render("without.yaml", { env })).some(({ kind }) => kind === "CustomResourceDefinition"));
     },
   );
-
-  Deno.test(`${program}: a schema is enforced, unless it refers outside the chart`, needs(program), async () => {
-    await using server = await startFileServer({ "/schema.json": "false" });
-    const outside = tempDir();
-    Deno.writeTextFileSync(`${outside}/schema.json`, "false");
-    const schema = (port) => ({
-      "values.schema.json": JSON.stringify({ properties: { port }, $defs: { n: { type: "integer" } } }),
-    });
-    const packed = await packageChart(chartFolder("sub", schema({ $ref: `file://${outside}/schema.json` })));
-    const fleet = repo({
-      ...chart("own", schema({ $ref: "#/$defs/n" })),
-      ...chart("url", schema({ $ref: `${server.url}/schema.json` })),
-      ...chart("packed", { "charts/sub-1.0.0.tgz": packed.archive }),
-      "own.yaml": helmChart("a", "./own", { values: { port: "http" } }),
-      "out.yaml": [
-        helmChart("a", "./url", { values: { port: 1 } }),
-        helmChart("b", "./packed", { values: { sub: { port: 1 } } }),
-      ],
-    });
-    const env = { ...withHelm(program), ...server.env };
-    failed(await fleet.nyl(["render", "own.yaml"], { env }), "own.yaml:1: helm cannot render a", "port");
-    assert.equal((await fleet.render("out.yaml", { env })).length, 3);
-    assert.deepEqual(server.requests, []);
-  });
 }
 
 Deno.test("the namespace is the chart's, else the release's, else Argo CD's destination", needs("helm"), async () => {
@@ -276,4 +253,55 @@ Deno.test("the example's chart follows the profile", needs("helm"), async () => 
   const kinds = ["ConfigMap", "Deployment", "Ingress", "PodDisruptionBudget", "Service"];
   assert.deepEqual(placed(objects), kinds.map((kind) => `${kind} shop`));
   assert.equal(objects.find(({ kind }) => kind === "Ingress").spec.rules[0].host, "catalog.example.com");
+});
+
+Deno.test("of two copies in a chart the last is kept, and check warns if they differ", needs("helm"), async () => {
+  const dependencies = ["one", "two"].map((alias) => ({ name: "sub", alias, version: "1.0.0" }));
+  const twin = hook("ServiceAccount", "robot", "pre-install");
+  const fleet = repo({
+    ...chart("aliases", {}, { dependencies }),
+    ...chart("aliases/charts/sub", { "crds/zone.yaml": crd("Zone", "Cluster") }),
+    ...chart("hooked", { "templates/main.yaml": [twin, object("v1", "ServiceAccount", "robot")] }),
+    "aliases.yaml": [helmChart("a", "./aliases"), helmChart("b", "./aliases")],
+    "hooked.yaml": helmChart("a", "./hooked"),
+    "clash.yaml": [helmChart("a", "./hooked"), helmChart("b", "./hooked")],
+  });
+  const crds = (await fleet.render("aliases.yaml")).filter(({ kind }) => kind === "CustomResourceDefinition");
+  assert.deepEqual(crds, [crd("Zone", "Cluster")]);
+  succeeded(await fleet.nyl(["check", "aliases.yaml", "--strict"]));
+
+  assert.deepEqual((await fleet.render("hooked.yaml")).map((it) => it.metadata.annotations), [
+    twin.metadata.annotations,
+  ]);
+  const { findings } = JSON.parse(succeeded(await fleet.nyl(["check", "hooked.yaml", "-o", "json"])));
+  assert.deepEqual(findings.map(({ rule }) => rule), ["defined-twice"]);
+  failed(await fleet.nyl(["render", "clash.yaml"]), "ServiceAccount default/robot is defined twice");
+});
+
+Deno.test("broken YAML deep in a large CRD is an error, on every run", needs("helm"), async () => {
+  const broken = yaml(crd("Zone", "Cluster")).replace("name: v1", "name: [v1");
+  const fleet = repo({ ...chart("web", { "crds/zone.yaml": broken }), "r.yaml": helmChart("a", "./web") });
+  for (const _ of [1, 2]) failed(await fleet.nyl(["render", "r.yaml"]), "crds/zone.yaml of HelmChart a: invalid YAML");
+});
+
+Deno.test("a dependency whose version does not match is an error, not a lost alias", needs("helm"), async () => {
+  const needing = (dir, more) =>
+    chart(dir, {}, { dependencies: [{ name: "lib", alias: "primary", repository: "file://../lib", ...more }] });
+  const fleet = repo({
+    ...chart("lib", {}, { version: "1.1.0" }),
+    ...needing("stale", { version: "1.0.0" }),
+    ...needing("open", {}),
+    ...needing("carried", { version: "1.1.0" }),
+    ...chart("carried/charts/lib"),
+    ...needing("range", { version: "^1" }),
+    "bad.yaml": ["stale", "open", "carried"].map((it) => helmChart(it, `./${it}`)),
+    "good.yaml": helmChart("a", "./range"),
+  });
+  failed(
+    await fleet.nyl(["render", "bad.yaml"]),
+    "stale/Chart.yaml: the dependency lib 1.0.0 is not at file://../lib, which has lib 1.1.0",
+    "open/Chart.yaml: the dependency lib has the alias primary, and so needs a version",
+    "carried/Chart.yaml: the dependency primary needs lib 1.1.0, but charts/ has 1.0.0",
+  );
+  assert.deepEqual(names(await fleet.render("good.yaml")), ["a-primary", "a-range"]);
 });

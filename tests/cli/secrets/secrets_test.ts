@@ -119,14 +119,14 @@ Deno.test("what a chart makes of a secret reaches no Application, argument or me
   const outputs = {
     "the generator holds a secret": generator(undefined, { annotations: { note: "CHANGED" } }),
     "the name holds a secret": helmChart("CHANGED", "./web"),
-    "is defined twice": [configMap("CHANGED"), configMap("CHANGED")],
+    "is defined twice": configMap("CHANGED"),
   };
   for (const [fault, output] of Object.entries(outputs)) {
     const fleet = withSecrets({
       ...chart("web"),
       ...chart("outer", { "templates/main.yaml": output }),
       "apps/a.yaml": release("a"),
-      "r.yaml": helmChart("a", "./outer", { values }),
+      "r.yaml": ["a", "b"].map((name) => helmChart(name, "./outer", { values })),
     });
     const template = "outer/templates/main.yaml";
     fleet.write({ [template]: fleet.read(template).replaceAll("CHANGED", changed) });

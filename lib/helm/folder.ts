@@ -1,9 +1,11 @@
-import { fail } from "../../base/fault.ts";
-import { LIMITS, MiB } from "../../base/limits.ts";
-import { childOf, outermost, resolvePath, tryResolve } from "../../source/paths.ts";
-import type { Files } from "../../source/tar.ts";
-import type { Tree } from "../../source/tree.ts";
-import { type Dependency, missingDependencies } from "./dependencies.ts";
+import { cached, own } from "../base/data.ts";
+import { fail } from "../base/fault.ts";
+import { LIMITS, MiB } from "../base/limits.ts";
+import { satisfies } from "../base/version_range.ts";
+import { childOf, outermost, resolvePath, tryResolve } from "../source/paths.ts";
+import type { Files } from "../source/tar.ts";
+import type { Tree } from "../source/tree.ts";
+import { type Dependency, missingDependencies, readMetadata } from "./dependencies.ts";
 import { helmIgnore } from "./helmignore.ts";
 
 /** A chart as it stands in a repository, with its `file://` dependencies put under charts/. */
@@ -30,12 +32,13 @@ function gather(tree: Tree, root: string): ChartFolder {
   const chart: ChartFolder = { files: new Map(), wanted: [] };
   let [entries, bytes] = [0, 0];
 
-  function addChart(dir: string, prefix: string, dependents: string[]): void {
+  /** Returns the chart's own files. */
+  function addChart(dir: string, prefix: string, dependents: string[]): Files {
     const { real } = tree.locate(dir);
     if (dependents.includes(real)) fail(`charts depend on each other: ${[...dependents, real].join(" -> ")}`);
     const rules = childOf(dir, ".helmignore");
     const ignores = helmIgnore(tree.kind(rules) ? tree.text(rules) : "");
-    const own: Files = new Map();
+    const files: Files = new Map();
 
     const walk = (inner: string, above: string[]): void => {
       const folder = resolvePath(dir, inner);
@@ -46,26 +49,42 @@ function gather(tree: Tree, root: string): ChartFolder {
         // Its rules are applied here; helm would apply them to the dependencies as well.
         if (path === ".helmignore" || ignores(path, kind === "dir")) continue;
         if (++entries > LIMITS.chartFiles || bytes > LIMITS.chartBytes) refuseLarge(root);
-        if (tree.kind(file) !== "dir") bytes += own.set(path, tree.bytes(file)).get(path)!.length;
+        if (tree.kind(file) !== "dir") bytes += files.set(path, tree.bytes(file)).get(path)!.length;
         else if (!ignores(path, true)) walk(path, [...above, real]);
       }
     };
     walk(".", []);
-    for (const [path, content] of own) chart.files.set(prefix + path, content);
+    for (const [path, content] of files) chart.files.set(prefix + path, content);
 
-    missingDependencies(own, dir).forEach((dependency, index) => {
+    const added = new Map<string, Files>();
+    missingDependencies(files, dir).forEach((dependency, index) => {
       const { name, repository, file } = dependency;
       if (!repository.startsWith("file://")) return chart.wanted.push({ ...dependency, into: `${prefix}charts` });
       const path = repository.slice("file://".length);
       const target = path.startsWith("/") ? undefined : tryResolve(real, path);
       if (target === undefined) fail(`the dependency ${repository} leads outside the repository`, { file });
       if (!tree.kind(childOf(target, "Chart.yaml"))) fail(`the dependency ${name} is not at "${target}"`, { file });
-      addChart(target, `${prefix}charts/nyl-${index}/`, [...dependents, real]);
+      const its = cached(added, target, () => addChart(target, `${prefix}charts/nyl-${index}/`, [...dependents, real]));
+      requireMatch(dependency, readMetadata(its, target, "Chart.yaml"));
     });
+    return files;
   }
 
   addChart(root, "", []);
   return chart;
+}
+
+/** `helm dependency build` refuses a mismatch, while `helm template` would drop the dependency's alias and values. */
+function requireMatch({ name, version, repository, file }: Dependency, metadata: unknown): void {
+  const [foundName, foundVersion] = ["name", "version"].map((key) => String(own(metadata, key)));
+  if (foundName === name && (version === "" || satisfies(foundVersion, version))) return;
+  fail(
+    `the dependency ${`${name} ${version}`.trim()} is not at ${repository}, which has ${foundName} ${foundVersion}`,
+    {
+      file,
+      hint: "Change the dependency's name or version to match.",
+    },
+  );
 }
 
 function refuseLarge(file: string): never {

@@ -1,10 +1,10 @@
-import { fail } from "../../base/fault.ts";
-import { MiB } from "../../base/limits.ts";
-import { outputOf, type Run, runProgram } from "../../base/program.ts";
-import { type CommandResult, host } from "../../host/mod.ts";
-import type { Access } from "../../source/access.ts";
-import { withoutArgoCdCredentials } from "../../source/git/run.ts";
-import { oncePerRun } from "../../source/transfer.ts";
+import { fail } from "../base/fault.ts";
+import { MiB } from "../base/limits.ts";
+import { outputOf, type Run, runProgram } from "../base/program.ts";
+import { type CommandResult, host } from "../host/mod.ts";
+import type { Access } from "../source/access.ts";
+import { withoutArgoCdCredentials } from "../source/git/run.ts";
+import { oncePerRun } from "../source/transfer.ts";
 
 /** Settings that would point helm at a cluster or make it print more. */
 const UNWANTED = /^(HELM_(KUBE.*|NAMESPACE|DEBUG|DRIVER.*)|KUBERNETES_.*|ARGOCD_ENV_.*)$/;

@@ -1,0 +1,73 @@
+import { cached, listAt, own } from "../base/data.ts";
+import { fail, mapAll } from "../base/fault.ts";
+import { decodeFile } from "../base/text.ts";
+import { satisfies } from "../base/version_range.ts";
+import { parseDocument, splitDocuments } from "../manifest/document.ts";
+import { childOf } from "../source/paths.ts";
+import type { Files } from "../source/tar.ts";
+
+export interface Dependency {
+  name: string;
+  repository: string;
+  /** A version or a range. */
+  version: string;
+  /** The versions that the lock file has for this name and repository. */
+  locked: string[];
+  /** The file that declares it. */
+  file: string;
+}
+
+/** What the Chart.yaml or lock file at `path` holds. `dir` is where the chart's files came from. */
+export function readMetadata(files: Files, dir: string, path: string): unknown {
+  const [file, bytes] = [childOf(dir, path), files.get(path)];
+  const [document] = bytes ? splitDocuments({ file, text: decodeFile(bytes, file) }) : [];
+  return document && parseDocument(document).value;
+}
+
+/** The dependencies that a chart declares and does not carry in charts/. */
+export function missingDependencies(files: Files, dir: string): Dependency[] {
+  const entriesOf = (path: string): (Omit<Dependency, "locked"> & { alias: string })[] =>
+    listAt(readMetadata(files, dir, path), ["dependencies"]).map((entry) => {
+      const [name, repository, version, alias] = ["name", "repository", "version", "alias"]
+        .map((key) => String(own(entry, key) ?? ""));
+      return { name, repository: repository.replace(/(?<!\/)\/$/, ""), version, alias, file: childOf(dir, path) };
+    });
+
+  const stem = files.has("requirements.yaml") ? "requirements" : "Chart";
+  const declared = entriesOf(`${stem}.yaml`);
+  if (declared.length === 0) return [];
+  const carried = carriedVersions(files, dir);
+  mapAll(declared.filter(({ alias }) => alias !== ""), ({ name, version, alias, file }) => {
+    // helm gives an alias only to a chart whose version matches, and otherwise drops it and its values in silence.
+    if (version === "") fail(`the dependency ${name} has the alias ${alias}, and so needs a version`, { file });
+    const found = carried.get(name);
+    if (!found || found.some((it) => it === undefined || satisfies(it, version))) return;
+    fail(`the dependency ${alias} needs ${name} ${version}, but charts/ has ${found.join(" and ")}`, {
+      file,
+      hint: "Run helm dependency update.",
+    });
+  });
+
+  const lock = entriesOf(`${stem}.lock`);
+  const missing = declared.filter(({ name, repository }) => repository !== "" && !carried.has(name));
+  // One chart may be declared several times, under different aliases.
+  const distinct = new Map(missing.map(({ alias: _, ...it }) => [JSON.stringify(it), it]));
+  return [...distinct.values()].map((dependency) => ({
+    ...dependency,
+    locked: lock.filter(({ name, repository }) => name === dependency.name && repository === dependency.repository)
+      .map(({ version }) => version),
+  }));
+}
+
+/** The versions in charts/, by the chart's name. An archive's name may not tell its version. */
+function carriedVersions(files: Files, dir: string): Map<string, (string | undefined)[]> {
+  const carried = new Map<string, (string | undefined)[]>();
+  for (const path of files.keys()) {
+    const metadata = /^charts\/[^/]+\/Chart\.yaml$/.test(path) && readMetadata(files, dir, path);
+    const [name, version] = metadata
+      ? [String(own(metadata, "name")), String(own(metadata, "version"))]
+      : /^charts\/([^/]+?)(?:-(v?\d+\.\d+[^/]*))?\.tgz$/.exec(path)?.slice(1) ?? [];
+    if (name !== undefined) cached(carried, name, () => []).push(version);
+  }
+  return carried;
+}

@@ -1,0 +1,74 @@
+import { textAt } from "../base/data.ts";
+import { LIMITS } from "../base/limits.ts";
+import { decodeOutput } from "../base/text.ts";
+import { type Document, parseDocument, splitDocuments } from "../manifest/document.ts";
+import { emitYaml } from "../manifest/emit_yaml.ts";
+import { hasSoundCrds } from "../manifest/output.ts";
+import type { Access } from "../source/access.ts";
+import { digestOf } from "./chart.ts";
+import type { TemplateJob, TemplateResult } from "./job.ts";
+import { cachedOutput, findOutput } from "./output_cache.ts";
+import { helmIdentity, runHelm } from "./run.ts";
+import type { Staged } from "./stage.ts";
+import { variationIn } from "./variation.ts";
+
+/** Runs `helm template` on a private copy of a chart, unless the cache has its output. */
+export async function helmTemplate(job: TemplateJob, access: Access): Promise<TemplateResult> {
+  const { name, chart, flags, cacheable } = job;
+  const values = emitYaml(job.values);
+  const key = cacheable &&
+    JSON.stringify(["helm output", await helmIdentity(access), digestOf(chart), name, flags, values]);
+  const found = key && findOutput(access.cache, key);
+  if (found) return found;
+
+  const staged = await (await import("./stage.ts")).stage(chart, access);
+  const inValues = variationIn([values]);
+  const [random, clock] = [staged.variation.random || inValues.random, staged.variation.clock || inValues.clock];
+  const run = async (): Promise<TemplateResult> => ({
+    ...await runTemplate(job, values, staged, access),
+    mayBeRandom: random || clock,
+  });
+  return key ? cachedOutput(access.cache, key, { random, clock }, run) : run();
+}
+
+async function runTemplate(
+  { name, flags }: TemplateJob,
+  values: string,
+  { cwd, path }: Staged,
+  access: Access,
+): Promise<Omit<TemplateResult, "mayBeRandom">> {
+  access.log.debug("helm-chart", `running helm template for ${name}`);
+  const { success, stdout, stderr } = await runHelm(access, {
+    args: ["template", ...flags, "--values=-", "--", name, path],
+    cwd,
+    stdin: values,
+    timeoutSeconds: LIMITS.helmSeconds,
+  });
+  if (!success) {
+    const complaint = decodeOutput(stderr).replaceAll(path, "the chart").replace(/^Use --debug flag.*/m, "").trim();
+    return { text: "", complaint, soundCrds: false };
+  }
+  const text = decodeOutput(stdout).replace(/\r\n?/g, "\n");
+  const documents = splitDocuments({ file: name, text });
+  return { text: without(text, documents.filter(isOnlyTest)), soundCrds: hasSoundCrds(documents) };
+}
+
+function without(text: string, documents: Document[]): string {
+  return documents.reduceRight((rest, it) => rest.slice(0, it.offset) + rest.slice(it.offset + it.text.length), text);
+}
+
+/** helm's own `--skip-tests` would also drop a hook that is `post-install,test`, which Argo CD runs after a sync. */
+function isOnlyTest(document: Document): boolean {
+  if (!document.text.includes("helm.sh/hook")) return false;
+  let object: unknown;
+  try {
+    object = parseDocument(document).value;
+  } catch {
+    // It stays in the output, whose reader reports the fault.
+    return false;
+  }
+  const annotation = (key: string): string | undefined => textAt(object, ["metadata", "annotations", key]);
+  const events = annotation("helm.sh/hook")?.split(",");
+  return annotation("argocd.argoproj.io/hook") === undefined &&
+    (events?.every((event) => /^test(-success)?$/i.test(event.trim())) ?? false);
+}
