@@ -1,13 +1,19 @@
-import { commonDir, dirOf, outermost, resolvePath, tryResolve } from "../source/paths.ts";
+import { commonDir, dirOf, isWithin, outermost, tryResolve } from "../source/paths.ts";
+
+// Argo CD reads this annotation twice: to decide whether a commit matters, and to decide which folder to send to a
+// plugin. Since 3.4 only the first reader trims spaces, so an entry with a space in front is a "watch-only" entry. For
+// `/apps/web/release.yaml; /charts/service`, a commit to either path renders the Application, and `apps/web` is sent.
 
 export const PATH_ANNOTATION = "argocd.argoproj.io/manifest-generate-paths";
-
-/** `;` separates entries and has no escape, and Argo CD trims spaces in one of its two readers only. */
-const UNWRITABLE = /;|\s$/;
 
 /** Git prints such a path quoted, and Argo CD then matches it against nothing, not even a folder above it. */
 export function isMissedByArgoCd(path: string): boolean {
   return /[^\x20-\x7e]|["\\]/.test(path);
+}
+
+/** The path itself or the nearest folder above it that can be an entry: `;` has no escape, and spaces are trimmed. */
+function writable(path: string): string {
+  return /;|\s$/.test(path) ? writable(dirOf(path)) : path;
 }
 
 /**
@@ -15,30 +21,43 @@ export function isMissedByArgoCd(path: string): boolean {
  * orders. Undefined if Argo CD would miss changes to them.
  */
 export function annotationEntries(paths: Iterable<string>): string[] | undefined {
-  const entries = outermost(Array.from(paths, (path) => {
-    let entry = path;
-    while (UNWRITABLE.test(entry)) entry = dirOf(entry);
-    return entry;
-  }));
+  const entries = outermost(Array.from(paths, writable));
   return entries.some(isMissedByArgoCd) ? undefined : entries;
 }
 
-export function formatAnnotation(entries: readonly string[]): string {
-  return entries.map((entry) => entry === "." ? "/" : `/${entry}`).join(";");
+/** With `sentDir`, the entries outside that folder are watch-only. */
+export function formatAnnotation(entries: readonly string[], sentDir: string = "."): string {
+  const { sent = [writable(sentDir)], watched = [] } = Object.groupBy(
+    entries,
+    (entry) => isWithin(entry, sentDir) ? "sent" : "watched",
+  );
+  const absolute = (entry: string): string => entry === "." ? "/" : `/${entry}`;
+  return [...sent.map(absolute), ...watched.map((entry) => ` ${absolute(entry)}`)].join(";");
 }
 
-/** The repository paths in anyone's annotation, for an Application whose folder is `dir`. Globs stay as written. */
-export function parseAnnotation(annotation: string, dir: string): string[] {
-  return annotation.split(";").filter((entry) => entry !== "")
-    .map((entry) => entry.startsWith("/") ? resolvePath(".", entry) : tryResolve(dir, entry) ?? ".");
+export function hasWatchOnlyEntries(annotation: string): boolean {
+  return /(^|;)\s+[^\s;]/.test(annotation);
 }
 
-/** The folder that Argo CD sends, with narrowing on, for an Application in `dir`. */
-export function transferRoot(dir: string, entries: readonly string[]): string {
+/** The paths whose changes render an Application in the folder `dir`. Globs stay as written. */
+export function watchedPaths(annotation: string, dir: string): string[] {
+  return resolveEntries(annotation.split(";").map((entry) => entry.trim()), dir);
+}
+
+/** The folder that Argo CD sends, with narrowing on, for an Application in the folder `dir`. */
+export function transferRoot(annotation: string, dir: string): string {
+  const entries = resolveEntries(annotation.split(";"), dir);
   return entries.length === 0 ? "." : commonDir(dir, entries);
 }
 
-/** Files beside an Application's source that Argo CD lays over it before rendering. */
-export function sourceOverrideNames(application: string): string[] {
-  return [".argocd-source.yaml", `.argocd-source-${application}.yaml`];
+function resolveEntries(entries: string[], dir: string): string[] {
+  return entries.filter((entry) => entry !== "").map((entry) => tryResolve(entry[0] === "/" ? "." : dir, entry) ?? ".");
+}
+
+/**
+ * The files beside an Application's source that Argo CD may lay over it before rendering. It takes the second for an
+ * Application in its own namespace, and the third for one in any other.
+ */
+export function sourceOverrideNames(name: string, namespace: string): string[] {
+  return ["", `-${name}`, `-${namespace}_${name}`].map((suffix) => `.argocd-source${suffix}.yaml`);
 }

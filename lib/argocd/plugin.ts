@@ -8,8 +8,6 @@ export const PLUGIN_ENV = {
   releaseNamespace: "NYL_RELEASE_NAMESPACE",
   inputs: "NYL_CMP_INPUTS",
   listing: "NYL_CMP_LISTING",
-  project: "NYL_CMP_PROJECT",
-  inline: "NYL_CMP_INLINE",
 } as const;
 
 /** There is no `discover`, which would have Argo CD send the whole repository once more for every render. */
@@ -20,7 +18,8 @@ export const PLUGIN_CONFIG = {
   spec: { version: "v2", generate: { command: ["nyl", "cmp"] }, provideGitCreds: true },
 };
 
-const SETTING = /^NYL_(CMP_.*|RELEASE_NAME(SPACE)?|APPGEN_.*|CACHE_(DIR|MAX_MB)|(GIT|FETCH)_TIMEOUT|ALLOW_FILE_URLS)$/;
+const SETTING =
+  /^NYL_(CMP_.*|ARGOCD_VERSION|RELEASE_NAME(SPACE)?|APPGEN_.*|CACHE_(DIR|MAX_MB)|(GIT|FETCH)_TIMEOUT|ALLOW_FILE_URLS)$/;
 
 /** Whether a variable steers nyl itself. Templates do not see those, and children do not inherit them. */
 export function isSetting(name: string): boolean {

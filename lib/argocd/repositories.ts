@@ -1,13 +1,16 @@
 import { resolve } from "node:path";
 import { cached, once } from "../base/data.ts";
-import { fail } from "../base/fault.ts";
+import { fail, Failure } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../source/access.ts";
 import { type Checkout, describeCheckout, findCheckoutRoot, remotesOfRefused } from "../source/git/checkout.ts";
 import { isSameRepository } from "../source/git/url.ts";
-import { diskStore } from "../source/store.ts";
+import { completedStore, diskStore } from "../source/store.ts";
 import { Tree } from "../source/tree.ts";
+import { declaredPaths } from "./declared_inputs.ts";
+import { hasWatchOnlyEntries } from "./path_annotation.ts";
 import type { Sidecar } from "./sidecar.ts";
+import { watchOnlyFault, watchOnlyObstacle } from "./version.ts";
 
 const OVERRIDE = "NYL_APPGEN_REPO_PATH_OVERRIDE";
 
@@ -30,6 +33,8 @@ export interface Repositories {
   find(query: RepositoryQuery): Promise<Repository>;
   /** The one tree for a folder on disk, so that all its readers share what they learn. */
   treeAt(root: string, sent?: string): Tree;
+  /** In the sidecar, what Argo CD sent. If the Application has watch-only entries, the rest comes from Git. */
+  sentTree(): Promise<Tree>;
   /** The folder that the path override names, if it is set. */
   overrideRoot(): string | undefined;
   /** For a caller that will read the files on disk, so a sparse one is a fault. */
@@ -45,6 +50,17 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
   const checkoutAt = (root: string): Promise<Checkout> =>
     cached(checkouts, root, () => describeCheckout(root, access.env));
   const overrideRoot = once(() => readOverride(access.env[OVERRIDE]?.trim(), cwd));
+
+  const sentTree = once(async (): Promise<Tree> => {
+    const { transfer, declaredInputs = "" } = sidecar!;
+    const part = treeAt(transfer!.root, transfer!.sent);
+    if (!hasWatchOnlyEntries(declaredInputs)) return part;
+    const obstacle = await watchOnlyObstacle(access, true);
+    if (obstacle) throw new Failure([watchOnlyFault(obstacle)]);
+    if (part.store.sent === ".") return part;
+    const { restFromGit } = await import("./rest_from_git.ts");
+    return Tree.of(completedStore(part.store, await restFromGit(sidecar!, declaredPaths(declaredInputs), access)));
+  });
 
   async function locate({ url, revision, oneOfSeveral }: RepositoryQuery): Promise<Repository> {
     const isWanted = (remote: string): boolean => isSameRepository(remote, url);
@@ -70,16 +86,17 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     }
     const ownRepository = sidecar !== undefined && isSameRepository(sidecar.repoUrl, url);
     if (ownRepository && revision === sidecar.revision && sidecar.transfer) {
-      const { root, sent } = sidecar.transfer;
-      return { tree: treeAt(root, sent), step: 3, description: "the files that Argo CD sent" };
+      return { tree: await sentTree(), step: 3, description: "the files that Argo CD sent" };
     }
-    const { fetchSnapshot } = await import("../source/git/snapshot.ts");
-    const { dir, commit } = await fetchSnapshot(url, revision, access, ownRepository || local !== undefined);
-    return { tree: treeAt(dir), step: 4, description: `the Git cache, at commit ${commit}` };
+    const { openRevision } = await import("../source/git/open_revision.ts");
+    const store = await openRevision(url, revision, access, ownRepository || local !== undefined);
+    const tree = cached(trees, store.root, () => Tree.of(store));
+    return { tree, step: 4, description: `the Git cache, at commit ${store.commit}` };
   }
 
   return {
     treeAt,
+    sentTree,
     overrideRoot,
     checkoutAt: (root) => checkoutAt(root).then(refuseSparse),
     find({ url, revision, oneOfSeveral = false }) {

@@ -1,13 +1,18 @@
 import { foldersUpFrom } from "../source/git/checkout.ts";
 import { tryResolve } from "../source/paths.ts";
 import { host } from "../host/mod.ts";
+import { PLUGIN_ENV, pluginEnvIn } from "./plugin.ts";
 
 /** What Argo CD tells a plugin about the Application that it is rendering. */
 export interface Sidecar {
   /** The Application's name, without the namespace that Argo CD may put in front. */
   application?: string;
   repoUrl: string;
+  /** The Application's `targetRevision`, and the commit that Argo CD resolved it to. */
   revision: string;
+  commit?: string;
+  /** The copy of the path annotation in the Application's `plugin.env`. */
+  declaredInputs?: string;
   destinationNamespace?: string;
   /** Undefined if the working directory is not laid out in any way that we know. */
   transfer?: Transfer;
@@ -33,6 +38,8 @@ export function readSidecar(env: Record<string, string>, cwd: string): Sidecar |
     application: env.ARGOCD_APP_NAME?.split("_").at(-1),
     repoUrl: env.ARGOCD_APP_SOURCE_REPO_URL ?? "",
     revision: env.ARGOCD_APP_SOURCE_TARGET_REVISION?.trim() || "HEAD",
+    commit: env.ARGOCD_APP_REVISION,
+    declaredInputs: pluginEnvIn(env)[PLUGIN_ENV.inputs],
     destinationNamespace: env.ARGOCD_APP_NAMESPACE || undefined,
     transfer: sourcePath === undefined ? undefined : findTransfer(cwd, sourcePath),
   };

@@ -17,8 +17,6 @@ export const LIMITS = {
   globLinks: 10_000,
   /** Fields in one release's `applicationOverride`. */
   overrideFields: 1000,
-  /** Of the settings and values carried in one Application. */
-  inlineBytes: 16 * 1024,
   /** Of one chart with its dependencies, unpacked. */
   chartBytes: 100 * MiB,
   chartFiles: 20_000,

@@ -4,7 +4,6 @@ import { codeOf, fail } from "./fault.ts";
 import { decodeOutput } from "./text.ts";
 
 export interface Run extends Command {
-  stdin?: string | Uint8Array;
   timeoutSeconds?: number;
   /** What to do if the time runs out. */
   timeoutHint?: string;

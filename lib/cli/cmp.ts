@@ -1,7 +1,7 @@
 import { PLUGIN_CONFIG } from "../argocd/plugin.ts";
 import { emitForArgoCd } from "../manifest/emit.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
-import { pluginInvocation } from "../project/invocation.ts";
+import { pluginInvocation, withWatchedFiles } from "../project/invocation.ts";
 import { render } from "../render/render.ts";
 import { type Command, UsageError } from "./command.ts";
 import { print } from "./output.ts";
@@ -18,7 +18,8 @@ export const command: Command = {
     if (operand === "config") return print(emitYaml(PLUGIN_CONFIG));
     if (operand !== undefined) throw new UsageError(`expected "config" or nothing, not "${operand}"`);
     const session = sessionFor(call);
-    const { resources } = await render(session, withProfileFlag(call, pluginInvocation(session)));
+    const invocation = await withWatchedFiles(session, pluginInvocation(session));
+    const { resources } = await render(session, withProfileFlag(call, invocation));
     print(emitForArgoCd(resources));
   },
 };

@@ -1,4 +1,5 @@
 import { emitList, emitStream } from "../manifest/emit.ts";
+import { withWatchedFiles } from "../project/invocation.ts";
 import { filterKinds } from "../render/kind_filter.ts";
 import { render } from "../render/render.ts";
 import type { Command } from "./command.ts";
@@ -23,7 +24,8 @@ export const command: Command = {
   ],
   async run(call) {
     const [session, filter] = [sessionFor(call), kindFilterFor(call)];
-    const all = (await render(session, invocationFor(call, session))).resources;
+    const invocation = await withWatchedFiles(session, invocationFor(call, session));
+    const all = (await render(session, invocation)).resources;
     const resources = filterKinds(all, filter);
     call.log.progress("");
     if (resources.length === 0 && all.length > 0) call.log.info("nyl: the kind filter leaves no resource");

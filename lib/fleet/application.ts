@@ -39,8 +39,9 @@ export function invocationOf(object: KubeObject, tree: Tree, view: Tree): Invoca
   const application = metadataText(object, "name") ?? "";
   const written = pluginSource(object)!;
   const dir = resolvePath(".", textAt(written, ["path"]) ?? ".");
-  const source = sourceOverrideNames(application).map((name) => childOf(dir, name))
-    .filter((file) => view.kind(file) === "file")
+  const [shared, plain, qualified] = sourceOverrideNames(application, metadataText(object, "namespace") ?? "")
+    .map((name) => childOf(dir, name)).map((file) => view.kind(file) === "file" ? file : undefined);
+  const source = [shared, qualified ?? plain].filter((file) => file !== undefined)
     .flatMap((file) => splitDocuments({ file, text: view.text(file) }).slice(0, 1))
     .map((document) => parseDocument(document).value)
     .filter(isMapping).reduce(merge, written);

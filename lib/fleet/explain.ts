@@ -1,7 +1,7 @@
 import { fail } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
-import { sortPaths } from "../source/paths.ts";
-import { sentFor } from "./check/path_annotation.ts";
+import { isWithin, outermost, sortPaths } from "../source/paths.ts";
+import { readsFromGit, sentFor } from "./check/path_annotation.ts";
 import type { Fleet, Member } from "./walk.ts";
 
 /** For each generator, where its repository was found and what became of each file. */
@@ -29,6 +29,7 @@ export function explainApplication({ members, events }: Fleet, name: string): st
   return named.flatMap((member) => {
     const { unit: { invocation, loaded }, parent, cluster } = member;
     const sent = sentFor(member);
+    const isUnsent = (path: string): boolean => !isWithin(path, sent);
     return [
       `Application ${name}`,
       `  File: ${invocation.file}${loaded ? "" : " (does not load; nyl check says why)"}`,
@@ -40,6 +41,7 @@ export function explainApplication({ members, events }: Fleet, name: string): st
       }`,
       ...list("Variables", Object.keys(loaded?.context.variables.env ?? {})),
       ...list("Inputs", inputsOf(member).map((path) => path + reasonFor(member, path))),
+      ...list("Read from Git", readsFromGit(member) ? outermost(inputsOf(member)).filter(isUnsent) : []),
       ...list("Overrides", about("override")),
     ];
   });
@@ -53,8 +55,8 @@ export function inputsOf(member: Member): string[] {
 }
 
 function reasonFor({ unit: { inputs, loaded } }: Member, path: string): string {
-  const { usedProject, usedValues, declared } = loaded?.context ?? {};
+  const { usedProject, usedValues } = loaded?.context ?? {};
   if (path !== usedProject?.file) return inputs?.fields.has(path) ? ` (${inputs.fields.get(path)})` : "";
   const values = usedValues === "all" ? "all values" : [...usedValues!].map((it) => `values.${it}`).join(", ");
-  return ` (${values || "settings"}${declared?.inline ? ", carried in the Application" : ""})`;
+  return ` (${values || "settings"})`;
 }

@@ -5,11 +5,9 @@ import { type Inputs, inputsOf } from "../manager/inputs.ts";
 import type { Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import type { Invocation } from "../project/invocation.ts";
-import { PROJECT_FILE } from "../project/project_file.ts";
 import type { Focus, Session } from "../project/session.ts";
 import { manager } from "../render/controllers.ts";
 import { loadRelease, renderLoaded } from "../render/render.ts";
-import { childOf, lineage } from "../source/paths.ts";
 import { isApplication } from "./application.ts";
 
 /** A render's result. With faults, there are no resources. */
@@ -26,7 +24,7 @@ export interface Unit {
   /** Undefined if it does not load. */
   loaded?: Loaded;
   inputs?: Inputs;
-  /** What it loads, or its parent loaded on its behalf, as against the files that its generators scan. */
+  /** What it loads, as against the files that its generators scan. */
   ownReads: string[];
   /** Whether only rendering can tell what it reads, and whether it holds further Applications. */
   open: boolean;
@@ -52,7 +50,6 @@ export function createUnit(
   });
   let context: Context | undefined;
   const reads = (): string[] => [...earlierReads, ...context?.reads() ?? []];
-  const loadedSoFar = (): string[] => [...reads(), ...context ? carriedReads(context) : []];
   try {
     context = new Context(session, invocation);
     const loaded = loadRelease(context);
@@ -61,20 +58,12 @@ export function createUnit(
     const open = inputs.unknown !== undefined || Boolean(loaded.release?.inputs.length) ||
       loaded.resources.some(({ object }) => isApplication(object));
     const render = once(() => renderLoaded(loaded).then(({ resources }) => ({ resources, faults: [] }), failure));
-    const ownReads = loadedSoFar();
+    const ownReads = reads();
     // A chart could make another generator from files that are not among these.
     session.focus = parentFocus?.then((touches) => inputs.fields.size > 0 || touches?.(ownReads) ? undefined : touches);
     return { invocation, local, loaded, inputs, ownReads, open, focus: session.focus, reads, render };
   } catch (error) {
     const render = (): Promise<RenderResult> => Promise.resolve(failure(error));
-    return { invocation, local, ownReads: loadedSoFar(), open: false, reads, render };
+    return { invocation, local, ownReads: reads(), open: false, reads, render };
   }
-}
-
-/** The places where a parent looked for nyl.toml on its child's behalf. */
-function carriedReads({ declared, dir }: Context): string[] {
-  const file = declared?.projectFile;
-  if (file === undefined) return [];
-  const places = lineage(dir).map((folder) => childOf(folder, PROJECT_FILE));
-  return file === null ? places : places.slice(0, places.indexOf(file) + 1);
 }

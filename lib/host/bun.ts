@@ -32,9 +32,13 @@ function whenReady(io: () => number): number {
   }
 }
 
+function inputOf(stdin: AsyncCommand["stdin"]): Blob | "ignore" {
+  return stdin === undefined ? "ignore" : new Blob([stdin as string | Uint8Array<ArrayBuffer>]);
+}
+
 function run({ program, args, env, cwd, stdin, signal }: AsyncCommand): Promise<CommandResult> {
   return new Promise((resolve, reject) => {
-    const input = stdin === undefined ? "ignore" : new Blob([stdin as string | Uint8Array<ArrayBuffer>]);
+    const input = inputOf(stdin);
     const child = Bun.spawn([program, ...args], { env, cwd, signal, stdin: input, stdout: "pipe", stderr: "pipe" });
     signal?.addEventListener("abort", () => reject(signal.reason));
     Promise.all([child.exited, child.stdout.bytes(), child.stderr.bytes()])
@@ -71,13 +75,14 @@ export const host: Host = {
   makeDir: (path, mode) => void fs.mkdirSync(path, { recursive: true, mode }),
   makeTempDir: (parent, prefix) => fs.mkdtempSync(`${parent}/${prefix}`),
   rename: (from, to) => fs.renameSync(from, to),
+  hardLink: (from, to) => fs.linkSync(from, to),
   remove: (path) => fs.rmSync(path, { recursive: true, force: true }),
   touch: (path) => fs.utimesSync(path, new Date(), new Date()),
   watch: (path, changed) => void fs.watch(path, { recursive: true }, (_, name) => changed(`${path}/${name ?? ""}`)),
 
   run,
-  runSync: ({ program, args, env, cwd }) =>
-    Bun.spawnSync([program, ...args], { env, cwd, stdin: "ignore", stdout: "pipe", stderr: "pipe" }),
+  runSync: ({ program, args, env, cwd, stdin }) =>
+    Bun.spawnSync([program, ...args], { env, cwd, stdin: inputOf(stdin), stdout: "pipe", stderr: "pipe" }),
 
   readStdin: (buffer) => whenReady(() => fs.readSync(DESCRIPTORS.stdin, buffer)),
   write(stream, text) {

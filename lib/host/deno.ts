@@ -20,14 +20,22 @@ function lstat(path: string): FileInfo | undefined {
   }
 }
 
-function prepare({ program, args, env, cwd }: Command, stdin: "null" | "piped"): Deno.Command {
-  return new Deno.Command(program, { args, env, cwd, clearEnv: true, stdin, stdout: "piped", stderr: "piped" });
+function spawn({ program, args, env, cwd }: Command, stdin: "null" | "piped"): Deno.ChildProcess {
+  return new Deno.Command(program, { args, env, cwd, clearEnv: true, stdin, stdout: "piped", stderr: "piped" }).spawn();
+}
+
+/** Deno's own synchronous call cannot give a program any input. */
+function runSync({ program, args, env, cwd, stdin = "" }: Command): CommandResult {
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const { error, status, stdout, stderr } = spawnSync(program, args, { env, cwd, input: stdin, maxBuffer: Infinity });
+  if (error) throw error;
+  return { success: status === 0, stdout, stderr };
 }
 
 function run(command: AsyncCommand): Promise<CommandResult> {
   return new Promise((resolve, reject) => {
     const { stdin, signal } = command;
-    const child = prepare(command, stdin === undefined ? "null" : "piped").spawn();
+    const child = spawn(command, stdin === undefined ? "null" : "piped");
     const abort = (): void => {
       reject(signal?.reason);
       void child[Symbol.asyncDispose]();
@@ -39,7 +47,7 @@ function run(command: AsyncCommand): Promise<CommandResult> {
   });
 }
 
-// Node's modules take Deno tens of milliseconds to load, so the two that are needed load on first use.
+// Node's modules take Deno tens of milliseconds to load, so those that are needed load on first use.
 export const host: Host = {
   args: () => Deno.args,
   env: () => Deno.env.toObject(),
@@ -63,6 +71,7 @@ export const host: Host = {
   makeDir: (path, mode) => Deno.mkdirSync(path, { recursive: true, mode }),
   makeTempDir: (dir, prefix) => Deno.makeTempDirSync({ dir, prefix }),
   rename: (from, to) => Deno.renameSync(from, to),
+  hardLink: (from, to) => Deno.linkSync(from, to),
   remove: (path) => lstat(path) && Deno.removeSync(path, { recursive: true }),
   touch: (path) => Deno.utimeSync(path, new Date(), new Date()),
   async watch(path, changed) {
@@ -70,7 +79,7 @@ export const host: Host = {
   },
 
   run,
-  runSync: (command) => prepare(command, "null").outputSync(),
+  runSync,
 
   readStdin: (buffer) => Deno.stdin.readSync(buffer) ?? 0,
   write(stream, text) {

@@ -18,10 +18,10 @@ export interface Command {
   /** The child's whole environment. */
   env: Record<string, string>;
   cwd?: string;
+  stdin?: string | Uint8Array;
 }
 
 export interface AsyncCommand extends Command {
-  stdin?: string | Uint8Array;
   /** Kills the child and rejects at once, without waiting for grandchildren that hold its pipes. */
   signal?: AbortSignal;
 }
@@ -58,6 +58,8 @@ export interface Host {
   /** A new folder in `parent` that only this user can enter. */
   makeTempDir(parent: string, prefix: string): string;
   rename(from: string, to: string): void;
+  /** Gives the file `from` the second name `to`. */
+  hardLink(from: string, to: string): void;
   /** Removes a file or a whole folder, if there is one. */
   remove(path: string): void;
   touch(path: string): void;

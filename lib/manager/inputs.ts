@@ -8,7 +8,7 @@ import { type Manager, reconcilerFor } from "./manager.ts";
 
 /** A release's part of the dependency index. */
 export interface Inputs {
-  /** Every path that the render reads, apart from nyl.toml, which the context records separately. */
+  /** Every path that the render reads. */
   paths: Set<string>;
   /** The field that led to a path, for those that a dependency names. */
   fields: Map<string, string>;

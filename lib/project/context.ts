@@ -1,10 +1,12 @@
-import { type Mapping, own } from "../base/data.ts";
+import { declaredInputsGuard } from "../argocd/declared_inputs.ts";
+import { PLUGIN_ENV } from "../argocd/plugin.ts";
+import type { Mapping } from "../base/data.ts";
 import type { Fault } from "../base/fault.ts";
-import { dirOf, isCovered, isWithin } from "../source/paths.ts";
+import { dirOf } from "../source/paths.ts";
+import { NotSent } from "../source/resolver.ts";
 import type { Tree } from "../source/tree.ts";
-import { type Declared, decodeDeclared, refuseStale } from "./declared.ts";
 import type { Invocation } from "./invocation.ts";
-import { DEFAULT_PROFILE, findUpwards, loadProject, OutOfSight, type Project, requireSight } from "./project.ts";
+import { DEFAULT_PROFILE, findUpwards, loadProject, type Project } from "./project.ts";
 import { PROJECT_FILE } from "./project_file.ts";
 import { decrypt, findSecrets, PLACEHOLDER, placeholdersOf, type SecretsFile } from "./secrets.ts";
 import type { Session } from "./session.ts";
@@ -21,10 +23,9 @@ export class Context {
   readonly dir: string;
   readonly variables: Variables;
   readonly profile: string;
-  readonly declared: Declared | undefined;
-  /** Records what the render reads, apart from nyl.toml. */
+  /** Records what the render reads. */
   readonly tree: Tree;
-  /** Records the search for nyl.toml, which a parent can do on its child's behalf. */
+  /** Records what `checkProfile` reads, which can refuse a render but does not shape its output. */
   readonly projectTree: Tree;
 
   /** Set once something has depended on nyl.toml, or on there being none. */
@@ -47,13 +48,7 @@ export class Context {
     this.dir = dirOf(invocation.file);
     this.variables = variablesOf(session, invocation.pluginEnv);
     this.profile = this.variables.profile ?? DEFAULT_PROFILE;
-    this.declared = decodeDeclared(invocation.pluginEnv);
-    const inputs = this.declared && new Set(this.declared.inputs);
-    this.tree = invocation.tree.view(
-      inputs && ((path) => {
-        if (!isCovered(path, inputs)) refuseStale(`"${path}" is needed, but is not among this Application's inputs`);
-      }),
-    );
+    this.tree = invocation.tree.view(declaredInputsGuard(invocation.pluginEnv));
     this.projectTree = invocation.tree.view();
   }
 
@@ -63,16 +58,18 @@ export class Context {
   }
 
   project(): Project {
-    return this.usedProject ??= this.declared ? this.#declaredProject(this.declared) : this.#nearestProject();
+    return this.usedProject ??= this.#nearestProject(this.tree);
   }
 
-  /** Refuses a misspelt profile even if nothing would have used it. A parent that declares inputs has done so. */
+  /** Refuses a misspelt profile even if nothing would have used it. A generator does that for its Applications. */
   checkProfile(): void {
-    if (this.variables.profile === undefined || this.declared) return;
+    const { pluginEnv } = this.invocation;
+    if (this.variables.profile === undefined) return;
+    if (pluginEnv[PLUGIN_ENV.releaseName] && pluginEnv[PLUGIN_ENV.inputs] !== undefined) return;
     try {
-      this.#nearestProject();
+      this.#nearestProject(this.projectTree);
     } catch (error) {
-      if (!(error instanceof OutOfSight)) throw error;
+      if (!(error instanceof NotSent)) throw error;
     }
   }
 
@@ -81,10 +78,6 @@ export class Context {
     const { values } = this.project();
     if (name === undefined) this.usedValues = "all";
     else if (this.usedValues !== "all") this.usedValues.add(name);
-    const absent = this.declared?.inline?.absent;
-    if (absent && (name === undefined || (own(values, name) === undefined && !absent.includes(name)))) {
-      refuseStale(`values${name === undefined ? "" : `.${name}`} is needed, but this Application does not carry it`);
-    }
     return Object.keys(this.session.set).length === 0
       ? values
       : this.#values ??= withSettings(values, this.session.set);
@@ -110,18 +103,7 @@ export class Context {
     return new Context({ ...this.session, decrypt: false }, this.invocation);
   }
 
-  #nearestProject(): Project {
-    return loadProject(this.projectTree, requireSight(this.projectTree, this.dir, [PROJECT_FILE]), this.profile);
-  }
-
-  #declaredProject({ projectFile, inline }: Declared): Project {
-    if (projectFile === undefined) refuseStale(`${PROJECT_FILE} is needed, but is not among this Application's inputs`);
-    const file = projectFile ?? undefined;
-    const found = findUpwards(this.projectTree.view(), this.dir, [PROJECT_FILE]);
-    const expected = file !== undefined && isWithin(file, this.tree.store.sent) ? file : undefined;
-    if (found !== expected) refuseStale(found ? `${found} is new` : `${file} is gone`);
-    if (!inline) return loadProject(this.tree, file, this.profile);
-    if (inline.profile !== this.profile) refuseStale(`this Application carries the profile "${inline.profile}"`);
-    return { file, settings: inline.settings, values: inline.values };
+  #nearestProject(tree: Tree): Project {
+    return loadProject(tree, findUpwards(tree, this.dir, [PROJECT_FILE]), this.profile);
   }
 }

@@ -47,6 +47,11 @@ export function fileInvocation(session: Session, path: string): Invocation {
   return { ...fromEnvironment(session), tree: session.repositories.treeAt(root, transfer?.sent), file };
 }
 
+/** In the sidecar, the same request with all the files that its Application watches, not only those that were sent. */
+export async function withWatchedFiles({ sidecar, repositories }: Session, request: Invocation): Promise<Invocation> {
+  return sidecar?.transfer ? { ...request, tree: await repositories.sentTree() } : request;
+}
+
 function sidecarInvocation(session: Session, file: string): Invocation {
   const { root, sent } = session.sidecar!.transfer!;
   return { ...fromEnvironment(session), tree: session.repositories.treeAt(root, sent), file };

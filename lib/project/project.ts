@@ -1,7 +1,7 @@
 import { type Mapping, merge } from "../base/data.ts";
-import { fail, Failure } from "../base/fault.ts";
+import { fail } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
-import { childOf, isWithin, lineage } from "../source/paths.ts";
+import { childOf, lineage } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { parseProjectFile, type Profile, PROJECT_FILE, type ProjectFile, type Settings } from "./project_file.ts";
 
@@ -16,34 +16,15 @@ export interface Project {
   values: Mapping;
 }
 
-/** The search for a file reached the top of what Argo CD sent, so nobody can say that there is none. */
-export class OutOfSight extends Failure {
-  constructor(name: string, sent: string) {
-    super([{
-      message: `this render depends on ${name}, which may lie above "${sent}", the only folder that Argo CD sent`,
-      hint: "Have the generator write the argocd.argoproj.io/manifest-generate-paths annotation " +
-        "(spec.manifestGeneratePaths), or widen it, or put the file in that folder.",
-    }]);
-  }
-}
-
-/** The nearest of `names` in `dir` or above it, as far up as can be seen. */
+/** The nearest of `names` in `dir` or above it. */
 export function findUpwards(tree: Tree, dir: string, names: string[]): string | undefined {
   for (const folder of lineage(dir)) {
-    if (!isWithin(folder, tree.store.sent)) break;
     for (const name of names) {
       const path = childOf(folder, name);
       // A link that leads nowhere is a fault to report, not an absence.
       if (tree.kind(path) !== undefined || tree.links.has(path)) return path;
     }
   }
-}
-
-/** As `findUpwards`, where not finding one has to mean that there is none. */
-export function requireSight(tree: Tree, dir: string, names: string[]): string | undefined {
-  const file = findUpwards(tree, dir, names);
-  if (file === undefined && tree.store.sent !== ".") throw new OutOfSight(names[0], tree.store.sent);
-  return file;
 }
 
 export function readProjectFile(tree: Tree, file: string): ProjectFile {

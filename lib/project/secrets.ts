@@ -10,7 +10,7 @@ import { parseYaml } from "../manifest/parse_yaml.ts";
 import { withoutArgoCdCredentials } from "../source/git/run.ts";
 import { dirOf, resolvePath } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
-import { requireSight } from "./project.ts";
+import { findUpwards } from "./project.ts";
 import type { Session } from "./session.ts";
 
 export const SECRETS_FILES = ["nyl-secrets.yaml", "nyl-secrets.json"];
@@ -28,7 +28,7 @@ export interface SecretsFile {
 
 /** The secrets that apply to manifests in `dir`; undefined if there are none. */
 export function findSecrets(tree: Tree, dir: string): SecretsFile | undefined {
-  const config = requireSight(tree, dir, SECRETS_FILES);
+  const config = findUpwards(tree, dir, SECRETS_FILES);
   return config === undefined ? undefined : tree.remember(`secrets\0${config}`, (view) => {
     const document = documentAt(view, config);
     const schema = fields({ type: v.nullable(v.picklist(["sops", "null"])), path: v.optional(filledText) });

@@ -1,3 +1,4 @@
+import { formatAnnotation, PATH_ANNOTATION } from "../argocd/path_annotation.ts";
 import { PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { ARGOCD_API, NYL_API } from "../manifest/nyl_api.ts";
@@ -50,14 +51,24 @@ data:
   CLUSTER: {{ env.NYL_CLUSTER | default("local") | quote }}
 `;
 
+const ROOT_COMMENT =
+  `# The one Application that is applied by hand. It renders apps.yaml, which generates all the others.
+#
+# The annotation, and its copy in ${PLUGIN_ENV.inputs}, have Argo CD watch the whole repository and send only bootstrap/.
+# Keep the space after the semicolon. On Argo CD 3.3 or older, remove both.
+`;
+
 function rootApplication({ repoUrl, revision, namespace }: StarterOptions): string {
-  const env = [{ name: PLUGIN_ENV.input, value: "apps.yaml" }, { name: "NYL_CLUSTER", value: "dev" }];
-  const comment =
-    "# The one Application that is applied by hand. It renders apps.yaml, which generates all the others.";
-  return `${comment}\n` + emitYaml({
+  const annotation = formatAnnotation(["."], "bootstrap");
+  const env = [
+    { name: PLUGIN_ENV.input, value: "apps.yaml" },
+    { name: PLUGIN_ENV.inputs, value: annotation },
+    { name: "NYL_CLUSTER", value: "dev" },
+  ];
+  return ROOT_COMMENT + emitYaml({
     apiVersion: "argoproj.io/v1alpha1",
     kind: "Application",
-    metadata: { name: "root", namespace },
+    metadata: { name: "root", namespace, annotations: { [PATH_ANNOTATION]: annotation } },
     spec: {
       project: "default",
       source: { repoURL: repoUrl, targetRevision: revision, path: "bootstrap", plugin: { name: PLUGIN_NAME, env } },

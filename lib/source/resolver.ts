@@ -1,5 +1,5 @@
 import { cached } from "../base/data.ts";
-import { fail } from "../base/fault.ts";
+import { fail, Failure } from "../base/fault.ts";
 import type { DirEntry, EntryKind } from "../host/mod.ts";
 import { childOf, dirOf, isWithin, nameOf } from "./paths.ts";
 import type { Store } from "./store.ts";
@@ -14,11 +14,14 @@ export interface Resolved {
 }
 
 /** A path that Argo CD left out of what it sent. Unlike a missing one, it may well exist. */
-function refuseUnsent(path: string, sent: string): never {
-  fail(`"${path}" is needed, but Argo CD sent only "${sent}"`, {
-    hint: "Add the path to this Application's argocd.argoproj.io/manifest-generate-paths annotation, " +
-      "or remove the annotation.",
-  });
+export class NotSent extends Failure {
+  constructor(path: string, sent: string) {
+    super([{
+      message: `"${path}" is needed, but Argo CD sent only "${sent}"`,
+      hint: "Add the path to this Application's argocd.argoproj.io/manifest-generate-paths annotation, or remove the " +
+        "annotation. An entry with a space in front also needs a copy of the annotation in NYL_CMP_INPUTS.",
+    }]);
+  }
 }
 
 const MAX_LINKS = 40;
@@ -78,7 +81,7 @@ export class Resolver {
   list(dir: string): DirEntry[] {
     const known = this.#listings.get(dir);
     if (known) return known;
-    if (!isWithin(dir, this.store.sent)) refuseUnsent(dir, this.store.sent);
+    if (!isWithin(dir, this.store.sent)) throw new NotSent(dir, this.store.sent);
     return this.#learn(dir, this.store.list(dir).filter(({ name }) => !isOffLimits(name)));
   }
 
@@ -91,7 +94,7 @@ export class Resolver {
   #kindOf(path: string): EntryKind | undefined {
     if (this.#kinds.has(path) || this.#listings.has(dirOf(path))) return this.#kinds.get(path);
     if (isWithin(this.store.sent, path)) return "dir";
-    if (!isWithin(path, this.store.sent)) refuseUnsent(path, this.store.sent);
+    if (!isWithin(path, this.store.sent)) throw new NotSent(path, this.store.sent);
     if (isOffLimits(nameOf(path))) return undefined;
     const kind = this.store.kind(path);
     this.#kinds.set(path, kind);

@@ -1,13 +1,13 @@
 import { codeOf, fail } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
 import { type DirEntry, type EntryKind, host } from "../host/mod.ts";
-import { below } from "./paths.ts";
+import { below, isWithin } from "./paths.ts";
 
 /** The raw contents of a repository. Paths are repository paths in which no folder is a symbolic link. */
 export interface Store {
   /** The part of the repository that is here: "." unless Argo CD sent a subtree. */
   readonly sent: string;
-  /** The folder on disk that this is, or is another revision of. */
+  /** The folder on disk that holds these files, or another revision of them. It tells two repositories apart. */
   readonly root: string;
   kind(path: string): EntryKind | undefined;
   list(dir: string): DirEntry[];
@@ -44,6 +44,19 @@ export function diskStore(root: string, sent: string = "."): Store {
       if (host.lstat(diskPath)!.size > LIMITS.fileBytes) refuseLargeFile(path);
       return host.readFile(diskPath);
     }),
+  };
+}
+
+/** A whole repository: the part that Argo CD sent comes from `part`, and everything else from `rest`. */
+export function completedStore(part: Store, rest: Store): Store {
+  const holder = (path: string): Store => isWithin(path, part.sent) ? part : rest;
+  return {
+    sent: ".",
+    root: part.root,
+    kind: (path) => holder(path).kind(path),
+    list: (dir) => holder(dir).list(dir),
+    read: (path) => holder(path).read(path),
+    linkTarget: (path) => holder(path).linkTarget(path),
   };
 }
 

@@ -1,6 +1,6 @@
 import { cached } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
-import { decodeFile } from "../base/text.ts";
+import { decodeFile, decodeOutput } from "../base/text.ts";
 import type { DirEntry } from "../host/mod.ts";
 import { dirOf, isCovered, lineage } from "./paths.ts";
 import { type Resolved, Resolver } from "./resolver.ts";
@@ -111,7 +111,7 @@ export class Tree {
 
   #read(path: string): Uint8Array {
     const { real, kind, links } = this.#open(path);
-    if (kind === "file") return this.store.read(real);
+    if (kind === "file") return refuseLfsPointer(this.store.read(real), path);
     const absence = links.includes(path) ? "is a symbolic link that leads nowhere" : "does not exist";
     fail(kind === "dir" ? "is a folder, not a file" : kind ? "is not a regular file" : absence, { file: path });
   }
@@ -133,6 +133,20 @@ export class Tree {
     this.reads.add(path);
     return this;
   }
+}
+
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n/;
+
+/** Git holds only a pointer to a file that is under Git LFS, and a pointer must not be deployed as the content. */
+function refuseLfsPointer(bytes: Uint8Array, file: string): Uint8Array {
+  const startsWithV = bytes[0] === 0x76;
+  if (!startsWithV || !LFS_POINTER.test(decodeOutput(bytes.subarray(0, 64)))) return bytes;
+  fail("is a Git LFS pointer, not the file's content", {
+    file,
+    hint:
+      "Take the file out of LFS, or list it in the chart's .helmignore. nyl fetches nothing from LFS: the content " +
+      "has to be in the checkout, or in the folder that Argo CD sends.",
+  });
 }
 
 /** Gives the first of some paths whose content a change can have altered. */

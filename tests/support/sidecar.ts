@@ -32,7 +32,10 @@ export const pluginEnv = (app) =>
 
 export const annotationOf = (app) => app.metadata.annotations?.[PATHS];
 
-/** The folder that Argo CD sends when it narrows: the deepest one that holds the source and every entry. */
+/**
+ * The folder that Argo CD sends when it narrows: the deepest one that holds the source and every entry. An entry with
+ * a space in front counts as a relative one.
+ */
 export function narrowedTo(app) {
   const source = posix.join("/", app.spec.source.path);
   const entries = annotationOf(app)?.split(";").map((entry) => posix.resolve(source, entry)) ?? ["/"];
@@ -41,8 +44,21 @@ export function narrowedTo(app) {
   return root.slice(1) || ".";
 }
 
+/** For an Application that will read from Git: commits the working tree, and has `url` lead to it. */
+function gitEnv(repository, url) {
+  const env = { ARGOCD_APP_REVISION: repository.commit() };
+  if (url !== REPO_URL) return env;
+  return {
+    ...env,
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: `url.${repository.dir}.insteadOf`,
+    GIT_CONFIG_VALUE_0: url,
+  };
+}
+
 /** Unpacks a repository for an Application as Argo CD's sidecar does. Returns where and how the plugin is started. */
-export function transfer({ dir }, app, { narrow = true, env = {} } = {}) {
+export function transfer(repository, app, { narrow = true, env = {} } = {}) {
+  const { dir } = repository;
   const { metadata, spec: { source, destination } } = app;
   const base = tempDir();
   const root = `${base}/_cmp_server/${crypto.randomUUID()}`;
@@ -60,6 +76,9 @@ export function transfer({ dir }, app, { narrow = true, env = {} } = {}) {
       ARGOCD_APP_SOURCE_PATH: source.path,
       ARGOCD_APP_SOURCE_TARGET_REVISION: source.targetRevision,
       ...Object.fromEntries(Object.entries(pluginEnv(app)).map(([name, value]) => [`ARGOCD_ENV_${name}`, value])),
+      ...pluginEnv(app).NYL_CMP_INPUTS?.includes("; ") && !env.ARGOCD_APP_REVISION &&
+        gitEnv(repository, source.repoURL),
+      NYL_ARGOCD_VERSION: "v3.4.3",
       NYL_CACHE_DIR: `${base}/cache`,
       ...env,
     },

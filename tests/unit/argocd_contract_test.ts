@@ -3,8 +3,9 @@ import * as fc from "fast-check";
 import {
   annotationEntries,
   formatAnnotation,
-  parseAnnotation,
+  hasWatchOnlyEntries,
   transferRoot,
+  watchedPaths,
 } from "../../lib/argocd/path_annotation.ts";
 import { escapeEnvValue, expandEnvValue } from "../../lib/argocd/plugin.ts";
 import { forAll } from "../support/property.ts";
@@ -36,10 +37,12 @@ Deno.test("the transfer root is the deepest folder that holds the source and eve
     "/clusters/*/apps": "clusters",
     "web.yaml;/nyl.toml": ".",
     "../../../../..": ".",
+    ".; /nyl.toml": "clusters/prod/apps",
+    "/clusters/prod; /": "clusters/prod",
   };
   const dir = "clusters/prod/apps";
   for (const [annotation, root] of Object.entries(cases)) {
-    assert.equal(transferRoot(dir, parseAnnotation(annotation, dir)), root);
+    assert.equal(transferRoot(annotation, dir), root);
   }
 });
 
@@ -50,4 +53,20 @@ Deno.test("an annotation has no entry that another covers, and none that Argo CD
   );
   assert.equal(formatAnnotation(annotationEntries(["a", "."])), "/");
   for (const name of ["é", 'a"b', "a\\b", "a\tb"]) assert.equal(annotationEntries([name]), undefined);
+});
+
+Deno.test("entries outside the folder to send are watched and not sent", () => {
+  const cases = [
+    [["apps/web/a.yaml", "charts/x", "nyl.toml"], "apps/web", "/apps/web/a.yaml; /charts/x; /nyl.toml"],
+    [["a.yaml", "web/a.yaml"], "web", "/web/a.yaml; /a.yaml"],
+    [["apps"], "apps/web", "/apps/web; /apps"],
+    [["."], "bootstrap", "/bootstrap; /"],
+    [["a", "b"], ".", "/a;/b"],
+  ];
+  for (const [entries, dir, annotation] of cases) {
+    assert.equal(formatAnnotation(entries, dir), annotation);
+    assert.equal(transferRoot(annotation, dir), dir);
+    assert.equal(hasWatchOnlyEntries(annotation), dir !== ".");
+    assert.deepEqual(annotationEntries(watchedPaths(annotation, dir)), entries);
+  }
 });

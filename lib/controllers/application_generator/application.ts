@@ -1,12 +1,12 @@
-import { formatAnnotation, PATH_ANNOTATION } from "../../argocd/path_annotation.ts";
+import { declaredEnv, type DeclaredInputs } from "../../argocd/declared_inputs.ts";
+import { PATH_ANNOTATION } from "../../argocd/path_annotation.ts";
 import { escapeEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "../../argocd/plugin.ts";
 import { isMapping, type Mapping, withValueAt } from "../../base/data.ts";
 import type { Release } from "../../load/release.ts";
-import { type Declared, encodeDeclared } from "../../project/declared.ts";
 import { dirOf, nameOf } from "../../source/paths.ts";
 import type { GeneratorSource, GeneratorSpec } from "./schema.ts";
 
-export type Builder = (name: string, release: Release, file: string, declared: Declared | undefined) => Mapping;
+export type Builder = (name: string, release: Release, file: string, declared: DeclaredInputs | undefined) => Mapping;
 
 /** Makes the Applications of one source. What is the same in all of them is shared. */
 export function applicationBuilder(
@@ -37,7 +37,7 @@ export function applicationBuilder(
             { name: PLUGIN_ENV.releaseName, value: release.name },
             { name: PLUGIN_ENV.releaseNamespace, value: release.namespace },
             ...handedEnv,
-            ...declared ? envList(encodeDeclared(declared)) : [],
+            ...declared ? envList(declaredEnv(declared)) : [],
           ],
         },
       },
@@ -48,9 +48,8 @@ export function applicationBuilder(
 }
 
 /** The annotation has to agree with the plugin variables, so it is set last, whatever a release overrides. */
-export function withPathAnnotation(application: Mapping, declared: Declared | undefined): Mapping {
-  const annotation = declared && formatAnnotation(declared.inputs);
-  return withValueAt(application, ["metadata", "annotations", PATH_ANNOTATION], annotation);
+export function withPathAnnotation(application: Mapping, declared: DeclaredInputs | undefined): Mapping {
+  return withValueAt(application, ["metadata", "annotations", PATH_ANNOTATION], declared?.annotation);
 }
 
 function envList(variables: Record<string, string>): { name: string; value: string }[] {

@@ -13,7 +13,13 @@ import type { Namer } from "./name_template.ts";
  * The release of a file that a change cannot have touched, found without loading it: one that holds only plain
  * manifests, and whose template read nothing that changed. Undefined if it takes loading to be sure.
  */
-export function bystanderIn(text: string, context: Context, nameOf: Namer, touches: Touches): Release | undefined {
+export function bystanderIn(
+  text: string,
+  context: Context,
+  nameOf: Namer,
+  namespace: string,
+  touches: Touches,
+): Release | undefined {
   const { tree, dir, invocation: { file } } = context;
   if (mayHoldMore(text)) return undefined;
   try {
@@ -24,7 +30,10 @@ export function bystanderIn(text: string, context: Context, nameOf: Namer, touch
 
     const release = findRelease(readResources({ ...source, text: upToLastMention(source.text) }));
     if (!release || release.resource.item || release.include.length + release.inputs.length > 0) return;
-    if (context.usedSecrets || sourceOverrideNames(nameOf(release, file)).some((it) => tree.kind(childOf(dir, it)))) {
+    if (
+      context.usedSecrets ||
+      sourceOverrideNames(nameOf(release, file), namespace).some((it) => tree.kind(childOf(dir, it)))
+    ) {
       return;
     }
     return touches(tree.reads) || touches(context.projectTree.reads) ? undefined : release;

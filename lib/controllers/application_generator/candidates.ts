@@ -48,7 +48,8 @@ export function findCandidates(
 
 /** A submodule that is not checked out is an empty folder, which would pass for one without releases. */
 function refuseAbsentSubmodules(tree: Tree): void {
-  const searched = submodules(tree.view()).filter((module) => [...tree.reads].some((path) => isWithin(path, module)));
+  const searched = submodules(tree.view()).filter(({ skipped }) => !skipped).map(({ path }) => path)
+    .filter((module) => [...tree.reads].some((path) => isWithin(path, module)));
   mapAll(searched, (file) => {
     if (tree.kind(file) !== "dir" || tree.list(file).length > 0) return;
     fail("is a submodule that is not checked out", { file, hint: "Run git submodule update --init --recursive." });

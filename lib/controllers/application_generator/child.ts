@@ -1,3 +1,4 @@
+import { sourceOverrideNames } from "../../argocd/path_annotation.ts";
 import { type Mapping, once } from "../../base/data.ts";
 import { messageOf } from "../../base/fault.ts";
 import { load, type Loaded } from "../../load/load.ts";
@@ -6,14 +7,13 @@ import { type Inputs, inputsOf } from "../../manager/inputs.ts";
 import type { Manager } from "../../manager/manager.ts";
 import type { KubeObject, Resource } from "../../manifest/resource.ts";
 import { Context } from "../../project/context.ts";
-import type { Declared } from "../../project/declared.ts";
 import type { Invocation } from "../../project/invocation.ts";
 import type { Event, Session } from "../../project/session.ts";
 import type { Touches, Tree } from "../../source/tree.ts";
 import { type Builder, withPathAnnotation } from "./application.ts";
 import { bystanderIn } from "./bystander.ts";
 import { mentionsNyl } from "./clues.ts";
-import { declare } from "./declare.ts";
+import { type Declaration, declare, unannotated } from "./declare.ts";
 import type { Namer } from "./name_template.ts";
 import { applyOverride } from "./override.ts";
 import type { Policy } from "./override_policy.ts";
@@ -27,11 +27,13 @@ export interface Family {
   /** The variables handed to each child. */
   pluginEnv: Record<string, string>;
   nameOf: Namer;
+  /** The namespace of the Applications themselves. */
+  namespace: string;
   build: Builder;
   policy: Policy;
   paths: "none" | "inputs" | "inline";
   /** Why no child can have a path annotation, if none can. */
-  unannotated?: string;
+  whyUnannotated?: string;
   /** The change in focus, if there is one. */
   touches?: Touches;
 }
@@ -75,11 +77,11 @@ export function generateChild(family: Family, tree: Tree, file: string): Child {
 
 /** What it read goes unrecorded, since the only change that will be asked about does not touch that. */
 function bystanderOf(
-  { session, nameOf, build, touches }: Family,
+  { session, nameOf, namespace, build, touches }: Family,
   invocation: Invocation & { text: string },
 ): Resource | undefined {
   const { file, text } = invocation;
-  const release = touches && bystanderIn(text, new Context(session, invocation), nameOf, touches);
+  const release = touches && bystanderIn(text, new Context(session, invocation), nameOf, namespace, touches);
   return release && { ...asResource(build(nameOf(release, file), release, file, undefined), release), bystander: true };
 }
 
@@ -91,8 +93,8 @@ function asResource(application: Mapping, { resource }: Release): Resource {
 type Study = { loaded: Loaded; inputs: Inputs } | { loaded?: undefined; why: string };
 
 /** A release that does not load still gets its Application, which then shows the fault. */
-function study({ paths, unannotated, manager }: Family, newContext: () => Context): Study {
-  if (paths === "none" || unannotated) return { why: unannotated ?? "the generator asks for none" };
+function study({ paths, whyUnannotated, manager }: Family, newContext: () => Context): Study {
+  if (paths === "none" || whyUnannotated) return { why: whyUnannotated ?? "the generator asks for none" };
   try {
     const context = newContext();
     // The text has been read already, so the context has to be told that it is an input.
@@ -109,12 +111,12 @@ function childOf(family: Family, tree: Tree, file: string, release: Release, stu
   const name = family.nameOf(release, file);
   const events: Event[] = [];
 
-  let declared: Declared | undefined;
-  if (paths !== "none") {
-    const outcome = studied.loaded ? declare(studied.loaded.context, studied.inputs, name, paths, tree) : studied.why;
-    if (typeof outcome !== "string") declared = outcome;
-    else events.push({ topic: "annotation", subject: name, message: `no path annotation, because ${outcome}` });
-  }
+  const { declared, shortfall }: Declaration = paths === "none"
+    ? {}
+    : studied.loaded
+    ? declare(file, studied.inputs, sourceOverrideNames(name, family.namespace), paths, tree)
+    : unannotated(studied.why);
+  if (shortfall) events.push({ topic: "annotation", subject: name, message: shortfall });
 
   let object = family.build(name, release, file, declared);
   if (release.override) {

@@ -1,4 +1,4 @@
-import type { Repository } from "../../argocd/repositories.ts";
+import { watchOnlyObstacle } from "../../argocd/version.ts";
 import { compareText } from "../../base/data.ts";
 import { fail, mapAllInterruptibly } from "../../base/fault.ts";
 import { host } from "../../host/mod.ts";
@@ -6,7 +6,7 @@ import type { Work } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { metadataText, placeOf, type Resource } from "../../manifest/resource.ts";
 import type { Invocation } from "../../project/invocation.ts";
-import { FULL_COMMIT, SHORT_COMMIT } from "../../source/git/revision.ts";
+import { SHORT_COMMIT } from "../../source/git/revision.ts";
 import type { Tree } from "../../source/tree.ts";
 import { applicationBuilder } from "./application.ts";
 import { findCandidates } from "./candidates.ts";
@@ -31,26 +31,21 @@ export async function generateFromSource(
   const { session, invocation } = work.context;
   const revision = source.targetRevision || "HEAD";
   const repository = await session.repositories.find({ url: source.repoURL, revision, oneOfSeveral: !!spec.sources });
-  const goesStale = spec.manifestGeneratePaths === "inline" && movesUnnoticed(repository, revision, invocation);
+  const obstacle = spec.manifestGeneratePaths === "inline" && await watchOnlyObstacle(session, !!session.sidecar);
   const found = `${source.repoURL} at ${revision}: step ${repository.step}, ${repository.description}` +
-    (goesStale ? "; its commits do not refresh the parent, so inline falls back to inputs" : "");
+    (obstacle ? `; inline needs Argo CD 3.4 and falls back to inputs, because ${obstacle}` : "");
   work.debug(`${label}: ${found}`);
   session.observe?.({ topic: "repository", subject: label, message: found });
 
   const tree = repository.tree.view();
   try {
-    const applications = await generateFromTree(goesStale ? withoutInline(generator) : generator, source, tree, work);
+    const applications = await generateFromTree(obstacle ? withoutInline(generator) : generator, source, tree, work);
     if (applications.length === 0 && !spec.allowEmpty) refuseEmpty(source);
     return applications;
   } finally {
     // A failure, too, depends on what was read.
     if (tree.store === invocation.tree.store) work.context.tree.absorb(tree);
   }
-}
-
-/** Whether a source can get a new commit without Argo CD running the generator again. */
-function movesUnnoticed({ step, tree }: Repository, revision: string, parent: Invocation): boolean {
-  return step === 4 && tree.store.root !== parent.tree.store.root && !FULL_COMMIT.test(revision);
 }
 
 function withoutInline(generator: Generator): Generator {
@@ -99,10 +94,11 @@ function familyOf({ spec, nameOf, policy }: Generator, source: GeneratorSource, 
     manager,
     pluginEnv,
     nameOf,
+    namespace: spec.destination.namespace,
     policy,
     build: applicationBuilder(spec, source, pluginEnv),
     paths: spec.manifestGeneratePaths ?? "none",
-    unannotated: isShort ? "Argo CD cannot compare a short commit with another" : undefined,
+    whyUnannotated: isShort ? "Argo CD cannot compare a short commit with another" : undefined,
   };
 }
 

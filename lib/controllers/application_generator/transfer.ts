@@ -5,12 +5,16 @@ import type { Tree } from "../../source/tree.ts";
 
 const GITMODULES = ".gitmodules";
 
-/** The folders of the repository's submodules. */
-export function submodules(tree: Tree): string[] {
+/** The repository's submodules. Git and Argo CD leave the folder of a `skipped` one empty. */
+export function submodules(tree: Tree): { path: string; skipped: boolean }[] {
   if (tree.store.sent !== ".") return [];
   return tree.remember("submodules", (view) => {
     const text = view.kind(GITMODULES) === "file" ? view.text(GITMODULES) : "";
-    return [...text.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm)].flatMap(([, path]) => tryResolve(".", path) ?? []);
+    return text.split(/^\s*\[/m).flatMap((section) => {
+      const written = /^\s*path\s*=\s*"?(.*?)"?\s*$/m.exec(section)?.[1];
+      const path = written && tryResolve(".", written);
+      return path ? { path, skipped: /^\s*update\s*=\s*"?none\b/m.test(section) } : [];
+    });
   });
 }
 

@@ -3,12 +3,12 @@ import { fail, Failure, faultsOf, formatPlace } from "../../base/fault.ts";
 import { type ChartFolder, readChartFolder } from "../../helm/folder.ts";
 import type { Context } from "../../project/context.ts";
 import { vendoredCopy } from "../../project/vendor.ts";
-import { fetchSnapshot } from "../../source/git/snapshot.ts";
+import { openRevision } from "../../source/git/open_revision.ts";
 import { childOf, tryResolve } from "../../source/paths.ts";
 import { suggestPath } from "../../source/select.ts";
 import { type Files, readTar, writeTar } from "../../source/tar.ts";
 import { oncePerRun } from "../../source/transfer.ts";
-import type { Tree } from "../../source/tree.ts";
+import { Tree } from "../../source/tree.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
 import { archiveOf, pulled, withDependencies } from "./chart.ts";
 import { isPinned } from "./request.ts";
@@ -40,8 +40,11 @@ async function treeOf({ url, version }: Remote, { session }: Context): Promise<T
   const { repositories } = session;
   if (!isPinned(version!)) return (await repositories.find({ url, revision: version!, oneOfSeveral: true })).tree;
   // Never the files at hand, of which Argo CD may have sent only the release's own.
-  const { dir } = await oncePerRun(session, `git\0${url}\0${version}`, () => fetchSnapshot(url, version!, session));
-  return repositories.treeAt(dir);
+  return oncePerRun(
+    session,
+    `git\0${url}\0${version}`,
+    async () => Tree.of(await openRevision(url, version!, session)),
+  );
 }
 
 function folderIn(tree: Tree, remote: Remote): ChartFolder {

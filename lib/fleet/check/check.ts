@@ -19,7 +19,7 @@ import {
 import type { Unit } from "../unit.ts";
 import { type Fleet, type Member, type Root, walkFleet } from "../walk.ts";
 import { errors, type Finding, warnings } from "./finding.ts";
-import { uncoveredReads, wideTransfer } from "./path_annotation.ts";
+import { transferFaults, uncoveredReads, unwatched, wideTransfers } from "./path_annotation.ts";
 import { renderAgain } from "./second_render.ts";
 import { lintsOf } from "./lints.ts";
 import { strayManifests } from "./stray_manifests.ts";
@@ -67,18 +67,19 @@ async function checkFleet({ session }: Preview, fleet: Fleet): Promise<Finding[]
   const unwanted = fleet.events.filter(({ unwanted }) => unwanted).map(({ file, subject, message }) => (
     { file, message: `an override of ${subject} is ignored: ${message}` }
   ));
-  const unannotated = new Map(
+  const shortfalls = new Map(
     fleet.events.filter((it) => it.topic === "annotation").map((it) => [it.subject, it.message]),
   );
   return [
     ...errors("render", faultsIn(fleet, members)),
     ...ownFindings.flat(),
     ...errors("owned-twice", ownedTwice(sound)),
-    ...errors("not-covered", sound.flatMap(uncoveredReads)),
+    ...errors("not-sent", sound.flatMap(transferFaults)),
+    ...errors("not-covered", [...sound.flatMap(uncoveredReads), ...await unwatched(sound, session)]),
     ...warnings("ignored-override", unwanted),
     ...sound.flatMap(({ unit }) => unit.loaded!.context.warnings.flatMap((it) => warnings(it.rule, [it]))),
     ...sound.flatMap(lintsOf),
-    ...warnings("wide-transfer", sound.flatMap((member) => wideTransfer(member, unannotated.get(member.name)))),
+    ...warnings("wide-transfer", wideTransfers(sound, shortfalls)),
   ];
 }
 

@@ -7,15 +7,15 @@ import { render } from "../../render/render.ts";
 import { Tree } from "../../source/tree.ts";
 import type { RenderedMember } from "../render_fleet.ts";
 import { errors, type Finding } from "./finding.ts";
-import { sentFor } from "./path_annotation.ts";
+import { readsFromGit, sentFor } from "./path_annotation.ts";
 
 const FIELDS_SHOWN = 3;
 const narrowed = new WeakMap<Tree, Map<string, Tree>>();
 
-/** Renders a member again, from only what Argo CD would send, and reports what is not as it was. */
+/** Renders a member again, from only what the sidecar would see, and reports what is not as it was. */
 export async function renderAgain(member: RenderedMember, session: Session): Promise<Finding[]> {
   const { invocation } = member.unit;
-  const sent = sentFor(member);
+  const sent = readsFromGit(member) ? "." : sentFor(member);
   let resources: Resource[];
   try {
     ({ resources } = await render(session, { ...invocation, tree: narrow(invocation.tree, sent) }));

@@ -3,6 +3,7 @@ import { outputOf } from "../../base/program.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
 import type { Changes, Former } from "../overlay.ts";
+import { parseBatch } from "./blobs.ts";
 import { findCheckoutRoot } from "./checkout.ts";
 import { git, type GitRun, runGit } from "./run.ts";
 
@@ -48,19 +49,14 @@ export async function changesSince(root: string, revision: string, env: GitRun["
 }
 
 async function readBlobs(ids: string[], run: GitRun): Promise<Map<string, Uint8Array>> {
-  const blobs = new Map<string, Uint8Array>();
-  if (ids.length === 0) return blobs;
+  if (ids.length === 0) return new Map();
   const result = await runGit(["cat-file", "--batch"], { ...run, stdin: `${ids.join("\n")}\n` });
   if (!result.success) outputOf(result, "read the earlier files");
-  let at = 0;
-  for (const id of ids) {
-    const start = result.stdout.indexOf(0x0a, at) + 1;
-    const size = Number(decodeOutput(result.stdout.subarray(at, start)).split(" ")[2]);
-    if (Number.isNaN(size)) fail(`cannot read the earlier files: the checkout lacks the object ${id}`);
-    blobs.set(id, result.stdout.subarray(start, start + size));
-    at = start + size + 1;
-  }
-  return blobs;
+  const blobs = parseBatch(result.stdout);
+  const missing = ids.find((id) => !blobs.has(id));
+  return missing === undefined
+    ? blobs
+    : fail(`cannot read the earlier files: the checkout lacks the object ${missing}`);
 }
 
 /** The branches that may be a checkout's default one, as far as it can tell without asking its remotes. */

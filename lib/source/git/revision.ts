@@ -4,13 +4,17 @@ import { highestSatisfying, isVersion } from "../../base/version_range.ts";
 import type { Access } from "../access.ts";
 import { git } from "./run.ts";
 
-export const FULL_COMMIT = /^[0-9a-f]{40}$/i;
+export const FULL_COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/i;
 export const SHORT_COMMIT = /^[0-9a-f]{7,39}$/i;
 
-/** What a revision names. A short commit is only a prefix of `commit`, and has no `ref`. */
+/** What a revision names. */
 export interface Target {
+  /** Abbreviated if the revision was. */
   commit: string;
+  /** A branch or tag whose recent history probably holds the commit. */
   ref?: string;
+  /** Any full id from the same repository, where `commit` is abbreviated. Its length tells SHA-1 from SHA-256. */
+  sampleId?: string;
 }
 
 /** Asks the remote what a revision means now, by the same rules as Argo CD. */
@@ -29,7 +33,7 @@ export async function resolveRevision(url: string, revision: string, { env, cach
     fail(`"${revision}" is both a branch and a tag of ${url}`, { hint: `Write ${refs.join(" or ")}.` });
   }
   if (refs.length > 0) return { ref: refs[0], commit: commits.get(refs[0])! };
-  if (SHORT_COMMIT.test(revision)) return { commit: revision.toLowerCase() };
+  if (SHORT_COMMIT.test(revision)) return { commit: revision.toLowerCase(), sampleId: [...commits.values()][0] };
   fail(`${url} has no revision "${revision}"`, {
     hint: suggest(revision, [...namesUnder("refs/heads/"), ...namesUnder("refs/tags/")]),
   });

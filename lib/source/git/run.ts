@@ -1,5 +1,8 @@
-import { outputOf, runProgram } from "../../base/program.ts";
-import type { CommandResult } from "../../host/mod.ts";
+import { fail } from "../../base/fault.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { outputOf, runProgram, runProgramSync } from "../../base/program.ts";
+import { decodeOutput } from "../../base/text.ts";
+import { type CommandResult, host } from "../../host/mod.ts";
 import { secondsIn } from "../access.ts";
 import { parseGitUrl } from "./url.ts";
 
@@ -21,16 +24,40 @@ const NO_PROMPTS = {
   SSH_ASKPASS_REQUIRE: "force",
 };
 
+const TRACE_HEADERS = { GIT_TRACE_CURL: "1", GIT_TRACE_CURL_NO_DATA: "1" };
+
 /** Set while a Git hook runs, these would point our commands at the hook's repository. */
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
 /** What Argo CD provides for the Application's own repository. Its askpass answers whichever host asks. */
 const ARGOCD_CREDENTIALS = /^(GIT_ASKPASS|GIT_SSH_COMMAND|GIT_SSL_(CERT|KEY|NO_VERIFY)|ARGOCD_(GIT|ASK_PASS)_.*)$/;
 
-export function runGit(args: string[], { env, cwd, url, stdin }: GitRun): Promise<CommandResult> {
-  const run = { program: "git", args, cwd, stdin, env: gitEnvironment(env, url) };
-  if (url === undefined) return runProgram(run);
+export async function runGit(args: string[], { env, cwd, url, stdin }: GitRun): Promise<CommandResult> {
+  const run = { program: "git", args, cwd, stdin };
+  if (url === undefined) return runProgram({ ...run, env: gitEnvironment(env) });
+
   const timeoutHint = `Check that ${url} can be reached, or allow more seconds with NYL_GIT_TIMEOUT.`;
-  return runProgram({ ...run, timeoutSeconds: timeoutOf(env), timeoutHint });
+  const contact = (at: string, more?: Record<string, string>): Promise<CommandResult> => {
+    const limit = { timeoutSeconds: gitTimeout(env), timeoutHint };
+    return runProgram({ ...run, ...limit, env: { ...gitEnvironment(env, url, at), ...more } });
+  };
+  // Where git holds Argo CD's credentials it follows no redirect, so those within the host are followed here.
+  for (let at = url, redirects = 0;; redirects++) {
+    const result = await contact(at);
+    const isRedirect = !result.success && /returned error: 30[12378]/.test(decodeOutput(result.stderr));
+    if (!isRedirect || !isTrusted(env, url) || redirects === LIMITS.redirects) return result;
+    const next = redirectIn(decodeOutput((await contact(at, TRACE_HEADERS)).stderr), at);
+    if (!isTrusted(env, next)) {
+      fail(`${url} redirects to another host or protocol, where Argo CD's credentials must not go`, {
+        hint: "Use the URL that it redirects to.",
+      });
+    }
+    at = next;
+  }
+}
+
+/** For a command that contacts no other repository. */
+export function runGitSync(args: string[], { env, cwd, stdin }: GitRun): CommandResult {
+  return runProgramSync({ program: "git", args, cwd, stdin, env: gitEnvironment(env) });
 }
 
 /** Runs git and returns what it printed. `action` completes "cannot ..." if it fails. */
@@ -38,7 +65,8 @@ export async function git(action: string, args: string[], run: GitRun): Promise<
   return outputOf(await runGit(args, run), action);
 }
 
-function timeoutOf(env: Record<string, string>): number {
+/** How many seconds one contact with a server may take. */
+export function gitTimeout(env: Record<string, string>): number {
   return secondsIn(env, "NYL_GIT_TIMEOUT", DEFAULT_TIMEOUT_SECONDS);
 }
 
@@ -48,17 +76,43 @@ export function withoutArgoCdCredentials(env: Record<string, string>): Record<st
   return Object.fromEntries(Object.entries(env).filter(([name]) => !ARGOCD_CREDENTIALS.test(name)));
 }
 
-function gitEnvironment(env: Record<string, string>, url: string | undefined): Record<string, string> {
-  const [ours, theirs] = [parseGitUrl(env.ARGOCD_APP_SOURCE_REPO_URL ?? ""), parseGitUrl(url ?? "")];
-  const trusted = ours !== undefined && ours.scheme === theirs?.scheme && ours.host === theirs.host;
+/** Whether `url` is on the server of the Application's own repository. */
+function isTrusted(env: Record<string, string>, url: string): boolean {
+  const [ours, theirs] = [parseGitUrl(env.ARGOCD_APP_SOURCE_REPO_URL ?? ""), parseGitUrl(url)];
+  return ours !== undefined && ours.scheme === theirs?.scheme && ours.host === theirs.host;
+}
+
+/** The repository's URL in the Location header of a trace of git's requests to `from`; empty if there is none. */
+function redirectIn(trace: string, from: string): string {
+  const location = [...trace.matchAll(/<= Recv header: location: *(\S+)/gi)].at(-1)?.[1];
+  return location === undefined
+    ? ""
+    : URL.parse(location, `${from}/info/refs`)?.href.replace(/\/info\/refs.*/, "") ?? "";
+}
+
+/** In the sidecar, the file with the certificates that Argo CD has been given for the host of `url`, if any. */
+export function argoCdCertificates(env: Record<string, string>, url: string): string | undefined {
+  const hostname = URL.parse(url)?.hostname;
+  if (!env.ARGOCD_APP_NAME || !hostname) return undefined;
+  const file = `${env.ARGOCD_TLS_DATA_PATH || "/app/config/tls"}/${hostname}`;
+  const kind = host.lstat(file)?.kind;
+  // Kubernetes mounts each key of a ConfigMap as a symbolic link.
+  return kind === "file" || kind === "link" ? file : undefined;
+}
+
+/** `at` is where `url` has been redirected to. */
+function gitEnvironment(env: Record<string, string>, url: string = "", at: string = url): Record<string, string> {
+  const trusted = isTrusted(env, url);
   const kept = Object.entries(trusted ? env : withoutArgoCdCredentials(env))
     .filter(([name]) => !REPOSITORY_VARIABLES.test(name));
+  const certificates = argoCdCertificates(env, url);
 
   const settings: string[][] = [];
   // A transfer that stalls must end by itself, because git's helpers outlive a git that is killed.
-  if (url) settings.push(["http.lowSpeedLimit", "1"], ["http.lowSpeedTime", String(Math.ceil(timeoutOf(env)) + 1)]);
+  if (url) settings.push(["http.lowSpeedLimit", "1"], ["http.lowSpeedTime", String(Math.ceil(gitTimeout(env)) + 1)]);
+  if (at !== url) settings.push([`url.${at}.insteadOf`, url]);
   if (trusted) {
-    // A redirect would take the credentials to another host.
+    // A redirect could take the credentials to another host.
     settings.push(["http.followRedirects", "false"]);
     const header = env.ARGOCD_GIT_AUTH_HEADER || env.ARGOCD_GIT_BEARER_AUTH_HEADER;
     if (header) settings.push(["http.extraHeader", header]);
@@ -72,7 +126,10 @@ function gitEnvironment(env: Record<string, string>, url: string | undefined): R
   return {
     ...Object.fromEntries([...kept, ...config]),
     GIT_CONFIG_COUNT: String(first + settings.length),
+    ...certificates && { GIT_SSL_CAINFO: certificates },
     GIT_OPTIONAL_LOCKS: "0",
+    // Some of git's messages are recognised by their words.
+    LC_ALL: "C",
     ...NO_PROMPTS,
   };
 }

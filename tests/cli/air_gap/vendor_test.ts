@@ -55,7 +55,7 @@ Deno.test("after vendoring, a fresh clone renders every kind of remote with no s
   const [{ metadata }] = await fleet.render("root.yaml", AIR_GAP);
   assert.match(
     metadata.annotations["argocd.argoproj.io/manifest-generate-paths"],
-    /^\/apps\/a[^;]*(;\/apps\/a[^;]*)*$/,
+    /^\/apps\/a[^;]*(;\/apps\/a[^;]*)*; \/apps\/nyl.toml; \/nyl.toml$/,
   );
 });
 

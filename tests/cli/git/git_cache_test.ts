@@ -7,7 +7,7 @@ import { needsSmallDisk, onSmallDisk } from "../../support/small_disk.ts";
 import { requireTool } from "../../support/tools.ts";
 import { unprivileged } from "../../support/unprivileged.ts";
 
-const [ENTRY, TEMPORARY] = [/^[0-9a-f]+$/, /^tmp-/];
+const TEMPORARY = /^tmp-/;
 const offline = { args: ["--offline"] };
 const shell = (script) => new Deno.Command("sh", { args: ["-c", script], stderr: "null" }).outputSync().success;
 const age = (origin) => shell(`touch -d "2 hours ago" ${origin.client.cache}/nyl-v1/*`);
@@ -20,10 +20,10 @@ async function until(condition) {
   }
 }
 
-/** Sends a signal to a render whose snapshot is written but not published. Returns its output and git's process id. */
+/** Sends a signal to a render whose commit is fetched but not published. Returns its output and git's process id. */
 async function interrupt(origin, signal) {
   const pidFile = `${tempDir()}/pid`;
-  const stall = `case "$*" in *read-tree*) echo $$ >${pidFile}.new; mv ${pidFile}.new ${pidFile}; exec sleep 60; esac`;
+  const stall = `case "$*" in *ls-tree*) echo $$ >${pidFile}.new; mv ${pidFile}.new ${pidFile}; exec sleep 60; esac`;
   const git = scriptNamed("git", `${requireTool("git")} "$@" || exit\n${stall}`);
   const env = { NYL_CACHE_DIR: origin.client.cache, PATH: `${git}:${baseEnv.PATH}` };
   const child = spawnNyl(["render", "-"], { cwd: origin.client.dir, stdin: origin.root("main"), env });
@@ -46,11 +46,11 @@ Deno.test("--no-cache leaves the cache alone", async () => {
   assert.deepEqual([...Deno.readDirSync(origin.client.cache)], []);
 });
 
-Deno.test("concurrent runs on an empty cache all succeed, and leave one snapshot", async () => {
+Deno.test("concurrent runs on an empty cache all succeed, and only one fetches", async () => {
   await using origin = await startOrigin();
   const results = await Promise.all(Array.from({ length: 6 }, () => origin.found("main")));
   assert.deepEqual(results, Array(6).fill(["main"]));
-  assert.deepEqual([origin.cached(ENTRY).length, origin.cached(TEMPORARY)], [1, []]);
+  assert.deepEqual([origin.fetches(), origin.cached(TEMPORARY)], [1, []]);
 });
 
 Deno.test("SIGTERM ends nyl and its git, and leaves nothing behind", async () => {
@@ -72,7 +72,7 @@ Deno.test("a killed run publishes nothing, and a later one clears up after it", 
 
 Deno.test("past its bound, the cache drops what was used longest ago", async () => {
   await using origin = await startOrigin();
-  const env = { NYL_CACHE_MAX_MB: "2" };
+  const env = { NYL_CACHE_MAX_MB: "1.5" };
   const [kept, dropped, added] = ["kept", "dropped", "added"]
     .map((name) => origin.source.commit({ ...state(name), ballast: incompressible() }));
   succeeded(await origin.run([kept, dropped], { env }));
@@ -101,7 +101,46 @@ Deno.test("a read-only cache still serves, and neither it nor an unreadable one 
 
 Deno.test("a full disk is an error, and leaves the cache empty", needsSmallDisk, async () => {
   await using origin = await startOrigin();
-  origin.source.commit({ ballast: "x".repeat(2_000_000) });
+  origin.source.commit({ ballast: Array.from({ length: 5 }, incompressible).join() });
   const wrapper = onSmallDisk("$NYL_CACHE_DIR", "ls $NYL_CACHE_DIR/nyl-v1");
-  failed(await origin.run("main", { wrapper }), "cannot check out");
+  failed(await origin.run("main", { wrapper }), "No space left");
+});
+
+Deno.test("a new commit costs only what differs from the last, and packs do not pile up", async () => {
+  await using origin = await startOrigin();
+  origin.source.commit({ ballast: incompressible() });
+  succeeded(await origin.run("main"));
+  const commits = Array.from({ length: 34 }, (_, index) => origin.source.commit(state(`n${index}`)));
+  const before = origin.bytesSent();
+  for (const commit of commits) succeeded(await origin.run(commit));
+  assert.ok(origin.bytesSent() - before < 100_000);
+  assert.deepEqual(await origin.found([commits[0], commits.at(-1)], offline), ["n0", "n33"]);
+  assert.ok(
+    shell(
+      `for d in ${origin.client.cache}/nyl-v1/*/data/git; do [ $(ls $d/objects/pack/*.pack | wc -l) -le 32 ] || exit; done`,
+    ),
+  );
+});
+
+Deno.test("a damaged commit or file in the cache is fetched or unpacked again", async () => {
+  await using origin = await startOrigin();
+  const data = `${origin.client.cache}/nyl-v1/*/data`;
+  const blobs = `${data}/${"[0-9a-f]".repeat(40)}`;
+  const damage = [
+    `truncate -s 10 ${blobs}`,
+    `sed -i s/main/evil/ ${blobs}`,
+    `sed -i s/app.yaml/app.yamm/ ${data}/index`,
+    `truncate -s 40 ${data}/git/objects/pack/*.pack && rm ${blobs}`,
+    `rm -r ${data}/git ${blobs}`,
+  ];
+  succeeded(await origin.run("main"));
+  for (const script of damage) {
+    assert.ok(shell(script), script);
+    assert.deepEqual(await origin.found("main"), ["main"], script);
+  }
+
+  // Damage that only git can see costs one render.
+  assert.ok(shell(`rm ${blobs} && for f in ${data}/git/objects/pack/*.pack; do shred -x -n 0 -z $f; done`));
+  failed(await origin.run("main"), "was damaged");
+  assert.deepEqual(await origin.found("main"), ["main"]);
 });

@@ -61,7 +61,7 @@ Deno.test("the plugin fails if the release is not the Application's", async () =
 
 Deno.test("what Argo CD did not send is an error, not an absence", async () => {
   const fleet = fleetWith({ "apps/plain/a.yaml": configMap("a", "a: {{ env.NYL_A }}") });
-  failed(await cmp(fleet, application(WEB, {}, ".")), 'nyl.toml, which may lie above "apps/web"');
+  failed(await cmp(fleet, application(WEB, {}, ".")), '"apps/nyl.toml" is needed, but Argo CD sent only "apps/web"');
   failed(await cmp(fleet, application("bootstrap/apps.yaml", {}, ".")), 'Argo CD sent only "bootstrap"');
   fleet.write({ "apps/web/root.yaml": generator({ paths: ["apps/**"] }, { allowEmpty: true }) });
   failed(await cmp(fleet, application("apps/web/root.yaml", {}, ".")), 'Argo CD sent only "apps/web"');
@@ -84,7 +84,7 @@ Deno.test("the plugin reads nothing above the transfer root", async () => {
   failed(await run(application("link.yaml")), "outside the repository");
   failed(await run(application("a", { NYL_CMP_TEMPLATE_INPUT: "../other/a.yaml" })), "outside the repository");
   failed(await run(application(WEB, { NYL_CMP_TEMPLATE_INPUT: "../other/a.yaml" }, ".")), "sent only");
-  failed(await run(application(WEB, { NYL_CMP_INPUTS: "/", NYL_CMP_PROJECT: "/../nyl.toml" })));
+  assert.equal(objectsOf(await run(application(WEB, { NYL_CMP_INPUTS: "/;/.." }))).web.data.host, "fallback");
 });
 
 Deno.test("an Application's variables cannot move the cache or the repository", async () => {

@@ -48,8 +48,8 @@ Deno.test("inputs lists what a release reads and what could take its place, sort
   const apps = await generate(fleet, ROOT);
   assert.equal(
     annotationOf(apps.web),
-    "/apps/nyl.toml;/apps/web/.argocd-source-web.yaml;/apps/web/.argocd-source.yaml;/apps/web/nyl.toml;" +
-      "/apps/web/release.yaml;/nyl.toml",
+    "/apps/nyl.toml;/apps/web/.argocd-source-argocd_web.yaml;/apps/web/.argocd-source-web.yaml;" +
+      "/apps/web/.argocd-source.yaml;/apps/web/nyl.toml;/apps/web/release.yaml;/nyl.toml",
   );
   assert.deepEqual(inputsOf(apps.db), ["/apps/db", "/docs", "/shared/x.yaml"]);
   assert.deepEqual(inputsOf(apps.a), ["/apps/two/a.yaml"]);
@@ -60,32 +60,36 @@ Deno.test("inputs lists what a release reads and what could take its place, sort
   }
 });
 
-Deno.test("there is no annotation where Argo CD would mishandle it or it cannot be known", async () => {
-  const fleet = fleetWith("inline", {
+Deno.test("a release whose inputs Argo CD would mishandle, or that are not known, is watched everywhere", async () => {
+  const files = {
     "apps/accent/é.yaml": release("accent"),
     "apps/accent-within/release.yaml": release("accent-within", { include: ["*.yaml"] }),
     "apps/accent-within/größe.yaml": configMap("size"),
     "apps/overridden/release.yaml": release("overridden"),
     "apps/overridden/.argocd-source.yaml": { plugin: { env: [{ name: "NYL_CMP_TEMPLATE_INPUT", value: "x.yaml" }] } },
+    "apps/qualified/release.yaml": release("qualified"),
+    "apps/qualified/.argocd-source-argocd_qualified.yaml": { plugin: {} },
     "apps/link/release.yaml": release("link"),
     "apps/link/docs/README.md": link("../../../nyl.toml"),
     "apps/nested/release.yaml": [release("nested"), generator({ path: "more" })],
     "apps/broken/release.yaml": [release("broken"), "a: b: c"],
     "apps/missing/release.yaml": release("missing", { include: ["gone.yaml"] }),
-  });
-  const apps = Object.values(await generate(fleet, ROOT));
-  assert.equal(apps.length, 8);
-  assert.deepEqual(
-    apps.filter((app) => annotationOf(app) || pluginEnv(app).NYL_CMP_INPUTS).map((app) => app.metadata.name),
-    ["web"],
-  );
+  };
+  const annotated = async (mode) => {
+    const apps = Object.values(await generate(fleetWith(mode, files), ROOT));
+    assert.equal(apps.length, 9);
+    for (const app of apps) assert.equal(pluginEnv(app).NYL_CMP_INPUTS, annotationOf(app));
+    return apps.filter((app) => annotationOf(app) && app.metadata.name !== "web").map(annotationOf);
+  };
+  assert.deepEqual(await annotated("inputs"), []);
+  assert.deepEqual(await annotated("inline"), ["/apps/accent; /", "/apps/accent-within; /", "/apps/nested; /"]);
 
   const pinned = fleetWith("inline", {}, { targetRevision: "abcdef1" });
   const [app] = await pinned.render("bootstrap/apps.yaml", { env: { NYL_APPGEN_REPO_PATH_OVERRIDE: "@git" } });
   assert.equal(annotationOf(app), undefined);
 });
 
-Deno.test("inline carries the values that a release names, so that only its folder is sent", async () => {
+Deno.test("under inline only its folder is sent, and a release renders as it does locally", async () => {
   const fleet = fleetWith("inline", {
     "apps/db/release.yaml": [release("db", { include: ["a.yaml"] }), configMap("db", "id: '{{ values.db.id }}'")],
     "apps/db/a.yaml": configMap("a", "note: {{ values.db.note | quote }}"),
@@ -96,34 +100,36 @@ Deno.test("inline carries the values that a release names, so that only its fold
   });
   const apps = await generate(fleet, ROOT);
   assert.deepEqual(Object.values(apps).map(narrowedTo), ["apps/all", "apps/db", "apps/web"]);
-  assert.deepEqual(JSON.parse(pluginEnv(apps.web).NYL_CMP_INLINE), {
-    profile: "default",
-    settings: {},
-    values: { domain: "$example.com" },
-    absent: ["port"],
-  });
+  assert.deepEqual(inputsOf(apps.web), ["/apps/web/nyl.toml", `/${WEB}`, " /apps/nyl.toml", " /nyl.toml"]);
   for (const app of Object.values(apps)) {
     const local = await fleet.render(`${app.spec.source.path}/release.yaml`);
     for (const narrow of [true, false]) assert.deepEqual(Object.values(await generate(fleet, app, { narrow })), local);
   }
 });
 
-Deno.test("under inline, a changed value changes the Applications of its users only", async () => {
-  const fleet = fleetWith("inline", {
-    "apps/db/release.yaml": [release("db"), configMap("db", "a: '{{ values.db.id }}'")],
-  });
+Deno.test("Applications carry no values, so a child is right before its parent has synced", async () => {
+  const fleet = fleetWith("inline");
   const before = await generate(fleet, ROOT);
-  const after = (toml) => generate(fleet.write({ "nyl.toml": toml }), ROOT);
-  assert.deepEqual(changed(before, await after(PROJECT.replace("unused = 1", "unused = 2"))), []);
-  assert.deepEqual(changed(before, await after(PROJECT.replace("$example", "other"))), ["web"]);
-  assert.deepEqual(changed(before, await after(PROJECT.replace("unused", "port"))), ["web"]);
+  assert.doesNotMatch(JSON.stringify(before), /example\.com/);
+  fleet.write({
+    "nyl.toml": PROJECT.replace("$example", "other"),
+    [WEB]: web("a: {{ values.domain }}{{ values.unused }}"),
+  });
+  assert.deepEqual((await generate(fleet, before.web)).web.data, { a: "other.com1" });
+  assert.deepEqual(changed(before, await generate(fleet, ROOT)), []);
+
+  fleet.write({ "apps/nyl.toml": PROJECT.replace("$example", "nearer") });
+  assert.deepEqual((await generate(fleet, before.web)).web.data, { a: "nearer.com1" });
 });
 
-Deno.test("past its size limit, inline falls back to inputs", async () => {
-  const fleet = fleetWith("inline", { "nyl.toml": PROJECT.replace("$example.com", "é".repeat(9000)) });
-  const { web } = await generate(fleet, ROOT);
-  assert.deepEqual([pluginEnv(web).NYL_CMP_INLINE, inputsOf(web).at(-1)], [undefined, "/nyl.toml"]);
-  assert.equal((await generate(fleet, web)).web.data.host.length, 9000);
+Deno.test("a symbolic link out of a release's folder has its inputs sent with it", async () => {
+  const fleet = fleetWith("inline", {
+    "apps/db/release.yaml": release("db", { include: ["x.yaml"] }),
+    "apps/db/x.yaml": link("../shared/x.yaml"),
+    "apps/shared/x.yaml": configMap("x"),
+  });
+  const { db } = await generate(fleet, ROOT);
+  assert.deepEqual([narrowedTo(db), Object.keys(await generate(fleet, db))], ["apps", ["x"]]);
 });
 
 Deno.test("a file that leaves an included folder changes the Application, since Argo CD misses a move", async () => {
@@ -152,29 +158,13 @@ Deno.test("so does a single input that is moved away, if the release can do with
   assert.deepEqual(changed(before, await generate(fleet, ROOT)), ["a", "b"]);
 });
 
-Deno.test("values are not carried from a source whose commits do not refresh the parent", async () => {
-  const other = fleetWith("none");
-  other.commit();
-  const carried = async (targetRevision) => {
-    const fleet = fleetWith("inline", {}, { repoURL: `file://${other.dir}`, targetRevision });
-    const { web } = await generate(fleet, ROOT, { env: { NYL_ALLOW_FILE_URLS: "1" } });
-    return ["NYL_CMP_INLINE" in pluginEnv(web), inputsOf(web).includes("/nyl.toml")];
-  };
-  assert.deepEqual(await carried("HEAD"), [false, true]);
-  assert.deepEqual(await carried(other.git("rev-parse", "HEAD").trim()), [true, false]);
-});
-
 Deno.test("a child that needs more than was declared fails until its parent syncs", async () => {
   const plain = { [WEB]: web("a: b") };
   const cases = [
     ["inputs", {}, { [WEB]: release("web", { include: ["more.yaml"] }), "apps/web/more.yaml": configMap("more") }],
     ["inline", {}, { [WEB]: release("web", { include: ["/more.yaml"] }), "more.yaml": configMap("more") }],
-    ["inline", {}, { [WEB]: web("a: '{{ values.unused | default(0) }}'") }],
-    ["inline", {}, { [WEB]: web("a: '{{ values | length }}'") }],
     ["inline", {}, { [WEB]: web("a: '{{ secrets.token | default(0) }}'") }],
-    ["inline", {}, { "apps/web/nyl.toml": PROJECT }],
-    ["inputs", {}, { "apps/nyl.toml": PROJECT }],
-    ["inputs", {}, { "nyl.toml": null, [WEB]: web("a: '{{ values.a | default(0) }}'") }],
+    ["inputs", plain, { [WEB]: web("a: '{{ values.unused | default(0) }}'") }],
     ["inline", plain, { [WEB]: web("a: '{{ values.unused | default(0) }}'") }],
   ];
   await Promise.all(cases.map(async ([mode, files, changes]) => {
@@ -186,10 +176,14 @@ Deno.test("a child that needs more than was declared fails until its parent sync
   }));
 });
 
-Deno.test("a child does not mix carried values with another profile", async () => {
-  const fleet = fleetWith("inline");
-  const { web } = await generate(fleet, ROOT);
-  failed(await cmp(fleet, web, { env: { NYL_PROFILE: "production" } }), 'carries the profile "default"');
+Deno.test("an Application that carries values from release 0.1.0 fails, and does not mix them with new files", async () => {
+  const carrying = application(WEB, {
+    NYL_RELEASE_NAME: "web",
+    NYL_CMP_INPUTS: `/${WEB}`,
+    NYL_CMP_PROJECT: "/nyl.toml",
+    NYL_CMP_INLINE: '{"profile":"default","settings":{},"values":{"domain":"old"},"absent":["port"]}',
+  }, `/${WEB}`);
+  for (const narrow of [true, false]) failed(await cmp(fleetWith("inline"), carrying, { narrow }), "sync the parent");
 });
 
 Deno.test("a child whose repository has no nyl.toml knows that, though little is sent", async () => {
@@ -198,7 +192,7 @@ Deno.test("a child whose repository has no nyl.toml knows that, though little is
   assert.deepEqual([narrowedTo(app), (await generate(fleet, app)).web.data], ["apps/web", { a: "none" }]);
 });
 
-Deno.test("a local chart is an input, and sees the settings that inline carries", needs("helm"), async () => {
+Deno.test("a local chart outside the folder is watched, and read from Git", needs("helm"), async () => {
   const chart = {
     apiVersion: "nyl.niklasrosenstein.github.com/v1",
     kind: "HelmChart",
@@ -212,17 +206,16 @@ Deno.test("a local chart is an input, and sees the settings that inline carries"
     "apps/charts/site/templates/a.yaml": configMap("a", "a: '{{ `{{ x }}` }}'"),
   });
   const { web } = await generate(fleet, ROOT);
-  assert.deepEqual([narrowedTo(web), inputsOf(web).includes("/apps/charts/site")], ["apps", true]);
+  assert.deepEqual([narrowedTo(web), inputsOf(web).includes(" /apps/charts/site")], ["apps/web", true]);
   assert.deepEqual((await generate(fleet, web)).a.data, { a: "{{ x }}" });
 });
 
-Deno.test("the files that hold secrets are inputs, and nothing in them is carried", async () => {
+Deno.test("the files that hold secrets are inputs", async () => {
   const fleet = fleetWith("inline", {
     [WEB]: web("a: {{ values.domain }}-{{ secrets.token }}"),
     "apps/web/nyl-secrets.yaml": "type: sops\npath: .secrets.yaml\n",
     "apps/web/.secrets.yaml": "token: ENC[AES256_GCM,data:aHVudGVy,type:str]\nsops: {version: 3.13.1}\n",
   });
   const { web: app } = await generate(fleet, ROOT);
-  assert.deepEqual(inputsOf(app), ["/apps/web/.secrets.yaml", "/apps/web/nyl-secrets.yaml", `/${WEB}`]);
-  assert.deepEqual(JSON.parse(pluginEnv(app).NYL_CMP_INLINE).values, { domain: "$example.com" });
+  assert.deepEqual(inputsOf(app).slice(0, 2), ["/apps/web/.secrets.yaml", "/apps/web/nyl-secrets.yaml"]);
 });

@@ -53,6 +53,7 @@ Deno.test("flags name the repository, the revision and Argo CD's namespace, and 
   const revision = '1.10{{x}}"#';
   succeeded(await fleet.nyl(["init", "--repo-url", REPO_URL, "--revision", revision, "--argocd-namespace", "cd"]));
   const root = rootOf(fleet);
+  fleet.git("init", "--quiet");
   const { hello } = await generate(fleet, root);
   assert.deepEqual([root.metadata.namespace, hello.metadata.namespace], ["cd", "cd"]);
   assert.equal(hello.spec.source.targetRevision, revision);

@@ -49,7 +49,7 @@ Deno.test("a shared chart affects all its users and nobody else, without running
   assert.deepEqual(await it.affected("charts/web/values.yaml"), ["x", "y"]);
 });
 
-Deno.test("nyl.toml affects its users, and with inline only the users of the changed value", async () => {
+Deno.test("nyl.toml affects the releases that read it, and changes no Application", async () => {
   const files = {
     ...two,
     "nyl.toml": "[profile.default.values]\nx = 1\ny = 1\n",
@@ -59,7 +59,7 @@ Deno.test("nyl.toml affects its users, and with inline only the users of the cha
   const change = { "nyl.toml": "[profile.default.values]\nx = 2\ny = 1\n" };
   assert.deepEqual(await fleet(files).write(change).affected(), ["why", "x"]);
   const inline = fleet(files, { manifestGeneratePaths: "inline" }).write(change);
-  assert.deepEqual(await inline.affected(), ["root", "x"]);
+  assert.deepEqual(await inline.affected(), ["why", "x"]);
   assert.deepEqual(await inline.affected("nyl.toml"), ["root", "why", "x"]);
 });
 

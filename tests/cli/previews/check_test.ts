@@ -129,17 +129,21 @@ Deno.test("a root Application's annotation has to cover what its generator scans
   assert.match(stdout, /bootstrap\/root\.yaml:\d+: error: top reads "apps"/);
 });
 
-Deno.test("an input that makes Argo CD send far more than the folder is named", async () => {
+Deno.test("an input that makes Argo CD send far more than the folder is named once", async () => {
   const files = {
     ...Object.fromEntries(Array.from({ length: 40 }, (_, i) => [`docs/${i}.md`, "text"])),
     "nyl.toml": "[profile.default.values]\nx = 1\n",
     "apps/a/release.yaml": app("a", "k: v{{ values.x }}"),
+    "apps/c/release.yaml": app("c", "k: v{{ values.x }}"),
   };
   const wide = await fleet(files, { manifestGeneratePaths: "inputs" }).check();
   assert.deepEqual(brief(wide), ["warning wide-transfer apps/a/release.yaml"]);
-  assert.match(wide.findings[0].message, /"nyl\.toml" makes Argo CD send the whole repository for a: 43 files/);
+  assert.match(
+    wide.findings[0].message,
+    /"nyl\.toml" makes Argo CD send the whole repository for a and 1 more Application: 44 files/,
+  );
   assert.deepEqual(brief(await fleet(files, { manifestGeneratePaths: "inline" }).check()), []);
-  const accented = await fleet({ ...files, "apps/b/é.yaml": app("b") }, { manifestGeneratePaths: "inline" }).check();
-  assert.deepEqual(brief(accented), ["warning wide-transfer apps/b/é.yaml"]);
-  assert.match(accented.findings[0].hint, /not plain ASCII/);
+  const accented = await fleet({ ...files, "apps/b/é.yaml": app("b") }, { manifestGeneratePaths: "inputs" }).check();
+  assert.deepEqual(brief(accented).slice(1), ["warning wide-transfer apps/b/é.yaml"]);
+  assert.match(accented.findings[1].hint, /not plain ASCII/);
 });

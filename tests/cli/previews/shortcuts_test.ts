@@ -88,7 +88,8 @@ Deno.test("an untouched release still counts for names, faults and path annotati
   };
   const start = () => fleet({ ...files, "docs/x.txt": "x" }, { manifestGeneratePaths: "inline" });
   failed(await start().write({ "team/x.yaml": app("a") }).run("affected", "--base", "HEAD"), "defined twice");
-  assert.deepEqual(await start().write({ "apps/a/out.txt": link("../../docs/x.txt") }).affected(), ["a", "root"]);
+  const linked = start().write({ "apps/a/out.txt": link("../../docs/x.txt") });
+  assert.deepEqual(await linked.affected(), ["a", "root", "team"]);
 
   const regenerated = start().write({ [ROOT]: generator({ path: "apps/**" }, { manifestGeneratePaths: "none" }) });
   assert.match(JSON.stringify(await regenerated.diff()), /-\s+argocd\.argoproj\.io\/manifest-generate-paths/);
@@ -98,7 +99,7 @@ Deno.test("an untouched release still counts for names, faults and path annotati
   failed(await broken.run("diff", "--base", "HEAD"), "apps/b.yaml");
 });
 
-Deno.test("a carried value reaches the Applications below the release that uses it", async () => {
+Deno.test("a changed value reaches the Applications below the release that uses it", async () => {
   const project = (x) => `[profile.default.values]\nx = "${x}"\n`;
   const { spec } = application("team/generator.yaml", { NYL_PROFILE: "{{ values.x }}" });
   spec.source.plugin.name = "nyl-v2";
@@ -110,5 +111,5 @@ Deno.test("a carried value reaches the Applications below the release that uses 
     "team/nyl.toml": "[profile.p]\n[profile.q]\n",
     "team/apps/t.yaml": app("t", "x: {{ profile }}"),
   }, { manifestGeneratePaths: "inline" }).write({ "nyl.toml": project("q") });
-  assert.deepEqual(await it.affected(), ["a", "root", "t", "team"]);
+  assert.deepEqual(await it.affected(), ["a", "t", "team"]);
 });

@@ -116,7 +116,7 @@ Deno.test("releases that exhaust the engine's memory do not stop those after the
   const fleet = fleetWith({ ...Object.fromEntries(bombs), z: text("z-{{ values.team }}") }, MODES[2]);
   const children = await fleet.render("root.yaml");
   assert.deepEqual(names(children), ["a", "b", "c", "d", "z-dev"]);
-  assert.ok(pluginEnv(children.at(-1)).NYL_CMP_INLINE);
+  assert.ok(pluginEnv(children.at(-1)).NYL_CMP_INPUTS);
 });
 
 Deno.test("a template fault that could hide or rename a release stops the fleet", async () => {

@@ -4,18 +4,33 @@ import { type Server, type ServerOptions, startServer } from "./server.ts";
 export interface GitServer extends Server {
   /** The URL to clone. */
   repoUrl: string;
+  /** How many packs it has sent, and how many bytes in all. */
+  fetches(): number;
+  bytesSent(): number;
+}
+
+export interface GitServerOptions extends ServerOptions {
+  /** Speaks only protocol v0, and hands out only the tips of branches and tags, as an old Git does. */
+  old?: boolean;
 }
 
 /** Serves a repository, bare or not, read-only over Git's smart HTTP protocol. New commits show at once. */
-export async function startGitServer(dir: string, options: ServerOptions = {}): Promise<GitServer> {
-  const server = await startServer((request) => httpBackend(dir, request), options);
-  return { ...server, repoUrl: `${server.url}/repo.git` };
+export async function startGitServer(dir: string, options: GitServerOptions = {}): Promise<GitServer> {
+  let [fetches, bytesSent] = [0, 0];
+  const server = await startServer(async (request) => {
+    const output = await httpBackend(dir, request, options.old ?? false);
+    if (!output) return new Response("Not found", { status: 404 });
+    bytesSent += output.length;
+    if (Buffer.from(output).includes("PACK")) fetches++;
+    return cgiResponse(output);
+  }, options);
+  return { ...server, repoUrl: `${server.url}/repo.git`, fetches: () => fetches, bytesSent: () => bytesSent };
 }
 
-async function httpBackend(dir: string, request: Request): Promise<Response> {
+async function httpBackend(dir: string, request: Request, old: boolean): Promise<Uint8Array<ArrayBuffer> | undefined> {
   const { pathname, search } = new URL(request.url);
   const path = pathname.match(/^\/repo(?:\.git)?(\/.*)/)?.[1];
-  if (!path) return new Response("Not found", { status: 404 });
+  if (!path) return undefined;
 
   const body = await request.blob();
   const child = new Deno.Command("git", {
@@ -23,9 +38,7 @@ async function httpBackend(dir: string, request: Request): Promise<Response> {
     env: {
       GIT_PROJECT_ROOT: dir,
       GIT_HTTP_EXPORT_ALL: "1",
-      GIT_PROTOCOL: request.headers.get("git-protocol") ?? "",
-      // The large hosts allow both, and a client that fetches little depends on them.
-      GIT_CONFIG_PARAMETERS: "'uploadpack.allowFilter=true' 'uploadpack.allowAnySHA1InWant=true'",
+      GIT_PROTOCOL: old ? "" : request.headers.get("git-protocol") ?? "",
       REQUEST_METHOD: request.method,
       PATH_INFO: path,
       QUERY_STRING: search.slice(1),
@@ -38,7 +51,7 @@ async function httpBackend(dir: string, request: Request): Promise<Response> {
   }).spawn();
   // Git does not read the body of a request that it refuses.
   const [{ stdout }] = await Promise.all([child.output(), body.stream().pipeTo(child.stdin).catch(() => {})]);
-  return cgiResponse(stdout);
+  return stdout;
 }
 
 function cgiResponse(output: Uint8Array<ArrayBuffer>): Response {

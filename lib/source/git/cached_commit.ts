@@ -1,0 +1,85 @@
+import { fail } from "../../base/fault.ts";
+import { decodeOutput } from "../../base/text.ts";
+import { host } from "../../host/mod.ts";
+import type { Access } from "../access.ts";
+import { inTurn } from "../lock.ts";
+import { readSealed, writeSealed } from "../sealed_file.ts";
+import { fetchCommit } from "./fetch.ts";
+import { listCommit, type Listing, parseListing } from "./listing.ts";
+import type { Target } from "./revision.ts";
+import { type GitRun, gitTimeout } from "./run.ts";
+import { readSubmodules, type Submodule } from "./submodules.ts";
+
+/** One commit of one URL in the cache: a bare repository that is never checked out, and an index of it. */
+export interface CachedCommit extends Header {
+  url: string;
+  gitDir: string;
+  listing: Listing;
+  /** Removes it from the cache, once it has turned out to be damaged. */
+  forget(): void;
+}
+
+/** The first line of the index. The listing follows it. */
+interface Header {
+  commit: string;
+  submodules: Submodule[];
+  /** The size of each file in objects/pack, by which one that was cut short or removed is noticed. */
+  packs: Record<string, number>;
+}
+
+const keyOf = (url: string, commit: string): string => `git commit\0${url}\0${commit}`;
+
+/** The commit, if the cache has it and it is whole. No process is started. */
+export function findCommit(url: string, commit: string, { cache }: Access): CachedCommit | undefined {
+  const dir = cache.find(keyOf(url, commit));
+  return dir === undefined ? undefined : openEntry(url, dir, () => cache.forget(keyOf(url, commit)));
+}
+
+/** The commit from the cache, or else fetched: once, however many processes ask for it at the same time. */
+export async function obtainCommit(url: string, target: Target, access: Access): Promise<CachedCommit> {
+  const { cache, env, log } = access;
+  const [key, latestNote] = [keyOf(url, target.commit), `git latest commit\0${url}`];
+
+  async function fill(dir: string): Promise<void> {
+    log.debug("git", `fetching ${url} at ${target.commit}`);
+    const run = { env, cwd: `${dir}/git` };
+    const seed = findCommit(url, cache.readNote(latestNote) ?? "", access);
+    await writeIndex(dir, await fetchCommit(url, target, run, seed?.gitDir), run);
+  }
+
+  return findCommit(url, target.commit, access) ?? await inTurn(cache, key, gitTimeout(env), async () => {
+    const found = findCommit(url, target.commit, access);
+    if (found) return found;
+    // A damaged entry in a cache that is read-only cannot be removed, so the new one needs another key.
+    const freeKey = cache.find(key) === undefined ? key : `${key}\0again`;
+    const entry = openEntry(url, await cache.obtain(freeKey, fill), () => cache.forget(freeKey));
+    cache.writeNote(latestNote, target.commit);
+    return entry ?? fail(`cannot keep ${url} in the cache ${cache.dir}: what was written is damaged`);
+  });
+}
+
+async function writeIndex(dir: string, commit: string, run: GitRun): Promise<void> {
+  const [listing, submodules] = await Promise.all([listCommit(commit, run), readSubmodules(commit, run)]);
+  const packDir = `${run.cwd}/objects/pack`;
+  const packs = Object.fromEntries(host.readDir(packDir).map(({ name }) => [name, sizeOf(`${packDir}/${name}`)!]));
+  const header: Header = { commit, submodules, packs };
+  writeSealed(`${dir}/index`, new TextEncoder().encode(`${JSON.stringify(header)}\n${listing}`));
+}
+
+function openEntry(url: string, dir: string, forget: () => void): CachedCommit | undefined {
+  const index = readSealed(`${dir}/index`);
+  if (index) {
+    const [text, gitDir] = [decodeOutput(index), `${dir}/git`];
+    const end = text.indexOf("\n");
+    const header: Header = JSON.parse(text.slice(0, end));
+    const isWhole = Object.entries(header.packs).every(([name, size]) =>
+      sizeOf(`${gitDir}/objects/pack/${name}`) === size
+    );
+    if (isWhole) return { ...header, url, gitDir, listing: parseListing(text.slice(end + 1)), forget };
+  }
+  forget();
+}
+
+function sizeOf(file: string): number | undefined {
+  return host.lstat(file)?.size;
+}
