@@ -45,7 +45,7 @@ export async function applyTarget(target: Target, { dryRun, prune, report }: App
   if (!parent) return;
 
   if (prune && !dryRun && found.orphans.length > 0) await parent.confirm();
-  const verdicts = prune ? await decidePrune(target, found.orphans, applied, prune) : judge(target, found.orphans);
+  const verdicts = prune ? await decidePrune(target, found.orphans, applied, prune) : judge(parent.set, found.orphans);
   const going = prune ? verdicts.filter(({ fate }) => fate === "pruned") : [];
   for (const { fate, identity, reason } of verdicts) {
     if (fate !== "pruned" || !prune) report({ fate: fate === "pruned" ? "stale" : fate, identity, reason });

@@ -19,7 +19,7 @@ export async function decidePrune(
   { allowEmpty, confirm }: PruneOptions,
 ): Promise<Verdict[]> {
   if (target.objects.length === 0 && !allowEmpty) {
-    return judge(target, orphans, () => "the render is empty, and --allow-empty is not given");
+    return judge(target.parent!.set, orphans, () => "the render is empty, and --allow-empty is not given");
   }
   const verdicts = await planPrune(target, await stillOurs(target, orphans), applied);
   const risks = verdicts.filter(({ fate }) => fate === "pruned").flatMap((object) => {

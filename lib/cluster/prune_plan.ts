@@ -2,6 +2,7 @@ import type { Placed } from "../manager/controller.ts";
 import { blockedDeletions } from "../manager/guards.ts";
 import { formatIdentity } from "../manifest/identity.ts";
 import { manager } from "../render/controllers.ts";
+import type { ApplySet } from "./apply_set.ts";
 import { byKey, isTerminating, keyOf } from "./objects.ts";
 import { reasonToDoubt, reasonToKeep } from "./prune_rules.ts";
 import { listReferrers, survivors, withoutSpentSpec } from "./referrers.ts";
@@ -17,9 +18,9 @@ export interface Verdict extends Placed {
 type Objection = (orphan: Placed) => string | undefined;
 
 /** Judges each orphan on its own. `objection` gives a further reason to hold one back. */
-export function judge({ parent }: Target, orphans: readonly Placed[], objection?: Objection): Verdict[] {
+export function judge(set: ApplySet, orphans: readonly Placed[], objection?: Objection): Verdict[] {
   return orphans.filter((it) => !isTerminating(it)).map((it) => {
-    const [kept, blocked] = [reasonToKeep(parent!.set, it), reasonToDoubt(it) ?? objection?.(it)];
+    const [kept, blocked] = [reasonToKeep(set, it), reasonToDoubt(it) ?? objection?.(it)];
     return { ...it, fate: kept ? "kept" : blocked ? "blocked" : "pruned", reason: kept ?? blocked };
   });
 }
@@ -31,12 +32,17 @@ export async function planPrune(
   applied: readonly Placed[],
   objection?: Objection,
 ): Promise<Verdict[]> {
-  const verdicts = byKey(judge(target, orphans, objection));
-  const going = (): Verdict[] => [...verdicts.values()].filter(({ fate }) => fate === "pruned");
-  if (going().length === 0) return [...verdicts.values()];
+  if (orphans.length === 0) return [];
+  const verdicts = judge(target.parent!.set, orphans, objection);
+  const referrers = await listReferrers(target, verdicts.filter(({ fate }) => fate === "pruned"));
+  return blockReferenced(verdicts, [...byKey([...orphans, ...referrers, ...applied]).values()]);
+}
 
-  const referrers = await listReferrers(target, going());
-  const cluster = [...byKey([...orphans, ...referrers, ...applied]).values()].map(withoutSpentSpec);
+/** Blocks the pruning of each object that something in the cluster, which holds `objects`, would still refer to. */
+export function blockReferenced(judged: readonly Verdict[], objects: readonly Placed[]): Verdict[] {
+  const verdicts = byKey(judged);
+  const going = (): Verdict[] => [...verdicts.values()].filter(({ fate }) => fate === "pruned");
+  const cluster = objects.map(withoutSpentSpec);
   // An object that has to stay holds on to what it needs in turn.
   for (let blocked; (blocked = blockedDeletions(manager, going(), survivors(cluster, going()))).length > 0;) {
     for (const [key, uses] of Map.groupBy(blocked, (it) => keyOf(it.target))) {

@@ -3,8 +3,8 @@ import { listAt, own, textAt } from "../base/data.ts";
 import type { Placed } from "../manager/controller.ts";
 import { isCrd } from "../manifest/identity.ts";
 import { groupKind } from "./api.ts";
-import type { ApplySet } from "./apply_set.ts";
-import { annotationList, annotationOf, kindsDefinedBy } from "./objects.ts";
+import { type ApplySet, isMember } from "./apply_set.ts";
+import { annotationList, annotationOf, kindsDefinedBy, uidOf } from "./objects.ts";
 
 const SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
 
@@ -49,4 +49,13 @@ export function riskOf(orphan: Placed): string | undefined {
     case "Application.argoproj.io":
       return cascades(object) ? "all that it deployed goes too" : undefined;
   }
+}
+
+/** Why the decision to prune `planned` no longer holds for `current`, which now has its name in the cluster. */
+export function reasonToReconsider(set: ApplySet, planned: Placed, current: Placed): string | undefined {
+  if (uidOf(current) !== uidOf(planned)) return "another object has taken its name";
+  if (!isMember(set, current)) return "it has left this release";
+  const risk = riskOf(current);
+  return reasonToKeep(set, current) ?? reasonToDoubt(current) ??
+    (risk && risk !== riskOf(planned) ? `${risk}, which nobody has confirmed` : undefined);
 }

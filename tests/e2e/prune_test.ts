@@ -310,6 +310,28 @@ Deno.test("nyl apply --prune", async (t) => {
     succeeded(await slow.apply(["--prune"]));
   });
 
+  await t.step("deletes none of a dozen objects that were replaced a moment before", async () => {
+    const many = live("many");
+    const accounts = Array.from({ length: 12 }, (_, index) => account(`a${index}`));
+    await many.deploy([settings("a"), ...accounts]);
+    const run = await many.set(settings("a")).applyUntil(" delete ", ["--prune"], 1, { andLater: true });
+    await cluster.kubectl(["delete", "serviceaccounts", "--all", "-n", "many"]);
+    await cluster.apply(accounts.map((it) => inNamespace("many", it)));
+    const result = await run.resume();
+    assert.equal((await many.names("serviceaccounts")).length, 12);
+    stopped(result, /cannot prune ServiceAccount many\/a11: another object has taken its name/);
+  });
+
+  await t.step("deletes an object that was merely updated a moment before, unless it is now to be kept", async () => {
+    const busy = live("busy");
+    await busy.deploy([settings("a"), account("updated"), account("kept")]);
+    const run = await busy.set(settings("a")).applyUntil(" delete ", ["--prune"], 1, { andLater: true });
+    await cluster.kubectl(["annotate", "serviceaccount", "updated", "-n", "busy", "seen=1"]);
+    await cluster.kubectl(["annotate", "serviceaccount", "kept", "-n", "busy", "helm.sh/resource-policy=keep"]);
+    stopped(await run.resume(), /cannot prune ServiceAccount busy\/kept: it has helm/);
+    assert.deepEqual(await busy.names("serviceaccounts"), ["kept"]);
+  });
+
   await t.step("notices a second apply of the release, prunes nothing, and mends the record", async () => {
     const [one, two] = [live("twice"), live("twice")];
     await one.deploy([settings("a"), settings("b")]);

@@ -62,10 +62,10 @@ export function liveRelease(cluster, name, { home = name, files = {}, env: ownEn
 
     /**
      * Starts an apply, and holds back its `nth` kubectl call whose arguments match the extended regular expression.
-     * Gives undefined if the apply ends without one.
+     * With `andLater`, the matching calls after it wait too. Gives undefined if the apply ends without one.
      */
-    async applyUntil(pattern, args = [], nth = 1) {
-      const spy = spyOnKubectl(pattern, nth);
+    async applyUntil(pattern, args = [], nth = 1, { andLater = false } = {}) {
+      const spy = spyOnKubectl(pattern, nth, andLater);
       const env = { ...cluster.env, ...spy.env, NYL_CACHE_DIR: dir.cache };
       const child = spawnNyl(["apply", "release.yaml", ...args], { cwd: dir.dir, env });
       let result;
@@ -85,12 +85,13 @@ export function liveRelease(cluster, name, { home = name, files = {}, env: ownEn
 }
 
 /** Stands in front of the real kubectl, notes each call, and can hold one back. */
-export function spyOnKubectl(pattern = "^$", nth = 1) {
+export function spyOnKubectl(pattern = "^$", nth = 1, andLater = false) {
   const dir = tempDir();
   const script = `#!/bin/sh
 cd '${dir}'
 echo "$*" >>calls
-if echo "$*" | grep -Eq -- '${pattern}' && [ "$(grep -Ec -- '${pattern}' calls)" -ge ${nth} ] && mkdir held 2>/dev/null
+if echo "$*" | grep -Eq -- '${pattern}' && [ "$(grep -Ec -- '${pattern}' calls)" -ge ${nth} ] &&
+  mkdir ${andLater ? "-p" : ""} held 2>/dev/null
 then
   until [ -e go ] || [ -e drop ] || [ ! -e '${dir}' ]; do sleep 0.02; done
   [ -e go ] || exit 1
