@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { nylCommand, succeeded } from "../support/nyl.ts";
 import { folder } from "../support/repo.ts";
+import { storedApplySet } from "../support/stored.ts";
 import { runTool } from "../support/tools.ts";
 import { installArgoCdCrds } from "./support/argocd_objects.ts";
 import { startCluster } from "./support/cluster.ts";
@@ -52,6 +53,21 @@ Deno.test("nyl apply --prune", async (t) => {
     ]);
     succeeded(await web.apply(["--prune"]));
     assert.deepEqual([await web.names("serviceaccounts"), await web.recordedKinds()], [[], "ConfigMap"]);
+  });
+
+  await t.step("prunes what the first release of nyl applied", async () => {
+    await cluster.apply([namespace("stored")]);
+    for (const { metadata: { uid: _uid, resourceVersion: _version, ...metadata }, ...rest } of storedApplySet()) {
+      const { managedFields: [{ operation }], ...given } = metadata;
+      const verb = operation === "Apply" ? ["apply", "--server-side"] : ["create"];
+      await cluster.kubectl([...verb, "--field-manager=nyl", "-f", "-"], JSON.stringify({ ...rest, metadata: given }));
+    }
+    const output = await live("cart", { home: "stored" }).deploy([settings("kept")], ["--prune"]);
+    assert.deepEqual(output.split("\n").slice(0, -1).sort(), [
+      "0 added, 0 changed, 1 unchanged, 2 pruned.",
+      "pruned  ClusterRole cart",
+      "pruned  ServiceAccount default/elsewhere",
+    ]);
   });
 
   await t.step("deletes a cluster-scoped object whose name needs escaping", async () => {
