@@ -6,7 +6,7 @@ import { compareObjects } from "../report/compare.ts";
 import { LAST_APPLIED } from "../report/mask.ts";
 import type { Change } from "../report/report.ts";
 import { byKey } from "./objects.ts";
-import { withoutFormerSecrets } from "./secret_fields.ts";
+import { withoutFormerSecrets } from "./former_secrets.ts";
 import type { Target } from "./target.ts";
 
 const BOOKKEEPING = [

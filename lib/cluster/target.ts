@@ -16,10 +16,8 @@ import { applySetOf } from "./apply_set.ts";
 import { readCapabilities } from "./capabilities.ts";
 import { type Desired, locate, prepare } from "./desired.ts";
 import { hookOf, type HookPolicy } from "./hooks.ts";
-import { secretTest } from "./is_secret.ts";
 import { connect, type Kubectl } from "./kubectl.ts";
 import { type ApplySetParent, openParent } from "./apply_set_parent.ts";
-import { withSecretFields } from "./secret_fields.ts";
 
 export interface TargetOptions {
   context?: string;
@@ -55,9 +53,11 @@ export async function openTarget(session: Session, invocation: Invocation, optio
   const [api, parent] = [await discovery, await opening];
   if (mayHoldCharts(loaded)) session.capabilities = await readCapabilities(kubectl, api, session.capabilities);
 
-  const result = await inFile(invocation, () => renderLoaded(loaded));
-  const { resources } = result;
-  const isSecret = await secretTest(result);
+  const { resources, context, failsWithPlaceholders } = await inFile(invocation, () => renderLoaded(loaded));
+  if (failsWithPlaceholders) {
+    session.log.info("Masking all that the release's files do not spell out, as it does not render without secrets");
+  }
+  const isSecret = context.holdsSecrets ? (text: string) => context.secretTracker.holdsSecret(text) : undefined;
   const rendered = await locate(resources, api, release?.namespace ?? kubectl.namespace);
   const chosen = new Set(filterKinds(resources, options.filter));
   const { ordinary, hookFaults } = sortOutHooks(
@@ -65,8 +65,7 @@ export async function openTarget(session: Session, invocation: Invocation, optio
     options.hooks,
     kubectl,
   );
-  const objects = prepare(ordinary, api, parent?.set)
-    .map((it) => ({ ...it, object: withSecretFields(it.object, isSecret) }));
+  const objects = prepare(ordinary, api, parent?.set);
   const title = release?.name ?? invocation.file;
   return { ...options, title, kubectl, api, parent, objects, rendered, hookFaults, isSecret };
 }

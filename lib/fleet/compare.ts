@@ -6,7 +6,7 @@ import { isWithin } from "../source/paths.ts";
 import type { Store } from "../source/store.ts";
 import { touchedBy, type Touches } from "../source/tree.ts";
 import type { Preview } from "./preview.ts";
-import { changedSecretKeys } from "./secrets.ts";
+import { changedSecretKeys, onlyUnreadSecretsChanged } from "./secrets.ts";
 import { type Fleet, type Member, type Root, walkFleet } from "./walk.ts";
 
 /** One Application in two states of the repository. It is missing from at most one. */
@@ -53,7 +53,10 @@ export async function compareFleets(
   for (const member of before.members) pairs.set(member.key, { ...pairs.get(member.key), before: member });
   const affected: Pair[] = [];
   for (const pair of pairs.values()) {
-    if (pair.before?.unit !== pair.after?.unit && !await isUnchanged(pair)) affected.push(pair);
+    if (pair.before?.unit === pair.after?.unit || await isUnchanged(pair)) continue;
+    const inputs = (): string[] =>
+      changedInputs(changed, [pair.before, pair.after].flatMap((it) => it?.unit.reads() ?? []));
+    if (!onlyUnreadSecretsChanged(pair, inputs) || isRedefined(pair)) affected.push(pair);
   }
   const whole = async (): Promise<Fleet> => await focus ? walkFleet(preview, root) : after;
   return { changed, baseFaults: before.faults, affected, whole };

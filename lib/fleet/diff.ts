@@ -38,7 +38,7 @@ export async function diffFleets(comparison: Comparison, revision: string, log: 
       ...now ? [] : removalNotes(old!, successor),
       ...old?.faults.slice(0, 1).map(({ message }) => `At ${revision} it did not render (${message}).`) ?? [],
       ...moveNotes(pair),
-      ...secretNotes(pair, changes),
+      ...secretNotes(pair),
     ];
     const status = !old ? "added" : now ? "changed" : successor ? "renamed" : "removed";
     return status === "changed" && changes.length + notes.length === 0 ? [] : [{ title: name, status, notes, changes }];

@@ -1,10 +1,14 @@
 import { fail, mapAll } from "../base/fault.ts";
-import { placeOf, readResources, type Resource } from "../manifest/resource.ts";
+import type { Source } from "../manifest/document.ts";
+import { placeOf, type Resource } from "../manifest/resource.ts";
 import type { Context } from "../project/context.ts";
-import { keepDerivedSecret, SECRETS_FILES } from "../project/secrets.ts";
+import { SECRETS_FILES } from "../secrets/config.ts";
+import { blamingPlaceholders } from "../secrets/faults.ts";
+import { keysNamedIn } from "../secrets/reads.ts";
 import { expandBraces, isWild } from "../source/glob.ts";
 import { nameOf, resolvePath, sortPaths } from "../source/paths.ts";
 import { select, suggestPath } from "../source/select.ts";
+import { readManifest } from "./encrypted.ts";
 import { findRelease, type Release } from "./release.ts";
 import { renderTemplate } from "./template/template.ts";
 
@@ -19,6 +23,25 @@ export interface Loaded {
 export const MANIFEST_NAME = /^[^.].*\.(ya?ml|json)$/;
 
 export function load(context: Context): Loaded {
+  try {
+    return loadFiles(context);
+  } finally {
+    // Any message from here on may quote what a template made of a secret, a fault of this load included.
+    if (context.holdsSecrets) compareWithPlaceholders(context);
+  }
+}
+
+function compareWithPlaceholders(context: Context): void {
+  const withPlaceholders = context.withPlaceholders();
+  try {
+    loadFiles(withPlaceholders);
+  } catch {
+    // All that the templates printed past this point counts as secret.
+  }
+  context.secretTracker.compareWith(withPlaceholders.secretTracker);
+}
+
+function loadFiles(context: Context): Loaded {
   const { file, text = context.tree.text(file) } = context.invocation;
   context.checkProfile();
   const own = loadFile(file, text, context);
@@ -31,20 +54,19 @@ export function load(context: Context): Loaded {
 }
 
 function loadFile(file: string, text: string, context: Context): Resource[] {
-  const source = renderTemplate(file, text, context);
-  if (source.secret) {
-    keepDerivedSecret(source.text, `${text}\n${withPlaceholders(file, text, context)}`, context.session);
-  }
-  return readResources(source);
-}
-
-function withPlaceholders(file: string, text: string, context: Context): string {
+  const { secretTracker } = context;
+  secretTracker.record({ text });
+  let source: Source;
   try {
-    return renderTemplate(file, text, context.withoutSecrets()).text;
-  } catch {
-    // Then all that the template printed counts as secret.
-    return "";
+    source = renderTemplate(file, text, context);
+  } catch (error) {
+    throw text.includes("secrets") ? blamingPlaceholders(error, secretTracker) : error;
   }
+  if (context.usedSecrets) secretTracker.noteRead(context.usedSecrets, keysNamedIn(text, context.usedSecrets));
+  secretTracker.record(source);
+  const resources = readManifest(source, text, context);
+  secretTracker.record(resources);
+  return resources;
 }
 
 /** In the order of the selectors, and each once. */

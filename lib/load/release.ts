@@ -5,6 +5,8 @@ import { anyMapping, fields, filledText } from "../base/schema.ts";
 import { namespaceName, objectName } from "../manifest/names.ts";
 import { isNylApi, NYL_API, resemblesRelease } from "../manifest/nyl_api.ts";
 import { placeOf, refuseRepeatedKey, type Resource, validateResource } from "../manifest/resource.ts";
+import { asCiphertext } from "../secrets/sops_file.ts";
+import { textsOf } from "../secrets/texts.ts";
 
 export const releaseSchema = once(() =>
   fields({
@@ -16,6 +18,8 @@ export const releaseSchema = once(() =>
       inputs: v.nullish(v.array(filledText)),
       argocd: v.nullish(fields({ applicationOverride: v.nullish(anyMapping) })),
     })),
+    // A release that SOPS encrypted as one file has this in every document, and is found without the key.
+    sops: v.optional(anyMapping),
   })
 );
 
@@ -52,6 +56,9 @@ export function findRelease(resources: readonly Resource[]): Release | undefined
     });
   }
   const { metadata: { name, namespace }, spec } = validateResource(releaseSchema(), resource);
+  if (spec && textsOf(spec).some(([, text]) => asCiphertext(text))) {
+    fail("SOPS has encrypted a part of the NylRelease, which has to be read without the key", placeOf(resource));
+  }
   const override = spec?.argocd?.applicationOverride ?? undefined;
   return { name, namespace, include: spec?.include ?? [], inputs: spec?.inputs ?? [], override, resource };
 }

@@ -34,6 +34,11 @@ export type Reconciler = Claim & {
 export interface Work extends Loaded {
   manager: Manager;
   debug(message: string): void;
+  /**
+   * Has the context's tracker compare all that it has recorded with the release as it renders with placeholders, which
+   * is done once. Gives whether that render succeeded.
+   */
+  compareWithPlaceholders(): Promise<boolean>;
 }
 
 /** A repository path, which stands for everything below it too; or why the paths cannot be known in advance. */

@@ -2,13 +2,15 @@ import { declaredInputsGuard } from "../argocd/declared_inputs.ts";
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
 import type { Mapping } from "../base/data.ts";
 import type { Fault } from "../base/fault.ts";
+import { readSecretsConfig, SECRETS_FILES } from "../secrets/config.ts";
+import type { SopsFile } from "../secrets/sops_file.ts";
+import { SecretTracker } from "../secrets/tracker.ts";
 import { dirOf } from "../source/paths.ts";
 import { NotSent } from "../source/resolver.ts";
 import type { Tree } from "../source/tree.ts";
 import type { Invocation } from "./invocation.ts";
 import { DEFAULT_PROFILE, findUpwards, loadProject, type Project } from "./project.ts";
 import { PROJECT_FILE } from "./project_file.ts";
-import { decrypt, findSecrets, PLACEHOLDER, placeholdersOf, type SecretsFile } from "./secrets.ts";
 import type { Session } from "./session.ts";
 import { type Variables, variablesOf, withSettings } from "./variables.ts";
 
@@ -27,18 +29,18 @@ export class Context {
   readonly tree: Tree;
   /** Records what `checkProfile` reads, which can refuse a render but does not shape its output. */
   readonly projectTree: Tree;
+  readonly secretTracker: SecretTracker;
 
   /** Set once something has depended on nyl.toml, or on there being none. */
   usedProject: Project | undefined;
   /** The top-level values that templates name, present or not. */
   usedValues: Set<string> | "all" = new Set();
   /** Set once a template has read a secret. */
-  usedSecrets: SecretsFile | undefined;
+  usedSecrets: SopsFile | undefined;
   /** What the render went on past, and `nyl check` reports as warnings under the name of a rule. */
   readonly warnings: (Fault & { rule: string })[] = [];
   /** Set once helm has run for a chart that may print something else next time. */
   mayBeRandom = false;
-  #secrets: Mapping | undefined;
   /** The values, if `--set` changes them. */
   #values: Mapping | undefined;
 
@@ -50,6 +52,7 @@ export class Context {
     this.profile = this.variables.profile ?? DEFAULT_PROFILE;
     this.tree = invocation.tree.view(declaredInputsGuard(invocation.pluginEnv));
     this.projectTree = invocation.tree.view();
+    this.secretTracker = new SecretTracker(session);
   }
 
   /** Every path that the result so far depends on. */
@@ -83,24 +86,28 @@ export class Context {
       : this.#values ??= withSettings(values, this.session.set);
   }
 
+  /** What templates know as `secrets`: the values of the SOPS file that the nearest nyl-secrets.yaml names. */
   secrets(): Mapping {
-    const file = this.usedSecrets ??= findSecrets(this.tree, this.dir);
-    return this.#secrets ??= !file ? {} : this.session.decrypt ? decrypt(file, this.session) : placeholdersOf(file);
+    if (!this.usedSecrets) {
+      const config = findUpwards(this.tree, this.dir, SECRETS_FILES);
+      this.usedSecrets = config === undefined ? undefined : readSecretsConfig(this.tree, config);
+    }
+    return this.usedSecrets ? this.secretTracker.open(this.usedSecrets)[0] : {};
   }
 
   /** Whether anything rendered so far may hold a decrypted value. */
   get holdsSecrets(): boolean {
-    return this.usedSecrets !== undefined && this.session.decrypt;
+    return this.secretTracker.hasDecrypted;
   }
 
   /** Whether a placeholder stands in `text`, where a render with the key would have a secret. */
   holdsPlaceholder(text: string): boolean {
-    return text.includes(PLACEHOLDER);
+    return !this.session.decrypt && this.secretTracker.holdsSecret(text);
   }
 
   /** The same surroundings afresh, with placeholders for the secrets. */
-  withoutSecrets(): Context {
-    return new Context({ ...this.session, decrypt: false }, this.invocation);
+  withPlaceholders(): Context {
+    return new Context({ ...this.session, decrypt: false, observe: undefined }, this.invocation);
   }
 
   #nearestProject(tree: Tree): Project {

@@ -39,10 +39,8 @@ export interface Session extends Access {
   /** From the command line, which beats Argo CD and nyl.toml. */
   capabilities: Capabilities;
   maxDepth: number;
-  /** With this off, templates see placeholders for secrets. */
+  /** With this off, placeholders stand for secrets. */
   decrypt: boolean;
-  /** Every secret value decrypted so far, in the forms that it commonly takes. */
-  decrypted: Set<string>;
   /** Whether the same files will be rendered again after a change, so that results are worth their memory. */
   revisits: boolean;
   /** Whether to run helm even if its output is cached. Pulls are cached all the same. */
@@ -72,7 +70,6 @@ export function createSession(options: SessionOptions): Session {
     capabilities: options.capabilities ?? {},
     maxDepth: options.maxDepth ?? DEFAULT_MAX_DEPTH,
     decrypt: options.decrypt ?? true,
-    decrypted: new Set(),
     freshRenders: options.freshRenders ?? false,
     revisits: options.revisits ?? false,
   };

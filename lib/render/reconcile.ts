@@ -1,7 +1,7 @@
 import { fail, mapAll, mapAllAsync } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Loaded } from "../load/load.ts";
-import { keepDerivedSecrets } from "../load/public_text.ts";
+import type { Work } from "../manager/controller.ts";
 import { inputsOf } from "../manager/inputs.ts";
 import { type Manager, reconcilerFor, refuseUnhandled, type Registered } from "../manager/manager.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -10,7 +10,11 @@ import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import { isCovered } from "../source/paths.ts";
 
 /** Replaces each resource that a controller handles by its output, in place and concurrently, until none is left. */
-export function reconcile(manager: Manager, loaded: Loaded): Promise<Resource[]> {
+export function reconcile(
+  manager: Manager,
+  loaded: Loaded,
+  compareWithPlaceholders: Work["compareWithPlaceholders"],
+): Promise<Resource[]> {
   const { context } = loaded;
   const { log, maxDepth } = context.session;
   let nested = 0;
@@ -37,11 +41,13 @@ export function reconcile(manager: Manager, loaded: Loaded): Promise<Resource[]>
       if (++nested > LIMITS.nestedExpansions) {
         refuseChain(`more than ${LIMITS.nestedExpansions} nested resources`, [chain[0]]);
       }
-      await keepDerivedSecrets(context, resource.document.source);
       requireForeseen(resource, handler, chain);
     }
     const debug = (message: string): void => log.debug(handler.controller, message);
-    return expandAll(await handler.reconcile(resource, { ...loaded, manager, debug }), chain);
+    const output = await handler.reconcile(resource, { ...loaded, manager, debug, compareWithPlaceholders });
+    context.secretTracker.record(output);
+    if (context.holdsSecrets) await compareWithPlaceholders();
+    return expandAll(output, chain);
   }
 
   let foreseen: Set<string> | "anything" | undefined;

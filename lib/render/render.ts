@@ -1,11 +1,14 @@
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
-import { fail, Failure, faultsOf } from "../base/fault.ts";
+import { once } from "../base/data.ts";
+import { fail, Failure, faultsOf, mapAll } from "../base/fault.ts";
 import { load, type Loaded } from "../load/load.ts";
-import { keepDerivedSecrets } from "../load/public_text.ts";
-import { placeOf } from "../manifest/resource.ts";
+import { placeOf, type Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import type { Invocation } from "../project/invocation.ts";
 import type { Session } from "../project/session.ts";
+import { refuseCiphertext } from "../secrets/faults.ts";
+import { withSecretFields } from "../secrets/secret_fields.ts";
+import type { SecretTracker } from "../secrets/tracker.ts";
 import { manager } from "./controllers.ts";
 import { finish } from "./finish.ts";
 import { reconcile } from "./reconcile.ts";
@@ -14,6 +17,8 @@ import { reconcile } from "./reconcile.ts";
 export interface Rendered extends Loaded {
   /** Whether a chart in it may print something else next time, such as a random password. */
   mayBeRandom: boolean;
+  /** Whether it needs its real secrets to render, so that all that its files do not spell out counts as secret. */
+  failsWithPlaceholders: boolean;
 }
 
 /** The one renderer, behind the plugin and every command. */
@@ -30,12 +35,40 @@ export function loadRelease(context: Context): Loaded {
 
 /** The second half. */
 export async function renderLoaded(loaded: Loaded): Promise<Rendered> {
+  const { context } = loaded;
+  const { secretTracker } = context;
+  const placeholderRender = once(() => renderWithPlaceholders(context));
+  async function compareWithPlaceholders(): Promise<boolean> {
+    const { tracker, succeeded } = await placeholderRender();
+    secretTracker.compareWith(tracker);
+    return succeeded;
+  }
+  // Started now, the two renders of a chart run side by side.
+  if (context.holdsSecrets) placeholderRender();
+
+  let resources: Resource[];
+  let failsWithPlaceholders: boolean;
   try {
-    const resources = finish(await reconcile(manager, loaded), defaultNamespace(loaded), loaded.context);
-    return { ...loaded, resources, mayBeRandom: loaded.context.mayBeRandom };
-  } catch (error) {
-    await keepDerivedSecrets(loaded.context);
-    throw error;
+    resources = await reconcile(manager, loaded, compareWithPlaceholders);
+  } finally {
+    // A fault may quote what was made of a secret.
+    failsWithPlaceholders = context.holdsSecrets && !await compareWithPlaceholders();
+  }
+  mapAll(resources, refuseCiphertext);
+  if (context.holdsSecrets) resources = resources.map((resource) => withSecretFields(resource, secretTracker));
+  resources = finish(resources, defaultNamespace(loaded), context);
+  return { ...loaded, resources, mayBeRandom: context.mayBeRandom, failsWithPlaceholders };
+}
+
+/** Renders a release again without the key, for the sake of what its tracker records on the way. */
+async function renderWithPlaceholders(real: Context): Promise<{ tracker: SecretTracker; succeeded: boolean }> {
+  const context = real.withPlaceholders();
+  try {
+    await reconcile(manager, load(context), () => Promise.resolve(true));
+    return { tracker: context.secretTracker, succeeded: true };
+  } catch {
+    // The real render reports whatever is wrong with the release itself.
+    return { tracker: context.secretTracker, succeeded: false };
   }
 }
 

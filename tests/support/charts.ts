@@ -72,9 +72,9 @@ export function beforeEach(program, script) {
 /** A new age key: `env` holds it, and `encrypt` makes the text of a SOPS file. */
 export async function sopsKey() {
   const key = await runTool("age-keygen", []);
-  const encrypt = (values) => {
+  const encrypt = (values, ...flags) => {
     const { dir } = folder({ "plain.yaml": values });
-    return runTool("sops", ["--encrypt", "--age", /age1\w+/.exec(key)[0], "plain.yaml"], { cwd: dir });
+    return runTool("sops", ["--encrypt", "--age", /age1\w+/.exec(key)[0], ...flags, "plain.yaml"], { cwd: dir });
   };
   return { env: { SOPS_AGE_KEY: key }, encrypt };
 }

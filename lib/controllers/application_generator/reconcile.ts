@@ -1,9 +1,9 @@
 import { fail, formatPlace, mapAllAsync } from "../../base/fault.ts";
 import type { Work } from "../../manager/controller.ts";
-import { emitJson } from "../../manifest/emit.ts";
 import { atField, placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
-import { PLACEHOLDER } from "../../project/secrets.ts";
+import { givesSecretAway } from "../../secrets/faults.ts";
+import { textsOf } from "../../secrets/texts.ts";
 import { compileNameTemplate } from "./name_template.ts";
 import { compilePolicy } from "./override_policy.ts";
 import { generatorSchema } from "./schema.ts";
@@ -34,8 +34,7 @@ function compileGenerator(resource: Resource): Generator {
   };
 }
 
-function refuseSecretValues({ object }: Resource, { usedSecrets, session }: Context): void {
-  const text = usedSecrets ? emitJson(object) : "";
-  if (!text.includes(PLACEHOLDER) && ![...session.decrypted].some((secret) => text.includes(secret))) return;
+function refuseSecretValues({ object }: Resource, { secretTracker }: Context): void {
+  if (!textsOf(object).some(([, text]) => givesSecretAway(text, secretTracker))) return;
   fail("the generator holds a secret, which anyone who can see its Applications could read");
 }

@@ -14,7 +14,7 @@ import type { Files } from "../../source/tar.ts";
 import { vendoredPaths } from "../../source/vendored.ts";
 import { isArchive, locateChart } from "./locate.ts";
 import { type ChartRequest, isPinned, isRemote } from "./request.ts";
-import { valueFilePaths } from "./values.ts";
+import { readValueFiles } from "./values.ts";
 
 /** All that rendering a chart can read, apart from its value files. */
 export function chartReferences(request: ChartRequest, loaded: Loaded): FileReference[] {
@@ -57,9 +57,9 @@ function filesMentioning(signs: RegExp, files: Files): string[] {
 
 export function valueFileReferences(request: ChartRequest, loaded: Loaded): FileReference[] {
   const { context } = loaded;
-  return valueFilePaths(request, context).flatMap((path) => [
+  return readValueFiles(request, context).flatMap(({ path, text }) => [
     { path },
-    ...signsOfNesting(context).test(context.tree.text(path)) ? nested(path, loaded) : [],
+    ...signsOfNesting(context).test(text) ? nested(path, loaded) : [],
   ]);
 }
 

@@ -1,11 +1,11 @@
 import { fail, Failure, faultsOf } from "../../base/fault.ts";
 import { decodeFile } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
-import { refuseSecretsIn } from "../../load/public_text.ts";
 import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
 import { placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
 import { obtainRemote } from "../../project/vendor.ts";
+import { refuseSecretsIn } from "../../secrets/faults.ts";
 import type { Access } from "../../source/access.ts";
 import { cachedBytes } from "../../source/cached_bytes.ts";
 import { download } from "../../source/download.ts";
@@ -17,7 +17,7 @@ import { remoteManifestSchema } from "./schema.ts";
 export async function fetchManifest(resource: Resource, { context }: Work): Promise<Resource[]> {
   const { metadata, spec } = validateResource(remoteManifestSchema(), resource);
   const [url, sha256] = [spec.url.trim(), spec.sha256?.toLowerCase()];
-  await refuseSecretsIn(resource, context, { url });
+  refuseSecretsIn({ url }, context.secretTracker);
   const target = !spec.overrideNamespace ? undefined : metadata.namespace ??
     fail("overrideNamespace needs a metadata.namespace", placeOf(resource, ["spec", "overrideNamespace"]));
 
@@ -25,7 +25,10 @@ export async function fetchManifest(resource: Resource, { context }: Work): Prom
   const remote: Remote = { type: "manifest", url, version: sha256 };
   const bytes = await obtainRemote(context, remote, () => fetchOnce(remote, context.session));
   requirePin(remote, bytes);
-  const resources = readOutput(textOf(bytes, url), resource);
+  const text = textOf(bytes, url);
+  context.secretTracker.record({ text });
+  // The namespace that its objects are moved to may be a secret.
+  const resources = readOutput(text, resource, { secret: target !== undefined && resource.document.source.secret });
   // More likely a server's slip than a wish to have everything pruned.
   if (resources.length === 0) fail(`${url} holds no resources`);
   const defaultNamespace = target ?? resource.defaultNamespace;

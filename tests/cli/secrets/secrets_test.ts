@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { beforeEach, chart, helmChart, remoteManifest, sopsKey, valuesOf } from "../../support/charts.ts";
+import { beforeEach, cachedText, chart, helmChart, remoteManifest, sopsKey, valuesOf } from "../../support/charts.ts";
 import { failed, tempDir } from "../../support/nyl.ts";
 import { configMap, generator, names, release, repo, yaml } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
@@ -35,7 +35,8 @@ Deno.test("a secret reaches a chart, but no argument, log or cache", tools, asyn
   const { stdout, stderr } = await fleet.nyl(["render", "r.yaml", "-v", "-o", "json"], { env });
   assert.deepEqual(valuesOf(JSON.parse(stdout).items[0]), { password: PASSWORD });
   assert.ok(!(stderr + Deno.readTextFileSync(log)).includes(PASSWORD));
-  assert.deepEqual([fleet.cache, TMPDIR].flatMap((dir) => readdirSync(dir, { recursive: true })), ["nyl-v1"]);
+  assert.ok(!cachedText(fleet).includes(PASSWORD));
+  assert.deepEqual(readdirSync(TMPDIR), []);
 });
 
 Deno.test("no fault shows a secret, in whatever form", tools, async () => {

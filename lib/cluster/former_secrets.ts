@@ -1,58 +1,26 @@
-import { isMapping, listAt, own, textAt, withValueAt } from "../base/data.ts";
-import { groupOf, isKind } from "../manifest/identity.ts";
-import { NYL_API } from "../manifest/nyl_api.ts";
+import { isMapping, listAt, own, textAt } from "../base/data.ts";
 import type { KubeObject } from "../manifest/resource.ts";
-import type { SecretTest } from "../report/mask.ts";
+import { secretFieldsOf } from "../secrets/secret_fields.ts";
+import { below, textsOf } from "../secrets/texts.ts";
 import { FIELD_MANAGER } from "./apply_set.ts";
-import { annotationList, placed, referenceTo } from "./objects.ts";
-
-/** Says where an applied object holds values from SOPS, so that a diff can hide them after SOPS has forgotten them. */
-const SECRET_FIELDS = `${groupOf(NYL_API)}/secret-fields`;
-
-/** A path has no list positions, since items move: `/spec/containers/env/value`. */
-function below(path: string, key: string): string {
-  return `${path}/${encodeURIComponent(key)}`;
-}
-
-/** Every value with its path, and every key with the path of its mapping. */
-export function* textsOf(value: unknown, path: string = ""): Generator<[path: string, text: string, isKey?: true]> {
-  if (Array.isArray(value)) yield* value.values().flatMap((item) => textsOf(item, path));
-  else if (!isMapping(value)) yield [path, String(value)];
-  else {
-    for (const [key, item] of Object.entries(value)) {
-      yield [path, key, true];
-      yield* textsOf(item, below(path, key));
-    }
-  }
-}
-
-export function withSecretFields(object: KubeObject, isSecret: SecretTest | undefined): KubeObject {
-  if (!isSecret) return object;
-  // A Secret's values are masked anyway.
-  const open = isKind(object, "", "Secret") ? { ...object, data: Object.keys(object.data ?? {}) } : object;
-  const paths = [...new Set([...textsOf(open)].filter(([, text]) => isSecret(text)).map(([path]) => path))];
-  // What lies below a secret key would spell that key out.
-  const outermost = paths.filter((path) => !paths.some((other) => path.startsWith(`${other}/`)));
-  const record = outermost.map((path) => path || "/").sort().join(",");
-  return withValueAt(object, ["metadata", "annotations", SECRET_FIELDS], record || undefined) as KubeObject;
-}
+import { placed, referenceTo } from "./objects.ts";
 
 /** A live object's name and namespace, as far as its record says that they came from SOPS. */
 export function secretNamesOf(live: KubeObject): string[] {
-  const recorded = annotationList(live, SECRET_FIELDS);
-  return ["name", "namespace"].filter((key) => recorded.includes(below("/metadata", key)))
+  const recorded = secretFieldsOf(live);
+  return ["name", "namespace"].filter((key) => recorded.has(below("/metadata", key)))
     .flatMap((key) => textAt(live, ["metadata", key]) ?? []);
 }
 
 /**
  * A live object and its successor, without the values that may once have come from SOPS and that the render does not
- * state. Where others wrote the object there is no record to go by, so in a release with secrets that is any value.
+ * state. Where another tool wrote the object its record may not be complete, so in a release with secrets that is any value.
  */
 export function withoutFormerSecrets(
   { live, next, rendered }: { live: KubeObject; next?: KubeObject; rendered?: KubeObject },
   hasSecrets: boolean,
 ): [live: KubeObject, next: KubeObject | undefined] {
-  const recorded = new Set(annotationList(live, SECRET_FIELDS).map((path) => path === "/" ? "" : path));
+  const recorded = secretFieldsOf(live);
   const suspectsAll = hasSecrets && !isRecordComplete(live);
   if (recorded.size === 0 && !suspectsAll) return [live, next];
 
