@@ -25,11 +25,11 @@ async function withSecrets(cluster, name) {
   const recipient = (await runTool("age-keygen", ["-y", SOPS_AGE_KEY_FILE])).trim();
   const files = { "nyl-secrets.yaml": { type: "sops", path: "./secrets.yaml" } };
   const release = liveRelease(cluster, name, { files, env: { SOPS_AGE_KEY_FILE } });
-  const keep = (values) => {
-    release.dir.write({ "secrets.yaml": values });
-    return runTool("sops", ["--encrypt", "--in-place", "--age", recipient, "secrets.yaml"], { cwd: release.dir.dir });
+  const keep = (values, file = "secrets.yaml", ...flags) => {
+    release.dir.write({ [file]: values });
+    return runTool("sops", ["--encrypt", "--in-place", "--age", recipient, ...flags, file], { cwd: release.dir.dir });
   };
-  return { ...release, keep };
+  return { ...release, keep, render: () => release.dir.render("release.yaml", { env: { SOPS_AGE_KEY_FILE } }) };
 }
 
 Deno.test("nyl diff against a cluster", async (t) => {
@@ -190,4 +190,37 @@ Deno.test("nyl diff against a cluster", async (t) => {
       assert.match(text, /b: same\n +left: .\*\*\*.\n[^]*\+ +url: open/);
     },
   );
+
+  await t.step(
+    "masks what another tool wrote from a render, after the release has stopped reading secrets",
+    async () => {
+      const synced = await withSecrets(cluster, "synced");
+      await synced.keep({ token: "alpha-token" });
+      synced.set(settings("a", { url: "x://{{ secrets.token }}", plain: "before" }, { namespace: "synced" }));
+      await cluster.apply([namespace("synced"), ...await synced.render()]);
+      const text = succeeded(
+        await synced.set(settings("a", { url: "open", plain: "after" })).diff(["--force-conflicts"]),
+      );
+      assert.doesNotMatch(text, /alpha/);
+      assert.match(text, /plain: before[^]*\+ +url: open/);
+    },
+  );
+
+  await t.step("masks the values of encrypted value files and manifests", async () => {
+    const sealed = await withSecrets(cluster, "sealed");
+    await sealed.keep(settings("own", { token: "alpha-token" }), "own.yaml", "--encrypted-regex=^data$");
+    await sealed.keep({ token: "omega-token" }, "values.yaml");
+    sealed.dir.write({
+      "chart/Chart.yaml": { apiVersion: "v2", name: "c", version: "1.0.0" },
+      "chart/templates/c.yaml": settings("c", { url: "x://{{ upper .Values.token }}", plain: "from-chart" }),
+    });
+    const spec = { chart: { name: "./chart" }, valueFiles: ["values.yaml"] };
+    sealed.set(sealed.dir.read("own.yaml"), object("nyl.niklasrosenstein.github.com/v1", "HelmChart", "c", { spec }));
+    const text = succeeded(await sealed.diff());
+    assert.doesNotMatch(text, /alpha|omega|ENC/i);
+    assert.match(text, /plain: from-chart/);
+    succeeded(await sealed.apply());
+    assert.equal((await sealed.get("configmap", "own")).data.token, "alpha-token");
+    assert.doesNotMatch(succeeded(await sealed.set(settings("c", { url: "open" })).diff()), /alpha|omega/i);
+  });
 });
