@@ -6,6 +6,8 @@
 
 nyl:
   image: ""
+  requests: { cpu: 250m, memory: 512Mi }
+  limits: { cpu: "4", memory: 4Gi }
 
 configs:
   # Both settings hold for every plugin of this Argo CD.
@@ -27,6 +29,14 @@ repoServer:
       args: [/var/run/argocd/argocd-cmp-server]
       env:
         - { name: NYL_CACHE_DIR, value: /var/cache/nyl }
+        - { name: SOPS_AGE_KEY_FILE, value: /etc/nyl/sops/keys.txt }
+        - { name: HELM_REPOSITORY_CONFIG, value: /etc/nyl/helm/repositories.yaml }
+        - { name: HELM_REGISTRY_CONFIG, value: /etc/nyl/helm/config.json }
+      envFrom:
+        - secretRef: { name: nyl-env, optional: true }
+      resources:
+        requests: { cpu: "{{ .Values.nyl.requests.cpu }}", memory: "{{ .Values.nyl.requests.memory }}" }
+        limits: { cpu: "{{ .Values.nyl.limits.cpu }}", memory: "{{ .Values.nyl.limits.memory }}" }
       securityContext:
         runAsNonRoot: true
         runAsUser: 999
@@ -44,7 +54,12 @@ repoServer:
         - { name: nyl-askpass, mountPath: /var/run/argocd-askpass }
         - { name: ssh-known-hosts, mountPath: /app/config/ssh, readOnly: true }
         - { name: tls-certs, mountPath: /app/config/tls, readOnly: true }
+        - { name: nyl-sops, mountPath: /etc/nyl/sops, readOnly: true }
+        - { name: nyl-helm, mountPath: /etc/nyl/helm, readOnly: true }
   volumes:
     - { name: nyl-tmp, emptyDir: {} }
     - { name: nyl-cache, emptyDir: {} }
     - { name: nyl-askpass, emptyDir: {} }
+    # The sidecar starts without these Secrets. Create those that you need; nothing here has to change.
+    - { name: nyl-sops, secret: { secretName: nyl-sops, optional: true } }
+    - { name: nyl-helm, secret: { secretName: nyl-helm, optional: true } }

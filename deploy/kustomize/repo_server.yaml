@@ -17,6 +17,14 @@ spec:
           args: [/var/run/argocd/argocd-cmp-server]
           env:
             - { name: NYL_CACHE_DIR, value: /var/cache/nyl }
+            - { name: SOPS_AGE_KEY_FILE, value: /etc/nyl/sops/keys.txt }
+            - { name: HELM_REPOSITORY_CONFIG, value: /etc/nyl/helm/repositories.yaml }
+            - { name: HELM_REGISTRY_CONFIG, value: /etc/nyl/helm/config.json }
+          envFrom:
+            - secretRef: { name: nyl-env, optional: true }
+          resources:
+            requests: { cpu: 250m, memory: 512Mi }
+            limits: { cpu: "4", memory: 4Gi }
           securityContext:
             runAsNonRoot: true
             runAsUser: 999
@@ -34,7 +42,12 @@ spec:
             - { name: nyl-askpass, mountPath: /var/run/argocd-askpass }
             - { name: ssh-known-hosts, mountPath: /app/config/ssh, readOnly: true }
             - { name: tls-certs, mountPath: /app/config/tls, readOnly: true }
+            - { name: nyl-sops, mountPath: /etc/nyl/sops, readOnly: true }
+            - { name: nyl-helm, mountPath: /etc/nyl/helm, readOnly: true }
       volumes:
         - { name: nyl-tmp, emptyDir: {} }
         - { name: nyl-cache, emptyDir: {} }
         - { name: nyl-askpass, emptyDir: {} }
+        # The sidecar starts without these Secrets. Create those that you need; nothing here has to change.
+        - { name: nyl-sops, secret: { secretName: nyl-sops, optional: true } }
+        - { name: nyl-helm, secret: { secretName: nyl-helm, optional: true } }

@@ -10,6 +10,7 @@ import { parseYaml } from "../../manifest/parse_yaml.ts";
 import type { Access } from "../../source/access.ts";
 import { cachedBytes } from "../../source/cached_bytes.ts";
 import { TIMEOUT_HINT, timeoutOf } from "../../source/download.ts";
+import { argoCdCertificates } from "../../source/git/run.ts";
 import { readTar } from "../../source/tar.ts";
 import { gunzip, oncePerRun, refuseOffline, withProgress } from "../../source/transfer.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
@@ -32,10 +33,12 @@ async function pull(remote: Remote, access: Access): Promise<Uint8Array> {
   access.log.debug("helm-chart", `pulling ${what}`);
   const [cwd, timeoutSeconds] = [access.cache.workDir(), timeoutOf(access, LIMITS.pullSeconds)];
   const login = remote.name === undefined ? undefined : configuredRepository(remote.url, access.env);
-  if (login) host.writeFile(`${cwd}/repositories.yaml`, emitYaml({ repositories: [{ ...login, name: "source" }] }));
+  const caFile = textAt(login, ["caFile"]) || argoCdCertificates(access.env, remote.url);
+  const repositories = [{ ...login, name: "source", caFile }];
+  if (login) host.writeFile(`${cwd}/repositories.yaml`, emitYaml({ repositories }));
   try {
     await withProgress(access, () => `pulling ${what}`, async () => {
-      for (const args of commandsFor(remote, login !== undefined)) {
+      for (const args of commandsFor(remote, login !== undefined, caFile)) {
         outputOf(await runHelm(access, { args, cwd, timeoutSeconds, timeoutHint: TIMEOUT_HINT }), `pull ${what}`);
       }
     });
@@ -64,9 +67,10 @@ async function requireChart(archive: Uint8Array, what: string): Promise<Uint8Arr
   }
 }
 
-function commandsFor({ url, name, version }: Remote, configured: boolean): string[][] {
-  if (version!.startsWith("sha256:")) return [["pull", "--", `${url}@${version}`]];
-  const pull = ["pull", `--version=${version}`];
+function commandsFor({ url, name, version }: Remote, configured: boolean, caFile?: string): string[][] {
+  const trusting = ["pull", ...caFile ? [`--ca-file=${caFile}`] : []];
+  if (version!.startsWith("sha256:")) return [[...trusting, "--", `${url}@${version}`]];
+  const pull = [...trusting, `--version=${version}`];
   if (name === undefined) return [[...pull, "--", url]];
   // With --repo, helm would take credentials only as arguments, which other users can see.
   if (configured) return [["repo", "update"], [...pull, "--", `source/${name}`]];

@@ -1,6 +1,11 @@
 import assert from "node:assert/strict";
 import { join, relative } from "node:path";
 import yaml from "js-yaml";
+import { chartFolder, helmChart } from "../../support/charts.ts";
+import { failed } from "../../support/nyl.ts";
+import { configMap, folder, link, repo } from "../../support/repo.ts";
+import { startChartRepository } from "../../support/servers/chart_repository.ts";
+import { startOciRegistry } from "../../support/servers/oci_registry.ts";
 import { needs, runTool } from "../../support/tools.ts";
 
 const deploy = join(import.meta.dirname, "../../../deploy");
@@ -55,11 +60,68 @@ Deno.test("the Kustomize component adds a sidecar with volumes of its own", need
   assert.equal(volumeAt(sidecar, socket), volumeAt(repoServer, socket));
 });
 
-Deno.test("the Helm values say the same as the Kustomize component", () => {
-  const { configs, repoServer: { env, volumeMounts, extraContainers, volumes } } = read("helm/values.yaml");
+/** What a container would see at the paths that the sidecar's variables name, given the files of some Secrets. */
+async function sidecarEnvWith(secrets) {
+  const { containers: [, sidecar], volumes } = await installWithComponent();
+  const mounts = folder();
+  for (const { name, mountPath } of sidecar.volumeMounts) {
+    const { secretName, optional } = volumes.find((volume) => volume.name === name).secret ?? {};
+    assert.ok(!secretName || optional);
+    folder(secrets[secretName] ?? {}, mounts.dir + mountPath);
+  }
+  return Object.fromEntries(sidecar.env.map(({ name, value }) => [name, mounts.dir + value]));
+}
+
+Deno.test(
+  "a SOPS key and Helm credentials, and a private CA, reach a render",
+  needs("kustomize", "helm", "sops"),
+  async () => {
+    const auth = { username: "me", password: "hunter2" };
+    await using http = await startChartRepository([chartFolder("queue")], { auth });
+    await using oci = await startOciRegistry([chartFolder("store")], { auth });
+    const key = await runTool("age-keygen", []);
+    const encrypt = ["encrypt", "--age", /age1\w+/.exec(key)[0], "--filename-override", "secrets.yaml"];
+    const fleet = repo({
+      "nyl-secrets.yaml": "type: sops\npath: secrets.yaml\n",
+      "secrets.yaml": await runTool("sops", encrypt, { stdin: "token: opened\n" }),
+      "r.yaml": [
+        configMap("secret", "token: {{ secrets.token }}"),
+        helmChart("http", { repository: http.url, name: "queue", version: "1.0.0" }),
+        helmChart("oci", { repository: `${oci.repository}/store`, version: "1.0.0" }),
+      ],
+    });
+    failed(
+      await fleet.nyl(["render", "r.yaml"], { env: { ...http.env, ...await sidecarEnvWith({}) } }),
+      "cannot decrypt",
+    );
+
+    const env = await sidecarEnvWith({
+      "nyl-sops": { "keys.txt": key },
+      "nyl-helm": {
+        "repositories.yaml": { repositories: [{ name: "ours", url: http.url, ...auth }] },
+        "config.json": JSON.stringify({ auths: { [new URL(oci.url).host]: { auth: btoa("me:hunter2") } } }),
+      },
+    });
+    // The servers' CA is known only as Argo CD's, in the volume tls-certs.
+    const ARGOCD_TLS_DATA_PATH = folder({ "127.0.0.1": link(http.caFile) }).dir;
+    const objects = await fleet.render("r.yaml", { env: { ...env, ARGOCD_APP_NAME: "web", ARGOCD_TLS_DATA_PATH } });
+    assert.deepEqual([objects.length, objects[0].data], [3, { token: "opened" }]);
+  },
+);
+
+Deno.test("the Helm values say the same as the Kustomize component", needs("helm"), async () => {
+  // The argo-cd chart passes extraContainers through tpl in the same way.
+  const chart = folder({
+    "Chart.yaml": "apiVersion: v2\nname: argo-cd\nversion: 1.0.0\n",
+    "templates/a.yaml": "kind: Pod\ncontainers: {{- tpl (toYaml .Values.repoServer.extraContainers) $ | nindent 2 }}",
+  });
+  const args = ["template", chart.dir, "-f", join(deploy, "helm/values.yaml"), "--set", "nyl.image=nyl"];
+  const { containers } = yaml.load(await runTool("helm", args));
+  const { configs, repoServer: { env, volumeMounts, volumes } } = read("helm/values.yaml");
   assert.deepEqual(configs.params, read("kustomize/params.yaml").data);
   assert.deepEqual(read("kustomize/repo_server.yaml").spec.template.spec, {
-    containers: [{ name: "argocd-repo-server", env, volumeMounts }, { ...extraContainers[0], image: "nyl" }],
+    containers: [{ name: "argocd-repo-server", env, volumeMounts }, ...containers],
     volumes,
   });
+  assert.deepEqual(containers[0].resources.limits, { cpu: "4", memory: "4Gi" });
 });
