@@ -2,9 +2,8 @@
 //
 //   deno run -A scripts/bench/argocd.ts [--apps 100] [--files 3000,30000] [--slow-apps 8] [--rounds 3]
 //
-// Beyond the first size, the rows that are sent the whole repository use only --slow-apps Applications. Those
-// rows are run once, but for envsubst at the first size; it and all other rows are the median of --rounds runs.
-// Those that are sent little are also timed without the repo-server's search for symbolic links.
+// Each row of each round renders a new commit. The rows that are sent the whole repository use only --slow-apps
+// Applications. A time is the median of --rounds runs.
 
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -12,13 +11,12 @@ import { nylBinary, runIsolated } from "../e2e.ts";
 import { installTools } from "../tools.ts";
 import { type Case, casesFor } from "./argocd_cases.ts";
 import { type Bench, bytesFor, timeEach, withArgoCd } from "./argocd_measure.ts";
-import { createRepository, type Repository } from "./argocd_repository.ts";
+import { addCommit, createRepository, type Repository } from "./argocd_repository.ts";
 import { median } from "./measure.ts";
 
 interface Row extends Case {
   /** The milliseconds for each Application, in each round. */
   times: number[];
-  timesWithoutLinkCheck: number[];
   bytes: number;
 }
 
@@ -49,8 +47,8 @@ async function prepare(scratch: string): Promise<Table[]> {
   for (const [index, size] of flags.files.split(",").map(count).entries()) {
     const repository = await createRepository(join(scratch, `fleet-${index}`), apps, size);
     const rows = casesFor(repository, apps, await nylBinary()).map((it) => {
-      const applications = it.applications.slice(0, it.sendsAll && index > 0 ? count(flags["slow-apps"]) : apps);
-      return { ...it, applications, times: [], timesWithoutLinkCheck: [], bytes: NaN };
+      const applications = it.applications.slice(0, it.sendsAll ? count(flags["slow-apps"]) : apps);
+      return { ...it, applications, times: [], bytes: NaN };
     });
     tables.push({ repository, rows });
   }
@@ -58,29 +56,24 @@ async function prepare(scratch: string): Promise<Table[]> {
 }
 
 /** The rows take turns, so that a slow spell of the machine falls on all of them. */
-async function timeRows(bench: Bench, tables: Table[], linkCheck: boolean): Promise<void> {
-  await bench.argo.restartRepoServer({ linkCheck });
+async function timeRows(bench: Bench, tables: Table[]): Promise<void> {
   for (const { repository, rows } of tables) {
     await bench.argo.addRepository(repository.url);
-    // The first Application pays for the clone.
-    await timeEach(bench, rows[0].applications.slice(0, 1));
+    // The repo-server and the sidecar each pay for a clone once in the life of their pod.
+    for (const { applications } of [rows[0], rows.at(-1)!]) await timeEach(bench, applications.slice(0, 1));
     for (let round = 0; round < count(flags.rounds); round++) {
       for (const row of rows) {
-        if (row.sendsAll && (!linkCheck || (round > 0 && row !== tables[0].rows[1]))) continue;
+        await addCommit(repository);
         const ms = await timeEach(bench, row.applications);
-        (linkCheck ? row.times : row.timesWithoutLinkCheck).push(ms);
-        console.error(
-          `${repository.files} files${linkCheck ? "" : ", no link check"}: ${row.label}: ${ms.toFixed(1)} ms`,
-        );
+        row.times.push(ms);
+        console.error(`${repository.files} files: ${row.label}: ${ms.toFixed(1)} ms`);
       }
     }
   }
 }
 
 async function measure(tables: Table[]): Promise<void> {
-  await withArgoCd(false, async (bench) => {
-    for (const linkCheck of [true, false]) await timeRows(bench, tables, linkCheck);
-  });
+  await withArgoCd(false, (bench) => timeRows(bench, tables));
   await withArgoCd(true, async (bench) => {
     for (const { repository, rows } of tables) {
       await bench.argo.addRepository(repository.url);
@@ -90,14 +83,12 @@ async function measure(tables: Table[]): Promise<void> {
 }
 
 function format({ repository, rows }: Table): string[] {
-  const [plain, envsubst] = rows;
-  const ratio = (a: Row, b: Row): string => `${(median(a.times) / median(b.times)).toFixed(2)}x`;
-  const time = (times: number[]): string => times.length === 0 ? "" : `${median(times).toFixed(0)} ms`;
-  return rows.map((row) => {
-    const { label, applications, times, timesWithoutLinkCheck, bytes } = row;
+  return rows.map(({ label, applications, times, bytes, peer, target }) => {
     const sent = bytes === 0 ? "none" : `${(bytes / 1000).toFixed(1)} kB`;
-    const cells = [repository.files, label, applications.length, time(times), sent];
-    return `| ${[...cells, ratio(row, plain), ratio(envsubst, row), time(timesWithoutLinkCheck)].join(" | ")} |`;
+    const ratio = peer && median(times) / median(rows.find((it) => it.label === peer)!.times);
+    const verdict = ratio && target ? `${target}x: ${ratio <= target ? "met" : "**missed**"}` : "";
+    const cells = [repository.files, label, applications.length, `${median(times).toFixed(0)} ms`, sent];
+    return `| ${[...cells, peer ?? "", ratio ? `${ratio.toFixed(2)}x` : "", verdict].join(" | ")} |`;
   });
 }
 
@@ -112,9 +103,8 @@ try {
   const tables = await prepare(scratch);
   await measure(tables);
   console.log([
-    "| Files | Source | Applications | Time each | Sent each | Time vs. plain | Speed vs. envsubst, whole repository | " +
-    "Time without the link check |",
-    "|---:|---|---:|---:|---:|---:|---:|---:|",
+    "| Files | Source | Applications | Time each | Sent each | Compared with | Takes | Target |",
+    "|---:|---|---:|---:|---:|---|---:|---|",
     ...tables.flatMap(format),
   ].join("\n"));
 } finally {

@@ -26,6 +26,7 @@ export async function timeEach({ cluster, argo }: Bench, applications: KubeObjec
     ...it,
     metadata: { ...it.metadata, name: `${prefix}-${it.metadata.name}` },
   }));
+  await argo.forgetRevisions();
   const start = performance.now();
   await cluster.apply(renamed);
   // One at a time: listing them all again and again would take a good share of the cores from Argo CD.
