@@ -10,7 +10,7 @@ export const toolsBin: string = join(toolsDir, "bin");
 
 interface Pin {
   /** Two versions of one package cannot share a conda prefix. */
-  prefix: "main" | "helm4";
+  prefix: "main" | "others";
   spec: string;
   /** The program's name in the package, where it differs from ours. */
   program?: string;
@@ -21,14 +21,16 @@ const pins: Record<string, Pin> = {
   "age": { prefix: "main", spec: "age=1.3.1" },
   "age-keygen": { prefix: "main", spec: "age=1.3.1" },
   "argocd": { prefix: "main", spec: "argocd-cli=3.4.3" },
+  "argocd3.3": { prefix: "others", spec: "argocd-cli=3.3.6", program: "argocd" },
   "envsubst": { prefix: "main", spec: "gettext-tools=0.25.1" },
   "etcd": { prefix: "main", spec: "etcd=3.4.16" },
   "hyperfine": { prefix: "main", spec: "hyperfine=1.20.0" },
   "helm": { prefix: "main", spec: "kubernetes-helm=3.19.0" },
-  "helm4": { prefix: "helm4", spec: "kubernetes-helm=4.2.0", program: "helm" },
+  "helm4": { prefix: "others", spec: "kubernetes-helm=4.2.0", program: "helm" },
   "kube-apiserver": { prefix: "main", spec: "kubernetes-server=1.34.3" },
   "kubectl": { prefix: "main", spec: "kubernetes-client=1.34.3" },
   "kustomize": { prefix: "main", spec: "kustomize=5.8.1" },
+  "redis-cli": { prefix: "main", spec: "redis-server=8.8.0" },
   "redis-server": { prefix: "main", spec: "redis-server=8.8.0" },
   "sops": { prefix: "main", spec: "go-sops=3.13.1" },
 };

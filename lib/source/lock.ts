@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { stopping } from "../base/cleanup.ts";
+import { codeOf } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import type { Cache } from "./cache.ts";
 import { discard } from "./cache_trim.ts";
@@ -19,18 +20,24 @@ export async function inTurn<T>(cache: Cache, key: string, maxWaitSeconds: numbe
   const claim = cache.workDir();
   const [root, name] = [dirname(claim), `tmp-lock-${host.sha256(key)}`];
   const lock = `${root}/${name}`;
-  // A rename fails if its target is a folder that is not empty.
-  host.makeDir(`${claim}/held`);
 
-  const deadline = Date.now() + maxWaitSeconds * 1000;
-  while (!succeeds(() => (host.touch(claim), host.rename(claim, lock)))) {
-    if (Date.now() > deadline || !host.lstat(claim)) return work();
+  for (const deadline = Date.now() + maxWaitSeconds * 1000;;) {
+    try {
+      // A rename fails if its target is a folder that is not empty.
+      host.makeDir(`${claim}/held`);
+      host.touch(claim);
+      host.rename(claim, lock);
+      break;
+    } catch (error) {
+      const isHeld = codeOf(error) === "ENOTEMPTY" || codeOf(error) === "EEXIST";
+      if (!isHeld || Date.now() > deadline) return work();
+    }
     if (Date.now() - (host.lstat(lock)?.modifiedMs ?? Infinity) > STALE_MS) discard(root, name);
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
 
-  const heartbeat = setInterval(() => succeeds(() => host.touch(lock)), HEARTBEAT_MS);
-  const release = (): boolean => succeeds(() => host.remove(lock));
+  const heartbeat = setInterval(() => quietly(() => host.touch(lock)), HEARTBEAT_MS);
+  const release = (): void => quietly(() => host.remove(lock));
   stopping().addEventListener("abort", release);
   try {
     return await work();
@@ -41,11 +48,10 @@ export async function inTurn<T>(cache: Cache, key: string, maxWaitSeconds: numbe
   }
 }
 
-function succeeds(call: () => void): boolean {
+function quietly(call: () => void): void {
   try {
     call();
-    return true;
   } catch {
-    return false;
+    // Another process has taken the lock for a stale one, which costs no more than some work done twice.
   }
 }

@@ -68,6 +68,7 @@ Deno.test("nyl in a real Argo CD", async (t) => {
   await step("the root's variables and profile reach the children with no commit", async () => {
     const env = [
       { name: "NYL_CMP_TEMPLATE_INPUT", value: "apps.yaml" },
+      { name: "NYL_CMP_INPUTS", value: "/bootstrap; /" },
       { name: "NYL_CLUSTER", value: "pr-7" },
       { name: "NYL_PROFILE", value: "production" },
       { name: "NYL_NOTE", value: "a$$b" },
@@ -90,9 +91,10 @@ Deno.test("nyl in a real Argo CD", async (t) => {
     assert.deepEqual(await data("shop"), { replicas: "3", script: "echo ${HOME} a$b" });
   });
 
-  await step("with narrowing, a child is sent its own folder although nyl.toml is at the top", () => {
-    assert.ok(argo.runs("root").every(({ bytes }) => bytes > BALLAST_BYTES));
-    assert.ok(argo.runs("shop").length > 0 && argo.runs("shop").every(({ bytes }) => bytes < BALLAST_BYTES / 5));
+  await step("with narrowing, the root and a child are sent their own folders, though nyl.toml is at the top", () => {
+    for (const name of ["root", "shop"]) {
+      assert.ok(argo.runs(name).length > 0 && argo.runs(name).every(({ bytes }) => bytes < BALLAST_BYTES / 5));
+    }
   });
 
   await step("a commit to one release runs the plugin for that child and the root only", async () => {
@@ -101,10 +103,15 @@ Deno.test("nyl in a real Argo CD", async (t) => {
     assert.deepEqual(rendered(), ["root", "static"]);
   });
 
-  await step("a changed value runs the plugin for its users and the root only", async () => {
+  await step("a change to nyl.toml runs the plugin for its readers and the root only", async () => {
     await push({ "nyl.toml": project(5) });
     await waitForData("shop", "replicas", "5");
-    assert.deepEqual(rendered(), ["root", "shop"]);
+    assert.deepEqual(rendered(), ["hello", "root", "shop"]);
+  });
+
+  await step("an unrelated commit renders no child", async () => {
+    await push({ "docs/notes.md": "Nothing reads this." });
+    assert.deepEqual(rendered(), ["root"]);
   });
 
   await step("a file that is moved out of an included folder is pruned", async () => {
@@ -127,7 +134,7 @@ Deno.test("nyl in a real Argo CD", async (t) => {
     await argo.patch("root", { spec: { syncPolicy } });
     await settle(commit);
     assert.deepEqual(await data("banner"), { text: "hi" });
-    assert.match(annotationOf(await argo.app("shop")), /;\/shared\/banner\.yaml$/);
+    assert.match(annotationOf(await argo.app("shop")), /; \/shared\/banner\.yaml$/);
   });
 
   await step("a broken commit prunes nothing", async () => {
@@ -140,8 +147,9 @@ Deno.test("nyl in a real Argo CD", async (t) => {
     await push({ "apps/static/release.yaml": staticRelease(3) });
   });
 
-  await step("a root annotation that is too narrow prunes nothing", async () => {
-    await argo.patch("root", { metadata: { annotations: { [PATHS]: "." } } });
+  await step("a root annotation that is too narrow prunes nothing, and a root with none works", async () => {
+    const env = (await argo.app("root")).spec.source.plugin.env.filter(({ name }) => name !== "NYL_CMP_INPUTS");
+    await argo.patch("root", { metadata: { annotations: { [PATHS]: "." } }, spec: { source: { plugin: { env } } } });
     // The current commit has a good render in Argo CD's cache, which outlives a hard refresh that fails.
     const commit = fleet.commit({ "bootstrap/apps.yaml": `${fleet.read("bootstrap/apps.yaml")}# edited\n` });
     await refusesToSync("root", commit, /Argo CD sent only "bootstrap"/);

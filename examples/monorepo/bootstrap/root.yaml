@@ -4,6 +4,9 @@ kind: Application
 metadata:
   name: root
   namespace: argocd
+  annotations:
+    # Watch the whole repository, and send only bootstrap/. Keep the space, and the copy in NYL_CMP_INPUTS.
+    argocd.argoproj.io/manifest-generate-paths: /bootstrap; /
 spec:
   project: default
   source:
@@ -15,6 +18,8 @@ spec:
       env:
         - name: NYL_CMP_TEMPLATE_INPUT
           value: apps.yaml
+        - name: NYL_CMP_INPUTS
+          value: /bootstrap; /
         - name: NYL_CLUSTER
           value: dev
   destination:

@@ -99,11 +99,11 @@ Deno.test("a read-only cache still serves, and neither it nor an unreadable one 
   assert.deepEqual([...Deno.readDirSync(options.env.TMPDIR)], []);
 });
 
-Deno.test("a full disk is an error, and leaves the cache empty", needsSmallDisk, async () => {
+Deno.test("a commit that does not fit on the cache's disk goes to a temporary folder", needsSmallDisk, async () => {
   await using origin = await startOrigin();
   origin.source.commit({ ballast: Array.from({ length: 5 }, incompressible).join() });
   const wrapper = onSmallDisk("$NYL_CACHE_DIR", "ls $NYL_CACHE_DIR/nyl-v1");
-  failed(await origin.run("main", { wrapper }), "No space left");
+  assert.match(succeeded(await origin.run("main", { wrapper })), /name: main\n[^]*namespace: apps\n$/);
 });
 
 Deno.test("a new commit costs only what differs from the last, and packs do not pile up", async () => {

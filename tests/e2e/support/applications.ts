@@ -33,6 +33,8 @@ export interface Applications {
   refresh(name: string, type?: "normal" | "hard"): Promise<KubeObject>;
   /** Returns once the operation is over, whatever its outcome: see `status.operationState.phase`. */
   sync(name: string, options?: { prune?: boolean; revision?: string }): Promise<KubeObject>;
+  /** Starts the operation that `argocd app rollback` does: a sync to a commit in the history, with its source then. */
+  rollback(name: string, revision: string): Promise<KubeObject>;
   waitForApp(name: string, what: string, test: (app: KubeObject) => unknown, wait?: WaitOptions): Promise<KubeObject>;
   waitForSync(name: string, status: "Synced" | "OutOfSync" | "Unknown", revision?: string): Promise<KubeObject>;
   /**
@@ -85,6 +87,16 @@ export function applications(cluster: Cluster): Applications {
     return waitForApp(name, "to refresh", ({ metadata }) => !metadata.annotations?.[refreshKey]);
   };
 
+  const sync = async (name: string, sync: KubeObject = {}) => {
+    await waitForApp(name, "to be idle", (app) => !app.operation);
+    const id = crypto.randomUUID();
+    await patch(name, { operation: { sync, info: [{ name: "id", value: id }] } });
+    return waitForApp(name, "to finish syncing", ({ status }) => {
+      const state = status?.operationState;
+      return state?.operation.info?.[0].value === id && state.finishedAt;
+    });
+  };
+
   const registered = new Set<string>();
   const addRepository: Applications["addRepository"] = (url, fields) => {
     registered.add(url);
@@ -103,14 +115,10 @@ export function applications(cluster: Cluster): Applications {
     apps: async () => (await cluster.api(collection)).items,
     patch,
     refresh,
-    async sync(name, sync = {}) {
-      await waitForApp(name, "to be idle", (app) => !app.operation);
-      const id = crypto.randomUUID();
-      await patch(name, { operation: { sync, info: [{ name: "id", value: id }] } });
-      return waitForApp(name, "to finish syncing", ({ status }) => {
-        const state = status?.operationState;
-        return state?.operation.info?.[0].value === id && state.finishedAt;
-      });
+    sync,
+    async rollback(name, revision) {
+      const { source } = (await app(name)).status.history.find((it: KubeObject) => it.revision === revision);
+      return sync(name, { revision, source });
     },
     waitForApp,
     waitForSync: (name, wanted, revision) =>

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import yaml from "js-yaml";
-import { toolPath } from "../../support/tools.ts";
+import { runTool, toolPath } from "../../support/tools.ts";
 import { type Applications, applications } from "./applications.ts";
 import { argoCdSettings, installArgoCdCrds } from "./argocd_objects.ts";
 import type { Cluster, KubeObject } from "./cluster.ts";
@@ -19,11 +19,11 @@ export interface RepoServerOptions {
   narrowing?: boolean;
   /** Patterns that are not sent to plugins, such as `.git`. None, as in Argo CD. */
   exclude?: string[];
-  /** Searches the checkout for symbolic links that lead out of it. On, as in Argo CD. */
-  linkCheck?: boolean;
 }
 
 export interface ArgoCdOptions extends RepoServerOptions {
+  /** The pinned program to run: Argo CD 3.4 unless set. */
+  program?: "argocd" | "argocd3.3";
   plugins?: (string | Plugin)[];
   sidecarEnv?: Record<string, string>;
   /** Counts runs and bytes unless false. The relay that counts takes time, so turn it off to measure speed. */
@@ -33,6 +33,12 @@ export interface ArgoCdOptions extends RepoServerOptions {
 export interface ArgoCd extends Applications, AsyncDisposable {
   /** Options that are not given stay. Cached manifests stay too, until a hard refresh. */
   restartRepoServer(options?: RepoServerOptions): Promise<void>;
+  /** Makes the repo-server ask again what each branch points at, as it does every three minutes. */
+  forgetRevisions(): Promise<void>;
+  /** Leaves a plugin's sidecar as in a new pod: with nothing in its cache. */
+  emptyPluginCache(plugin: string): void;
+  /** Adds a file to argocd-tls-certs-cm or argocd-ssh-known-hosts-cm, as the pods see them. */
+  trust(volume: "tls" | "ssh", name: string, text: string): void;
   /** Of `repo-server`, `controller`, `redis`, or a plugin by the name that Applications use. */
   logs(component: string): string;
   /** Every request to a plugin so far, or since `resetRuns`. */
@@ -64,7 +70,7 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
   stack.defer(async () => void await Promise.all([...started].map(processes.stop)));
   const start = (name: string, role: string, args: string[], env: Record<string, string> = {}) => {
     const own = { ARGOCD_BINARY_NAME: `argocd-${role}`, HOME: folder(name, "home"), TMPDIR: folder(name, "tmp") };
-    processes.start(name, "argocd", ["--logformat=text", ...args], { ...shared, ...own, ...env });
+    processes.start(name, options.program ?? "argocd", ["--logformat=text", ...args], { ...shared, ...own, ...env });
     started.add(name);
   };
 
@@ -94,7 +100,6 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
     start("repo-server", "repo-server", [
       ...["--address=127.0.0.1", `--port=${repoPort}`, "--metrics-address=127.0.0.1", "--metrics-port=0"],
       ...["--disable-tls", redis, `--plugin-use-manifest-generate-paths=${repoServer.narrowing ?? false}`],
-      `--allow-oob-symlinks=${!(repoServer.linkCheck ?? true)}`,
       ...(repoServer.exclude ?? []).map((pattern) => `--plugin-tar-exclude=${pattern}`),
     ]);
     await waitFor("the repo-server", () => accepts(repoPort));
@@ -120,6 +125,12 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
   return {
     ...applications(cluster),
     restartRepoServer,
+    async forgetRevisions() {
+      const script = "for _, key in ipairs(redis.call('keys', 'git-refs|*')) do redis.call('del', key) end";
+      await runTool("redis-cli", ["-p", `${redisPort}`, "eval", script, "0"]);
+    },
+    emptyPluginCache: (plugin) => Deno.removeSync(folder(plugin, "home", ".cache"), { recursive: true }),
+    trust: (volume, name, text) => Deno.writeTextFileSync(join(folder(volume), name), text),
     logs: processes.logs,
     runs: (application) => recorded().filter((run) => !application || run.application === application),
     runCounts: () =>
