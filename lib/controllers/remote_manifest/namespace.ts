@@ -1,12 +1,27 @@
-import { isMapping, type Mapping, own, withValueAt } from "../../base/data.ts";
-import { isKind } from "../../manifest/identity.ts";
-import { type Resource, withObject } from "../../manifest/resource.ts";
+import { isMapping, listAt, type Mapping, own, textAt, withValueAt } from "../../base/data.ts";
+import { fieldAt, type FieldPath, withField } from "../../manifest/fields.ts";
+import { groupOf, isCrd, isKind } from "../../manifest/identity.ts";
+import { type KubeObject, metadataText, type Resource, withObject } from "../../manifest/resource.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
 
-/** Moves an object that names a namespace, and the subjects of a binding, into `namespace`. */
-export function moveInto(namespace: string, resource: Resource): Resource {
-  const { object: original } = resource;
+/**
+ * Moves a manifest's objects into `namespace`, and with them what refers to them by namespace: the subjects of
+ * bindings, and the Services behind webhooks and APIs, with the certificates that cert-manager injects for those.
+ */
+export function moveInto(namespace: string, resources: readonly Resource[]): Resource[] {
+  const moved = new Set(
+    resources.map(({ object }) =>
+      `${object.kind} ${metadataText(object, "namespace")}/${metadataText(object, "name")}`
+    ),
+  );
+  return resources.map((resource) => {
+    const object = withReferencesMoved(withNamespace(resource.object, namespace), namespace, moved);
+    return object === resource.object ? resource : withObject(resource, object);
+  });
+}
+
+function withNamespace(original: KubeObject, namespace: string): KubeObject {
   let object: Mapping = original;
   if (own(object.metadata, "namespace") !== undefined) {
     object = withValueAt(object, ["metadata", "namespace"], namespace);
@@ -18,5 +33,34 @@ export function moveInto(namespace: string, resource: Resource): Resource {
     );
     object = { ...object, subjects };
   }
-  return object === original ? resource : withObject(resource, object);
+  return object as KubeObject;
+}
+
+/** The annotations that name an object as `namespace/name`, and that object's kind. */
+const INJECTED_FROM = {
+  "cert-manager.io/inject-ca-from": "Certificate",
+  "cert-manager.io/inject-ca-from-secret": "Secret",
+};
+
+/** `moved` holds `Kind namespace/name` of each object as it was. A reference to any other object stays. */
+function withReferencesMoved(original: KubeObject, namespace: string, moved: Set<string>): Mapping {
+  let object: Mapping = original;
+  for (const path of serviceReferences(original)) {
+    const service = fieldAt(object, path);
+    if (!moved.has(`Service ${own(service, "namespace")}/${own(service, "name")}`)) continue;
+    object = withField(object, [...path, "namespace"], namespace) as Mapping;
+  }
+  for (const [key, kind] of Object.entries(INJECTED_FROM)) {
+    const path = ["metadata", "annotations", key];
+    const from = textAt(object, path);
+    if (from && moved.has(`${kind} ${from}`)) object = withValueAt(object, path, `${namespace}/${from.split("/")[1]}`);
+  }
+  return object;
+}
+
+function serviceReferences(object: KubeObject): FieldPath[] {
+  if (isCrd(object)) return [["spec", "conversion", "webhook", "clientConfig", "service"]];
+  if (isKind(object, "apiregistration.k8s.io", "APIService")) return [["spec", "service"]];
+  if (groupOf(object.apiVersion) !== "admissionregistration.k8s.io") return [];
+  return listAt(object, ["webhooks"]).map((_, index) => ["webhooks", index, "clientConfig", "service"]);
 }

@@ -32,7 +32,7 @@ export async function fetchManifest(resource: Resource, { context }: Work): Prom
   // More likely a server's slip than a wish to have everything pruned.
   if (resources.length === 0) fail(`${url} holds no resources`);
   const defaultNamespace = target ?? resource.defaultNamespace;
-  return resources.map((it) => ({ ...target ? moveInto(target, it) : it, defaultNamespace }));
+  return (target ? moveInto(target, resources) : resources).map((it) => ({ ...it, defaultNamespace }));
 }
 
 /** Only a digest says that a copy from an earlier run is still right. */
