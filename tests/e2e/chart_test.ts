@@ -79,11 +79,9 @@ Deno.test("charts sync through a real Argo CD", async (t) => {
   await step("a vendored chart gets the cluster's capabilities and a secret, and its hook runs first", async () => {
     assert.equal((await sync("probe")).find(({ name }) => name === "setup").hookType, "PreSync");
     const version = /^v[\d.]+/.exec((await cluster.api("/version")).gitVersion)[0];
-    assert.deepEqual((await cluster.get("configmap", "a-probe", "apps")).data, {
-      version,
-      argo: "true",
-      word: "tangerine",
-    });
+    const { data, metadata } = await cluster.get("configmap", "a-probe", "apps");
+    assert.deepEqual(data, { version, argo: "true", word: "tangerine" });
+    assert.equal(metadata.annotations["nyl.niklasrosenstein.github.com/secret-fields"], "/data/word");
   });
 
   await step("editing the local chart renders its user again, and nobody else", async () => {

@@ -75,3 +75,9 @@ Deno.test("every render records the fields that come from a secret, and no other
     .map(({ metadata }) => metadata.annotations?.["nyl.niklasrosenstein.github.com/secret-fields"]);
   assert.deepEqual(records, ["/data/user", undefined, "/data/url", undefined]);
 });
+
+Deno.test("a record that would be long names the fields' parents", tools, async () => {
+  const lines = Array.from({ length: 600 }, (_, index) => `key-${index}: {{ secrets.pw }}`);
+  const it = await withSecrets({ pw: "tangerine" }, { "r.yaml": configMap("c", ...lines) });
+  assert.deepEqual(Object.values((await it.render("r.yaml", { env }))[0].metadata.annotations), ["/data"]);
+});
