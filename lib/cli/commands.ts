@@ -14,7 +14,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   cmp: () => import("./cmp.ts"),
   cache: () => import("./cache.ts"),
   schema: () => import("./schema.ts"),
-  completion: () => import("./completion.ts"),
+  completion: async () => ({ command: (await import("./completion.ts")).completionCommand(loadCommands) }),
 };
 
 /** The original Nyl's names. */

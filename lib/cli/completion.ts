@@ -1,5 +1,4 @@
 import { type Command, type Flag, GLOBAL_FLAGS, operandWords } from "./command.ts";
-import { loadCommands } from "./commands.ts";
 import { print } from "./output.ts";
 import { takesValue } from "./parse.ts";
 
@@ -70,10 +69,11 @@ function fish(commands: Commands): string {
 
 const SHELLS: Record<string, (commands: Commands) => string> = { bash, zsh, fish };
 
-export const command: Command = {
+/** The command is handed the list of commands, since it is on that list itself. */
+export const completionCommand = (loadCommands: () => Promise<Map<string, Command>>): Command => ({
   summary: "Print a completion script for a shell",
   operands: Object.keys(SHELLS).join("|"),
   flags: {},
   examples: ["source <(nyl completion bash)", "source <(nyl completion zsh)", "nyl completion fish | source"],
   run: async ({ operands: [shell] }) => print(SHELLS[shell]([...await loadCommands()])),
-};
+});

@@ -1,7 +1,8 @@
 import type { Fault } from "../base/fault.ts";
 import { findUpwards, readProjectFile } from "../project/project.ts";
 import { PROJECT_FILE } from "../project/project_file.ts";
-import { vendorFolder, vendorFolderOf, type Vendoring } from "../project/vendor.ts";
+import type { Vendoring } from "../project/session.ts";
+import { vendorFolderOf } from "../project/vendor.ts";
 import { dirOf } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { describeRemote, type Remote, vendoredPaths } from "../source/vendored.ts";
@@ -30,13 +31,12 @@ export async function findNeeds(preview: Preview, roots: Root[], update: boolean
   const found: Needs = { needs: new Map(), folders: new Set(), elsewhere: [] };
   const vendoring: Vendoring = {
     update,
-    need(context, remote, content) {
-      const folder = vendorFolder(context);
+    need({ tree, file, folder }, remote, content) {
       const { lock } = vendoredPaths(folder, remote);
-      if (context.tree.store === preview.tree.store) found.needs.set(lock, { folder, remote, content });
-      else if (!context.tree.kind(lock)) {
+      if (tree.store === preview.tree.store) found.needs.set(lock, { folder, remote, content });
+      else if (!tree.kind(lock)) {
         found.elsewhere.push({
-          message: `${context.invocation.file} needs ${describeRemote(remote)}, but is not read from this working tree`,
+          message: `${file} needs ${describeRemote(remote)}, but is not read from this working tree`,
           hint: "Run nyl vendor on that file in a checkout of its repository and revision.",
         });
       }

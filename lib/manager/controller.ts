@@ -3,7 +3,6 @@ import type { Loaded } from "../load/load.ts";
 import type { Identity } from "../manifest/identity.ts";
 import type { KubeObject, Resource } from "../manifest/resource.ts";
 import type { Context } from "../project/context.ts";
-import type { Manager } from "./manager.ts";
 
 /** Teaches nyl a kind, or what some kinds depend on. Each one lives in a folder of its own under controllers/. */
 export interface Controller {
@@ -29,6 +28,14 @@ export type Reconciler = Claim & {
   dependencies: FileDependency[];
   reconcile(resource: Resource, work: Work): Promise<Resource[]>;
 };
+
+export type Registered = Reconciler & { controller: string };
+
+/** All that the controllers have registered. */
+export interface Manager {
+  readonly reconcilers: readonly Registered[];
+  readonly guards: readonly DeletionGuard[];
+}
 
 /** What a reconciler has to work with: the release in which its resource stands, and the manager. */
 export interface Work extends Loaded {

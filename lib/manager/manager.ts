@@ -4,15 +4,9 @@ import { sameType } from "../manifest/identity.ts";
 import { NYL_API } from "../manifest/nyl_api.ts";
 import { type KubeObject, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Context } from "../project/context.ts";
-import type { Controller, DeletionGuard, Reconciler } from "./controller.ts";
+import type { Controller, DeletionGuard, Manager, Registered } from "./controller.ts";
 
-export type Registered = Reconciler & { controller: string };
-
-/** All that the controllers have registered. */
-export interface Manager {
-  readonly reconcilers: readonly Registered[];
-  readonly guards: readonly DeletionGuard[];
-}
+export type { Manager };
 
 export function createManager(controllers: readonly Controller[]): Manager {
   const reconcilers: Registered[] = [];

@@ -1,6 +1,5 @@
 import { cached } from "../base/data.ts";
 import { editDistance } from "../base/nearest.ts";
-import type { KubeObject } from "./resource.ts";
 
 export const NYL_GROUP = "nyl.niklasrosenstein.github.com";
 export const NYL_API = `${NYL_GROUP}/v1`;
@@ -22,7 +21,7 @@ export function isNylApi(apiVersion: string): boolean {
 }
 
 /** Whether an object is meant for nyl, however it is misspelt, and so must never reach a cluster. */
-export function isMeantForNyl({ apiVersion, kind }: KubeObject): boolean {
+export function isMeantForNyl({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
   return isNylApi(apiVersion) || resemblesRelease(kind);
 }
 

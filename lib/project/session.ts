@@ -5,8 +5,8 @@ import type { Log } from "../base/log.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../source/access.ts";
 import { openCache } from "../source/cache.ts";
-import type { Touches } from "../source/tree.ts";
-import type { Vendoring } from "./vendor.ts";
+import type { Touches, Tree } from "../source/tree.ts";
+import type { Remote } from "../source/vendored.ts";
 
 /** What a chart is told about the cluster. */
 export interface Capabilities {
@@ -28,6 +28,14 @@ export interface Event {
 
 /** A change that git may still be working out. Undefined if it turns out that it can touch anything. */
 export type Focus = Promise<Touches | undefined>;
+
+/** How `nyl vendor` takes part in renders. */
+export interface Vendoring {
+  /** Whether to fetch even what is vendored already. */
+  update: boolean;
+  /** Told of each remote that a release used, with the release's repository, file and vendor folder. */
+  need(release: { tree: Tree; file: string; folder: string }, remote: Remote, content: Uint8Array): void;
+}
 
 /** What holds for every render of one run of nyl. */
 export interface Session extends Access {

@@ -6,14 +6,6 @@ import type { Project } from "./project.ts";
 /** Hidden, so that no selector walks into it. */
 const VENDOR_FOLDER = ".nyl-vendor";
 
-/** How `nyl vendor` takes part in renders. */
-export interface Vendoring {
-  /** Whether to fetch even what is vendored already. */
-  update: boolean;
-  /** Told of each remote that a render used. */
-  need(context: Context, remote: Remote, content: Uint8Array): void;
-}
-
 /** Where a release's vendored files are, or would be. */
 export function vendorFolder(context: Context): string {
   return vendorFolderOf(context.dir, context.project());
@@ -24,6 +16,12 @@ export function vendorFolderOf(dir: string, { file, settings }: Pick<Project, "f
   return settings.vendor_path ? resolvePath(dirOf(file!), settings.vendor_path) : childOf(dir, VENDOR_FOLDER);
 }
 
+/** Tells `nyl vendor`, if it is running, that a release uses a remote. */
+export function reportNeed(context: Context, remote: Remote, content: Uint8Array): void {
+  const { session, tree, invocation: { file } } = context;
+  session.vendoring?.need({ tree, file, folder: vendorFolder(context) }, remote, content);
+}
+
 /** The vendored copy of a remote, if there is one to use. */
 export function vendoredCopy(context: Context, remote: Remote): Uint8Array | undefined {
   const { vendoring } = context.session;
@@ -31,7 +29,7 @@ export function vendoredCopy(context: Context, remote: Remote): Uint8Array | und
   if (!vendoring) return readVendored(context.tree, folder, remote);
   try {
     const content = vendoring.update ? undefined : readVendored(context.tree, folder, remote);
-    if (content) vendoring.need(context, remote, content);
+    if (content) reportNeed(context, remote, content);
     return content;
   } catch {
     // Vendoring replaces a damaged copy.
@@ -48,6 +46,6 @@ export async function obtainRemote(
   const copy = vendoredCopy(context, remote);
   if (copy) return copy;
   const content = await fetch();
-  context.session.vendoring?.need(context, remote, content);
+  reportNeed(context, remote, content);
   return content;
 }

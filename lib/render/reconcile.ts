@@ -1,9 +1,9 @@
 import { fail, mapAll, mapAllAsync } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Loaded } from "../load/load.ts";
-import type { Work } from "../manager/controller.ts";
+import type { Registered, Work } from "../manager/controller.ts";
 import { inputsOf } from "../manager/inputs.ts";
-import { type Manager, reconcilerFor, refuseUnhandled, type Registered } from "../manager/manager.ts";
+import { type Manager, reconcilerFor, refuseUnhandled } from "../manager/manager.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isMeantForNyl } from "../manifest/nyl_api.ts";
 import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";

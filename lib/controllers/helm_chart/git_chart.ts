@@ -2,7 +2,7 @@ import { cached } from "../../base/data.ts";
 import { fail, Failure, faultsOf, formatPlace } from "../../base/fault.ts";
 import { type ChartFolder, readChartFolder } from "../../helm/folder.ts";
 import type { Context } from "../../project/context.ts";
-import { vendoredCopy } from "../../project/vendor.ts";
+import { reportNeed, vendoredCopy } from "../../project/vendor.ts";
 import { openRevision } from "../../source/git/open_revision.ts";
 import { childOf, tryResolve } from "../../source/paths.ts";
 import { suggestPath } from "../../source/select.ts";
@@ -10,7 +10,7 @@ import { type Files, readTar, writeTar } from "../../source/tar.ts";
 import { oncePerRun } from "../../source/transfer.ts";
 import { Tree } from "../../source/tree.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
-import { archiveOf, pulled, withDependencies } from "./chart.ts";
+import { archiveOf, pulled, withDependencies } from "./archives.ts";
 import { isPinned } from "./request.ts";
 
 /** A chart in a Git repository. It is vendored whole, as one archive with its dependencies. */
@@ -23,7 +23,7 @@ export async function gitChart(remote: Remote, context: Context): Promise<Files>
   }
   try {
     const files = await withDependencies(folderIn(tree.view(), remote), (dependency) => pulled(dependency, context));
-    context.session.vendoring?.need(context, remote, writeTar(files));
+    if (context.session.vendoring) reportNeed(context, remote, writeTar(files));
     return files;
   } catch (error) {
     // Their paths are not this repository's.
