@@ -241,3 +241,19 @@ Deno.test("check and explain know what is sent and what is read from Git", async
   fleet.write({ "bootstrap/README.md": link("../nyl.toml") });
   assert.match((await run(["check", "bootstrap/root.yaml"])).stdout, /error: .*link bootstrap\/README.md leads out/);
 });
+
+Deno.test("previews apply the override file of an Application outside Argo CD's own namespace", async () => {
+  const destination = { name: "in-cluster", namespace: "team" };
+  const env = [{ name: "NYL_CMP_TEMPLATE_INPUT", value: "_other.yaml" }];
+  const fleet = repo({
+    "root.yaml": generator({ path: "apps/web" }, { destination }),
+    [WEB]: release("web"),
+    "apps/web/_other.yaml": configMap("other"),
+  });
+  fleet.commit();
+  fleet.write({ "apps/web/.argocd-source-team_web.yaml": { plugin: { env } } });
+  assert.match(
+    succeeded(await fleet.nyl(["diff", "root.yaml", "--base", "HEAD", "--summary"])),
+    /\+ ConfigMap apps\/other/,
+  );
+});
