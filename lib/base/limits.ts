@@ -6,8 +6,9 @@ export const LIMITS = {
   nesting: 200,
   /** Values that aliases may add to one file. */
   aliasValues: 1_000_000,
-  templateSteps: 5_000_000,
-  templateSeconds: 5,
+  /** Calls and turns of loops inside the template engine. A template's own empty loop takes 16 for each turn. */
+  templateWork: 200_000_000,
+  templateTags: 500_000,
   templateMemoryBytes: 256 * MiB,
   /** Characters that a template may add to its own length. */
   templateGrowth: 32 * MiB,

@@ -1,18 +1,33 @@
-import { fail } from "./fault.ts";
+import { Failure } from "./fault.ts";
 
 const strict = new TextDecoder("utf-8", { fatal: true });
 const lenient = new TextDecoder();
 
+/** Stands for a byte that is not UTF-8, or for a character that cannot be shown. */
+export const REPLACEMENT_CHARACTER = "\uFFFD";
+
 /** A user's file as text: UTF-8, without its byte order mark, and with Unix line ends. */
 export function decodeFile(bytes: Uint8Array, file: string): string {
+  const { text, isDamaged } = decodeLeniently(bytes);
+  if (isDamaged) throw notText(file);
+  return text;
+}
+
+/** As `decodeFile`, but gives what can be read of a file that is not UTF-8. */
+export function decodeLeniently(bytes: Uint8Array): { text: string; isDamaged: boolean } {
   let text: string | undefined;
   try {
     text = strict.decode(bytes);
   } catch {
-    // Reported below, along with UTF-16 that happens to be valid UTF-8.
+    // Dealt with below, along with UTF-16 that happens to be valid UTF-8.
   }
-  if (text === undefined || text.includes("\0")) fail("is not UTF-8 text", { file, hint: "Save the file as UTF-8." });
-  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  const isDamaged = text === undefined || text.includes("\0");
+  if (isDamaged) text = lenient.decode(bytes).replaceAll("\0", REPLACEMENT_CHARACTER);
+  return { text: text!.includes("\r") ? text!.replace(/\r\n?/g, "\n") : text!, isDamaged };
+}
+
+export function notText(file: string): Failure {
+  return new Failure([{ file, message: "is not UTF-8 text", hint: "Save the file as UTF-8." }]);
 }
 
 /** What a program printed. */
@@ -51,5 +66,5 @@ export function plural(count: number, noun: string): string {
 /** One line of a user's text, with no character that would drive a terminal or start another line. */
 export function printable(line: string): string {
   // deno-lint-ignore no-control-regex
-  return line.replace(/[\x00-\x08\x0a-\x1f\x7f-\x9f]/g, "\uFFFD");
+  return line.replace(/[\x00-\x08\x0a-\x1f\x7f-\x9f]/g, REPLACEMENT_CHARACTER);
 }

@@ -2,7 +2,6 @@ import * as fs from "node:fs";
 // scripts/build/bun.ts writes this file.
 import engine from "../../.tools/template_engine.wasm" with { type: "file" };
 import type { AsyncCommand, CommandResult, EntryKind, FileInfo, Host } from "./host.ts";
-import { withDeadline } from "./bun_deadline.ts";
 
 const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
 
@@ -93,5 +92,4 @@ export const host: Host = {
 
   sha256: (data) => new Bun.CryptoHasher("sha256").update(data).digest("hex"),
   templateEngine: () => fs.readFileSync(engine),
-  withDeadline,
 };

@@ -1,4 +1,5 @@
 import type { AsyncCommand, Command, CommandResult, EntryKind, FileInfo, Host } from "./host.ts";
+import { withMeters } from "./metering.ts";
 
 const encoder = new TextEncoder();
 
@@ -89,13 +90,6 @@ export const host: Host = {
   isTerminal: (stream) => Deno[stream].isTerminal(),
 
   sha256: (data) => process.getBuiltinModule("node:crypto").hash("sha256", data),
-  templateEngine: () => Deno.readFileSync(new URL(import.meta.resolve("minijinja-js/dist/web/minijinja_js_bg.wasm"))),
-  withDeadline(ms, message, work) {
-    try {
-      Reflect.set(globalThis, "nylWork", work);
-      return process.getBuiltinModule("node:vm").runInThisContext("nylWork()", { timeout: ms });
-    } catch (error) {
-      throw (error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? new Error(message) : error;
-    }
-  },
+  templateEngine: () =>
+    withMeters(Deno.readFileSync(new URL(import.meta.resolve("minijinja-js/dist/web/minijinja_js_bg.wasm")))),
 };

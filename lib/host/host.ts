@@ -75,11 +75,6 @@ export interface Host {
   isTerminal(stream: "stdin" | "stdout" | "stderr"): boolean;
 
   sha256(data: string | Uint8Array): string;
-  /** The embedded WebAssembly of the template engine. */
+  /** The WebAssembly of the template engine, which exports `Meters`. */
   templateEngine(): Uint8Array;
-  /**
-   * Runs synchronous work that may never return, even inside WebAssembly. After `ms` it throws an error with
-   * `message` or, where the runtime cannot interrupt the work, prints `message` and ends the process with status 1.
-   */
-  withDeadline<T>(ms: number, message: string, work: () => T): T;
 }

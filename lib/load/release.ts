@@ -4,7 +4,7 @@ import { fail, formatPlace } from "../base/fault.ts";
 import { anyMapping, fields, filledText } from "../base/schema.ts";
 import { namespaceName, objectName } from "../manifest/names.ts";
 import { isNylApi, NYL_API, resemblesRelease } from "../manifest/nyl_api.ts";
-import { placeOf, refuseRepeatedKey, type Resource, validateResource } from "../manifest/resource.ts";
+import { placeOf, type Resource, validateResource } from "../manifest/resource.ts";
 import { asCiphertext } from "../secrets/sops_file.ts";
 import { textsOf } from "../secrets/texts.ts";
 
@@ -36,12 +36,7 @@ export interface Release {
 }
 
 /** Whether a resource is a NylRelease or was meant to be one. */
-function isRelease(resource: Resource): boolean {
-  const { apiVersion, kind } = resource.object;
-  // With a separator missing, the next resource's kind has taken the place of ours.
-  if (resource.repeatedKeyLine !== undefined && /^apiVersion:.*\bnyl\./m.test(resource.document.text)) {
-    if (/^kind:\W*NylRelease/m.test(resource.document.text) || !isNylApi(apiVersion)) refuseRepeatedKey(resource);
-  }
+function isRelease({ object: { apiVersion, kind } }: Resource): boolean {
   return resemblesRelease(kind) || (kind === "Release" && isNylApi(apiVersion) && !apiVersion.startsWith("components"));
 }
 

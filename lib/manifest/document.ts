@@ -1,7 +1,7 @@
 import { cached } from "../base/data.ts";
 import { Failure, faultsOf, type Place } from "../base/fault.ts";
 import { countNewlines, lineAt, startsOfLines } from "../base/text.ts";
-import { type Outline, outlineOf } from "./outline.ts";
+import { type Outline, outlineOf, type RepeatedKey } from "./outline.ts";
 import { type Parsed, parseYaml } from "./parse_yaml.ts";
 
 /** The text of a file, or of a program's output, ready to be parsed. */
@@ -12,6 +12,8 @@ export interface Source {
   originalLine?: (line: number) => number;
   /** Whether decrypted secrets may stand in the text. */
   secret?: boolean;
+  /** Whether it is a manifest that the user can mend, rather than the output of a program or a download. */
+  inRepository?: boolean;
 }
 
 /** One YAML or JSON document of a source. */
@@ -25,6 +27,8 @@ export interface Document {
 }
 
 const SEPARATOR = /(?<![^\n])(?:---|\.\.\.)(?:[ \t]*(?:#[^\n]*)?(?:\n|$)|[ \t]+)/g;
+/** Matches text in which a line after the first ends a document. */
+export const SEPARATOR_LINE = /\n(?:---|\.\.\.)[ \t\n]/;
 const CONTENT = /(?<![^\n])(?!%)[ \t]*[^ \t\n#]/;
 const JSON_START = /^\s*\{\s*"/;
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[{}]/gs;
@@ -81,7 +85,12 @@ export function parseDocument(document: Document): Parsed {
 
 // One file can hold thousands of faults, so what it takes to place them is worked out once.
 const lineStarts = new WeakMap<Source, number[]>();
-const outlines = new WeakMap<Document, Outline>();
+const outlines = new WeakMap<Document, ReturnType<typeof outlineOf>>();
+
+/** The keys that stand twice in one mapping of a document, in order. */
+export function repeatedKeysIn(document: Document): RepeatedKey[] {
+  return cached(outlines, document, () => outlineOf(document.text)).repeatedKeys;
+}
 
 /** Where a line of a document, counted from 0, stands in the user's file. */
 export function placeOfLine({ source, offset }: Document, line: number): Place {

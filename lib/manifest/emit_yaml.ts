@@ -23,16 +23,20 @@ export function escapeUnprintable(json: string): string {
   return json.replace(UNPRINTABLE, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-function inline(text: string): string {
+/** Text on one line, in quotes unless it is read as the same text without. */
+export function emitInline(text: string): string {
   return text.length < 4096 && PLAIN.test(text) && resolvePlain(text) === undefined ? text : quote(text);
 }
 
+/** Text as a value: a literal block with that indent if it has several lines that a block can hold. */
+export function emitText(text: string, indent: string): string {
+  if (!text.includes("\n") || UNFIT_FOR_BLOCK.test(text)) return emitInline(text);
+  const [header, lines] = text.endsWith("\n") ? ["|", text.slice(0, -1)] : ["|-", text];
+  return `${header}\n${lines.replace(/^(?=.)/gm, indent || "  ")}`;
+}
+
 function scalar(value: unknown, indent: string): string {
-  if (typeof value === "string") {
-    if (!value.includes("\n") || UNFIT_FOR_BLOCK.test(value)) return inline(value);
-    const [header, lines] = value.endsWith("\n") ? ["|", value.slice(0, -1)] : ["|-", value];
-    return `${header}\n${lines.replace(/^(?=.)/gm, indent || "  ")}`;
-  }
+  if (typeof value === "string") return emitText(value, indent);
   if (typeof value === "object" && value !== null) return Array.isArray(value) ? "[]" : "{}";
   // YAML 1.1 takes 1e+21 for text.
   return typeof value === "number" ? String(value).replace(/^(-?\d)e/, "$1.0e") : String(value ?? null);
@@ -66,7 +70,7 @@ function entry(parent: Place, key: string | number, value: unknown): string {
 
 function leadOf(key: string | number, indent: string): string {
   if (typeof key === "number") return "-";
-  const name = inline(key);
+  const name = emitInline(key);
   return name.length > MAX_KEY_LENGTH ? `? ${name}\n${indent}:` : `${name}:`;
 }
 

@@ -3,16 +3,16 @@ import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js
 import { LIMITS } from "../base/limits.ts";
 import { decodeOutput } from "../base/text.ts";
 import { resolvePlain } from "./scalar.ts";
-import { MERGE_MARK, NOT_FINITE_MARK, NULL_MARK, settle } from "./settle.ts";
+import { expandAliases, MERGE_MARK, NOT_FINITE_MARK, NULL_MARK } from "./expand_aliases.ts";
 import { refuseSyntax } from "./syntax_fault.ts";
 
 export interface Parsed {
   value: unknown;
-  /** The line, from 0, of the first key that stands twice in one mapping. As in Kubernetes, the last value won. */
-  repeatedKeyLine?: number;
+  /** Whether a key stands twice in one mapping. As in Kubernetes, the last value won. */
+  repeatsKey: boolean;
 }
 
-/** How many marks the current parse has left for `settle`. */
+/** How many marks the current parse has left for `expandAliases`. */
 let marks = 0;
 
 function constructPlain(text: string): unknown {
@@ -60,8 +60,8 @@ const OPTIONS = { schema: SCHEMA, maxDepth: LIMITS.nesting };
 function parse(text: string, lastKeyWins: boolean, file: object): unknown {
   marks = 0;
   const value = load(text, lastKeyWins ? { ...OPTIONS, json: true } : OPTIONS);
-  const unsettled = marks > 0 || /\{\s*\{/.test(text) || (text.includes("&") && text.includes("*"));
-  return unsettled ? settle(value, text.length, file) : value;
+  const isUnfinished = marks > 0 || /\{\s*\{/.test(text) || (text.includes("&") && text.includes("*"));
+  return isUnfinished ? expandAliases(value, text.length, file) : value;
 }
 
 /** Tells `listener` where each node of a document starts and ends, as far as it can be read. */
@@ -78,15 +78,14 @@ export function traceYaml(text: string, listener: LoadOptions["listener"]): void
  * with the same `file` share one limit on what aliases may add.
  */
 export function parseYaml(text: string, file: object = {}): Parsed {
-  let repeatedKeyLine: number | undefined;
-  for (;;) {
+  for (let repeatsKey = false;; repeatsKey = true) {
     try {
-      return { value: parse(text, repeatedKeyLine !== undefined, file), repeatedKeyLine };
+      return { value: parse(text, repeatsKey, file), repeatsKey };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      const line = error.mark?.line ?? 0;
-      if (error.reason === "duplicated mapping key" && repeatedKeyLine === undefined) repeatedKeyLine = line;
-      else refuseSyntax(text, line, error.reason);
+      if (repeatsKey || error.reason !== "duplicated mapping key") {
+        refuseSyntax(text, error.mark?.line ?? 0, error.reason);
+      }
     }
   }
 }

@@ -1,10 +1,19 @@
 import type * as v from "valibot";
 import { isMapping, type Mapping, own } from "../base/data.ts";
-import { fail, Failure, faultsOf, mapAll, type Place } from "../base/fault.ts";
+import { fail, failIfAny, Failure, type Fault, faultsOf, mapAll, type Place } from "../base/fault.ts";
 import { nearest } from "../base/nearest.ts";
 import { validate } from "../base/schema.ts";
-import { type Document, parseDocument, placeOfField, placeOfLine, type Source, splitDocuments } from "./document.ts";
+import {
+  type Document,
+  parseDocument,
+  placeOfField,
+  placeOfLine,
+  repeatedKeysIn,
+  type Source,
+  splitDocuments,
+} from "./document.ts";
 import { isNylApi } from "./nyl_api.ts";
+import type { RepeatedKey } from "./outline.ts";
 
 type FieldPath = readonly (string | number)[];
 
@@ -28,7 +37,8 @@ export interface Resource {
   origin?: string;
   /** What to do if another resource turns out to be the same object. */
   clashHint?: string;
-  repeatedKeyLine?: number;
+  /** Whether a key stands twice in one mapping of the document. */
+  repeatsKey?: boolean;
   /** An Application that is the same in the two states being compared. Only its identity is sure to be complete. */
   bystander?: boolean;
 }
@@ -40,10 +50,13 @@ export function readResources(source: Source): Resource[] {
 
 /** The resources in one document: none if it is null, and the items if it is a list. */
 export function resourcesIn(document: Document): Resource[] {
-  const { value, repeatedKeyLine } = parseDocument(document);
+  const { value, repeatsKey } = parseDocument(document);
   if (value === null || value === undefined) return [];
+  // Kubernetes would keep the last resource, and Argo CD would prune the others.
+  const joined = repeatsKey && document.source.inRepository && repeatedKeysIn(document).find(startsResource);
+  if (joined) throw new Failure([repeatedKeyFault(document, joined)]);
   return flatten(value, document).map(([object, item]) => (
-    { object, document, item, verbatim: document.portable && object === value, repeatedKeyLine }
+    { object, document, item, verbatim: document.portable && object === value, repeatsKey }
   ));
 }
 
@@ -94,17 +107,29 @@ export function metadataText(object: KubeObject, key: string): string | undefine
 
 /** Checks one of nyl's own resources, in which a repeated key is a fault too. */
 export function validateResource<T>(schema: v.GenericSchema<unknown, T>, resource: Resource): T {
-  refuseRepeatedKey(resource);
+  failIfAny(repeatedKeyFaults(resource));
   return validate(schema, resource.object, (path) => placeOf(resource, path));
 }
 
-export function refuseRepeatedKey({ document, repeatedKeyLine }: Resource): void {
-  if (repeatedKeyLine === undefined) return;
-  const key = /^[\s-]*["']?([\w./+-]+)["']?\s*:/.exec(document.text.split("\n")[repeatedKeyLine] ?? "")?.[1];
-  fail(`${key && !document.source.secret ? `the key "${key}"` : "a key"} is repeated`, {
-    ...placeOfLine(document, repeatedKeyLine),
-    hint: "Keep one, or put --- between two resources.",
-  });
+/** Whether a repeated key shows that a separator is missing. */
+function startsResource({ key, isAtTop }: RepeatedKey): boolean {
+  return isAtTop && ["apiVersion", "kind", "metadata"].includes(key);
+}
+
+function repeatedKeyFault(document: Document, repeated: RepeatedKey): Fault {
+  const isResource = startsResource(repeated);
+  return {
+    ...placeOfLine(document, repeated.line),
+    message: `${isResource || !document.source.secret ? `the key "${repeated.key}"` : "a key"} is repeated`,
+    hint: isResource
+      ? "Put --- between two resources, and in a loop before each. Otherwise only the last one counts."
+      : "Keep one. Only the last counts.",
+  };
+}
+
+/** A fault for each key that is repeated in a resource's document. */
+export function repeatedKeyFaults({ document, repeatsKey }: Resource): Fault[] {
+  return repeatsKey ? repeatedKeysIn(document).map((it) => repeatedKeyFault(document, it)) : [];
 }
 
 /** Places the faults of `work` at a field. */

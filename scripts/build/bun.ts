@@ -1,7 +1,5 @@
 import { existsSync } from "node:fs";
-import { LIMITS } from "../../lib/base/limits.ts";
 import { host } from "../../lib/host/mod.ts";
-import { withMemoryLimit } from "../../lib/load/template/wasm_limit.ts";
 import { type Architecture, projectRoot, runOrThrow, thisArchitecture } from "./target.ts";
 
 export const BUN_VERSION = "1.5.0";
@@ -21,13 +19,10 @@ export async function bunFor(architecture: Architecture = thisArchitecture): Pro
   return program;
 }
 
-/**
- * Writes the file that the Bun adapter embeds. Bun compiles embedded WebAssembly in advance and knows it again by its
- * bytes, so these have to be the ones that nyl will ask for.
- */
+/** Writes the file that the Bun adapter embeds, so that the engine is metered and compiled once, in the build. */
 export async function prepareTemplateEngine(): Promise<void> {
   const draft = await Deno.makeTempFile({ dir: `${projectRoot}/.tools` });
-  await Deno.writeFile(draft, withMemoryLimit(host.templateEngine(), LIMITS.templateMemoryBytes));
+  await Deno.writeFile(draft, host.templateEngine());
   await Deno.rename(draft, `${projectRoot}/.tools/template_engine.wasm`);
 }
 
@@ -48,7 +43,6 @@ export async function buildWithBun(architecture: Architecture, output: string): 
     "--no-compile-autoload-bunfig",
     `--outfile=${output}`,
     "main.ts",
-    "lib/host/bun_watchdog.ts",
   ]);
 }
 

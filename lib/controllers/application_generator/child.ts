@@ -1,27 +1,29 @@
 import { sourceOverrideNames } from "../../argocd/path_annotation.ts";
 import { type Mapping, once } from "../../base/data.ts";
 import { messageOf } from "../../base/fault.ts";
+import { decodeLeniently, notText, REPLACEMENT_CHARACTER } from "../../base/text.ts";
 import { load, type Loaded } from "../../load/load.ts";
 import type { Release } from "../../load/release.ts";
 import { type Inputs, inputsOf } from "../../manager/inputs.ts";
 import type { Manager } from "../../manager/manager.ts";
+import { emitJson } from "../../manifest/emit.ts";
 import type { KubeObject, Resource } from "../../manifest/resource.ts";
+import { mentionsNyl, namesRelease } from "../../manifest/text_heuristics.ts";
 import { Context } from "../../project/context.ts";
 import type { Invocation } from "../../project/invocation.ts";
 import type { Event, Session } from "../../project/session.ts";
 import type { Touches, Tree } from "../../source/tree.ts";
 import { type Builder, withPathAnnotation } from "./application.ts";
-import { bystanderIn } from "./bystander.ts";
-import { mentionsNyl } from "./clues.ts";
 import { type Declaration, declare, unannotated } from "./declare.ts";
 import type { Namer } from "./name_template.ts";
 import { applyOverride } from "./override.ts";
 import type { Policy } from "./override_policy.ts";
 import { scanFile } from "./scan.ts";
+import { unaffectedReleaseIn } from "./unaffected_release.ts";
 
 /** What is the same for all the children of one source. */
-export interface Family {
-  /** One that never decrypts. */
+export interface ChildOptions {
+  /** A session that never decrypts. */
   session: Session;
   manager: Manager;
   /** The variables handed to each child. */
@@ -47,26 +49,31 @@ export interface Child {
 const CLASH_HINT = "Rename one release, or tell them apart with the generator's applicationNameTemplate, " +
   'such as "{{ .path.dirname }}-{{ .release.name }}".';
 
-export function generateChild(family: Family, tree: Tree, file: string): Child {
-  const text = tree.text(file);
-  if (!mentionsNyl(text)) return { events: [] };
-  const invocation = { tree, file, text, pluginEnv: family.pluginEnv };
-  const bystander = bystanderOf(family, invocation);
-  if (bystander) return { application: bystander, events: [] };
+export function generateChild(options: ChildOptions, tree: Tree, file: string): Child {
+  const { text, isDamaged } = decodeLeniently(tree.bytes(file));
+  // Without the bytes that cannot be read, even UTF-16 shows whether it holds a release.
+  const legible = isDamaged ? text.replaceAll(REPLACEMENT_CHARACTER, "") : text;
+  if (!mentionsNyl(legible)) return { events: [] };
+  const invocation = { tree, file, text, pluginEnv: options.pluginEnv };
+  const unaffected = !isDamaged && unaffectedApplication(options, invocation);
+  if (unaffected) return { application: unaffected, events: [] };
 
   const contexts: Context[] = [];
   const newContext = (): Context => {
-    const context = new Context(family.session, invocation);
+    const context = new Context(options.session, invocation);
     contexts.push(context);
     return context;
   };
 
   try {
-    const studied = study(family, newContext);
+    const studied = isDamaged ? { why: "it is not UTF-8 text" } : study(options, newContext);
     // Only the scan can tell whether the secrets that were read have a bearing on the release.
     const known = studied.loaded?.context.usedSecrets ? undefined : studied.loaded?.release;
-    const release = known ?? scanFile(file, text, once(newContext), family.manager);
-    return release ? childOf(family, tree, file, release, studied) : { events: [] };
+    const release = known ?? scanFile(file, text, once(newContext), options.manager);
+    if (isDamaged && mayBeMisread(release, legible)) throw notText(file);
+    return release ? childOf(options, tree, file, release, studied) : { events: [] };
+  } catch (error) {
+    throw isDamaged ? notText(file) : error;
   } finally {
     for (const context of contexts) {
       tree.absorb(context.tree);
@@ -75,13 +82,21 @@ export function generateChild(family: Family, tree: Tree, file: string): Child {
   }
 }
 
-/** What it read goes unrecorded, since the only change that will be asked about does not touch that. */
-function bystanderOf(
-  { session, nameOf, namespace, build, touches }: Family,
+/**
+ * A file that is not UTF-8 still gets its Application, which then shows the fault, unless the unreadable bytes may have
+ * changed the release or switched it off.
+ */
+function mayBeMisread(release: Release | undefined, text: string): boolean {
+  return release ? emitJson(release.resource.object).includes(REPLACEMENT_CHARACTER) : namesRelease(text);
+}
+
+/** What the release read goes unrecorded, since the only change that will be asked about does not touch that. */
+function unaffectedApplication(
+  { session, nameOf, namespace, build, touches }: ChildOptions,
   invocation: Invocation & { text: string },
 ): Resource | undefined {
   const { file, text } = invocation;
-  const release = touches && bystanderIn(text, new Context(session, invocation), nameOf, namespace, touches);
+  const release = touches && unaffectedReleaseIn(text, new Context(session, invocation), nameOf, namespace, touches);
   return release && { ...asResource(build(nameOf(release, file), release, file, undefined), release), bystander: true };
 }
 
@@ -93,7 +108,7 @@ function asResource(application: Mapping, { resource }: Release): Resource {
 type Study = { loaded: Loaded; inputs: Inputs } | { loaded?: undefined; why: string };
 
 /** A release that does not load still gets its Application, which then shows the fault. */
-function study({ paths, whyUnannotated, manager }: Family, newContext: () => Context): Study {
+function study({ paths, whyUnannotated, manager }: ChildOptions, newContext: () => Context): Study {
   if (paths === "none" || whyUnannotated) return { why: whyUnannotated ?? "the generator asks for none" };
   try {
     const context = newContext();
@@ -106,19 +121,19 @@ function study({ paths, whyUnannotated, manager }: Family, newContext: () => Con
   }
 }
 
-function childOf(family: Family, tree: Tree, file: string, release: Release, studied: Study): Child {
-  const { paths, policy } = family;
-  const name = family.nameOf(release, file);
+function childOf(options: ChildOptions, tree: Tree, file: string, release: Release, studied: Study): Child {
+  const { paths, policy } = options;
+  const name = options.nameOf(release, file);
   const events: Event[] = [];
 
   const { declared, shortfall }: Declaration = paths === "none"
     ? {}
     : studied.loaded
-    ? declare(file, studied.inputs, sourceOverrideNames(name, family.namespace), paths, tree)
+    ? declare(file, studied.inputs, sourceOverrideNames(name, options.namespace), paths, tree)
     : unannotated(studied.why);
   if (shortfall) events.push({ topic: "annotation", subject: name, message: shortfall });
 
-  let object = family.build(name, release, file, declared);
+  let object = options.build(name, release, file, declared);
   if (release.override) {
     const { application, outcomes } = applyOverride(object, release.override, policy);
     object = application;

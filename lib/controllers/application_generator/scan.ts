@@ -1,16 +1,15 @@
 import { fail, type Place } from "../../base/fault.ts";
 import { countNewlines } from "../../base/text.ts";
 import { findRelease, type Release } from "../../load/release.ts";
-import { bearingOn } from "../../load/template/bearing.ts";
-import { findTags, mayHaveTags } from "../../load/template/tags.ts";
-import { renderTemplate } from "../../load/template/template.ts";
-import { mentions } from "../../load/template/tokens.ts";
+import { namesUsedBy, tagsAffecting } from "../../load/template/affecting.ts";
+import { mayHaveTags, parseTemplate } from "../../load/template/parse.ts";
+import { renderParsed, renderTemplate } from "../../load/template/template.ts";
 import { type Manager, reconcilerFor, refuseUnhandled } from "../../manager/manager.ts";
 import { type Document, type Source, splitDocuments } from "../../manifest/document.ts";
 import { isMeantForNyl } from "../../manifest/nyl_api.ts";
 import { placeOf, type Resource, resourcesIn } from "../../manifest/resource.ts";
+import { mayHideRelease, mentionsNyl, namesRelease, upToLastMention } from "../../manifest/text_heuristics.ts";
 import type { Context } from "../../project/context.ts";
-import { mayHideRelease, mentionsNyl, namesRelease, upToLastMention } from "./clues.ts";
 
 /**
  * The NylRelease of a file, as its own render will see it. Faults elsewhere in the file are left for that render to
@@ -28,7 +27,9 @@ export function scanFile(file: string, text: string, context: () => Context, man
   try {
     source = renderTemplate(file, text, context());
   } catch (error) {
-    if (written.length > 0 || documents.some((document) => mayHideRelease(document.text, manager))) throw error;
+    if (written.length > 0 || documents.some((document) => mayHideRelease(document.text, kindsOf(manager)))) {
+      throw error;
+    }
     return undefined;
   }
   return find(source);
@@ -42,17 +43,17 @@ function scanDocument(
 ): Release | undefined {
   const { file, text } = source;
   if (!mayHaveTags(text.slice(0, offset + length))) return find(source);
-  const tags = findTags(text);
-  const bearing = bearingOn(text, tags, offset, offset + length);
-  const secret = bearing.direct.find(({ tokens }) => mentions(tokens, "secrets"));
+  const template = parseTemplate(text);
+  const affecting = tagsAffecting(template, offset, offset + length);
+  const secret = affecting.direct.find((tag) => namesUsedBy(tag).includes("secrets"));
   if (secret) refuseSecret({ file, line: countNewlines(text, 0, secret.start) + 1 });
   try {
-    return find(renderTemplate(file, bearing.text, context(), bearing.tags));
+    return find(renderParsed(file, affecting.template, context()));
   } catch (error) {
-    if (bearing.tags.length === tags.length) throw error;
+    if (affecting.template.tags.length === template.tags.length) throw error;
     try {
       // A block may have taken away a separator, and so joined the document to tags that were left as text.
-      return find(renderTemplate(file, text, context(), tags));
+      return find(renderParsed(file, template, context()));
     } catch {
       throw error;
     }
@@ -63,12 +64,12 @@ function scanDocument(
 function releaseIn(source: Source, written: string, context: () => Context, manager: Manager): Release | undefined {
   const resources: Resource[] = [];
   let suspicion: unknown;
-  for (const document of splitDocuments(source).filter(({ text }) => mentionsNyl(text))) {
+  for (const document of splitDocuments({ ...source, inRepository: true }).filter(({ text }) => mentionsNyl(text))) {
     try {
       resources.push(...resourcesIn(document));
     } catch (error) {
       if (namesRelease(document.text)) throw error;
-      if (mayHideRelease(document.text, manager)) suspicion ??= error;
+      if (mayHideRelease(document.text, kindsOf(manager))) suspicion ??= error;
     }
   }
   const release = findRelease(resources);
@@ -80,6 +81,10 @@ function releaseIn(source: Source, written: string, context: () => Context, mana
   if (suspicion) throw suspicion;
   const stray = resources.find(({ object }) => isMeantForNyl(object) && !reconcilerFor(manager, object, context()));
   return stray && refuseUnhandled(manager, stray);
+}
+
+function kindsOf({ reconcilers }: Manager): (string | undefined)[] {
+  return reconcilers.map(({ kind }) => kind?.kind);
 }
 
 /** The scan has no key, so it cannot know what a release would be if that depended on a secret. */

@@ -10,11 +10,11 @@ import { SHORT_COMMIT } from "../../source/git/revision.ts";
 import type { Tree } from "../../source/tree.ts";
 import { applicationBuilder } from "./application.ts";
 import { findCandidates } from "./candidates.ts";
-import { type Family, generateChild } from "./child.ts";
+import { type ChildOptions, generateChild } from "./child.ts";
 import type { GeneratorSource, GeneratorSpec } from "./schema.ts";
 
 /** One generator, checked and ready for its sources. */
-export interface Generator extends Pick<Family, "nameOf" | "policy"> {
+export interface Generator extends Pick<ChildOptions, "nameOf" | "policy"> {
   name?: string;
   /** Its name, or else its place. */
   label: string;
@@ -63,13 +63,14 @@ async function generateFromTree(
   const tell = (file: string, message: string): void => observe?.({ topic: "file", subject: file, message });
   const files = findCandidates(tree, source, spec.allowEmpty ?? false, (path, why) => tell(path, `skipped: ${why}`));
 
-  const family = { ...familyOf(generator, source, work), touches: focus && await focus };
+  const options = { ...childOptionsOf(generator, source, work), touches: focus && await focus };
   // A digest, because it is hashed again for each file.
-  const key = revisits && `child\0${host.sha256(emitJson([name, spec, source, family.pluginEnv, !family.touches]))}\0`;
+  const key = revisits &&
+    `child\0${host.sha256(emitJson([name, spec, source, options.pluginEnv, !options.touches]))}\0`;
   const generated = await mapAllInterruptibly(files, (file) => {
     const { application, events } = key
-      ? tree.remember(key + file, (view) => generateChild(family, view, file))
-      : generateChild(family, tree, file);
+      ? tree.remember(key + file, (view) => generateChild(options, view, file))
+      : generateChild(options, tree, file);
     if (observe) {
       tell(
         file,
@@ -85,7 +86,11 @@ async function generateFromTree(
   return applications;
 }
 
-function familyOf({ spec, nameOf, policy }: Generator, source: GeneratorSource, { context, manager }: Work): Family {
+function childOptionsOf(
+  { spec, nameOf, policy }: Generator,
+  source: GeneratorSource,
+  { context, manager }: Work,
+): ChildOptions {
   const handed = Object.entries({ ...context.variables.inherited, ...source.pluginEnv });
   const pluginEnv = Object.fromEntries(handed.sort(([a], [b]) => compareText(a, b)));
   const isShort = SHORT_COMMIT.test(source.targetRevision ?? "");

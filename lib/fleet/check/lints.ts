@@ -1,12 +1,63 @@
+import { type Mapping, valueAt } from "../../base/data.ts";
 import type { Fault } from "../../base/fault.ts";
-import { countNewlines } from "../../base/text.ts";
+import { countNewlines, lineAt, startsOfLines } from "../../base/text.ts";
+import { WAY_OUT } from "../../load/template/ownership.ts";
+import { parseTemplate } from "../../load/template/parse.ts";
 import { placeOfLine } from "../../manifest/document.ts";
+import { repeatedKeyFaults } from "../../manifest/resource.ts";
+import { Context } from "../../project/context.ts";
 import type { RenderedMember } from "../render_fleet.ts";
 import { type Finding, warnings } from "./finding.ts";
 
 /** The likely mistakes in one Application that renders. */
 export function lintsOf(member: RenderedMember): Finding[] {
-  return warnings("leftover-variable", leftoverVariables(member));
+  return [
+    ...warnings("leftover-variable", leftoverVariables(member)),
+    ...warnings("bare-value", bareValues(member)),
+    ...warnings("repeated-key", repeatedKeys(member)),
+  ];
+}
+
+function repeatedKeys({ unit: { loaded }, resources }: RenderedMember): Fault[] {
+  const repeating = [...loaded?.resources ?? [], ...resources].filter(({ repeatsKey }) => repeatsKey);
+  return [...new Map(repeating.map((it) => [it.document, it])).values()].flatMap((resource) =>
+    repeatedKeyFaults(resource).map((fault) =>
+      resource.origin ? { ...fault, message: `in ${resource.origin}: ${fault.message}` } : fault
+    )
+  );
+}
+
+/** Each `{{ domain }}` that is left for another program, though there is a `values.domain`. */
+function bareValues({ unit: { loaded } }: RenderedMember): Fault[] {
+  const withBraces = loaded?.resources.filter(({ document }) => document.text.includes("{{")) ?? [];
+  return [...new Set(withBraces.map(({ document }) => document.source.file))].flatMap((file) => {
+    const { invocation, session } = loaded!.context;
+    const text = (file === invocation.file && invocation.text) || invocation.tree.view().text(file);
+    const { foreign } = parseTemplate(text);
+    if (foreign.length === 0) return [];
+    // A context of its own, since what a lint reads is no input of the Application.
+    const values = valuesOf(new Context(session, invocation));
+    const lines = startsOfLines(text);
+    return foreign.flatMap(({ expression, start }) => {
+      const { written } = expression;
+      if (!/^[\w.]+$/.test(written) || valueAt(values, written.split(".")) === undefined) return [];
+      return [{
+        file,
+        line: lineAt(lines, start),
+        message: `{{ ${written} }} is left as it is, though values.${written} is set`,
+        hint: `To put the value there, write {{ values.${written} }}.\n${WAY_OUT}`,
+      }];
+    });
+  });
+}
+
+function valuesOf(context: Context): Mapping {
+  try {
+    return context.values();
+  } catch {
+    // A release that reads no value renders whatever state nyl.toml is in.
+    return {};
+  }
 }
 
 /** What envsubst would have replaced, and nyl leaves as it is. */

@@ -2,6 +2,7 @@ import { PLUGIN_NAME } from "../../argocd/plugin.ts";
 import type { Fault } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { MANIFEST_NAME } from "../../load/load.ts";
+import { holdsPlainManifests } from "../../manifest/text_heuristics.ts";
 import { childOf, dirOf, sortPaths } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
 import type { Member } from "../walk.ts";
@@ -28,6 +29,5 @@ export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] 
 
 /** Not a release that is switched off, a generator, a root Application, or another tool's settings. */
 function isPlainManifest(text: string): boolean {
-  return /^[\s{]*"?apiVersion"?\s*:/m.test(text) && /^\s*"?kind"?\s*:(?!\W*Kustomization\b)/m.test(text) &&
-    !/NylRelease|ApplicationGenerator/.test(text) && !text.includes(PLUGIN_NAME);
+  return holdsPlainManifests(text) && !text.includes(PLUGIN_NAME);
 }

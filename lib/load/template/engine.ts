@@ -3,96 +3,129 @@ import { Environment, initSync } from "minijinja-js/dist/web/minijinja_js.js";
 import { type Mapping, once } from "../../base/data.ts";
 import { Failure, type Fault, faultsOf, messageOf } from "../../base/fault.ts";
 import { LIMITS, MiB } from "../../base/limits.ts";
-import { nearest } from "../../base/nearest.ts";
-import { host } from "../../host/mod.ts";
+import { host, type Meters } from "../../host/mod.ts";
 import { parseYaml } from "../../manifest/parse_yaml.ts";
-import { ENGINE_FILTERS, FILTERS } from "./filters.ts";
-import { WAYS_OUT } from "./tags.ts";
-import { withMemoryLimit } from "./wasm_limit.ts";
+import { FILTERS, nearestFilter } from "./filters.ts";
 
-/** What a guarded template calls back. */
+/** What a compiled template calls back. */
 export interface Callbacks {
   undefinedAt(step: number, keys: string[]): never;
   secrets(): Mapping;
+  /** Returns the marker for a value, whose JSON is given unless it is text. */
+  print(index: number, text: string, json: string | undefined): string;
+  /** Returns the marker for a tag that is not evaluated. */
+  skip(tag: number): string;
+  toText(skeleton: string): string;
 }
 
-const loadEngine = once(() => initSync({ module: withMemoryLimit(host.templateEngine(), LIMITS.templateMemoryBytes) }));
+/** The units of work that a file has left. Every run of the engine for that file draws on them. */
+export interface Budget {
+  work: number;
+}
 
-let environment: Environment | undefined;
+const PAGE_BYTES = 65536;
+/** What a call out of the engine costs, besides one unit for each character that it takes or gives. */
+const CALLBACK_WORK = 200;
+
 let callbacks: Callbacks;
 /** The faults of the first callback that failed. Thrown through the engine they would wreck it, so they wait here. */
 let pending: Fault[] | undefined;
-
-function safely<A extends unknown[]>(callback: (...args: A) => unknown): (...args: A) => unknown {
-  return (...args) => {
-    try {
-      return callback(...args);
-    } catch (error) {
-      pending ??= faultsOf(error);
-      return 0;
-    }
-  };
-}
 
 function fromEngine(value: unknown): unknown {
   if (value instanceof Map) return Object.fromEntries([...value].map(([key, item]) => [key, fromEngine(item)]));
   return Array.isArray(value) ? value.map(fromEngine) : value ?? null;
 }
 
-function createEnvironment(): Environment {
-  loadEngine();
-  const created = new Environment();
-  created.undefinedBehavior = "strict";
-  created.keepTrailingNewline = true;
-  created.fuel = LIMITS.templateSteps;
-  created.debug = false;
-  created.enablePyCompat();
-  created.removeGlobal("debug");
-  created.addGlobal("__undefined", safely((step: number, keys: string[] = []) => callbacks.undefinedAt(step, keys)));
-  created.addGlobal("__secrets", safely(() => callbacks.secrets()));
+function createEnvironment({ work }: Meters): Environment {
+  const metered = <A extends unknown[]>(callback: (...args: A) => unknown) => (...args: A): unknown => {
+    try {
+      const result = callback(...args);
+      const texts = [...args, result].flat().filter((it) => typeof it === "string");
+      work.value -= texts.reduce((sum, text) => sum + text.length, CALLBACK_WORK);
+      return result;
+    } catch (error) {
+      pending ??= faultsOf(error);
+      work.value -= 1000 * CALLBACK_WORK;
+      return 0;
+    }
+  };
+  const environment = new Environment();
+  environment.undefinedBehavior = "strict";
+  environment.keepTrailingNewline = true;
+  environment.debug = false;
+  environment.enablePyCompat();
+  environment.removeGlobal("debug");
+  // Most give their result in a list, so that the `first` after them stops the engine if they fail.
+  const functions = {
+    __undefined: (step: number, keys: string[] = []) => callbacks.undefinedAt(step, keys),
+    __secrets: () => callbacks.secrets(),
+    __print: (index: number, text: string, json?: string) => [callbacks.print(index, text, json ?? undefined)],
+    __skip: (tag: number) => [callbacks.skip(tag)],
+  };
+  for (const [name, it] of Object.entries(functions)) environment.addGlobal(name, metered(it as () => unknown));
+  environment.addFilter("__text", metered((skeleton: string) => [callbacks.toText(skeleton)]));
   for (const [name, filter] of Object.entries(FILTERS)) {
-    created.addFilter(name, safely((value: unknown) => filter(fromEngine(value))));
-    created.addFilter(`__${name}`, safely((json: string) => [filter(parseYaml(json).value)]));
+    // The first is for `map("quote")`, which names a filter while the template runs.
+    environment.addFilter(name, metered((...args: unknown[]) => filter(...args.map(fromEngine))));
+    const fromJson = (json: string, args: string = "[]"): unknown[] => [
+      filter(parseYaml(json).value, ...parseYaml(args).value as unknown[]),
+    ];
+    environment.addFilter(`__${name}`, metered(fromJson));
   }
-  return created;
+  return environment;
 }
 
-/** Renders a guarded template that stands in `file`. */
-export function runEngine(file: string, template: string, variables: Mapping, given: Callbacks): string {
-  environment ??= createEnvironment();
-  callbacks = given;
+const engine = once(() => {
+  const exports = initSync({ module: host.templateEngine() as BufferSource });
+  const { memory, __wbindgen_add_to_stack_pointer: moveStack } = exports;
+  const meters = exports as unknown as Meters;
+  meters.work.value = LIMITS.templateWork;
+  meters.pages.value = memory.buffer.byteLength / PAGE_BYTES;
+  meters.maxPages.value = LIMITS.templateMemoryBytes / PAGE_BYTES;
+  const environment = createEnvironment(meters);
+
+  // The stack grows down from here, and all of the engine's state lies above.
+  const [stackTop, pages] = [moveStack(0), meters.pages.value];
+  const fresh = new Uint8Array(memory.buffer.slice(stackTop, pages * PAGE_BYTES));
+  /** Puts the engine back as it was at first. That mends it after a trap, and gives each template the same limits. */
+  function reset(work: number): void {
+    meters.work.value = LIMITS.templateWork;
+    moveStack(stackTop - moveStack(0));
+    new Uint8Array(memory.buffer).set(fresh, stackTop);
+    meters.pages.value = pages;
+    meters.work.value = work;
+  }
+  return { environment, meters, reset };
+});
+
+/** Renders a compiled template. A fault has a line if the engine knows it. */
+export function runEngine(file: string, source: string, variables: Mapping, budget: Budget, given: Callbacks): string {
+  const { environment, meters, reset } = engine();
+  reset(budget.work);
+  [callbacks, pending] = [given, undefined];
   let stop: Fault | undefined;
   try {
-    const output = environment.renderStr(template, variables);
+    const output = environment.renderStr(source, variables);
     if (!pending) return output;
   } catch (error) {
-    stop = explain(error);
+    stop = explain(error, meters);
+  } finally {
+    budget.work = meters.work.value;
   }
-  const faults = pending ?? [stop!];
-  pending = undefined;
-  throw new Failure(faults.map((fault) => fault.file ? fault : { ...fault, file, line: stop?.line }));
+  throw new Failure((pending ?? [stop!]).map((fault) => fault.file ? fault : { ...fault, file, line: stop?.line }));
 }
 
-function explain(error: unknown): Fault {
-  // Later lines would quote the template.
-  const [, what, line] = /^(.*?)(?: \(in <string>:(\d+)\))?$/m.exec(messageOf(error))!;
+function explain(error: unknown, { work }: Meters): Fault {
+  if (work.value < 0) {
+    return { message: `the template takes more than ${LIMITS.templateWork / 1e6} million steps of the engine` };
+  }
+  // Later lines would quote the template. Only a trap has no line.
+  const [, message, line] = /^(.*?)(?: \(in <string>:(\d+)\))?$/m.exec(messageOf(error))!;
   if (line === undefined) {
-    // Only a trap has no line, and it leaves the environment locked.
-    environment = undefined;
-    return {
-      message: `the template needs more than ${LIMITS.templateMemoryBytes / MiB} MiB of memory, or nests too deeply`,
-    };
+    const limit = LIMITS.templateMemoryBytes / MiB;
+    return { message: `the template needs more than ${limit} MiB of memory, or nests too deeply` };
   }
-  const message = what.includes("out of fuel") ? `the template takes more than ${LIMITS.templateSteps} steps` : what;
-  return { message, line: Number(line), hint: hintFor(what) };
-}
-
-function hintFor(what: string): string | undefined {
-  if (what.startsWith("syntax error")) return WAYS_OUT;
-  const filter = /^unknown filter: filter (\w+)/.exec(what)?.[1];
-  if (filter === undefined) return undefined;
-  const names = [...Object.keys(FILTERS), ...ENGINE_FILTERS];
-  // Helm's b64enc and sha256sum are too far from ours to pass for typos.
-  const meant = nearest(filter, names) ?? names.find((it) => it.startsWith(filter) || filter.startsWith(it));
-  return meant && `Did you mean "${meant}"?`;
+  const filter = /^unknown filter: filter (\w+)/.exec(message)?.[1];
+  const meant = filter && nearestFilter(filter);
+  return { message, line: Number(line), hint: meant && `Did you mean "${meant}"?` };
 }

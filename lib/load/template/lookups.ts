@@ -1,9 +1,14 @@
 import { own } from "../../base/data.ts";
 import type { Context } from "../../project/context.ts";
+import { type Expression, isFilter, textIn } from "./expression.ts";
 import { FILTERS } from "./filters.ts";
-import { type Link, linksAt, tokenCount } from "./links.ts";
-import { MAX_PRINTED_LENGTH, onlyPrint } from "./prints.ts";
-import { replaceTags, type Tag } from "./tags.ts";
+import { type PrintedValues, untyped } from "./printed.ts";
+import { replaceSpans, type Template } from "./tree.ts";
+import { givesYaml, readsVariable } from "./types.ts";
+
+/** Longer text is left to the engine, which counts the work that it takes. */
+const MAX_LENGTH = 1000;
+const VARIABLES = new Set(["env"]);
 
 /** The value of one of a template's global names, secrets aside. `key` is the part of it that is used, if known. */
 export function globalValue(context: Context, name: string, key: string | undefined): unknown {
@@ -15,42 +20,47 @@ export function globalValue(context: Context, name: string, key: string | undefi
 }
 
 /**
- * Renders a file whose tags only look up simple values, as `values.db.port` and `env.NYL_BRANCH | slug` do. Starting
- * the engine would be a third of such a release's time. Undefined for any other file, and for one with a fault.
+ * The skeleton of a file whose tags only look up simple values, as `values.db.port` and `env.NYL_BRANCH | slug` do.
+ * Starting the engine would be a third of such a release's time. Undefined for any other file, and for one with a
+ * fault, of which the engine will say what it is and where.
  */
-export function renderLookups(text: string, tags: readonly Tag[], context: Context): string | undefined {
-  if (!onlyPrint(tags)) return undefined;
+export function skeletonOfLookups(
+  { text, tags }: Template,
+  context: Context,
+  values: PrintedValues,
+): string | undefined {
   const printed: string[] = [];
   try {
     for (const tag of tags) {
-      const value = lookUp(tag, context);
+      if (tag.type !== "print" || tag.open !== "{{" || tag.close !== "}}") return undefined;
+      const { expression, inComment } = tag;
+      const value = inComment ? text.slice(tag.start, tag.end) : lookUp(expression, context);
       if (!isSimple(value)) return undefined;
-      printed.push(String(value));
+      if (inComment) printed.push(values.add({ text: String(value), skipped: tag }));
+      else if (givesYaml(expression)) printed.push(String(value));
+      else if (typeof value !== "string") printed.push(values.add({ text: String(value), yaml: String(value) }));
+      else printed.push(values.add(readsVariable(expression, VARIABLES) ? untyped(value) : { text: value }));
     }
   } catch {
-    // The engine's way will say what is wrong, and on which line.
     return undefined;
   }
-  return replaceTags(text, tags, printed);
+  return replaceSpans(text, tags, (_, index) => printed[index]);
 }
 
-function lookUp({ tokens }: Tag, context: Context): unknown {
-  const links = linksAt(tokens, 1, true);
-  if (1 + tokenCount(links) !== tokens.length) return undefined;
-  const key = links[0]?.type === "key" ? links[0].name : undefined;
-  return links.reduce(follow, globalValue(context, tokens[0].text, key));
-}
-
-function follow(value: unknown, { type, name, tokens, bracket }: Link): unknown {
-  if (name === undefined) return undefined;
-  // In `ports.0` the key is a number, which no mapping has.
-  if (type === "key") return bracket || tokens[1].type === "name" ? own(value, name) : undefined;
-  const isOurs = type === "filter" && !bracket && Object.hasOwn(FILTERS, name);
-  return isOurs && isSimple(value) ? FILTERS[name](value) : undefined;
+/** Undefined if the expression is more than a lookup, or finds nothing. */
+function lookUp(expression: Expression, context: Context, usedKey?: string): unknown {
+  if (expression.type === "name") return globalValue(context, expression.name, usedKey);
+  if (expression.type === "key") {
+    const key = textIn(expression.key);
+    return key === undefined ? undefined : own(lookUp(expression.subject, context, key), key);
+  }
+  if (!isFilter(expression, ...Object.keys(FILTERS)) || expression.args.length > 0) return undefined;
+  const subject = lookUp(expression.subject, context);
+  return isSimple(subject) ? FILTERS[expression.name](subject) : undefined;
 }
 
 /** Whether it is short, and JavaScript writes it as the engine would. */
 function isSimple(value: unknown): boolean {
-  if (typeof value === "string") return value.length <= MAX_PRINTED_LENGTH && value.isWellFormed();
+  if (typeof value === "string") return value.length <= MAX_LENGTH && value.isWellFormed();
   return typeof value === "boolean" || (Number.isSafeInteger(value) && !Object.is(value, -0));
 }

@@ -1,62 +1,108 @@
 import { fail } from "../../base/fault.ts";
-import { guardExpression, type Guarding } from "./guard.ts";
-import { splitAtCommas, type Token } from "./tokens.ts";
+import {
+  type Expression,
+  parseExpression,
+  parseFilter,
+  parseFilters,
+  parseOperation,
+  type Part,
+} from "./expression.ts";
+import type { Tokens } from "./tokens.ts";
 
-const indexOf = (tokens: readonly Token[], ...texts: string[]): number => {
-  const index = tokens.findIndex(({ text }) => texts.includes(text));
-  return index === -1 ? tokens.length : index;
-};
+/** The inside of a `{% %}`. */
+export interface Statement {
+  /** All that follows the keyword. */
+  parts: Part[];
+  /** The names that it gives a value. `{% set ns.total = 1 %}` gives none. */
+  binds: string[];
+  /** For `filter`, and for `set` without `=`: what is made of the block's text, which goes by the name `BODY`. */
+  ofBody?: Expression;
+}
 
-/** How many tokens at the start of a statement declare names, rather than use them. */
-function declarationLength(tokens: readonly Token[]): number {
-  switch (tokens[0]?.text) {
-    case "for":
-      return indexOf(tokens, "in");
-    case "set":
-      return indexOf(tokens, "=", "|");
-    case "macro":
-      return 3;
-    case "call":
-      return tokens[1]?.text === "(" ? 2 : 1;
-    case "block":
-    case "endblock":
-      return tokens.length;
-    default:
-      return 1;
+export const BODY = "__body";
+
+const OPENERS = ["if", "for", "with", "macro", "call", "filter", "block", "autoescape"];
+const OTHER_FILES = ["include", "import", "from", "extends"];
+
+/** Whether a word starts one of Jinja's statements. */
+export function isKeyword(word: string): boolean {
+  return [...OPENERS, ...OTHER_FILES, "set", "raw", "else", "elif", "do"].includes(word.replace(/^end/, ""));
+}
+
+export function opensBlock(keyword: string, statement: Statement | undefined): boolean {
+  return OPENERS.includes(keyword) || statement?.ofBody !== undefined;
+}
+
+/** Reads a statement whose keyword has been taken. */
+export function parseStatement(keyword: string, tokens: Tokens): Statement {
+  const statement: Statement = { parts: [], binds: [] };
+  const { parts, binds } = statement;
+  const body: Expression = { type: "name", name: BODY, written: "the block" };
+
+  /** Reads names such as `a, (b, c)` or `ns.total`. */
+  function readTargets(...until: string[]): void {
+    while (tokens.peek() && !tokens.isAt(...until)) {
+      const { type, text } = tokens.take();
+      if (type === "name" && !tokens.isAt(".") && parts.at(-1) !== ".") binds.push(text);
+      parts.push(text);
+    }
   }
-}
 
-/** The names that a statement binds. */
-export function namesBoundBy(tokens: readonly Token[]): string[] {
-  return namesIn(tokens.slice(1, tokens[0]?.text === "with" ? undefined : declarationLength(tokens)));
-}
+  function readParameters(): void {
+    parts.push(tokens.expect("("));
+    tokens.list(")", () => {
+      const { text } = tokens.take("name");
+      binds.push(text);
+      parts.push(text, ...tokens.skip("=") ? ["=", parseExpression(tokens)] : [], ",");
+    });
+    parts.push(")");
+  }
 
-/** The names in a list such as `a, (b, c), d = 1`. An attribute, as in `ns.total`, is not one. */
-function namesIn(tokens: readonly Token[]): string[] {
-  return splitAtCommas(tokens).flatMap((part) => part.slice(0, indexOf(part, "=", ".")))
-    .flatMap(({ text, inner }) => inner ? namesIn(inner) : [text]);
-}
-
-/** The text of a statement, with the references in its expressions guarded. */
-export function guardStatement(tokens: readonly Token[], guarding: Guarding): string {
-  const keyword = tokens[0]?.text;
-  if (["include", "import", "from", "extends"].includes(keyword)) {
+  if (OTHER_FILES.includes(keyword)) {
     fail(`a template cannot ${keyword === "from" ? "import" : keyword} another`, {
       hint: "List the other file under spec.include in the NylRelease.",
     });
   }
-  const length = declarationLength(tokens);
-  const declaration = tokens.slice(0, length).map((token) => declare(token, guarding)).join(" ");
-  if (keyword !== "filter") return ` ${declaration}${guardExpression(tokens.slice(length), guarding)}`;
-  // What follows `filter` is the rest of a pipeline.
-  return ` filter ${guardExpression([{ type: "operator", text: "|" }, ...tokens.slice(1)], guarding).slice(2)}`;
-}
-
-/** A name being declared, or a bracket of them, in which only defaults are expressions. */
-function declare({ text, inner }: Token, guarding: Guarding): string {
-  if (text !== "(" || !inner) return text;
-  const parts = splitAtCommas(inner).map(([name, ...rest]) =>
-    declare(name, guarding) + guardExpression(rest, guarding)
-  );
-  return `(${parts.join(", ")})`;
+  switch (keyword) {
+    case "for":
+      readTargets("in");
+      binds.push("loop");
+      parts.push(tokens.expect("in"), parseOperation(tokens));
+      if (tokens.skip("if")) parts.push("if", parseExpression(tokens));
+      if (tokens.skip("recursive")) parts.push("recursive");
+      break;
+    case "set":
+      readTargets("=", "|");
+      if (tokens.skip("=")) parts.push("=", parseExpression(tokens));
+      else statement.ofBody = parseFilters(tokens, body, 0);
+      break;
+    case "with":
+      while (tokens.peek()) {
+        readTargets("=");
+        parts.push(tokens.expect("="), parseExpression(tokens));
+      }
+      break;
+    case "filter":
+      statement.ofBody = parseFilters(tokens, parseFilter(tokens, body, 0, false), 0);
+      break;
+    case "macro":
+      readTargets("(");
+      readParameters();
+      binds.push("caller");
+      break;
+    case "call":
+      if (tokens.isAt("(")) readParameters();
+      parts.push(parseExpression(tokens));
+      break;
+    case "if":
+    case "elif":
+    case "autoescape":
+    case "do":
+      parts.push(parseExpression(tokens));
+      break;
+    default:
+      // The engine knows which of the others exist, and where they may stand.
+      while (tokens.peek()) parts.push(tokens.take().text);
+  }
+  return statement;
 }

@@ -1,86 +1,125 @@
 import { once } from "../../base/data.ts";
-import { fail, Failure, formatFault, messageOf } from "../../base/fault.ts";
-import { LIMITS, MiB } from "../../base/limits.ts";
+import { fail, Failure, faultsOf } from "../../base/fault.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
-import { host } from "../../host/mod.ts";
 import type { Source } from "../../manifest/document.ts";
+import { escapeUnprintable } from "../../manifest/emit_yaml.ts";
 import type { Context } from "../../project/context.ts";
-import { assemble, originsOf } from "./assemble.ts";
-import { compile, type Compiled } from "./compile.ts";
-import { runEngine } from "./engine.ts";
-import { renderLookups } from "./lookups.ts";
-import { renderPrints } from "./prints.ts";
-import { findTags, type Tag } from "./tags.ts";
+import { assemble, compile } from "./compile.ts";
+import { type Budget, runEngine } from "./engine.ts";
+import { editsFor, skeletonLines } from "./insert.ts";
+import { skeletonOfLookups } from "./lookups.ts";
+import { originsOf } from "./markers.ts";
+import { WAY_OUT } from "./ownership.ts";
+import { parseTemplate } from "./parse.ts";
+import { PrintedValues, untyped } from "./printed.ts";
+import { type Print, replaceSpans, type Template } from "./tree.ts";
 import { hintForUndefined } from "./undefined_name.ts";
 
-/** Without these, a template's work is bounded by its length and the limit on memory. */
-const MAY_RUN_LONG = /^\{%[-+]? (for|set|with|macro|call) |\*|range/;
+/** How the engine prints one of its functions, or a macro. */
+const FUNCTION = /^(?:minijinja\w*::|<macro )/;
 
-/** Renders a file as a Jinja template. `tags` may be fewer than it has; the others are then plain text. */
-export function renderTemplate(
-  file: string,
-  text: string,
-  context: Context,
-  tags: readonly Tag[] = findTags(text),
-): Source {
-  if (tags.length === 0) return { file, text };
-  const template = once(() => prepare(file, text, tags, context));
-  const output = renderLookups(text, tags, context) ?? template().render();
-  if (output.length > text.length + LIMITS.templateGrowth) {
-    fail(`the template adds more than ${LIMITS.templateGrowth / MiB} MiB of text`, { file });
+/** One file on its way from a template to YAML. */
+interface Rendering {
+  file: string;
+  template: Template;
+  context: Context;
+  /** The tags that are written in a YAML comment, and are printed outside one. */
+  needed: Set<Print>;
+}
+
+/** Renders a file of the repository as a Jinja template. */
+export function renderTemplate(file: string, text: string, context: Context): Source {
+  return renderParsed(file, parseTemplate(text), context);
+}
+
+/**
+ * Renders in two steps. The tags give a skeleton, in which a marker stands for each printed value, and then each
+ * value is written in the way that its place in the YAML needs.
+ */
+export function renderParsed(file: string, template: Template, context: Context): Source {
+  if (template.tags.length === 0) return { file, text: template.text, inRepository: true };
+  const rendering: Rendering = { file, template, context, needed: new Set() };
+  const budget = { work: LIMITS.templateWork };
+  for (;;) {
+    const values = new PrintedValues(template.text.length);
+    try {
+      const source = renderOnce(rendering, values, budget);
+      if (values.missed.size === 0) return source;
+    } catch (error) {
+      if (values.missed.size === 0) throw withWayOut(error, file);
+    }
+    rendering.needed = rendering.needed.union(values.missed);
   }
+}
+
+function renderOnce(rendering: Rendering, values: PrintedValues, budget: Budget): Source {
+  const { file, template, context, needed } = rendering;
+  const lookedUp = needed.size === 0 ? skeletonOfLookups(template, context, values) : undefined;
+  const skeleton = lookedUp ?? skeletonFromEngine(rendering, values, budget, false);
+
   // Lines are wanted only for a fault, and are then found by rendering again.
   const origins = once((): number[] => {
     try {
-      return originsOf(template().renderMarked());
+      const unused = new PrintedValues(template.text.length);
+      return originsOf(skeletonFromEngine(rendering, unused, { work: LIMITS.templateWork }, true));
     } catch {
-      // The marks went through a filter that could not take them.
+      // The line markers took the template past a limit.
       return [];
     }
   });
-  return { file, text: output, originalLine: (line) => origins()[line - 1] ?? line, secret: context.holdsSecrets };
-}
-
-/** A file that is ready for the engine. */
-interface Template {
-  render(): string;
-  /** With the marks that `originsOf` reads. */
-  renderMarked(): string;
-}
-
-function prepare(file: string, text: string, tags: readonly Tag[], context: Context): Template {
-  const compiled = compile(file, text, tags, context);
-  const { namesSecrets } = compiled;
-  const mayRunLong = compiled.tags.some((tag) => MAY_RUN_LONG.test(tag));
-  const evaluate = (template: string): string => execute(file, text, template, compiled, context);
-  const run = (marked: boolean): string => {
-    const template = assemble(text, tags, compiled.tags, marked);
-    // Waiting for a key service is not the template's doing.
-    const patience = context.session.decrypt && namesSecrets ? 12 : 1;
-    return mayRunLong ? within(LIMITS.templateSeconds * patience, file, () => evaluate(template)) : evaluate(template);
-  };
+  const templateLine = (inSkeleton: number): number => origins()[inSkeleton] ?? inSkeleton + 1;
+  const edits = editsFor(skeleton, values, (error, offset) => {
+    throw new Failure(faultsOf(error, { file, line: templateLine(countNewlines(skeleton, 0, offset)) }));
+  });
+  const lines = once(() => skeletonLines(skeleton, edits));
   return {
-    render: () => (mayRunLong || namesSecrets ? undefined : renderPrints(text, tags, compiled, evaluate)) ?? run(false),
-    renderMarked: () => run(true),
+    file,
+    text: replaceSpans(skeleton, edits, ({ text }) => text),
+    originalLine: (line) => templateLine(lines()[line - 1] ?? line - 1),
+    secret: context.holdsSecrets,
+    inRepository: true,
   };
 }
 
-function execute(file: string, text: string, template: string, compiled: Compiled, context: Context): string {
-  return runEngine(file, template, compiled.variables, {
+function skeletonFromEngine(rendering: Rendering, values: PrintedValues, budget: Budget, withLines: boolean): string {
+  const { file, template, context, needed } = rendering;
+  const { code, variables, steps, prints, bound } = compile(file, template, context, needed);
+  return runEngine(file, assemble(template, code, withLines), variables, budget, {
     secrets: () => context.secrets(),
+    toText: (skeleton) => values.toText(skeleton),
     undefinedAt(index, siblings) {
-      const step = compiled.steps[index];
-      const hint = hintForUndefined(step, siblings, compiled.bound, context);
-      fail(`${step.written} is undefined`, { file, line: countNewlines(text, 0, step.offset) + 1, hint });
+      const step = steps[index];
+      const hint = hintForUndefined(step, siblings, bound, context);
+      fail(`${step.written} is undefined`, { file, line: countNewlines(template.text, 0, step.offset) + 1, hint });
+    },
+    skip(index) {
+      const skipped = template.tags[index] as Print;
+      return values.add({ text: template.text.slice(skipped.start, skipped.end), skipped });
+    },
+    print(index, text, json) {
+      const { written, isUntyped } = prints[index];
+      if (json === undefined) {
+        return values.add(isUntyped ? untyped(values.toText(text)) : { text: values.toText(text) });
+      }
+      if (json === "null") {
+        fail(`${written} is ${text}, which cannot be printed`, {
+          hint: `Write ${written} | default(..., true), or ${written} | toyaml for YAML's null.`,
+        });
+      }
+      if (FUNCTION.test(text)) fail(`${written} is a function, which cannot be printed`);
+      return values.add({ text, yaml: escapeUnprintable(json) });
     },
   });
 }
 
-function within(seconds: number, file: string, work: () => string): string {
-  const overrun = { file, message: `the template takes more than ${seconds} s` };
-  try {
-    return host.withDeadline(seconds * 1000, formatFault(overrun), work);
-  } catch (error) {
-    throw messageOf(error) === formatFault(overrun) ? new Failure([overrun]) : error;
-  }
+/** Any tag with a fault may be another program's, so each such fault says how to keep nyl away from it. */
+function withWayOut(error: unknown, file: string): Failure {
+  return new Failure(
+    faultsOf(error, { file }).map((fault) =>
+      fault.file !== file || fault.line === undefined
+        ? fault
+        : { ...fault, hint: fault.hint ? `${fault.hint}\n${WAY_OUT}` : WAY_OUT }
+    ),
+  );
 }

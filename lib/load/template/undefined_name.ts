@@ -1,9 +1,7 @@
 import { didYouMean } from "../../base/nearest.ts";
 import type { Context } from "../../project/context.ts";
-import type { Step } from "./guard.ts";
-import { WAYS_OUT } from "./tags.ts";
-
-const GLOBALS = ["values", "env", "profile", "secrets"];
+import { GLOBALS } from "./ownership.ts";
+import type { Step } from "./strict.ts";
 
 /** What to do about an undefined name. It may list names, and never shows a value. */
 export function hintForUndefined(step: Step, siblings: string[], bound: Set<string>, context: Context): string {
@@ -13,7 +11,7 @@ export function hintForUndefined(step: Step, siblings: string[], bound: Set<stri
     : `Give it a value, or write ${written} | default(...).`;
   if (key === undefined) return fallback;
   if (parent === undefined) {
-    return `${didYouMean(key, [...GLOBALS, ...bound]) ?? `A template sees ${GLOBALS.join(", ")}.`} ${WAYS_OUT}`;
+    return didYouMean(key, [...GLOBALS, ...bound]) ?? `A template sees ${GLOBALS.join(", ")}.`;
   }
   if (parent === "env" && !bound.has(parent)) {
     if (Object.hasOwn(context.invocation.pluginEnv, `ARGOCD_ENV_${key}`)) {

@@ -42,7 +42,7 @@ Deno.test("every release that would be lost is listed, and nothing is printed", 
     "items": [{ ...release("x"), items: [] }, "items is an unknown field"],
     "twice": [[release("x"), release("y")], "a second NylRelease"],
     "joined": [text + configMap("a"), 'the key "apiVersion" is repeated'],
-    "latin1": [Uint8Array.from(`# caf\xe9\n${text}`, (it) => it.charCodeAt(0)), "is not UTF-8"],
+    "latin1": [Uint8Array.from(text.replace("name: x", "name: caf\xe9"), (it) => it.charCodeAt(0)), "is not UTF-8"],
     "utf16": [new Uint8Array(Uint16Array.from(text, (it) => it.charCodeAt(0)).buffer), "is not UTF-8"],
   };
   const broken = Object.entries(cases).map(([name, [content]]) => [`apps/${name}.yaml`, content]);

@@ -66,7 +66,7 @@ Deno.test("a release that reaches a chart in a roundabout way is still affected 
   const it = fleet({
     ...chart("charts/web"),
     "apps/printed/nyl.toml": `[profile.default.values]\nmore = ${JSON.stringify(user)}\n`,
-    "apps/printed/r.yaml": [release("printed"), "{{ values.more }}"],
+    "apps/printed/r.yaml": [release("printed"), "{{ values.more | safe }}"],
     "apps/escaped/r.yaml": [release("escaped"), user.replace(/nyl(\..*)/, '"n\\x79l$1"')],
     "apps/aliased/nyl.toml": '[project]\ncomponents_search_paths = ["/charts"]\naliases = {"x.test/v1/Web" = "web"}\n',
     "apps/aliased/r.yaml": [release("aliased"), { apiVersion: "x.test/v1", kind: "Web", metadata: { name: "x" } }],

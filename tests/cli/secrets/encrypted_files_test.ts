@@ -81,7 +81,7 @@ Deno.test("ciphertext that nyl cannot decrypt is refused, with or without the ke
     "own.yaml": helmChart("a", "./own"),
     "cut.yaml": (await encrypt(secret("s"), ...ONLY_DATA)).replace(/^sops:[^]*/m, ""),
     "kind.yaml": await encrypt(configMap("c", "a: b")),
-    "signed.yaml": await encrypt(secret("s{{ 1 + 1 }}"), ...ONLY_DATA),
+    "signed.yaml": await encrypt(secret("s{{ profile }}"), ...ONLY_DATA),
     "bytes.enc": await encrypt({ password: PASSWORD }, "--input-type", "binary", "--output-type", "binary"),
     "binary.yaml": helmChart("a", "./own", { valueFiles: ["bytes.enc"] }),
   });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ENGINE_FILTERS } from "../../../lib/load/template/filters.ts";
+import { FILTER_NAMES } from "../../../lib/load/template/filters.ts";
 import { failed } from "../../support/nyl.ts";
 import { configMap, folder } from "../../support/repo.ts";
 import { faultsIn, PROJECT } from "../../support/templates.ts";
@@ -28,7 +28,7 @@ Deno.test("an undefined name is an error with its line and the nearest name, whe
   ];
   return assertFaults([...expressions.map((it) => `{{ ${it} }}`), ...statements].map((it) => [
     `# one\n{{ [\n1] }}\n${it.replace("X", "values.domian")}`,
-    /^4: values\.domian is undefined\n {2}Did you mean "domain"\?$/,
+    /^4: values\.domian is undefined\n {2}Did you mean "domain"\?\n {2}If the braces .* \{% raw %\} .*$/,
   ]));
 });
 
@@ -43,7 +43,7 @@ Deno.test("the error says which step is undefined, and what to do", () =>
     ["{% if false %}{% set a = 1 %}{% endif %}{{ a | upper }}", /^1: a is undefined/],
     ["{{ values.users[0].nmae | upper }}", /values\.users\[0\]\.nmae is undefined\s+Did you mean "name"/],
     ["{{ values.hosts[3] | upper }}", /values\.hosts\[3\] is undefined/],
-    ["{{ values.empty | first | upper }}", /values\.empty\|first is undefined/],
+    ["{{ values.empty | first | upper }}", /values\.empty \| first is undefined/],
     ...[
       ...["map(attribute='nmae')", "selectattr('nmae')", "rejectattr('nmae', 'eq', 1)", "groupby('nmae')"],
       ...["sort(reverse=true, attribute='nmae')", "unique(attribute='nmae')", "groupby(attribute='nmae')"],
@@ -56,7 +56,7 @@ Deno.test("the error says which step is undefined, and what to do", () =>
     ["{{ env.NYL_CLUSTRE }}", /Did you mean "NYL_CLUSTER"/],
     ["{{ env.NYL_CACHE_DIR }}", /env\.NYL_CACHE_DIR is undefined/],
     ["{{ env.NYL_A }}", /prefix doubled/],
-    ['legend: "{{pod}}"', /pod is undefined.*\{% raw %\}.*# nyl: raw/s],
+    ['legend: "{{pod}} in {{ profile }}"', /pod is undefined.*\{% raw %\}/s],
   ], { env: { NYL_CLUSTER: "a", ARGOCD_ENV_ARGOCD_ENV_NYL_A: "1" } }));
 
 Deno.test("slips and bad syntax are errors at their line", () =>
@@ -115,10 +115,10 @@ Deno.test("runaway templates are refused under a cap on memory and processor tim
     "much output": ["{% for a in range(40) %}{{ 'x' * 1000000 }}{% endfor %}", /adds more than 32 MiB/],
     "deep brackets": [`{{ ${"[".repeat(100_000)} }}`, /not closed/],
     "many tags that do not close": [`${"{{ .a /* '\" ".repeat(200_000)}{{ .a }}`, /not closed/],
-    "many foreign ones that do not": [`${"{{ .a ".repeat(200_000)}{{ nope }}`, /nope is undefined/],
+    "many foreign ones that do not": [`${"{{ .a ".repeat(200_000)}{{ nope | upper }}`, /nope is undefined/],
     "a long reference": [`{{ x${".a".repeat(100_000)} }}`, /too long/],
     "many attribute filters": [`{{ []${" | map(attribute='a')".repeat(90)} }}`, /too long/],
-    "a sum that uses no fuel": ["{{ ([1] * 10 ** 9) | sum }}", /^a\.yaml: the template takes more than 5 s/],
+    "one long filter": ["{{ ([1] * 10 ** 9) | sum }}", /^a\.yaml: the template takes more than 200 million steps/],
   };
   const wrapper = ["prlimit", "--cpu=20", "--data=4000000000"];
   await Promise.all(
@@ -138,6 +138,6 @@ Deno.test("runaway templates are refused under a cap on memory and processor tim
 });
 
 Deno.test("each filter that a hint may name exists", async () => {
-  const faults = await faultsIn([...ENGINE_FILTERS, "nope"].map((name) => `{{ 1 | ${name} }}`));
+  const faults = await faultsIn([...FILTER_NAMES, "nope"].map((name) => `{{ profile | ${name} }}`));
   assert.deepEqual(faults.filter((it) => it.includes("unknown filter")), faults.slice(-1));
 });

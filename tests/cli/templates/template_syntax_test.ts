@@ -156,7 +156,7 @@ Deno.test("text that cannot be Jinja is left alone, beside a tag or not", async 
   ];
   await assertPrints(texts.flatMap((text) => [[text, text], [`{{ values.port }}${text}`, `8080${text}`]]));
   await assertPrints([["{{ .a } {{ values.port }}", "{{ .a } 8080"]]);
-  await assertPrints([["${{{ 'HOME' }}} { {{- 1 }}}", "${HOME} {1}"]]);
+  await assertPrints([["${{{ values.db.host }}} { {{- 1 }}}", "${pg} {1}"]]);
 });
 
 Deno.test("# nyl: raw on the first line turns templating off", async () => {

@@ -1,6 +1,4 @@
-import type { Manager } from "../../manager/manager.ts";
-
-// What can be told from text that has not been templated, or that cannot be parsed. A comment does not count.
+// Guesses at what a text holds, for text that has not been templated or that cannot be parsed.
 
 const MENTION = /n(?:yl|iklasrosenstein)/gi;
 const RELEASE_KIND = /^[^#\n]*kind["']?\s*(?::\s*)?["']?nyl\W?rel/im;
@@ -22,14 +20,27 @@ export function upToLastMention(text: string): string {
   return end === -1 ? text : text.slice(0, end + 1);
 }
 
+/** Whether a line outside a comment gives the kind NylRelease, or something close to it. */
 export function namesRelease(text: string): boolean {
   return RELEASE_KIND.test(text);
 }
 
-/** Whether a document is one of Nyl's and does not plainly say that it is of another kind. */
-export function mayHideRelease(text: string, manager: Manager): boolean {
+/** Whether a document is one of Nyl's and does not plainly say that it is of one of `otherKinds`. */
+export function mayHideRelease(text: string, otherKinds: readonly (string | undefined)[]): boolean {
   if (!NYL_API.test(text)) return false;
   const [kind, ...more] = Array.from(text.matchAll(PLAIN_KIND), (match) => match[1]);
   if (kind === undefined || more.length > 0) return true;
-  return !COMPONENTS_API.test(text) && !manager.reconcilers.some((it) => it.kind?.kind === kind);
+  return !COMPONENTS_API.test(text) && !otherKinds.includes(kind);
+}
+
+/** A NylRelease names Nyl twice. More may be a chart, a generator or an Application, and so may an escape or a tag. */
+export function mayHoldMoreThanRelease(text: string): boolean {
+  const signs = text.match(/nyl|\\[xuU\n]|![!<]/gi) ?? [];
+  return signs.length > 2 || signs.some((sign) => sign.length < 3);
+}
+
+/** Whether a file holds manifests, and is not a release, a generator or a kustomization. */
+export function holdsPlainManifests(text: string): boolean {
+  return /^[\s{]*"?apiVersion"?\s*:/m.test(text) && /^\s*"?kind"?\s*:(?!\W*Kustomization\b)/m.test(text) &&
+    !/NylRelease|ApplicationGenerator/.test(text);
 }

@@ -17,7 +17,7 @@ const allowances = new WeakMap<object, { values: number; characters: number }>()
  * Finishes a parsed document: replaces the marks, applies `<<` in the order that Kubernetes does, and expands aliases
  * into copies, within limits.
  */
-export function settle(document: unknown, length: number, file: object): unknown {
+export function expandAliases(document: unknown, length: number, file: object): unknown {
   const left = cached(allowances, file, () => ({ values: LIMITS.aliasValues, characters: LIMITS.fileBytes }));
   // A document pays for what it spells out itself, whatever those before it have used up.
   left.values = Math.max(left.values, 0) + length;
@@ -36,7 +36,9 @@ export function settle(document: unknown, length: number, file: object): unknown
     const result: Mapping = {};
     for (const [key, child] of Object.entries(value)) {
       left.characters -= key.length;
-      if (key === "[object Object]") fail("a mapping stands where a key should", { hint: "Quote text that has {{." });
+      if (key === "[object Object]") {
+        fail("a mapping stands where a key should", { hint: "Put quotes around text that starts with {{." });
+      }
       if (!key.startsWith(MARK)) put(result, key, visit(child, depth + 1));
       else if (key.startsWith(MERGE_MARK)) mergeInto(result, visit(child, depth + 1), value);
       else fail("a key is null or not a finite number", { hint: "Put quotes around it." });

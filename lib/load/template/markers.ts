@@ -1,0 +1,32 @@
+// A tag does not print its value, but a marker that stands for it. The text with markers, the skeleton, thus has the
+// YAML structure that the author wrote. A marker starts with NUL, which no file that nyl reads can hold.
+
+const VALUE_MARKER = /\0\uFDD0(\d+)\uFDD0/g;
+const LINE_MARKER = /\0\uFDD1(\d+)\uFDD1/g;
+
+/** Stands for the value with that index. */
+export function marker(index: number): string {
+  return `\0\uFDD0${index}\uFDD0`;
+}
+
+export function markersIn(text: string, from: number, to: number): { index: number; start: number; end: number }[] {
+  return Array.from(
+    text.slice(from, to).matchAll(VALUE_MARKER),
+    (match) => ({ index: Number(match[1]), start: from + match.index, end: from + match.index + match[0].length }),
+  );
+}
+
+/** Says which line of the template printed what follows. Only a render that has to place a fault prints these. */
+export function lineMarker(line: number): string {
+  return `\0\uFDD1${line}\uFDD1`;
+}
+
+export function withoutLineMarkers(text: string): string {
+  return text.replace(LINE_MARKER, "");
+}
+
+/** For each line of a skeleton with line markers, the line of the template that it came from. */
+export function originsOf(skeleton: string): number[] {
+  let origin = 1;
+  return skeleton.split("\n").map((line) => origin = Number(line.matchAll(LINE_MARKER).next().value?.[1] ?? origin));
+}

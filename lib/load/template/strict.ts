@@ -1,0 +1,255 @@
+// The engine's strict mode lets an undefined value through filters, `~` and comparisons, and never says which name it
+// was. So an expression is written out again for the engine, with a test at each step that may find nothing:
+//
+//   user.name | upper   becomes   required(required(user)["name"]) | upper
+//
+// where `required` stands for Jinja that calls `__undefined` with the number of the step.
+
+import { own } from "../../base/data.ts";
+import { fail } from "../../base/fault.ts";
+import { type Argument, type Call, type Expression, isFilter, type Key, type Part, textIn } from "./expression.ts";
+import { ENGINE_FUNCTIONS, FILTERS, FILTERS_WITH_ARGUMENTS } from "./filters.ts";
+import { givesYaml } from "./types.ts";
+
+/** One step of a reference that may turn out undefined. */
+export interface Step {
+  /** As the user wrote it, up to and including this step. */
+  written: string;
+  /** The same for the step before, unless this is the first. */
+  parent?: string;
+  /** Undefined if it is computed. */
+  key?: string;
+  /** Whether the key is missing from an item of the list `parent`. */
+  inItem?: boolean;
+}
+
+/** What an expression needs to know of the template around it. */
+export interface Scope {
+  /** The names that the template's statements bind. */
+  bound: ReadonlySet<string>;
+  /** Whether a name may hold part of a skeleton, which takes a macro, a block or a recursive loop. */
+  holdsSkeletons: boolean;
+  /** Registers a step, and returns the number by which the engine will report it. */
+  register(step: Step): number;
+  /** Hands a global to the engine, or only `key` of it, and returns its value. Secrets are not known in advance. */
+  global(name: string, key: string | undefined): unknown;
+}
+
+/** What becomes of an expression's value. */
+export interface Use {
+  /** Whether it may be undefined, as before `default`. */
+  optional?: boolean;
+  /** Whether it is printed or passed on whole. Markers in it then stay, where any other use gets plain text. */
+  passedOn?: boolean;
+  /** The key that is looked up in it. */
+  lookup?: Expression;
+}
+
+const MAY_FIND_NOTHING = ["first", "last", "min", "max", "attr"];
+/** The filters that leave markers as they are, and so can be applied before the values are put in. */
+const KEEP_MARKERS = ["indent", "trim", "safe", "default", "d"];
+/** The filters that look at an attribute of each item, and whether its name may also be their first argument. */
+const ATTRIBUTE_FILTERS = new Map<string, "first" | "named">([
+  ["selectattr", "first"],
+  ["rejectattr", "first"],
+  ["groupby", "first"],
+  ["map", "named"],
+  ["sort", "named"],
+  ["unique", "named"],
+]);
+/** In order, with their defaults. The engine takes them only by position. */
+const INDENT_PARAMETERS = [["width", "4"], ["first", "false"], ["blank", "false"]];
+const MAX_PATH_LENGTH = 200;
+const MAX_REPEATED_LENGTH = 64 * 1024;
+
+/** The engine's code for an expression. Any key or filter can follow it without brackets. */
+export function strict(expression: Expression, scope: Scope, use: Use = {}): string {
+  switch (expression.type) {
+    case "literal":
+      // The code of a tag has to stay on one line.
+      return expression.written.replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\n/gs, (part) => (
+        part === "\n" ? " " : part.replaceAll("\n", "\\n")
+      ));
+    case "name":
+      return variable(expression.name, scope, use);
+    case "key":
+      return lookup(expression, scope, use);
+    case "compound":
+      return `(${strictParts(expression.parts, scope)})`;
+    case "conditional": {
+      const { then, condition, otherwise } = expression;
+      const branch = (it: Expression): string => strict(it, scope, { passedOn: use.passedOn });
+      return `(${branch(then)} if ${strict(condition, scope)}${otherwise ? ` else ${branch(otherwise)}` : ""})`;
+    }
+    case "filter":
+      return filter(expression, scope, use);
+    case "call": {
+      const code = strictCall(expression, scope);
+      return !callsMacro(expression) ? code : use.passedOn ? `(${code}|safe)` : `(${code}|string|__text|first)`;
+    }
+    case "method": {
+      const { subject, name, args } = expression;
+      const code = strict(subject, scope);
+      // The engine has Python's `get` only without a fallback.
+      if (name !== "get" || args.length !== 2) return `${code}.${name}${argumentList(args, scope)}`;
+      return `(${code}[${strict(args[0].value, scope)}]|default(${strict(args[1].value, scope)}))`;
+    }
+    default: {
+      const { type, subject, name, args } = expression;
+      const code = strict(subject, scope, { optional: name === "defined" || name === "undefined" });
+      return `(${code} is ${type === "test" ? "" : "not "}${name}${argumentList(args, scope)})`;
+    }
+  }
+}
+
+export function strictParts(parts: readonly Part[], scope: Scope, use: Use = {}): string {
+  return parts.map((part) => typeof part === "string" ? part : strict(part, scope, use)).join(" ");
+}
+
+/** A call and nothing around it, as `{% call %}` needs it. */
+export function strictCall(call: Call, scope: Scope): string {
+  const { subject, args } = call;
+  const callee = subject.type === "name" ? subject.name : strict(subject, scope);
+  return callee + argumentList(args, scope, { passedOn: callsMacro(call) });
+}
+
+function callsMacro({ subject }: Call): boolean {
+  return subject.type === "name" && !ENGINE_FUNCTIONS.includes(subject.name);
+}
+
+function argumentList(args: readonly Argument[], scope: Scope, use: Use = {}): string {
+  const prefix = (name: string | undefined): string => !name ? "" : name[0] === "*" ? name : `${name}=`;
+  return `(${args.map(({ name, value }) => prefix(name) + strict(value, scope, use)).join(", ")})`;
+}
+
+/** Evaluates `code` only once, so that nested references stay linear. `parent` supplies the names for a hint. */
+function required(code: string, step: number, parent?: string): string {
+  const siblings = parent === undefined ? "" : `, ${parent}|list if ${parent} is mapping else []`;
+  // `__undefined` reports the fault, and `._` on its result stops the engine.
+  return `([${code}]|select("defined")|list or __undefined(${step}${siblings})._)[0]`;
+}
+
+/** Code that is about to stand twice, which a chain of filters could otherwise double again and again. */
+function repeatable(code: string): string {
+  if (code.length > MAX_REPEATED_LENGTH) fail("the expression is too long", { hint: "Split it with {% set %}." });
+  return code;
+}
+
+function variable(name: string, scope: Scope, { optional, passedOn, lookup }: Use): string {
+  const isBound = scope.bound.has(name);
+  if (name === "secrets" && isBound) fail('"secrets" cannot be the name of a variable');
+  // Secrets are fetched while rendering, so that a branch that is not taken needs no key.
+  if (name === "secrets") return "__secrets()";
+  if (scope.global(name, textIn(lookup)) !== undefined && !isBound) return name;
+  // A function of the engine is there to be called. As a value, its name is as undefined as any other.
+  const code = ENGINE_FUNCTIONS.includes(name) && !isBound ? "__nothing" : name;
+  // `valeus.port | default(80)` is a typo, whereas `values.db.port | default(80)` may lack any later step.
+  const tested = optional && !lookup ? code : required(code, scope.register({ written: name, key: name }));
+  return isBound && scope.holdsSkeletons && !passedOn
+    ? `(${name}|__text|first if ${name} is safe else ${tested})`
+    : tested;
+}
+
+function lookup(expression: Key, scope: Scope, { optional }: Use): string {
+  const { subject, key, written } = expression;
+  const parent = strict(subject, scope, { optional, lookup: key });
+  const code = `${optional && subject.type !== "name" ? `(${parent}|default({}))` : parent}[${strict(key, scope)}]`;
+  if (optional || knownValue(expression, scope) !== undefined) return code;
+  return required(code, scope.register({ written, parent: subject.written, key: textIn(key) }), pathOf(subject));
+}
+
+/** The value of a reference, if that is known before rendering, which saves testing it. */
+function knownValue(expression: Expression, scope: Scope, usedKey?: string): unknown {
+  if (expression.type === "name") {
+    return scope.bound.has(expression.name) ? undefined : scope.global(expression.name, usedKey);
+  }
+  const key = expression.type === "key" ? textIn(expression.key) : undefined;
+  return key === undefined ? undefined : own(knownValue((expression as Key).subject, scope, key), key);
+}
+
+/** The code of a short reference that consists of plain keys, without its tests. */
+function pathOf(expression: Expression): string | undefined {
+  if (expression.type === "name") return expression.name === "secrets" ? "__secrets()" : expression.name;
+  if (expression.type !== "key" || expression.written.length > MAX_PATH_LENGTH) return undefined;
+  const { subject, key } = expression;
+  const parent = (key.type === "name" || key.type === "literal") && !key.written.includes("\n") && pathOf(subject);
+  return parent ? `${parent}[${key.written}]` : undefined;
+}
+
+function filter(written: Call, scope: Scope, use: Use): string {
+  const call = withDefaultsNested(written);
+  const { subject, name, args } = call;
+  const isDefault = isFilter(call, "default", "d");
+  const passedOn = use.passedOn && KEEP_MARKERS.includes(name);
+  // A chain of filters needs no brackets of its own, which the engine allows only so many of.
+  let code = allHaveAttribute(strict(subject, scope, { optional: isDefault, passedOn }), call, scope);
+  if (subject.type === "filter" && code.endsWith(" )")) code = code.slice(1, -2);
+
+  if (Object.hasOwn(FILTERS, name)) code = ownFilter(code, call, scope);
+  else if (name === "indent") code += `|indent(${indentArguments(args, scope)})`;
+  else code += `|${name}${argumentList(args, scope, { passedOn: passedOn && isDefault })}`;
+  // The engine's `split` gives something that has no length, and its `escape` something that passes for YAML.
+  if (name === "split") code += "|list";
+  else if (name === "escape" || name === "e") code = `(${code} ~ "")`;
+
+  // The engine's mark for text that needs no escaping is ours for YAML. It follows the text through names and calls.
+  if (givesYaml(call)) {
+    code += name === "map" ? '|map("safe")' : ["list", "sort", "unique"].includes(name) ? "" : "|safe";
+  } else if (name === "trim" && passedOn && subject.type === "call" && callsMacro(subject)) code += "|safe";
+  else if (name === "trim" && passedOn && subject.type === "name" && scope.bound.has(subject.name)) {
+    code = `[${code}]|map("safe" if ${subject.name} is safe else "string")|first`;
+  }
+  if (!MAY_FIND_NOTHING.includes(name) || use.optional) return `(${code} )`;
+  return required(code, scope.register({ written: call.written, parent: subject.written }));
+}
+
+/** Turns `x | default(a) | default(b)` into `x | default(a | default(b))`, so that `a` may be undefined too. */
+function withDefaultsNested(outer: Call): Call {
+  const inner = outer.subject;
+  if (!isFilter(outer, "default", "d") || !isFilter(inner, "default", "d") || inner.args.length !== 1) return outer;
+  const [{ value }] = inner.args;
+  // With a second argument the outer default also replaces a value that is defined, and so has to stay.
+  if (outer.args.length > 1 && isFilter(value, "default", "d")) return outer;
+  const nested = { ...inner, args: [{ value: { ...outer, subject: value } }] };
+  return outer.args.length > 1 ? { ...outer, subject: nested } : withDefaultsNested(nested);
+}
+
+/**
+ * A call of one of nyl's filters. It takes JSON, the one form in which null and large integers reach it intact, and
+ * gives a list unless it fails, so that `first` stops the engine at that line.
+ */
+function ownFilter(code: string, { name, args }: Call, scope: Scope): string {
+  if (args.length === 0) return `${code}|tojson|__${name}|first`;
+  if (!FILTERS_WITH_ARGUMENTS.includes(name)) fail(`${name} takes no arguments`);
+  const [named, others] = [args.filter((it) => it.name), args.filter((it) => !it.name)];
+  const all = others.map(({ value }) => strict(value, scope));
+  if (named.length > 0) all.push(`dict${argumentList(named, scope)}`);
+  return `${code}|tojson|__${name}([${all.join(", ")}]|tojson)|first`;
+}
+
+function indentArguments(args: readonly Argument[], scope: Scope): string {
+  const unknown = args.find(({ name }, at) => name ? !INDENT_PARAMETERS.some(([it]) => it === name) : at > 2);
+  if (unknown) fail("indent takes only width, first and blank");
+  return INDENT_PARAMETERS.map(([parameter, fallback], position) => {
+    const given = args.find(({ name }, at) => name ? name === parameter : at === position);
+    return given ? strict(given.value, scope) : fallback;
+  }).join(", ");
+}
+
+/** Tests that each item of the list `code` has the attribute that a filter takes from it, unless the filter copes. */
+function allHaveAttribute(code: string, { subject, name, args }: Call, scope: Scope): string {
+  if (!ATTRIBUTE_FILTERS.has(name)) return code;
+  const named = (it: string): Expression | undefined => args.find((argument) => argument.name === it)?.value;
+  const attribute = named("attribute") ?? (ATTRIBUTE_FILTERS.get(name) === "first" ? args[0]?.value : undefined);
+  if (!attribute || named("default") || /^(un)?defined$/.test(textIn(args[1]?.value) ?? "")) return code;
+
+  const [key, parent] = [textIn(attribute), subject.written];
+  const step = scope.register({
+    written: `${key ?? attribute.written} of an item in ${parent}`,
+    parent,
+    key,
+    inItem: true,
+  });
+  const lacking = `${repeatable(code)}|map(attribute=${strict(attribute, scope)})|select("undefined")|list`;
+  return `(__undefined(${step}, ${code}|select("mapping")|first|default({})|list)._ if ${lacking} else ${code})`;
+}
