@@ -72,7 +72,9 @@ export function selfContainedSchema(path: string, files: Files): string | undefi
   function resolve(reference: string, { file, base }: Node): Node | undefined {
     const url = urlAt(reference, base);
     const known = url && named.get(`${url.document}#${url.fragment}`);
-    const relative = /^(?:file:(?:\/\/)?)?([^/:#][^:#]*)(?:#|$)/.exec(reference)?.[1];
+    // A chart that publishes its schemas may refer to its own files by their URLs.
+    const written = reference.replace(new RegExp(`^${RegExp.escape(base.replace(/[^/]*$/, ""))}`), "");
+    const relative = /^(?:file:(?:\/\/)?)?([^/:#][^:#]*)(?:#|$)/.exec(written)?.[1];
     const other = relative && tryResolve(dirOf(file), relative);
     if (known || !other || !files.has(other)) return known;
     if (!takenIn.has(other)) {

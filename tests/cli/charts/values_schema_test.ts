@@ -18,6 +18,7 @@ for (const program of ["helm", "helm4"]) {
       plain: integer,
       pointer: { $ref: "#/$defs/a%20b~1c" },
       inFile: { $ref: "schemas/all.json#/definitions/n" },
+      byUrl: { $ref: `${server.url}/schemas/n.json` },
       byId: { $ref: `${server.url}/embedded.json` },
       not: { allOf: [integer], not: url },
       either: { oneOf: [{ $ref: "#/$defs/far" }, integer], allOf: [integer] },
@@ -62,7 +63,7 @@ for (const program of ["helm", "helm4"]) {
     const faults = failed(await fleet.nyl(["render", "bad.yaml"], { env })).split("helm cannot render").slice(1);
     assert.deepEqual(
       faults.map((text) => Object.keys(properties).filter((key) => text.includes(`'/${key}'`))),
-      Array(3).fill(["plain", "pointer", "inFile", "byId", "not", "either"]),
+      Array(3).fill(["plain", "pointer", "inFile", "byUrl", "byId", "not", "either"]),
     );
     assert.deepEqual(server.requests, []);
   });
