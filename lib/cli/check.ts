@@ -1,13 +1,9 @@
 import { checkFleets } from "../fleet/check/check.ts";
 import { CHECK_FORMATS, formatChecked } from "../fleet/check/format.ts";
-import type { Preview } from "../fleet/preview.ts";
-import { findUpwards, readProjectFile } from "../project/project.ts";
-import { PROJECT_FILE } from "../project/project_file.ts";
-import { PROFILE_VARIABLE } from "../project/variables.ts";
+import { deployableProfiles, everyProfile } from "../fleet/profiles.ts";
 import { changesSince } from "../source/git/changes.ts";
-import { dirOf } from "../source/paths.ts";
 import { type Command, UsageError } from "./command.ts";
-import { type Cluster, FLEET_FLAGS, fleetCall, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
+import { fleetCall, requireWorkingTree, REVIEW_FLAGS, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 
 export const command: Command = {
@@ -16,14 +12,14 @@ export const command: Command = {
   description: "Exits with 1 if there is an error. Secrets are never decrypted. nyl validate is the same command.",
   flags: {
     "base": { value: "REV", help: "Also refuse to remove what that Git revision had and is still referenced" },
-    "all-profiles": { help: "Check once for each profile in nyl.toml" },
+    "all-profiles": { help: "Check every profile even if one is chosen, and fail for one that is not covered" },
     "strict": { short: "s", help: "Exit with 1 for warnings too" },
     "output": { short: "o", choices: CHECK_FORMATS, help: "The format; github writes workflow annotations" },
     ...WATCH_FLAG,
-    ...FLEET_FLAGS,
+    ...REVIEW_FLAGS,
   },
   examples: [
-    "nyl check bootstrap/apps.yaml --all-profiles",
+    "nyl check bootstrap/apps.yaml",
     "nyl check bootstrap/apps.yaml --base origin/main -o github",
     "nyl check bootstrap/apps.yaml --watch",
   ],
@@ -31,29 +27,20 @@ export const command: Command = {
     if (call.has("all-profiles") && call.has("profile")) {
       throw new UsageError("--all-profiles and --profile cannot be combined");
     }
-    const { preview: first, clusters } = fleetCall(call, { freshRenders: true });
+    const { preview: first, roots } = fleetCall(call, { freshRenders: true });
     const base = call.text("base");
     return runOnPreviews(call, first, async (preview) => {
       const changes = base === undefined
         ? undefined
         : await changesSince(preview.tree.store.root, base, preview.session.env);
-      const runs = clusters().flatMap((cluster) =>
-        call.has("all-profiles") ? inEachProfile(cluster, preview) : cluster
-      );
-      const checked = await checkFleets(preview, runs, changes);
+      const profilesOf = call.has("all-profiles") ? everyProfile : deployableProfiles;
+      const checked = await checkFleets(preview, roots().map((root) => profilesOf(preview, root)), changes);
+      const hasErrors = checked.findings.some(({ severity }) => severity === "error");
+      // A root that does not render may never have come to its own sources.
+      if (!hasErrors) requireWorkingTree(call, preview);
       call.log.progress("");
       print(formatChecked(checked, call.text("output")!, call.log.redact));
-      return Number(checked.findings.some(({ severity }) => severity === "error" || call.has("strict")));
+      return Number(hasErrors || (call.has("strict") && checked.findings.length > 0));
     });
   },
 };
-
-function inEachProfile({ name, root }: Cluster, { tree }: Preview): Cluster[] {
-  const view = tree.view();
-  const file = findUpwards(view, dirOf(root.file), [PROJECT_FILE]);
-  const profiles = file === undefined ? [] : [...readProjectFile(view, file).profiles.keys()];
-  return profiles.length === 0 ? [{ name, root }] : profiles.map((profile) => ({
-    name: name === undefined ? profile : `${name}/${profile}`,
-    root: { ...root, pluginEnv: { ...root.pluginEnv, [PROFILE_VARIABLE]: profile } },
-  }));
-}

@@ -1,11 +1,10 @@
-import { compareFleets } from "../fleet/compare.ts";
-import { diffFleets } from "../fleet/diff.ts";
+import { diffFleet } from "../fleet/diff.ts";
 import { formatReports, REPORT_FORMATS, type Style } from "../report/format.ts";
 import { hasDifferences, type Report } from "../report/report.ts";
 import { changesSince } from "../source/git/changes.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
 import { diffLive, LIVE_FLAGS } from "./diff_live.ts";
-import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
+import { fleetCall, requireWorkingTree, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 import { RENDER_FLAGS } from "./render_flags.ts";
 
@@ -21,7 +20,7 @@ export const command: Command = {
     "summary": { help: "Name the objects that differ, without their lines" },
     "exit-code": { help: "Exit with 0 if nothing differs, 1 if something does, and 2 on a failure" },
     ...LIVE_FLAGS,
-    ...FLEET_FLAGS,
+    ...REVIEW_FLAGS,
   },
   examples: [
     "nyl diff bootstrap/apps.yaml --base origin/main",
@@ -31,20 +30,18 @@ export const command: Command = {
   failureStatus: (call) => call.has("exit-code") ? 2 : 1,
   async run(call) {
     const base = call.text("base");
-    const misplaced = Object.keys(base === undefined ? FLEET_FLAGS : LIVE_FLAGS)
+    const misplaced = Object.keys(base === undefined ? REVIEW_FLAGS : LIVE_FLAGS)
       .find((flag) => call.has(flag) && !Object.hasOwn(RENDER_FLAGS, flag));
     if (misplaced) throw new UsageError(`--${misplaced} ${base === undefined ? "needs" : "does not go with"} --base`);
     if (base === undefined) return show(call, [await diffLive(call)]);
 
-    const { preview: first, clusters } = fleetCall(call);
+    const { preview: first, roots } = fleetCall(call);
     return runOnPreviews(call, first, async (preview) => {
-      const runs = clusters();
+      const clusters = roots();
       const changes = changesSince(preview.tree.store.root, base, preview.session.env);
       const reports: Report[] = [];
-      for (const { name: title, root } of runs) {
-        const comparison = await compareFleets(preview, root, changes);
-        reports.push({ title, ...await diffFleets(comparison, base, call.log) });
-      }
+      for (const root of clusters) reports.push(await diffFleet(preview, root, changes, base));
+      requireWorkingTree(call, preview);
       return show(call, reports);
     });
   },

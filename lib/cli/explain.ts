@@ -25,12 +25,13 @@ export const command: Command = {
     if (drawing && application !== undefined) {
       throw new UsageError("-o mermaid draws the whole fleet, not one Application");
     }
-    const { preview: first, clusters } = fleetCall(call);
+    const { preview: first, roots } = fleetCall(call);
 
     return runOnPreviews(call, first, async (preview) => {
       const texts: string[] = [];
       const faults: Fault[][] = [];
-      for (const { name, root } of clusters()) {
+      for (const root of roots()) {
+        const name = root.envFile?.cluster;
         const fleet = await walkFleet(preview, root);
         if (drawing || application !== undefined || fleet.events.length === 0) failIfAny(fleet.faults);
         faults.push(fleet.faults);

@@ -1,4 +1,5 @@
 import { relative, resolve } from "node:path";
+import { heedSignals } from "../base/cleanup.ts";
 import { plural } from "../base/text.ts";
 import { exportFiles, type Published } from "../fleet/export.ts";
 import { type ExportedFile, writeExport } from "../fleet/export_folder.ts";
@@ -33,19 +34,19 @@ export const command: Command = {
     const written = call.text("out");
     if (written === undefined) throw new UsageError("--out is missing");
     const includeSecrets = call.has("include-secrets");
-    const { preview: first, clusters } = fleetCall(call, { decrypt: includeSecrets });
+    const { preview: first, roots } = fleetCall(call, { decrypt: includeSecrets });
     const out = resolve(first.session.cwd, written);
     const published = publishedAt(call, relative(first.tree.store.root, out));
 
     return runOnPreviews(call, first, async (preview) => {
       const files = new Map<string, ExportedFile>();
-      for (const { name = ".", root } of clusters()) {
+      for (const root of roots()) {
+        const dir = root.envFile?.cluster ?? ".";
         const fleet = await walkFleet(preview, root);
         const members = await renderWhole(fleet, call.log);
-        exportFiles(fleet, members, { dir: name, published, includeSecrets }).forEach((it, path) =>
-          files.set(path, it)
-        );
+        exportFiles(fleet, members, { dir, published, includeSecrets }).forEach((it, path) => files.set(path, it));
       }
+      await heedSignals(true);
       const { written: count, removed } = writeExport(out, files);
       call.log.info(`Exported ${plural(files.size, "file")} to ${written}: ${count} written, ${removed} removed.`);
     }, out);

@@ -1,11 +1,13 @@
-import { basename, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import { codeOf, fail, faultsOf } from "../base/fault.ts";
 import { decodeFile } from "../base/text.ts";
 import { createPreview, type Preview } from "../fleet/preview.ts";
-import type { Root } from "../fleet/walk.ts";
+import type { Root } from "../fleet/root.ts";
 import { host } from "../host/mod.ts";
 import type { SessionOptions } from "../project/session.ts";
 import { parseEnvFile } from "../project/variables.ts";
+import { tryResolve } from "../source/paths.ts";
+import type { Tree } from "../source/tree.ts";
 import { type Call, type Flags, UsageError } from "./command.ts";
 import { printFaults } from "./output.ts";
 import { invocationFor, RENDER_FLAGS, sessionFor } from "./render_flags.ts";
@@ -19,17 +21,16 @@ export const FLEET_FLAGS: Flags = {
 
 export const WATCH_FLAG: Flags = { watch: { help: "Keep running, and redo what each change affects" } };
 
-/** One run of a fleet command. */
-export interface Cluster {
-  /** Undefined without `--env-file`. */
-  name?: string;
-  root: Root;
-}
+/** The flags of the commands that judge the working tree. */
+export const REVIEW_FLAGS: Flags = {
+  "remote-sources": { help: "Go on though no source is read from the working tree" },
+  ...FLEET_FLAGS,
+};
 
 export interface FleetCall {
   preview: Preview;
-  /** Reads the variables afresh. */
-  clusters(): Cluster[];
+  /** The root file once for each cluster. Reads the env files afresh. */
+  roots(): Root[];
 }
 
 export function fleetCall(call: Call, options: Partial<SessionOptions> = {}): FleetCall {
@@ -41,12 +42,36 @@ export function fleetCall(call: Call, options: Partial<SessionOptions> = {}): Fl
   if (twice) throw new UsageError(`two --env-file files name the cluster "${twice}"`);
   return {
     preview: createPreview(session, root.tree, call.list("as-revision")),
-    clusters: () =>
-      files.length === 0 ? [{ root }] : files.map((file, index) => {
-        const variables = parseEnvFile(readText(resolve(session.cwd, file), file), file);
-        return { name: names[index], root: { ...root, pluginEnv: { ...variables, ...root.pluginEnv } } };
+    roots: () =>
+      files.length === 0 ? [root] : files.map((file, index) => {
+        const onDisk = resolve(session.cwd, file);
+        const variables = parseEnvFile(readText(onDisk, file), file);
+        return { ...root, envFile: { cluster: names[index], variables, path: pathIn(root.tree, onDisk) } };
       }),
   };
+}
+
+/** The repository path of a file on disk, if the repository holds it. */
+function pathIn(tree: Tree, onDisk: string): string | undefined {
+  const { root } = tree.store;
+  try {
+    // Where links lead counts only if the file itself is not in the repository, since Git tracks the links too.
+    const path = tryResolve(".", relative(root, onDisk)) ?? tryResolve(".", relative(root, host.realPath(onDisk)));
+    return path !== undefined && tree.view().kind(path) === "file" ? path : undefined;
+  } catch {
+    // It is a pipe, or a link that leads out of the repository.
+    return undefined;
+  }
+}
+
+/** Otherwise a repository URL that is not known for this checkout's would make every change pass. */
+export function requireWorkingTree(call: Call, { sources, tree }: Preview): void {
+  if (sources.inWorkingTree || !sources.hasApplications || call.has("remote-sources")) return;
+  fail(`no source was read from the working tree ${tree.store.root}, so changes to releases in it would not show`, {
+    hint: "If a source's URL is this repository, add it as a remote: git remote add argocd URL.\n" +
+      "If the working tree stands for a source's branch, pass --as-revision BRANCH.\n" +
+      "If all the releases do live elsewhere, pass --remote-sources.",
+  });
 }
 
 function readText(path: string, file: string): string {
@@ -68,7 +93,7 @@ export async function runOnPreviews(
     try {
       return await run(preview);
     } finally {
-      for (const [source, place] of preview.elsewhere) {
+      for (const [source, place] of preview.sources.elsewhere) {
         call.log.info(`nyl: ${source} was read from ${place}, not from the working tree`);
       }
     }

@@ -1,4 +1,4 @@
-import { distinctFaults, failIfAny, mapAll } from "../base/fault.ts";
+import { distinctFaults, fail, failIfAny, mapAll } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
 import { findNeeds } from "../fleet/vendor.ts";
 import { prune, store } from "../fleet/vendor_folder.ts";
@@ -19,10 +19,13 @@ export const command: Command = {
   },
   examples: ["nyl vendor bootstrap/apps.yaml", "nyl vendor bootstrap/apps.yaml --update --prune"],
   run(call) {
-    const { preview, clusters } = fleetCall(call);
+    const { preview, roots } = fleetCall(call);
     return runOnPreviews(call, preview, async () => {
-      const roots = clusters().map(({ root }) => root);
-      const { needs, folders, elsewhere } = await findNeeds(preview, roots, call.has("update"));
+      const { needs, folders, elsewhere, notCovered } = await findNeeds(preview, roots(), call.has("update"));
+      notCovered.forEach(call.log.info);
+      if (call.has("prune") && notCovered.length > 0) {
+        fail("--prune could remove what a profile that is not covered needs");
+      }
       const stored = mapAll(needs.values(), (need) => store(preview.tree, need) ?? []).flat().sort();
       failIfAny(distinctFaults(elsewhere));
       const removed = call.has("prune") ? [...folders].sort().flatMap((it) => prune(preview.tree, it, needs)) : [];

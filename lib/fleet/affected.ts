@@ -1,8 +1,13 @@
 import { failIfAny } from "../base/fault.ts";
+import { emitJson } from "../manifest/emit.ts";
+import type { Changes } from "../source/overlay.ts";
 import { touchedBy } from "../source/tree.ts";
-import { changedInputs, type Comparison, isRedefined, type Pair } from "./compare.ts";
+import { changedInputs, compareFleets, type Comparison, findLacks, isRedefined, type Pair } from "./compare.ts";
+import type { Preview } from "./preview.ts";
+import { type Coverage, coverProfiles, deployableProfiles, type Found, type ProfileRun } from "./profiles.ts";
+import { type Root, touchesEnvFile } from "./root.ts";
 import { changedSecretKeys } from "./secrets.ts";
-import type { Fleet, Member } from "./walk.ts";
+import { type Member, walkFleet } from "./walk.ts";
 
 export interface Affected {
   name: string;
@@ -12,8 +17,21 @@ export interface Affected {
   secretKeys?: string[];
 }
 
+/** The Applications of one cluster that a change touches, in any profile that the cluster may have. */
+export function findAffected(
+  preview: Preview,
+  root: Root,
+  change: Promise<Changes> | readonly string[],
+): Promise<Coverage<Affected>> {
+  return coverProfiles(deployableProfiles(preview, root), async (run) => {
+    if (!(change instanceof Promise)) return affectedByPaths(preview, run, change);
+    const comparison = await compareFleets(preview, run, change);
+    return { items: affectedBetween(comparison), lacks: comparison.lacks };
+  }, emitJson);
+}
+
 /** With both states in view. */
-export function affectedBetween({ changed, baseFaults, affected }: Comparison): Affected[] {
+function affectedBetween({ changed, baseFaults, affected }: Comparison): Affected[] {
   return affected.map((pair: Pair): Affected => {
     const members = [pair.before, pair.after].filter((member) => member !== undefined);
     const paths = changedInputs(changed, members.flatMap(({ unit }) => unit.local ? unit.reads() : []));
@@ -26,11 +44,17 @@ export function affectedBetween({ changed, baseFaults, affected }: Comparison): 
 }
 
 /** Knowing only which paths changed, and so assuming the worst of each. */
-export function affectedByPaths(fleet: Fleet, changed: readonly string[]): Affected[] {
-  failIfAny(fleet.faults);
+async function affectedByPaths(
+  preview: Preview,
+  run: ProfileRun,
+  changed: readonly string[],
+): Promise<Found<Affected>> {
+  const { members, faults } = await walkFleet(preview, run.root);
+  failIfAny(faults);
   const touched = touchedBy(changed);
-  const redefining = new Set<Member | undefined>();
-  return fleet.members.flatMap((member): Affected[] => {
+  // The root's parent is undefined, and it is the env file that defines the root.
+  const redefining = new Set<Member | undefined>(touchesEnvFile(run.root, preview.tree, touched) ? [undefined] : []);
+  const items = members.flatMap((member): Affected[] => {
     const { name, unit, parent } = member;
     const reads = unit.local ? [...unit.reads(), ...unit.ownReads] : [];
     // A change to a generator's own file may change every Application below it.
@@ -40,4 +64,5 @@ export function affectedByPaths(fleet: Fleet, changed: readonly string[]): Affec
     if (touched(reads)) return [{ name, reason: "input", paths: changedInputs(changed, reads) }];
     return redefining.has(parent) ? [{ name, reason: "parent", paths: [] }] : [];
   });
+  return { items, lacks: (await findLacks(run, members)).lacks };
 }

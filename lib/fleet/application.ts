@@ -1,6 +1,6 @@
 import { sourceOverrideNames } from "../argocd/path_annotation.ts";
 import { expandEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
-import { isMapping, listAt, type Mapping, merge, own, textAt, valueAt } from "../base/data.ts";
+import { isMapping, listAt, type Mapping, merge, own, textAt, valueAt, withValueAt } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { parseDocument, splitDocuments } from "../manifest/document.ts";
 import { isKind } from "../manifest/identity.ts";
@@ -23,7 +23,22 @@ export function pluginSource(object: KubeObject): Mapping | undefined {
   return namesPlugin(source) ? source as Mapping : undefined;
 }
 
-export function namesPlugin(source: unknown): boolean {
+/**
+ * An Application with several sources, once for each source that nyl renders, as if that were its only one. Argo CD
+ * calls the plugin for each of them on its own. The key is the source's position.
+ */
+export function splitBySource(object: KubeObject): Map<number, KubeObject> {
+  const sources = isApplication(object) ? listAt(object, ["spec", "sources"]) : [];
+  const ours = sources.length > 1 ? [...sources.entries()].filter(([, source]) => namesPlugin(source)) : [];
+  return new Map(ours.map(([index, it]) => [index, withValueAt(object, ["spec", "sources"], [it]) as KubeObject]));
+}
+
+/** Whether nyl renders an Application, or one of its sources. */
+export function usesPlugin(object: KubeObject): boolean {
+  return pluginSource(object) !== undefined || splitBySource(object).size > 0;
+}
+
+function namesPlugin(source: unknown): boolean {
   return textAt(source, ["plugin", "name"]) === PLUGIN_NAME;
 }
 

@@ -1,19 +1,113 @@
 import { cascades } from "../argocd/cascade.ts";
-import { failIfAny, Failure, formatPlace } from "../base/fault.ts";
-import type { Log } from "../base/log.ts";
+import { cached } from "../base/data.ts";
+import { failIfAny, Failure, formatPlace, mapAllInterruptibly } from "../base/fault.ts";
+import { emitJson } from "../manifest/emit.ts";
+import { identityKey, type Scope } from "../manifest/identity.ts";
+import { DEFAULT_PROFILE } from "../project/project.ts";
 import { compareObjects } from "../report/compare.ts";
-import type { Report, Section } from "../report/report.ts";
-import type { Comparison, Pair } from "./compare.ts";
+import type { Change, Report, Section } from "../report/report.ts";
+import { type Changes, overlayStore } from "../source/overlay.ts";
+import { Tree } from "../source/tree.ts";
 import { brokenReferences } from "./broken_references.ts";
-import { ownedBy, type RenderedMember, renderMembers, scopeIn } from "./render_fleet.ts";
+import { compareFleets, type Comparison, type Pair } from "./compare.ts";
+import type { Preview } from "./preview.ts";
+import {
+  coverProfiles,
+  deployableProfiles,
+  type InProfiles,
+  isProfileChosen,
+  labelled,
+  profilesAbove,
+} from "./profiles.ts";
+import { ownedBy, type RenderedMember, renderMembers } from "./render_fleet.ts";
+import type { Root } from "./root.ts";
+import { scopeInFleet } from "./scope.ts";
 import { secretNotes } from "./secrets.ts";
+import { stabilise, type Stabilised } from "./unstable.ts";
 import type { Member } from "./walk.ts";
 
 const ORDER: Section["status"][] = ["removed", "renamed", "added", "changed"];
 
-/** What changes in the rendered fleet. Only the affected Applications are rendered. */
-export async function diffFleets(comparison: Comparison, revision: string, log: Log): Promise<Report> {
-  const { baseFaults, affected } = comparison;
+/** One statement of a report. Profiles that agree on a statement share it. */
+interface Statement {
+  /** The Application that it is about, with its member's key. */
+  about?: Pick<Section, "title" | "status"> & { key: string };
+  change?: Change;
+  note?: string;
+  warning?: string;
+  notCompared?: string;
+}
+
+/** What changes on one cluster since a revision, in any profile that the cluster may have. */
+export async function diffFleet(
+  preview: Preview,
+  root: Root,
+  changes: Promise<Changes>,
+  revision: string,
+): Promise<Report> {
+  const { items, profiles, notCovered } = await coverProfiles(deployableProfiles(preview, root), async (run) => {
+    const comparison = await compareFleets(preview, run, changes);
+    const warning =
+      `${root.envFile?.path} is not in ${revision}, so both sides are rendered with its present variables`;
+    const statements = await statementsOf(comparison, preview, revision);
+    return { items: [...comparison.isEnvFileNew ? [{ warning }] : [], ...statements], lacks: comparison.lacks };
+  }, keyOf);
+  const texts = (kind: "warning" | "notCompared"): string[] =>
+    items.flatMap((it) => it[kind] === undefined ? [] : labelled(it[kind], it.profiles));
+  return {
+    title: root.envFile?.cluster,
+    profiles,
+    sections: [...removedProfiles(preview, root, await changes), ...sectionsOf(items)],
+    warnings: texts("warning"),
+    notCompared: [...notCovered, ...texts("notCompared")],
+  };
+}
+
+/** Two changes are the same if the same lines change in the same place, whatever the profile makes of those around. */
+function keyOf({ change, ...rest }: Statement): string {
+  const lines = change?.lines.filter((line) => !line.startsWith(" "));
+  return emitJson([rest, change && identityKey(change.identity), lines]);
+}
+
+/** An Application has a section for each set of profiles that its changes hold for. */
+function sectionsOf(statements: InProfiles<Statement>[]): Section[] {
+  const byApplication = Map.groupBy(statements.filter(({ about }) => about), ({ about }) => about!.key);
+  const sections = new Map<string, Section>();
+  for (const { about, profiles, change, note } of [...byApplication.values()].flat()) {
+    const { title, status } = about!;
+    const section = cached(
+      sections,
+      emitJson([about, profiles]),
+      () => ({ title, status, profiles, notes: [], changes: [] }),
+    );
+    if (change) section.changes.push(change);
+    if (note) section.notes.push(note);
+  }
+  return [...sections.values()].sort((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+}
+
+/** No render shows that a profile is gone, since none asks for it any more. */
+function removedProfiles(preview: Preview, root: Root, changes: Changes): Section[] {
+  const [was, is] = [Tree.of(overlayStore(preview.tree.store, changes)), preview.tree].map((it) =>
+    profilesAbove(it, root)
+  );
+  const removed = was && is ? [...was.keys()].filter((name) => !is.has(name)) : [];
+  const other = is?.keys().find((name) => name !== DEFAULT_PROFILE);
+  if (removed.length === 0 || isProfileChosen(preview, root, other)) return [];
+  return removed.map((name) => (
+    {
+      title: `profile ${name}`,
+      status: "removed",
+      notes: ["A cluster that still uses it stops rendering."],
+      changes: [],
+    }
+  ));
+}
+
+/** What changes in one profile. Only the affected Applications are rendered. */
+async function statementsOf(comparison: Comparison, { session }: Preview, revision: string): Promise<Statement[]> {
+  const { baseFaults, affected, whole } = comparison;
+  const { log } = session;
   if (baseFaults.length > 0) {
     throw new Failure(baseFaults.map((fault) => ({ ...fault, message: `at ${revision}: ${fault.message}` })));
   }
@@ -23,16 +117,17 @@ export async function diffFleets(comparison: Comparison, revision: string, log: 
   ]);
   failIfAny(current.flatMap(({ faults }) => faults));
 
-  const scope = scopeIn([...earlier, ...current]);
-  const [was, is] = [earlier, current].map((members) => new Map(members.map((member) => [member.key, member])));
+  const scope = await scopeInFleet([...earlier, ...current].flatMap(({ resources }) => resources), whole, log);
+  const [was, is] = await Promise.all([earlier, current].map(async (members) => {
+    const stabilised = await Promise.all(members.map((member) => stabilise(member, session)));
+    return new Map(stabilised.map((member) => [member.key, member]));
+  }));
   const successors = new Map(affected.flatMap(({ before, after }) => before ? [] : [[sourceOf(after!), after!]]));
 
-  const sections = affected.flatMap((pair): Section[] => {
+  const statements = await mapAllInterruptibly(affected, (pair): Statement[] => {
     const { key, name } = pair.after ?? pair.before!;
     const [old, now] = [was.get(key), is.get(key)];
-    const objects = (member: RenderedMember | undefined): ReturnType<typeof ownedBy> =>
-      member ? ownedBy(member, scope) : [];
-    const changes = compareObjects(...withoutShared(objects(old), objects(now)));
+    const changes = changesBetween(old, now, scope);
     const successor = now ? undefined : successors.get(sourceOf(old!));
     const notes = [
       ...now ? [] : removalNotes(old!, successor),
@@ -40,13 +135,28 @@ export async function diffFleets(comparison: Comparison, revision: string, log: 
       ...moveNotes(pair),
       ...secretNotes(pair),
     ];
-    const status = !old ? "added" : now ? "changed" : successor ? "renamed" : "removed";
-    return status === "changed" && changes.length + notes.length === 0 ? [] : [{ title: name, status, notes, changes }];
+    const about = {
+      key,
+      title: name,
+      status: !old ? "added" : now ? "changed" : successor ? "renamed" : "removed",
+    } as const;
+    const said = [...notes.map((note) => ({ about, note })), ...changes.map((change) => ({ about, change }))];
+    const unstable = old && now ? now.unstable.map((it) => ({ notCompared: `${name}: ${it}.` })) : [];
+    return [...said.length === 0 && about.status !== "changed" ? [{ about }] : said, ...unstable];
   });
-  return {
-    sections: sections.sort((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status)),
-    warnings: (await brokenReferences(comparison, log)).map((fault) => `${formatPlace(fault)}: ${fault.message}`),
-  };
+  const broken = await brokenReferences(comparison, log);
+  return [...statements.flat(), ...broken.map((fault) => ({ warning: `${formatPlace(fault)}: ${fault.message}` }))];
+}
+
+function changesBetween(old: Stabilised | undefined, now: Stabilised | undefined, scope: Scope): Change[] {
+  const compare = (a?: RenderedMember, b?: RenderedMember): Change[] =>
+    compareObjects(...withoutShared(a ? ownedBy(a, scope) : [], b ? ownedBy(b, scope) : []));
+  const changes = compare(old, now);
+  if (!old?.again || !now?.again) return changes;
+  // A clock that ticks between the first renders makes a field look unstable on one side only.
+  const same = new Set(ownedBy(now.again, scope).map(({ identity }) => identityKey(identity)));
+  for (const { identity } of compare(old.again, now.again)) same.delete(identityKey(identity));
+  return changes.filter(({ identity }) => !same.has(identityKey(identity)));
 }
 
 /** A generator hands out the very same objects for the releases that did not change. */

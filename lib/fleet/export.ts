@@ -1,11 +1,11 @@
 import { PATH_ANNOTATION } from "../argocd/path_annotation.ts";
-import { type Mapping, withValueAt } from "../base/data.ts";
+import { listAt, type Mapping, withValueAt } from "../base/data.ts";
 import { fail, failIfAny } from "../base/fault.ts";
 import { emitStream } from "../manifest/emit.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { metadataText, type Resource, withObject } from "../manifest/resource.ts";
 import { childOf } from "../source/paths.ts";
-import { pluginSource } from "./application.ts";
+import { pluginSource, splitBySource, usesPlugin } from "./application.ts";
 import type { ExportedFile } from "./export_folder.ts";
 import type { RenderedMember } from "./render_fleet.ts";
 import { secretFaults } from "./secrets.ts";
@@ -38,14 +38,26 @@ export function exportFiles(
   const { dir, published, includeSecrets } = options;
   if (!includeSecrets) failIfAny(members.flatMap(secretFaults));
   const folders = folderNames(members).map((name) => childOf(dir, name));
-  const folderOf = new Map(members.map(({ application }, index) => [application, folders[index]]));
+  const byApplication = Map.groupBy(members.keys(), (index) => {
+    const { oneOfSeveral, application } = members[index];
+    return oneOfSeveral?.application ?? application;
+  });
 
   const plain = (resource: Resource): Resource => {
-    if (!published || !pluginSource(resource.object)) return resource;
-    // An Application that is no member of its own manages itself, or one above it.
-    const name = metadataText(resource.object, "name");
-    const folder = folderOf.get(resource) ?? folders[members.findIndex((member) => member.name === name)];
-    return withObject(resource, pointedAt(resource.object, folder, published));
+    const { object } = resource;
+    if (!published || !usesPlugin(object)) return resource;
+    const folderOf = (source?: number): string => {
+      const own = byApplication.get(resource)?.find((index) => members[index].oneOfSeveral?.source === source);
+      // An Application that is no member of its own manages itself, or one above it.
+      return folders[own ?? members.findIndex(({ name }) => name === metadataText(object, "name"))];
+    };
+    if (pluginSource(object)) return withObject(resource, pointedAt(object, folderOf(), published));
+    const ours = splitBySource(object);
+    const sources = listAt(object, ["spec", "sources"])
+      .map((source, index) => ours.has(index) ? exportedSource(folderOf(index), published) : source);
+    // The other sources may need paths that an annotation for the exported ones would leave out.
+    const unannotated = withValueAt(object, ["metadata", "annotations", PATH_ANNOTATION], undefined);
+    return withObject(resource, withValueAt(unannotated, ["spec", "sources"], sources));
   };
   const files = new Map(members.map(({ resources, unit }, index): [string, ExportedFile] => {
     const text = [...emitStream(resources.map(plain))].join("");
@@ -71,8 +83,12 @@ function folderNames(members: RenderedMember[]): string[] {
   );
 }
 
-function pointedAt(application: Mapping, folder: string, { repoUrl, revision, path }: Published): Mapping {
-  const source = { repoURL: repoUrl, path: childOf(path, folder), targetRevision: revision };
+function exportedSource(folder: string, { repoUrl, revision, path }: Published): Mapping {
+  return { repoURL: repoUrl, path: childOf(path, folder), targetRevision: revision };
+}
+
+function pointedAt(application: Mapping, folder: string, published: Published): Mapping {
+  const source = exportedSource(folder, published);
   const single = withValueAt(withValueAt(application, ["spec", "sources"], undefined), ["spec", "source"], source);
   return withValueAt(single, ["metadata", "annotations", PATH_ANNOTATION], ".");
 }

@@ -15,10 +15,18 @@ export interface Preview {
   tree: Tree;
   /** The renders begun so far, by the Application that asks for each. */
   units: Map<string, Unit>;
-  /** Each source that was read from somewhere else, and from where. */
-  elsewhere: Map<string, string>;
+  sources: Sources;
   /** The state after some paths changed, on disk or in `store`. It keeps all the work that they do not touch. */
   after(changed: readonly string[], store?: Store): Preview;
+}
+
+/** Where the walks so far have found their files. */
+export interface Sources {
+  /** Each source that was read from somewhere else than the working tree, and from where. */
+  elsewhere: Map<string, string>;
+  inWorkingTree: boolean;
+  /** Whether any walk has met an Application. Without one, the sources are only those of charts. */
+  hasApplications: boolean;
 }
 
 /** Without a tree where that is ours, since it differs from one state to the next. */
@@ -29,7 +37,7 @@ export function createPreview(base: Session, workingTree: Tree, asRevisions: rea
   const { repositories, env } = base;
   const { root } = workingTree.store;
   const defaults = once(() => defaultBranches({ env, cwd: root }));
-  const elsewhere = new Map<string, string>();
+  const sources: Sources = { elsewhere: new Map(), inWorkingTree: false, hasApplications: false };
   // By URL and revision alone, so that a child's files are found where its generator found them.
   const found = new Map<string, Promise<Located>>();
 
@@ -47,10 +55,14 @@ export function createPreview(base: Session, workingTree: Tree, asRevisions: rea
   }
 
   async function locate(query: RepositoryQuery): Promise<Located> {
-    if (await isHere(query)) return { step: 2, description: `the local checkout ${root}` };
-    const { tree, step, description } = await repositories.find(query);
-    if (tree.store.root === root) return { step, description };
-    elsewhere.set(`${query.url} at ${query.revision}`, description);
+    const { tree, step, description }: Located = await isHere(query)
+      ? { step: 2, description: `the local checkout ${root}` }
+      : await repositories.find(query);
+    if (tree === undefined || tree.store.root === root) {
+      sources.inWorkingTree = true;
+      return { step, description };
+    }
+    sources.elsewhere.set(`${query.url} at ${query.revision}`, description);
     return { tree, step, description };
   }
 
@@ -63,7 +75,7 @@ export function createPreview(base: Session, workingTree: Tree, asRevisions: rea
       session: { ...base, repositories: { ...repositories, find } },
       tree,
       units,
-      elsewhere,
+      sources,
       after(changed, store) {
         const touched = touchedBy(changed);
         const kept = [...units].filter(([, unit]) => !unit.open && !(unit.local && touched(unit.reads())));

@@ -4,6 +4,7 @@ import type { Log } from "../base/log.ts";
 import { identify, type Identity, identityKey, type Scope, scopeAmong } from "../manifest/identity.ts";
 import { metadataText, type Resource } from "../manifest/resource.ts";
 import { defaultNamespace } from "../render/render.ts";
+import { usesPlugin } from "./application.ts";
 import type { RenderResult } from "./unit.ts";
 import type { Fleet, Member } from "./walk.ts";
 
@@ -35,11 +36,24 @@ export async function renderMembers(members: readonly Member[], log: Log): Promi
     rendering.push(
       member.unit.render().then((result) => {
         log.progress(`Rendered ${++done} of ${members.length} Applications`);
-        return { ...member, ...result };
+        return { ...member, ...result, faults: [...result.faults, ...hiddenApplications(member, result)] };
       }),
     );
   }
   return await Promise.all(rendering);
+}
+
+/** A walk does not render a release with a remote chart or manifest, and would pass over the Applications in it. */
+function hiddenApplications({ parent, unit }: Member, { resources }: RenderResult): Fault[] {
+  const hidden = parent && !unit.open ? resources.find(({ object }) => usesPlugin(object)) : undefined;
+  if (!hidden) return [];
+  return [{
+    file: unit.invocation.file,
+    message: `previews cannot follow the Application ${
+      metadataText(hidden.object, "name")
+    }, which only rendering shows`,
+    hint: 'List spec.inputs in the NylRelease, if only as ["."], and they will render this release to find it.',
+  }];
 }
 
 /** The scope of kinds, from the CRDs that any of some members deploys. */

@@ -14,6 +14,8 @@ import { isApplication } from "./application.ts";
 export interface RenderResult {
   resources: Resource[];
   faults: Fault[];
+  /** Whether a chart in it may print something else next time. */
+  mayBeRandom?: boolean;
 }
 
 /** One Application's render, loaded at once, which tells its inputs, and finished only when someone asks. */
@@ -57,7 +59,9 @@ export function createUnit(
     // Listing inputs by hand is what a release does when its charts' output holds more of nyl's resources.
     const open = inputs.unknown !== undefined || Boolean(loaded.release?.inputs.length) ||
       loaded.resources.some(({ object }) => isApplication(object));
-    const render = once(() => renderLoaded(loaded).then(({ resources }) => ({ resources, faults: [] }), failure));
+    const render = once(() =>
+      renderLoaded(loaded).then(({ resources, mayBeRandom }) => ({ resources, faults: [], mayBeRandom }), failure)
+    );
     const ownReads = reads();
     // A chart could make another generator from files that are not among these.
     session.focus = parentFocus?.then((touches) => inputs.fields.size > 0 || touches?.(ownReads) ? undefined : touches);

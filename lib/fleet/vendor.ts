@@ -6,9 +6,12 @@ import { vendorFolderOf } from "../project/vendor.ts";
 import { dirOf } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { describeRemote, type Remote, vendoredPaths } from "../source/vendored.ts";
-import { renderWhole } from "./render_fleet.ts";
+import { findLacks } from "./compare.ts";
 import type { Preview } from "./preview.ts";
-import { type Root, walkFleet } from "./walk.ts";
+import { coverProfiles, deployableProfiles } from "./profiles.ts";
+import { renderWhole } from "./render_fleet.ts";
+import type { Root } from "./root.ts";
+import { walkFleet } from "./walk.ts";
 
 /** A remote that belongs in a vendor folder of this repository. */
 export interface Need {
@@ -24,11 +27,16 @@ export interface Needs {
   folders: Set<string>;
   /** What releases in other repositories or revisions lack, which cannot be stored from here. */
   elsewhere: Fault[];
+  /** A sentence for each profile whose needs are not all known. */
+  notCovered: string[];
 }
 
-/** Renders some roots and all their Applications, to learn what they fetch. Only that tells what charts in charts need. */
+/**
+ * Renders some roots and all their Applications, in every profile that they may have, to learn what they fetch. Only
+ * rendering tells what charts in charts need.
+ */
 export async function findNeeds(preview: Preview, roots: Root[], update: boolean): Promise<Needs> {
-  const found: Needs = { needs: new Map(), folders: new Set(), elsewhere: [] };
+  const found: Needs = { needs: new Map(), folders: new Set(), elsewhere: [], notCovered: [] };
   const vendoring: Vendoring = {
     update,
     need({ tree, file, folder }, remote, content) {
@@ -44,9 +52,16 @@ export async function findNeeds(preview: Preview, roots: Root[], update: boolean
   };
   const session = { ...preview.session, vendoring };
   for (const root of roots) {
-    for (const { unit } of await renderWhole(await walkFleet({ ...preview, session }, root), session.log)) {
-      if (unit.local) found.folders.add(folderFor(preview.tree, unit.invocation.file));
-    }
+    const { notCovered } = await coverProfiles(deployableProfiles(preview, root), async (run) => {
+      const fleet = await walkFleet({ ...preview, session }, run.root);
+      const { lacks, isLeftOut } = await findLacks(run, fleet.members);
+      const members = fleet.members.filter((member) => !isLeftOut(member));
+      for (const { unit } of await renderWhole({ ...fleet, members }, session.log)) {
+        if (unit.local) found.folders.add(folderFor(preview.tree, unit.invocation.file));
+      }
+      return { items: [], lacks };
+    }, String);
+    found.notCovered.push(...notCovered);
   }
   return found;
 }

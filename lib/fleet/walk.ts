@@ -1,12 +1,14 @@
+import { isSetting } from "../argocd/plugin.ts";
 import { heedSignals } from "../base/cleanup.ts";
-import { listAt, textAt } from "../base/data.ts";
+import { textAt } from "../base/data.ts";
 import { type Fault, faultsOf, formatPlace } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
-import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
-import type { Invocation } from "../project/invocation.ts";
-import type { Event, Focus } from "../project/session.ts";
-import { destinationOf, IN_CLUSTER, invocationOf, isApplication, namesPlugin, pluginSource } from "./application.ts";
+import { metadataText, placeOf, type Resource, withObject } from "../manifest/resource.ts";
+import type { Event, Focus, Session } from "../project/session.ts";
+import type { Tree } from "../source/tree.ts";
+import { destinationOf, IN_CLUSTER, invocationOf, pluginSource, splitBySource } from "./application.ts";
 import type { Preview } from "./preview.ts";
+import { applicationsIn, isRootApplicationFile, type Root, rootInvocation } from "./root.ts";
 import { createUnit, type Unit } from "./unit.ts";
 
 /** The root file, or an Application that nyl renders. */
@@ -14,8 +16,10 @@ export interface Member {
   name: string;
   /** The same in every state of the repository, and unique in a fleet. */
   key: string;
-  /** Undefined for the root file. */
+  /** Undefined for the root file. It has only the source that this member stands for. */
   application?: Resource;
+  /** Set for an Application with several sources, which is a member for each one that nyl renders. */
+  oneOfSeveral?: { application: Resource; source: number };
   parent?: Member;
   /** The cluster that its resources go to. */
   cluster: string;
@@ -32,9 +36,6 @@ export interface Fleet {
   hasRootApplication: boolean;
 }
 
-/** The root file's request, apart from the state of the repository. */
-export type Root = Omit<Invocation, "tree">;
-
 /**
  * Finds every Application below a root file. Only those that may hold others are rendered on the way. With a `focus`,
  * some that its change does not touch are left out, and there are no events.
@@ -42,12 +43,14 @@ export type Root = Omit<Invocation, "tree">;
 export async function walkFleet(preview: Preview, root: Root, focus?: Focus): Promise<Fleet> {
   const fleet: Fleet = { members: [], faults: [], events: [], hasRootApplication: false };
   const session = { ...preview.session, observe: focus ? undefined : (event: Event) => void fleet.events.push(event) };
-  const unit = createUnit(session, { ...root, tree: preview.tree }, true, [], focus);
+  const unit = rootUnit(session, root, preview.tree, focus);
+  const rootVariables = rootInvocation(root, preview.tree).pluginEnv;
   const top: Member = { name: unit.loaded?.release?.name ?? "root", key: "", cluster: IN_CLUSTER, unit };
   const byKey = new Map<string, { application: Resource; member?: Member }>();
 
-  async function childUnit({ object }: Resource, parent: Unit, variables: Record<string, string>): Promise<Unit> {
-    const request = emitJson([object.metadata, object.spec, variables]);
+  async function childUnit({ object }: Resource, parent: Member, variables: Record<string, string>): Promise<Unit> {
+    // Clusters never share a render, in which a chart may have made up a password.
+    const request = emitJson([root.envFile?.cluster, parent.cluster, object.metadata, object.spec, variables]);
     const known = preview.units.get(request);
     if (known && !known.open) return known;
     const source = pluginSource(object);
@@ -56,19 +59,17 @@ export async function walkFleet(preview: Preview, root: Root, focus?: Focus): Pr
     const view = tree.view();
     const invocation = invocationOf(object, tree, view);
     Object.assign(invocation.pluginEnv, variables);
-    const made = createUnit(session, invocation, tree === preview.tree, [...view.reads], parent.focus);
+    const made = createUnit(session, invocation, tree === preview.tree, [...view.reads], parent.unit.focus);
     preview.units.set(request, made);
     return made;
   }
 
-  async function adopt(parent: Member, application: Resource, isRoot: boolean): Promise<void> {
+  async function adopt(parent: Member, { application, oneOfSeveral }: Child, isRoot: boolean): Promise<void> {
     const { object } = application;
     const name = metadataText(object, "name") ?? "";
     const namespace = metadataText(object, "namespace") ?? parent.unit.invocation.destinationNamespace;
-    const key = `${parent.cluster}/${namespace}/${name}`;
-    const unit = application.bystander
-      ? undefined
-      : await childUnit(application, parent.unit, isRoot ? root.pluginEnv : {});
+    const key = `${parent.cluster}/${namespace}/${name}${oneOfSeveral ? `:${oneOfSeveral.source}` : ""}`;
+    const unit = application.bystander ? undefined : await childUnit(application, parent, isRoot ? rootVariables : {});
     const twin = byKey.get(key);
     const self = twin ? twin.member : top;
     if (unit && self && sameFile(unit, self.unit) && isAncestor(self, parent)) {
@@ -79,12 +80,17 @@ export async function walkFleet(preview: Preview, root: Root, focus?: Focus): Pr
       const message = `the Application "${name}" is defined twice; the first is at ${first}`;
       fleet.faults.push({ ...placeOf(application), message, hint: application.clashHint });
     } else {
-      const member = unit && { name, key, application, parent, cluster: destinationOf(object, parent.cluster), unit };
+      const cluster = destinationOf(object, parent.cluster);
+      const member = unit && { name, key, application, oneOfSeveral, parent, cluster, unit };
       byKey.set(key, { application, member });
       if (member) fleet.members.push(member);
     }
   }
 
+  if (unit.loaded && isBlank(root.text ?? preview.tree.view().text(root.file))) {
+    const hint = "Name the file with the generators, or the one with the root Application.";
+    fleet.faults.push({ file: root.file, message: "is empty, so there is no fleet to follow", hint });
+  }
   // The list grows while it is walked.
   fleet.members.push(top);
   for (const member of fleet.members) {
@@ -92,24 +98,42 @@ export async function walkFleet(preview: Preview, root: Root, focus?: Focus): Pr
     if (member !== top && !member.unit.open) continue;
     const { resources, faults } = await member.unit.render();
     for (const fault of faults) fleet.faults.push(fault);
-    const { ours: applications = [], others = [] } = Object.groupBy(
-      resources,
-      ({ object, bystander }) => bystander || pluginSource(object) ? "ours" : "others",
-    );
-    // A file with one Application and no generator is how a cluster's root Application is written.
-    const isRoot = member === top && applications.length === 1 && !member.unit.inputs?.unknown;
+    const children = resources.flatMap(childrenIn);
+    const isRoot = member === top && isRootApplicationFile(unit, children.map((it) => it.application));
     fleet.hasRootApplication ||= isRoot;
-    for (const application of applications) {
+    for (const child of children) {
       await heedSignals();
-      await adopt(member, application, isRoot).catch((it) => fleet.faults.push(...faultsOf(it, placeOf(application))));
-    }
-    for (const { object } of others.filter(({ object }) => isApplication(object))) {
-      if (!listAt(object, ["spec", "sources"]).some(namesPlugin)) continue;
-      session.log.info(`nyl: not following ${metadataText(object, "name")}, which has several sources`);
+      await adopt(member, child, isRoot).catch((it) => fleet.faults.push(...faultsOf(it, placeOf(child.application))));
     }
   }
+  preview.sources.hasApplications ||= byKey.size > 0;
   if (byKey.keys().some((key) => key.endsWith(`/${top.name}`))) top.name = `_${top.name}`;
   return fleet;
+}
+
+/** A root file that holds the Application that manages it is rendered with that Application's variables. */
+function rootUnit(session: Session, root: Root, tree: Tree, focus: Focus | undefined): Unit {
+  const invocation = rootInvocation(root, tree);
+  const unit = createUnit(session, invocation, true, [], focus);
+  const own = applicationsIn(unit).find(({ managesRoot }) => managesRoot);
+  if (!own) return unit;
+  const inherited = Object.entries(own.variables).filter(([name]) => !isSetting(name));
+  const pluginEnv = { ...Object.fromEntries(inherited), ...invocation.pluginEnv };
+  return createUnit(session, { ...invocation, pluginEnv }, true, [], focus);
+}
+
+/** Whether a file holds nothing but comments and separators, as after a failed save or merge. */
+export function isBlank(text: string): boolean {
+  return text.split("\n").every((line) => /^(---|\.\.\.)?\s*(#.*)?$/s.test(line));
+}
+
+type Child = Pick<Member, "oneOfSeveral"> & { application: Resource };
+
+function childrenIn(application: Resource): Child[] {
+  if (application.bystander || pluginSource(application.object)) return [{ application }];
+  return [...splitBySource(application.object)].map(([source, object]) => (
+    { application: withObject(application, object), oneOfSeveral: { application, source } }
+  ));
 }
 
 function sameFile({ invocation: a }: Unit, { invocation: b }: Unit): boolean {

@@ -54,11 +54,23 @@ export function isCrd(object: KubeObject): boolean {
   return isKind(object, "apiextensions.k8s.io", "CustomResourceDefinition");
 }
 
+/** Whether Kubernetes itself serves an API group, as against a CRD. */
+export function isBuiltInGroup(group: string): boolean {
+  return !group.includes(".") || Object.hasOwn(CLUSTER_SCOPED, group) ||
+    /^(coordination|discovery|events)\.k8s\.io$/.test(group);
+}
+
+/** The `group/Kind` that a CRD defines; undefined for any other object. */
+export function definedKind(object: KubeObject): string | undefined {
+  if (!isCrd(object)) return undefined;
+  return `${textAt(object, ["spec", "group"])}/${textAt(object, ["spec", "names", "kind"])}`;
+}
+
 /** Scope from Kubernetes' own kinds and the CRDs among `resources`. Any other kind is taken to be namespaced. */
 export function scopeAmong(resources: readonly Resource[]): Scope {
   const defined = new Set(
     resources.filter(({ object }) => isCrd(object) && textAt(object, ["spec", "scope"]) === "Cluster")
-      .map(({ object }) => `${textAt(object, ["spec", "group"])}/${textAt(object, ["spec", "names", "kind"])}`),
+      .map(({ object }) => definedKind(object)),
   );
   return (group, kind) => {
     const key = `${group}/${kind}`;

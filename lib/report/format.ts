@@ -1,7 +1,7 @@
 import { printable } from "../base/text.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { formatMarkdown } from "./markdown.ts";
-import { heading, type Report, totals } from "./report.ts";
+import { heading, type Report, statusOf, totals } from "./report.ts";
 
 export const REPORT_FORMATS = ["text", "markdown", "json"] as const;
 
@@ -26,23 +26,26 @@ function formatText(report: Report, { summary, color }: Style): string {
   const paragraphs = [
     report.title === undefined ? [] : [paint("=", `# ${report.title}`)],
     report.warnings.map((warning) => paint("!", `! ${warning}`)),
-    ...report.sections.map(({ title, status, notes, changes }) => [
-      paint("=", `== ${title} (${status})`),
-      ...notes.map((note) => `   ${printable(note)}`),
-      ...changes.flatMap((change) => [
+    ...report.sections.map((section) => [
+      paint("=", `== ${section.title} (${statusOf(section)})`),
+      ...section.notes.map((note) => `   ${printable(note)}`),
+      ...section.changes.flatMap((change) => [
         paint(heading(change)[0], heading(change)),
         ...summary ? [] : change.lines.map((line) => `    ${paint(line[0], line)}`),
       ]),
     ]),
+    report.notCompared?.length ? ["Not compared:", ...report.notCompared.map((it) => `   ${printable(it)}`)] : [],
     [totals(report)],
   ];
   return paragraphs.filter((lines) => lines.length > 0).map((lines) => `${lines.join("\n")}\n`).join("\n");
 }
 
 function formatJson(reports: readonly Report[], { summary }: Style): string {
-  const clusters = reports.map(({ title, warnings, sections }) => ({
+  const clusters = reports.map(({ title, profiles, warnings, notCompared, sections }) => ({
     cluster: title,
+    profiles,
     warnings,
+    notCompared,
     sections: sections.map(({ changes, ...section }) => ({
       ...section,
       changes: changes.map(({ action, identity, note, lines }) => (

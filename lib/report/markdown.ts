@@ -1,5 +1,5 @@
 import { printable } from "../base/text.ts";
-import { heading, type Report, totals } from "./report.ts";
+import { heading, type Report, statusOf, totals } from "./report.ts";
 
 // Whatever comes from the repository goes in a code span or block, where no link, mention or HTML takes effect.
 
@@ -23,12 +23,13 @@ export function formatMarkdown(report: Report, { summary }: { summary: boolean }
     ...report.title === undefined ? [] : [`## ${span(report.title)}`],
     `**${totals(report)}**`,
     ...report.warnings.length > 0 ? ["### Warnings", block("text", report.warnings)] : [],
-    ...report.sections.flatMap(({ title, status, notes, changes }) => [
-      `### ${span(title)} (${status})`,
+    ...report.sections.flatMap(({ title, status, profiles, notes, changes }) => [
+      `### ${span(title)} (${statusOf({ status, profiles: profiles?.map(span) })})`,
       ...notes.length > 0 ? [block("text", notes)] : [],
       ...summary && changes.length > 0 ? [block("diff", changes.map(heading))] : [],
       ...summary ? [] : changes.flatMap((change) => [span(heading(change)), block("diff", change.lines)]),
     ]),
+    ...report.notCompared?.length ? ["### Not compared", block("text", report.notCompared)] : [],
   ];
   return `${paragraphs.join("\n\n")}\n`;
 }

@@ -14,6 +14,8 @@ export interface Change {
 export interface Section {
   title: string;
   status: "added" | "removed" | "renamed" | "changed";
+  /** The profiles that it holds for, if not all of the report's. */
+  profiles?: string[];
   /** Whole sentences, shown under the title. */
   notes: string[];
   changes: Change[];
@@ -23,9 +25,13 @@ export interface Section {
 export interface Report {
   /** Names the cluster, when a command reports on several. */
   title?: string;
+  /** The profiles that were compared, where none was chosen. */
+  profiles?: string[];
   sections: Section[];
   /** What a reviewer must not miss, such as a deletion guard. Shown first. */
   warnings: string[];
+  /** Whole sentences that name what could hide a difference, such as a random field. Shown last. */
+  notCompared?: string[];
 }
 
 export function hasDifferences(reports: readonly Report[]): boolean {
@@ -39,9 +45,14 @@ export function heading({ action, identity, note }: Change): string {
   return `${SIGNS[action]} ${formatIdentity(identity)}${note ? ` (${note})` : ""}`;
 }
 
+/** `changed`, or `changed in staging, production` */
+export function statusOf({ status, profiles }: Pick<Section, "status" | "profiles">): string {
+  return profiles ? `${status} in ${profiles.join(", ")}` : status;
+}
+
 /** The closing line of a report. */
-export function totals({ sections }: Report): string {
-  if (sections.length === 0) return "No differences.";
+export function totals({ sections, notCompared }: Report): string {
+  if (sections.length === 0) return notCompared?.length ? "No differences in what was compared." : "No differences.";
   const changes = sections.flatMap((section) => section.changes);
   const count = (action: Change["action"]): number => changes.filter((change) => change.action === action).length;
   return `${count("add")} to add, ${count("change")} to change, ${count("remove")} to remove.`;

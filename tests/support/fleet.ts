@@ -1,11 +1,31 @@
+import { basename, dirname } from "node:path";
 import { loadAll } from "js-yaml";
 import { succeeded, tempDir } from "./nyl.ts";
-import { configMap, generator, release, repo } from "./repo.ts";
+import { configMap, generator, release, repo, REPO_URL } from "./repo.ts";
 
 export const ROOT = "bootstrap/apps.yaml";
 
 /** A release file with one ConfigMap of the same name. */
 export const app = (name, ...data) => [release(name), configMap(name, ...data)];
+
+/** A source that has nyl render `file` of the test repository, with these variables. */
+export function pluginSource(file, variables = {}) {
+  const env = Object.entries({ NYL_CMP_TEMPLATE_INPUT: basename(file), ...variables });
+  const plugin = { name: "nyl-v2", env: env.map(([name, value]) => ({ name, value })) };
+  return { repoURL: REPO_URL, path: dirname(file), plugin };
+}
+
+/** An Application as people write it by hand, with one source or several. */
+export const application = (name, ...sources) => ({
+  apiVersion: "argoproj.io/v1alpha1",
+  kind: "Application",
+  metadata: { name, namespace: "argocd" },
+  spec: {
+    project: "default",
+    destination: { server: "https://kubernetes.default.svc", namespace: "argocd" },
+    ...sources.length === 1 ? { source: sources[0] } : { sources },
+  },
+});
 
 /** A committed repository whose root file generates an Application for each release below apps/. */
 export function fleet(files, spec = {}, source = {}) {

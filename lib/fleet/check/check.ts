@@ -3,10 +3,11 @@ import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
 import { formatIdentity } from "../../manifest/identity.ts";
 import { placeOf } from "../../manifest/resource.ts";
 import type { Changes } from "../../source/overlay.ts";
-import { pluginSource } from "../application.ts";
+import { usesPlugin } from "../application.ts";
 import { compareFleets } from "../compare.ts";
 import { brokenReferences } from "../broken_references.ts";
 import type { Preview } from "../preview.ts";
+import { isMereLack, notCovered, type ProfileRun } from "../profiles.ts";
 import {
   faultsIn,
   keyInFleet,
@@ -17,12 +18,12 @@ import {
   scopeIn,
 } from "../render_fleet.ts";
 import type { Unit } from "../unit.ts";
-import { type Fleet, type Member, type Root, walkFleet } from "../walk.ts";
+import { type Fleet, walkFleet } from "../walk.ts";
 import { errors, type Finding, warnings } from "./finding.ts";
 import { transferFaults, uncoveredReads, unwatched, wideTransfers } from "./path_annotation.ts";
 import { renderAgain } from "./second_render.ts";
 import { lintsOf } from "./lints.ts";
-import { strayManifests } from "./stray_manifests.ts";
+import { misspeltReleases, strayManifests } from "./stray_manifests.ts";
 
 export interface Checked {
   findings: Finding[];
@@ -33,29 +34,54 @@ export interface Checked {
 /** A unit outlives a change that does not touch it, and so does what was found in it. */
 const foundInUnit = new WeakMap<Unit, Promise<Finding[]>>();
 
-/** Everything that is wrong with a fleet, on each of some clusters. With `changes`, deletions are checked too. */
+/**
+ * Everything that is wrong with a fleet, on each of some clusters in each of its profiles. With `changes`, deletions
+ * are checked too.
+ */
 export async function checkFleets(
   preview: Preview,
-  clusters: readonly { name?: string; root: Root }[],
+  clusters: readonly ProfileRun[][],
   changes?: Changes,
 ): Promise<Checked> {
   const found = new Map<string, Finding & { only: string[] }>();
-  const members: Member[][] = [];
-  let complete = true;
-  for (const { name = "", root } of clusters) {
-    const fleet = await walkFleet(preview, root);
-    members.push(fleet.members);
-    complete &&= fleet.faults.length === 0;
-    const deletions = changes && fleet.faults.length === 0 ? await checkDeletions(preview, root, fleet, changes) : [];
-    for (const finding of [...await checkFleet(preview, fleet), ...deletions]) {
-      const key = formatFault(finding);
-      found.set(key, { ...finding, only: [...new Set([...found.get(key)?.only ?? [], name])] });
+  const fleets: Fleet[] = [];
+  for (const runs of clusters) {
+    const byRun = new Map<ProfileRun, Finding[]>();
+    for (const run of runs) {
+      const fleet = await walkFleet(preview, run.root);
+      fleets.push(fleet);
+      const deletions = changes && fleet.faults.length === 0 ? await checkDeletions(preview, run, fleet, changes) : [];
+      byRun.set(run, [...await checkFleet(preview, fleet), ...deletions]);
+    }
+    for (const [{ root, profile }, findings] of withLacksAsWarnings(byRun)) {
+      const name = [root.envFile?.cluster, profile].filter((it) => it !== undefined).join("/");
+      for (const finding of findings) {
+        const key = formatFault(finding);
+        found.set(key, { ...finding, only: [...new Set([...found.get(key)?.only ?? [], name])] });
+      }
     }
   }
-  const findings = [...found.values()].map((it) => it.only.length < clusters.length ? it : { ...it, only: undefined });
+  const findings = [...found.values()].map((it) => it.only.length < fleets.length ? it : { ...it, only: undefined });
+  const members = fleets.flatMap((fleet) => fleet.members);
   // A file may be included on some clusters only.
-  const strays = complete ? warnings("not-included", strayManifests(preview.tree, members.flat())) : [];
-  return { findings: [...findings, ...strays], applications: new Set(members.flat().map(({ key }) => key)).size };
+  const unread = fleets.some(({ faults }) => faults.length > 0) ? [] : [
+    ...warnings("not-included", strayManifests(preview.tree, members)),
+    ...warnings("not-selected", misspeltReleases(preview.tree, members)),
+  ];
+  return { findings: [...findings, ...unread], applications: new Set(members.map(({ key }) => key)).size };
+}
+
+/** What one profile lacks, a cluster may bring. A name that is undefined in every profile stays an error. */
+function withLacksAsWarnings(byRun: Map<ProfileRun, Finding[]>): [ProfileRun, Finding[]][] {
+  const keyOf = (it: Finding): string => formatFault({ ...it, hint: undefined });
+  const everywhere = [...byRun.values()].map((it) => new Set(it.map(keyOf))).reduce((a, b) => a.intersection(b));
+  return [...byRun].map(([run, findings]) => {
+    const { lacks, others = [] } = Object.groupBy(
+      findings,
+      (it) => it.rule === "render" && isMereLack(run, it) && !everywhere.has(keyOf(it)) ? "lacks" : "others",
+    );
+    return [run, [...others, ...warnings("profile-not-covered", lacks ? [notCovered(run, lacks)] : [])]];
+  });
 }
 
 async function checkFleet({ session }: Preview, fleet: Fleet): Promise<Finding[]> {
@@ -85,11 +111,11 @@ async function checkFleet({ session }: Preview, fleet: Fleet): Promise<Finding[]
 
 async function checkDeletions(
   preview: Preview,
-  root: Root,
+  run: ProfileRun,
   fleet: Fleet,
   changes: Changes,
 ): Promise<Finding[]> {
-  const comparison = await compareFleets(preview, root, Promise.resolve(changes), fleet);
+  const comparison = await compareFleets(preview, run, Promise.resolve(changes), fleet);
   // No error, or the change that mends a broken base could not be merged.
   const unchecked = comparison.baseFaults.map(({ file, message }) => (
     { file, message: `deletions cannot be checked below this file, which did not render at the base: ${message}` }
@@ -106,7 +132,11 @@ function ownedTwice(members: RenderedMember[]): Fault[] {
     const first = seen.get(key);
     if (!first && !key.endsWith("*")) seen.set(key, owned);
     // The walk has dealt with an Application that manages itself or stands twice.
-    if (!first || pluginSource(owned.object)) return [];
+    if (!first || usesPlugin(owned.object)) return [];
+    // Among the sources of one Application, the last wins, and people rely on that.
+    if (owned.owner.oneOfSeveral && owned.owner.oneOfSeveral.application === first.owner.oneOfSeveral?.application) {
+      return [];
+    }
     return [{
       ...placeOf(owned),
       message: `${formatIdentity(owned.identity)} belongs to both ${owned.owner.name} and ${first.owner.name} ` +

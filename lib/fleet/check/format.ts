@@ -1,6 +1,7 @@
 import { formatFault } from "../../base/fault.ts";
 import { plural } from "../../base/text.ts";
 import { emitJson } from "../../manifest/emit.ts";
+import { labelled } from "../profiles.ts";
 import type { Checked } from "./check.ts";
 import type { Finding } from "./finding.ts";
 
@@ -22,12 +23,8 @@ export function formatChecked(
   return `${[...findings.map(format === "github" ? annotation : text), summary].join("\n")}\n`;
 }
 
-function withClusters({ message, only }: Finding): string {
-  return only ? `[${only.join(", ")}] ${message}` : message;
-}
-
 function text(finding: Finding): string {
-  return formatFault({ ...finding, message: `${finding.severity}: ${withClusters(finding)}` });
+  return formatFault({ ...finding, message: `${finding.severity}: ${labelled(finding.message, finding.only)}` });
 }
 
 /** A workflow command of GitHub Actions. */
@@ -35,6 +32,6 @@ function annotation(finding: Finding): string {
   const { severity, file, line, rule, hint } = finding;
   const properties = Object.entries({ file, line, title: rule }).filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`);
-  const message = withClusters(finding) + (hint ? `\n${hint}` : "");
+  const message = labelled(finding.message, finding.only) + (hint ? `\n${hint}` : "");
   return `::${severity} ${properties.join(",")}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`;
 }

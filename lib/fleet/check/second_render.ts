@@ -1,15 +1,19 @@
 import { cached } from "../../base/data.ts";
 import { type Fault, faultsOf } from "../../base/fault.ts";
-import { differingFields } from "../../manifest/fields.ts";
-import { metadataText, placeOf, type Resource } from "../../manifest/resource.ts";
+import { hookOf } from "../../cluster/hooks.ts";
+import { identify, scopeAmong } from "../../manifest/identity.ts";
+import { placeOf, type Resource } from "../../manifest/resource.ts";
 import type { Session } from "../../project/session.ts";
-import { render } from "../../render/render.ts";
+import { defaultNamespace, render } from "../../render/render.ts";
 import { Tree } from "../../source/tree.ts";
 import type { RenderedMember } from "../render_fleet.ts";
-import { errors, type Finding } from "./finding.ts";
+import { describeUnstable, findUnstable, type Unstable } from "../unstable.ts";
+import { errors, type Finding, warnings } from "./finding.ts";
+import { type Ignored, isIgnored } from "./ignore_differences.ts";
 import { readsFromGit, sentFor } from "./path_annotation.ts";
 
-const FIELDS_SHOWN = 3;
+const HINT = "Argo CD would show it as out of sync for ever. Give the chart a fixed value in place of a random one, " +
+  "or list the field under the Application's spec.ignoreDifferences.";
 const narrowed = new WeakMap<Tree, Map<string, Tree>>();
 
 /** Renders a member again, from only what the sidecar would see, and reports what is not as it was. */
@@ -22,25 +26,25 @@ export async function renderAgain(member: RenderedMember, session: Session): Pro
   } catch (error) {
     return errors(sent === "." ? "render" : "not-sent", faultsOf(error, { file: invocation.file }));
   }
-  const hint = "Argo CD would show it as out of sync for ever. Give the chart a fixed value in place of a random one.";
-  if (resources.length !== member.resources.length) {
-    return errors("unstable", [{ file: invocation.file, message: "two renders give different resources", hint }]);
-  }
-  return errors(
-    "unstable",
-    member.resources.flatMap((first, index) => unstable(first, resources[index], member, hint)),
-  );
+  const unstable = findUnstable(member.resources, resources);
+  if (unstable) return unstable.flatMap((it) => unstableFindings(it, member));
+  return errors("unstable", [{ file: invocation.file, message: "two renders give different resources", hint: HINT }]);
 }
 
-function unstable(first: Resource, second: Resource, { unit }: RenderedMember, hint: string): Fault[] {
-  if (first.verbatim && second.verbatim && first.document.text === second.document.text) return [];
-  const fields = differingFields(first.object, second.object, "");
-  if (fields.length === 0) return [];
+function unstableFindings({ resource, fields }: Unstable, { unit, application, resources }: RenderedMember): Finding[] {
+  const { object } = resource;
+  // Argo CD never compares a hook, nor an object that has no name until it is created.
+  const identity = hookOf(object) ? undefined : identify(object, scopeAmong(resources), defaultNamespace(unit.loaded!));
+  if (!identity) return [];
+  const verdicts = Map.groupBy(fields, (field) => isIgnored(application?.object, object, identity, field));
   const { file } = unit.invocation;
-  const what = `${first.object.kind} ${metadataText(first.object, "name") ?? ""}`;
-  const list = fields.slice(0, FIELDS_SHOWN).join(", ") + (fields.length > FIELDS_SHOWN ? ", ..." : "");
-  const place = first.document.source.file === file ? placeOf(first) : { file };
-  return [{ ...place, message: `${what} changes on each render, in ${list}`, hint }];
+  const place = resource.document.source.file === file ? placeOf(resource) : { file };
+  const faults = (verdict: Ignored, hint: string): Fault[] =>
+    verdicts.has(verdict) ? [{ ...place, message: describeUnstable(resource, verdicts.get(verdict)!), hint }] : [];
+  return [
+    ...errors("unstable", faults("no", HINT)),
+    ...warnings("unstable", faults("maybe", "nyl cannot tell whether the Application's jqPathExpressions cover that.")),
+  ];
 }
 
 function narrow(tree: Tree, sent: string): Tree {

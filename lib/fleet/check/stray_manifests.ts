@@ -16,7 +16,9 @@ export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] 
   const folders = new Set(local.filter((unit) => unit.loaded?.release).map((unit) => dirOf(unit.invocation.file)));
   const view = tree.view();
   const files = [...folders.difference(unsure)].flatMap((dir) =>
-    view.list(dir).filter(({ name, kind }) => kind === "file" && MANIFEST_NAME.test(name) && !name.startsWith("_"))
+    view.list(dir).filter(({ name, kind }) =>
+      kind === "file" && MANIFEST_NAME.test(name.toLowerCase()) && !name.startsWith("_")
+    )
       .map(({ name }) => view.locate(childOf(dir, name)).real)
   );
   return sortPaths(files).filter((file) => !read.has(file) && isPlainManifest(decodeOutput(view.bytes(file))))
@@ -25,6 +27,31 @@ export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] 
       message: "no release includes this manifest, so it is never deployed",
       hint: "List it under spec.include in a NylRelease, or start its name with _.",
     }));
+}
+
+/**
+ * Releases that a generator passes over only for how their name is spelt, such as `release.YAML`, or `Release.yaml`
+ * where it looked for `release.yaml`.
+ */
+export function misspeltReleases(tree: Tree, members: readonly Member[]): Fault[] {
+  const local = members.map(({ unit }) => unit).filter((unit) => unit.local);
+  const loaded = new Set(local.flatMap((unit) => unit.ownReads));
+  const searched = new Set(local.filter((unit) => unit.open).flatMap((unit) => unit.reads()));
+  const view = tree.view();
+  const folders = new Set([...searched].map((path) => view.kind(path) === "dir" ? path : dirOf(path)));
+  return [...folders].filter((dir) => view.kind(dir) === "dir").flatMap((dir) =>
+    view.list(dir).flatMap(({ name, kind }) => {
+      const [file, plain] = [childOf(dir, name), name.trim().toLowerCase()];
+      if (name === plain || kind !== "file" || !/^[^._].*\.ya?ml$/.test(plain) || loaded.has(file)) return [];
+      const meant = searched.has(childOf(dir, plain)) ? plain : name.trim().replace(/\.\w+$/, (it) => it.toLowerCase());
+      if (meant === name || !decodeOutput(view.bytes(file)).includes("NylRelease")) return [];
+      return [{
+        file,
+        message: "no generator takes this release, so it is never deployed",
+        hint: `Rename it to ${meant}.`,
+      }];
+    })
+  );
 }
 
 /** Not a release that is switched off, a generator, a root Application, or another tool's settings. */

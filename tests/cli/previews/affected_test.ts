@@ -113,17 +113,17 @@ Deno.test("a feature branch and a detached checkout stand for the default branch
   assert.deepEqual(await it.affected("--base", "main"), ["a"]);
 });
 
-Deno.test("a source on another branch is read from Git and listed, unless --as-revision names it", async () => {
-  const upstream = repo({ "apps/old.yaml": app("old") }, null);
-  upstream.commit();
-  upstream.git("branch", "stable");
-  const it = fleet(two, {}, { repoURL: upstream.dir, targetRevision: "stable" });
-  it.git("remote", "set-url", "origin", upstream.dir);
-  it.write({ "apps/a/release.yaml": app("a", "x: y") });
-  const result = await it.run("affected", "--base", "HEAD");
-  assert.equal(succeeded(result), "");
-  assert.match(result.stderr, /at stable was read from the Git cache/);
-  assert.deepEqual(await it.affected("--base", "HEAD", "--as-revision", "stable"), ["a"]);
+Deno.test("paths are understood as Git prints them, from any folder", async () => {
+  const it = fleet({ ...two, "apps/café/r.yaml": app("c"), 'apps/d "1".yaml': app("d") });
+  it.write({ "apps/café/r.yaml": app("c", "k: v"), 'apps/d "1".yaml': app("d", "k: v") });
+  const listing = it.git("diff", "--name-only");
+  assert.match(listing, /caf\\303/);
+  for (const operands of [listing.split("\n"), [listing], listing.split("\n").map((line) => `${line}\r`)]) {
+    assert.deepEqual(await it.affected(...operands), ["c", "d", "root"]);
+  }
+  const fromBelow = await it.nyl(["affected", "apps.yaml", "apps/a/release.yaml"], { cwd: "bootstrap" });
+  assert.equal(succeeded(fromBelow), "root\na\n");
+  assert.equal((await it.run("affected", ...listing.split(/\s/))).code, 2);
 });
 
 Deno.test("a bad base, a broken root and wrong usage are refused", async () => {

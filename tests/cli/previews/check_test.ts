@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { helmChart } from "../../support/charts.ts";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
-import { succeeded } from "../../support/nyl.ts";
+import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, generator, release, REPO_URL } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -146,4 +146,30 @@ Deno.test("an input that makes Argo CD send far more than the folder is named on
   const accented = await fleet({ ...files, "apps/b/é.yaml": app("b") }, { manifestGeneratePaths: "inputs" }).check();
   assert.deepEqual(brief(accented).slice(1), ["warning wide-transfer apps/b/é.yaml"]);
   assert.match(accented.findings[1].hint, /not plain ASCII/);
+});
+
+Deno.test("an empty root file is an error, and at the base it is a fleet that did not exist", async () => {
+  const it = fleet({ "apps/a.yaml": app("a") });
+  for (const text of ["", "\uFEFF# To do\r\n---\r\n"]) {
+    assert.deepEqual(brief(await it.write({ [ROOT]: text }).check()), [`error render ${ROOT}`]);
+    for (const args of [["diff", "--base", "HEAD"], ["affected", ROOT], ["export", "--out", "out"]]) {
+      failed(await it.run(...args), `${ROOT}: is empty`);
+    }
+  }
+  it.commit();
+  assert.deepEqual(await it.write({ [ROOT]: generator() }).affected(), ["a", "root"]);
+});
+
+Deno.test("a release or manifest that is passed over for the spelling of its name is a warning", async () => {
+  const files = {
+    "apps/a/release.yaml": app("a"),
+    "apps/a/quota.YML": configMap("quota"),
+    "apps/b/release.YAML": app("b"),
+    "apps/b/values.YAML": "replicas: 1\n",
+    "apps/c/Release.yaml": app("c"),
+  };
+  const expected = ["warning not-included apps/a/quota.YML", "warning not-selected apps/b/release.YAML"];
+  assert.deepEqual(brief(await fleet(files).check()), expected);
+  const byName = await fleet(files, {}, { path: "apps/*/release.yaml" }).check();
+  assert.deepEqual(brief(byName).sort(), [...expected, "warning not-selected apps/c/Release.yaml"]);
 });

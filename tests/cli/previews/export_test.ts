@@ -1,25 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { app, fleet, readExport, ROOT } from "../../support/fleet.ts";
+import { app, application, fleet, pluginSource, readExport, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { generator, link, names, release, REPO_URL } from "../../support/repo.ts";
 import { needsSmallDisk, onSmallDisk } from "../../support/small_disk.ts";
 
 const two = { "apps/a.yaml": app("a"), "apps/b.yaml": app("b") };
-const rootApplication = (name, path, ...env) => ({
-  apiVersion: "argoproj.io/v1alpha1",
-  kind: "Application",
-  metadata: { name, namespace: "argocd" },
-  spec: {
-    project: "default",
-    destination: { server: "https://kubernetes.default.svc", namespace: "argocd" },
-    source: {
-      repoURL: REPO_URL,
-      path,
-      plugin: { name: "nyl-v2", env: [{ name: "NYL_CMP_TEMPLATE_INPUT", value: "apps.yaml" }, ...env] },
-    },
-  },
-});
+const rootApplication = (name, variables) => application(name, pluginSource(ROOT, variables));
 
 Deno.test("every Application gets a folder, nested ones too, with the variables that the sidecar would have", async () => {
   const it = fleet({
@@ -38,7 +25,7 @@ Deno.test("every Application gets a folder, nested ones too, with the variables 
 
 Deno.test("a hand-written root Application is followed, with its variables and Argo CD's source overrides", async () => {
   const it = fleet({
-    "bootstrap/root.yaml": rootApplication("top", "bootstrap", { name: "NYL_A", value: "$ARGOCD_APP_NAME" }),
+    "bootstrap/root.yaml": rootApplication("top", { NYL_A: "$ARGOCD_APP_NAME" }),
     "apps/a/a.yaml": app("a", "v: {{ env.NYL_A }}"),
     "apps/b/b.yaml": app("b", "v: {{ env.NYL_A }}"),
     "apps/b/.argocd-source-b.yaml": {
@@ -51,7 +38,7 @@ Deno.test("a hand-written root Application is followed, with its variables and A
 });
 
 Deno.test("a root that manages itself is rendered once, under its own name", async () => {
-  const it = fleet({ ...two, [ROOT]: [rootApplication("top", "bootstrap"), generator()] });
+  const it = fleet({ ...two, [ROOT]: [rootApplication("top"), generator()] });
   const exported = await it.exported("--repo-url", REPO_URL, "--path", "out");
   assert.deepEqual(Object.keys(exported), ["a", "b", "top"]);
   assert.deepEqual(exported.top.map((it) => it.spec.source.path), ["out/top", "out/a", "out/b"]);

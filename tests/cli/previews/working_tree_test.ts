@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
-import { failed } from "../../support/nyl.ts";
-import { names, repo } from "../../support/repo.ts";
+import { failed, succeeded } from "../../support/nyl.ts";
+import { generator, names, repo } from "../../support/repo.ts";
 
 const files = { "apps/a.yaml": app("a") };
 
@@ -36,4 +36,24 @@ Deno.test("another user's checkout as the working directory matters only if it i
   const [unrelated, related] = [repo(), repo({}, dir)];
   assert.deepEqual(names(await unrelated.render(file, trusting(unrelated))), ["old"]);
   failed(await related.nyl(["render", file], trusting(related)), "dubious ownership");
+});
+
+Deno.test("a preview that reads no source from the working tree fails, and says how to go on", async () => {
+  const origin = upstream();
+  origin.git("branch", "stable");
+  const it = fleet(files, {}, { repoURL: origin.dir, targetRevision: "stable" });
+  it.git("remote", "set-url", "origin", origin.dir);
+  it.write({ "apps/a.yaml": app("a", "k: v") });
+  for (const command of ["diff", "affected", "check"]) {
+    const result = await it.run(command, "--base", "HEAD");
+    failed(result, "no source was read from the working tree", /at stable was read from the Git cache/);
+  }
+  assert.deepEqual(await it.affected("--base", "HEAD", "--as-revision", "stable"), ["a"]);
+  assert.deepEqual(await it.affected("--base", "HEAD", "--remote-sources"), []);
+
+  const sources = ["stable", "HEAD"].map((targetRevision) => ({ repoURL: origin.dir, targetRevision, path: "apps" }));
+  it.write({ "apps/a.yaml": files["apps/a.yaml"] }).commit({ [ROOT]: sources.map((source) => generator(source)) });
+  const mixed = await it.write({ "apps/a.yaml": app("a", "k: v") }).run("affected", "--base", "HEAD");
+  assert.equal(succeeded(mixed), "a\n");
+  assert.match(mixed.stderr, /at stable was read from the Git cache/);
 });

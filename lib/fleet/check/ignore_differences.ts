@@ -1,0 +1,70 @@
+// An Application's `spec.ignoreDifferences` names the fields that Argo CD leaves out when it compares.
+
+import { listAt, textAt } from "../../base/data.ts";
+import { fieldAt, type FieldPath } from "../../manifest/fields.ts";
+import { type Identity, isKind } from "../../manifest/identity.ts";
+import type { KubeObject } from "../../manifest/resource.ts";
+import { segmentMatcher } from "../../source/wildcard.ts";
+
+/** `maybe` is for a jq expression that takes more than paths and `select` to evaluate. */
+export type Ignored = "yes" | "no" | "maybe";
+
+/** Whether Argo CD ignores a field of one of an Application's objects. */
+export function isIgnored(application: unknown, object: KubeObject, identity: Identity, field: FieldPath): Ignored {
+  const rules = listAt(application, ["spec", "ignoreDifferences"]).filter((rule) => appliesTo(rule, identity));
+  const texts = (key: string): string[] => rules.flatMap((rule) => listAt(rule, [key])).map(String);
+  const paths = [
+    ...texts("jsonPointers").filter((pointer) => pointer.startsWith("/")).map((pointer) => [pointerPath(pointer)]),
+    ...texts("jqPathExpressions").map((expression) => jqPaths(expression, object)),
+  ];
+  // The cluster stores a Secret's stringData under data.
+  const spellings = isKind(object, "", "Secret") && field[0] === "stringData"
+    ? [field, field.with(0, "data")]
+    : [field];
+  const covers = (path: FieldPath): boolean =>
+    spellings.some((spelling) => path.every((step, index) => String(step) === String(spelling[index])));
+  return paths.some((it) => it?.some(covers)) ? "yes" : paths.includes(undefined) ? "maybe" : "no";
+}
+
+function appliesTo(rule: unknown, identity: Identity): boolean {
+  const written = (key: keyof Identity): string => textAt(rule, [key]) ?? "";
+  return (["group", "kind"] as const).every((key) => segmentMatcher(written(key))(identity[key])) &&
+    (["name", "namespace"] as const).every((key) => ["", identity[key]].includes(written(key)));
+}
+
+/** `/data/a~1b` is the key `a/b` in `data`. */
+function pointerPath(pointer: string): FieldPath {
+  return pointer.split("/").slice(1).map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+const STEP = new RegExp(
+  [
+    String.raw`\.(?<word>[A-Za-z_]\w*)`,
+    String.raw`\.?\["(?<bracketed>[^"\\]*)"\]`,
+    String.raw`\."(?<quoted>[^"\\]*)"`,
+    String.raw`\.?\[(?<index>\d*)\]`,
+    String.raw`select\(\s*(?<subject>(?:\.[A-Za-z_]\w*)+)\s*==\s*"(?<wanted>[^"\\]*)"\s*\)`,
+    String.raw`[\s|?]+`,
+  ].join("|"),
+  "gy",
+);
+
+/**
+ * The paths in `object` that a jq expression such as `.spec.env[] | select(.name == "KEY").value` leads to. Undefined
+ * for an expression that uses more of jq than this one does.
+ */
+function jqPaths(expression: string, object: KubeObject): FieldPath[] | undefined {
+  const steps = [...expression.matchAll(STEP)];
+  if (steps.length === 0 || steps.map(([text]) => text).join("") !== expression) return undefined;
+  return steps.reduce((paths: FieldPath[], { groups }) => {
+    const { word, bracketed, quoted, index, subject, wanted } = groups!;
+    const key = word ?? bracketed ?? quoted ?? (index ? Number(index) : undefined);
+    if (key !== undefined) return paths.map((path) => [...path, key]);
+    if (subject) return paths.filter((path) => fieldAt(object, [...path, ...subject.split(".").slice(1)]) === wanted);
+    return index === "" ? paths.flatMap((path) => stepsInto(fieldAt(object, path)).map((it) => [...path, it])) : paths;
+  }, [[]]);
+}
+
+function stepsInto(value: unknown): FieldPath {
+  return Array.isArray(value) ? [...value.keys()] : Object.keys(value ?? {});
+}
