@@ -40,7 +40,8 @@ export const command: Command = {
       const clusters = roots();
       const changes = changesSince(preview.tree.store.root, base, preview.session.env);
       const reports: Report[] = [];
-      for (const root of clusters) reports.push(await diffFleet(preview, root, changes, base));
+      const options = { revision: base, summary: call.has("summary") };
+      for (const root of clusters) reports.push(await diffFleet(preview, root, changes, options));
       requireWorkingTree(call, preview);
       return show(call, reports);
     });

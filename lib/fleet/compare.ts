@@ -8,9 +8,10 @@ import { canonicalYaml } from "../report/compare.ts";
 import { type Changes, overlayStore } from "../source/overlay.ts";
 import { isWithin } from "../source/paths.ts";
 import { touchedBy, type Touches, type Tree } from "../source/tree.ts";
+import { findLacks } from "./coverage.ts";
 import type { Preview } from "./preview.ts";
 import { changedSecretKeys, onlyUnreadSecretsChanged } from "./secrets.ts";
-import { givenProfile, isMereLack, type ProfileRun, profilesAbove } from "./profiles.ts";
+import { givenProfile, type ProfileRun, profilesAbove } from "./profiles.ts";
 import { type Root, touchesEnvFile, withEnvFileIn } from "./root.ts";
 import { type Fleet, isBlank, type Member, walkFleet } from "./walk.ts";
 
@@ -92,21 +93,6 @@ async function walkBase(
     (root.text !== undefined || (view.kind(root.file) === "file" && !isBlank(decodeOutput(view.bytes(root.file))))) &&
     (profile === DEFAULT_PROFILE || profilesAbove(base.tree, root)?.has(profile) !== false);
   return { before: existed ? await walkFleet(base, root, focus) : NO_FLEET, isEnvFileNew: former === undefined };
-}
-
-/** The members that do not load for a mere lack. Nothing is known of what they, or their children, would hold. */
-export async function findLacks(
-  run: ProfileRun,
-  members: readonly Member[],
-): Promise<{ lacks: Fault[]; isLeftOut(member: Member | undefined): boolean }> {
-  const lacking = new Map<string, Fault[]>();
-  for (const { key, unit } of members.filter((member) => !member.unit.loaded)) {
-    const { faults } = await unit.render();
-    if (faults.every((fault) => isMereLack(run, fault))) lacking.set(key, faults);
-  }
-  const isLeftOut = (it: Member | undefined): boolean =>
-    it !== undefined && (lacking.has(it.key) || isLeftOut(it.parent));
-  return { lacks: [...lacking.values()].flat(), isLeftOut };
 }
 
 function focusOn(changes: Changes, root: Root, tree: Tree): Touches | undefined {

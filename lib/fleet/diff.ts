@@ -4,21 +4,16 @@ import { failIfAny, Failure, formatPlace, mapAllInterruptibly } from "../base/fa
 import { emitJson } from "../manifest/emit.ts";
 import { identityKey, type Scope } from "../manifest/identity.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
+import { PROFILE_VARIABLE } from "../project/variables.ts";
 import { compareObjects } from "../report/compare.ts";
 import type { Change, Report, Section } from "../report/report.ts";
 import { type Changes, overlayStore } from "../source/overlay.ts";
 import { Tree } from "../source/tree.ts";
 import { brokenReferences } from "./broken_references.ts";
 import { compareFleets, type Comparison, type Pair } from "./compare.ts";
+import { coverProfiles, type InProfiles, labelled } from "./coverage.ts";
 import type { Preview } from "./preview.ts";
-import {
-  coverProfiles,
-  deployableProfiles,
-  type InProfiles,
-  isProfileChosen,
-  labelled,
-  profilesAbove,
-} from "./profiles.ts";
+import { deployableProfiles, isProfileChosen, profilesAbove } from "./profiles.ts";
 import { ownedBy, type RenderedMember, renderMembers } from "./render_fleet.ts";
 import type { Root } from "./root.ts";
 import { scopeInFleet } from "./scope.ts";
@@ -43,7 +38,7 @@ export async function diffFleet(
   preview: Preview,
   root: Root,
   changes: Promise<Changes>,
-  revision: string,
+  { revision, summary }: { revision: string; summary: boolean },
 ): Promise<Report> {
   const { items, profiles, notCovered } = await coverProfiles(deployableProfiles(preview, root), async (run) => {
     const comparison = await compareFleets(preview, run, changes);
@@ -51,7 +46,7 @@ export async function diffFleet(
       `${root.envFile?.path} is not in ${revision}, so both sides are rendered with its present variables`;
     const statements = await statementsOf(comparison, preview, revision);
     return { items: [...comparison.isEnvFileNew ? [{ warning }] : [], ...statements], lacks: comparison.lacks };
-  }, keyOf);
+  }, (statement) => keyOf(statement, summary));
   const texts = (kind: "warning" | "notCompared"): string[] =>
     items.flatMap((it) => it[kind] === undefined ? [] : labelled(it[kind], it.profiles));
   return {
@@ -63,10 +58,18 @@ export async function diffFleet(
   };
 }
 
-/** Two changes are the same if the same lines change in the same place, whatever the profile makes of those around. */
-function keyOf({ change, ...rest }: Statement): string {
-  const lines = change?.lines.filter((line) => !line.startsWith(" "));
-  return emitJson([rest, change && identityKey(change.identity), lines]);
+/** What statements of two profiles have to share to be shown as one. A summary shows no lines. */
+function keyOf({ change, ...rest }: Statement, summary: boolean): string {
+  return emitJson([rest, change && [change.action, identityKey(change.identity), summary || tellingLines(change)]]);
+}
+
+/** The variable by which a generator hands each Application its profile, as added or removed lines. */
+const PROFILE_LINES = new RegExp(`^[-+] *- name: ${PROFILE_VARIABLE}\\n[-+] *value: .*\\n`, "m");
+
+/** The lines that change, and where, without the lines around them, which the profile may make something else of. */
+function tellingLines({ identity, lines }: Change): string {
+  const text = lines.filter((line) => !line.startsWith(" ")).join("\n");
+  return identity.kind === "Application" ? text.replace(PROFILE_LINES, "").replace(/^@@.*/gm, "") : text;
 }
 
 /** An Application has a section for each set of profiles that its changes hold for. */

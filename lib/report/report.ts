@@ -53,7 +53,14 @@ export function statusOf({ status, profiles }: Pick<Section, "status" | "profile
 /** The closing line of a report. */
 export function totals({ sections, notCompared }: Report): string {
   if (sections.length === 0) return notCompared?.length ? "No differences in what was compared." : "No differences.";
-  const changes = sections.flatMap((section) => section.changes);
+  // An object that changes in one way for each profile is still one object.
+  const changes = [
+    ...new Map(
+      sections.flatMap(({ title, profiles, changes }) =>
+        changes.map((it): [unknown, Change] => [profiles ? `${title} ${heading(it)}` : it, it])
+      ),
+    ).values(),
+  ];
   const count = (action: Change["action"]): number => changes.filter((change) => change.action === action).length;
   return `${count("add")} to add, ${count("change")} to change, ${count("remove")} to remove.`;
 }

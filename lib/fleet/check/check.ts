@@ -7,7 +7,8 @@ import { usesPlugin } from "../application.ts";
 import { compareFleets } from "../compare.ts";
 import { brokenReferences } from "../broken_references.ts";
 import type { Preview } from "../preview.ts";
-import { isMereLack, notCovered, type ProfileRun } from "../profiles.ts";
+import { isMereLack, notCovered } from "../coverage.ts";
+import type { ProfileRun } from "../profiles.ts";
 import {
   faultsIn,
   keyInFleet,

@@ -1,7 +1,7 @@
 import { formatFault } from "../../base/fault.ts";
 import { plural } from "../../base/text.ts";
 import { emitJson } from "../../manifest/emit.ts";
-import { labelled } from "../profiles.ts";
+import { labelled } from "../coverage.ts";
 import type { Checked } from "./check.ts";
 import type { Finding } from "./finding.ts";
 

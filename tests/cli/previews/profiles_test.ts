@@ -38,6 +38,18 @@ Deno.test("a change that is the same in all profiles is shown once, and any othe
   assert.deepEqual((await it.diff()).profiles, Object.keys(THREE));
 });
 
+Deno.test("a new Application is shown once, though it is handed the profile", async () => {
+  const it = fleet(files).write({ "apps/b.yaml": app("b", "x: {{ values.x }}") });
+  assert.deepEqual(outline(await it.diff()), [
+    "b added default",
+    "b added staging",
+    "b added production",
+    "root changed",
+  ]);
+  assert.deepEqual(outline(await it.diff("--summary")), ["b added", "root changed"]);
+  assert.match(succeeded(await it.run("diff", "--base", "HEAD")), /^2 to add, 0 to change/m);
+});
+
 Deno.test("a release that only one profile has is covered, and a fault in one profile fails every preview", async () => {
   const only = (...data) => ['{% if profile == "production" %}', ...app("b", ...data), "{% endif %}"];
   const it = fleet({ ...files, "apps/b.yaml": only() }).write({ "apps/b.yaml": only("k: v{{ values.nope }}") });
