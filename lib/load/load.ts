@@ -4,13 +4,15 @@ import { placeOf, type Resource } from "../manifest/resource.ts";
 import type { Context } from "../project/context.ts";
 import { SECRETS_FILES } from "../secrets/config.ts";
 import { blamingPlaceholders } from "../secrets/faults.ts";
-import { keysNamedIn } from "../secrets/reads.ts";
 import { expandBraces, isWild } from "../source/glob.ts";
 import { nameOf, resolvePath, sortPaths } from "../source/paths.ts";
 import { select, suggestPath } from "../source/select.ts";
 import { readManifest } from "./encrypted.ts";
 import { findRelease, type Release } from "./release.ts";
-import { renderTemplate } from "./template/template.ts";
+import { referencesIn } from "./template/expression.ts";
+import { parseTemplate } from "./template/parse.ts";
+import { renderParsed } from "./template/template.ts";
+import type { Template } from "./template/tree.ts";
 
 /** A manifest and the files that it includes, templated and parsed. */
 export interface Loaded {
@@ -56,17 +58,30 @@ function loadFiles(context: Context): Loaded {
 function loadFile(file: string, text: string, context: Context): Resource[] {
   const { secretTracker } = context;
   secretTracker.record({ text });
+  const template = parseTemplate(text);
   let source: Source;
   try {
-    source = renderTemplate(file, text, context);
+    source = renderParsed(file, template, context);
   } catch (error) {
-    throw text.includes("secrets") ? blamingPlaceholders(error, secretTracker) : error;
+    throw secretKeysIn(template).length > 0 ? blamingPlaceholders(error, secretTracker) : error;
   }
-  if (context.usedSecrets) secretTracker.noteRead(context.usedSecrets, keysNamedIn(text, context.usedSecrets));
+  if (context.usedSecrets) secretTracker.noteRead(context.usedSecrets, secretKeysIn(template));
   secretTracker.record(source);
   const resources = readManifest(source, text, context);
   secretTracker.record(resources);
   return resources;
+}
+
+/** The keys that a template can read: `secrets.db[name]` reads all below `db`, and `secrets | length` reads all. */
+function secretKeysIn({ tags }: Template): string[][] {
+  const parts = tags.flatMap((tag) =>
+    tag.type === "print"
+      ? [tag.expression]
+      : tag.type === "statement"
+      ? [...tag.statement.parts, tag.statement.ofBody]
+      : []
+  );
+  return referencesIn(parts).filter(([name]) => name === "secrets").map(([, ...keys]) => keys);
 }
 
 /** In the order of the selectors, and each once. */

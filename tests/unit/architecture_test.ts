@@ -36,3 +36,14 @@ Deno.test("the generator imports no other controller", () => {
     .filter(([, to]) => !to.startsWith(own));
   assert.deepEqual(others, []);
 });
+
+Deno.test("no files import each other in a circle, types included", () => {
+  let left = imports;
+  // An import of a file that itself imports nothing that is left cannot be part of a circle.
+  for (let count = Infinity; left.length < count;) {
+    count = left.length;
+    const [importers, imported] = [0, 1].map((end) => new Set(left.map((it) => it[end])));
+    left = left.filter(([from, to]) => importers.has(to) && imported.has(from));
+  }
+  assert.deepEqual(left, []);
+});

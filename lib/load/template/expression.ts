@@ -195,12 +195,23 @@ export function isFilter(expression: Expression, ...names: string[]): expression
 
 /** Every variable that some parts name. Keys, filters and the names of arguments are not variables. */
 export function namesIn(parts: readonly (Part | undefined)[]): string[] {
+  return referencesIn(parts).map(([name]) => name);
+}
+
+/** Each of those variables with the keys that are spelt out after it: `a.b[c]` gives `[a, b]` and `[c]`. */
+export function referencesIn(parts: readonly (Part | undefined)[]): string[][] {
   return parts.flatMap((part) => {
     if (part === undefined || typeof part === "string" || part.type === "literal") return [];
-    if (part.type === "name") return [part.name];
-    if (part.type === "compound") return namesIn(part.parts);
-    if (part.type === "key") return namesIn([part.subject, part.key]);
-    if (part.type === "conditional") return namesIn([part.then, part.condition, part.otherwise]);
-    return namesIn([part.subject, ...part.args.map(({ value }) => value)]);
+    if (part.type === "name") return [[part.name]];
+    if (part.type === "compound") return referencesIn(part.parts);
+    if (part.type === "conditional") return referencesIn([part.then, part.condition, part.otherwise]);
+    if (part.type !== "key") return referencesIn([part.subject, ...part.args.map(({ value }) => value)]);
+    const keys: string[] = [];
+    let start: Expression = part;
+    for (; start.type === "key" && textIn(start.key) !== undefined; start = start.subject) {
+      keys.push(textIn(start.key)!);
+    }
+    if (start.type === "name") return [[start.name, ...keys.reverse()]];
+    return referencesIn(start === part ? [part.subject, part.key] : [start]);
   });
 }

@@ -43,6 +43,7 @@ Deno.test("a key that changes in a shared file affects only the Applications tha
     quoted: "secrets['db']['port']",
     parent: "secrets.db | length",
     computed: "secrets.db['po' ~ 'rt']",
+    method: "secrets.db.get('port')",
     whole: "secrets | length",
   };
   const others = { sibling: "secrets.db.user", elsewhere: "secrets.hosts[0]" };
