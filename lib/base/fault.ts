@@ -48,17 +48,9 @@ export function codeOf(error: unknown): string | undefined {
 
 /** Maps every item, going on past failures so that one run reports them all. */
 export function mapAll<T, R>(items: Iterable<T>, map: (item: T) => R, placeOf?: (item: T) => Place): R[] {
-  const results: R[] = [];
-  const faults: Fault[][] = [];
-  for (const item of items) {
-    try {
-      results.push(map(item));
-    } catch (error) {
-      faults.push(faultsOf(error, placeOf?.(item)));
-    }
-  }
-  failIfAny(faults.flat());
-  return results;
+  const { add, finish } = gather(map, placeOf);
+  for (const item of items) add(item);
+  return finish();
 }
 
 /** As `mapAll`, for a list so long that a signal has to be able to end the run halfway through it. */
@@ -67,18 +59,31 @@ export async function mapAllInterruptibly<T, R>(
   map: (item: T) => R,
   placeOf?: (item: T) => Place,
 ): Promise<R[]> {
-  const [results, faults]: [R[], Fault[][]] = [[], []];
+  const { add, finish } = gather(map, placeOf);
   for (const item of items) {
     const turn = heedSignals();
     if (turn) await turn;
-    try {
-      results.push(map(item));
-    } catch (error) {
-      faults.push(faultsOf(error, placeOf?.(item)));
-    }
+    add(item);
   }
-  failIfAny(faults.flat());
-  return results;
+  return finish();
+}
+
+function gather<T, R>(map: (item: T) => R, placeOf?: (item: T) => Place): { add(item: T): void; finish(): R[] } {
+  const results: R[] = [];
+  const faults: Fault[][] = [];
+  return {
+    add(item) {
+      try {
+        results.push(map(item));
+      } catch (error) {
+        faults.push(faultsOf(error, placeOf?.(item)));
+      }
+    },
+    finish() {
+      failIfAny(faults.flat());
+      return results;
+    },
+  };
 }
 
 /** As `mapAll`, for work that runs concurrently. Results and faults keep the order of the items. */

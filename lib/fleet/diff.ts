@@ -172,7 +172,9 @@ function sourceOf({ cluster, unit }: Member): string {
   return `${cluster}\0${unit.invocation.file}`;
 }
 
-function removalNotes({ application }: Member, successor: Member | undefined): string[] {
+function removalNotes({ application, oneOfSeveral }: Member, successor: Member | undefined): string[] {
+  // If the whole Application goes, the section of its first source says so.
+  if (oneOfSeveral?.ordinal) return ["This is one of its several sources."];
   const renamed = successor ? [`It becomes ${successor.name}; to Argo CD that is a removal and an addition.`] : [];
   if (cascades(application!.object)) {
     return [...renamed, "Its workloads are DELETED with it: it has Argo CD's resources finalizer."];

@@ -19,7 +19,12 @@ export interface Member {
   /** Undefined for the root file. It has only the source that this member stands for. */
   application?: Resource;
   /** Set for an Application with several sources, which is a member for each one that nyl renders. */
-  oneOfSeveral?: { application: Resource; source: number };
+  oneOfSeveral?: {
+    application: Resource;
+    source: number;
+    /** How many of nyl's sources come before it. */
+    ordinal: number;
+  };
   parent?: Member;
   /** The cluster that its resources go to. */
   cluster: string;
@@ -68,7 +73,7 @@ export async function walkFleet(preview: Preview, root: Root, focus?: Focus): Pr
     const { object } = application;
     const name = metadataText(object, "name") ?? "";
     const namespace = metadataText(object, "namespace") ?? parent.unit.invocation.destinationNamespace;
-    const key = `${parent.cluster}/${namespace}/${name}${oneOfSeveral ? `:${oneOfSeveral.source}` : ""}`;
+    const key = `${parent.cluster}/${namespace}/${name}${oneOfSeveral?.ordinal ? `:${oneOfSeveral.ordinal + 1}` : ""}`;
     const unit = application.bystander ? undefined : await childUnit(application, parent, isRoot ? rootVariables : {});
     const twin = byKey.get(key);
     const self = twin ? twin.member : top;
@@ -131,8 +136,8 @@ type Child = Pick<Member, "oneOfSeveral"> & { application: Resource };
 
 function childrenIn(application: Resource): Child[] {
   if (application.bystander || pluginSource(application.object)) return [{ application }];
-  return [...splitBySource(application.object)].map(([source, object]) => (
-    { application: withObject(application, object), oneOfSeveral: { application, source } }
+  return [...splitBySource(application.object)].map(([source, object], ordinal) => (
+    { application: withObject(application, object), oneOfSeveral: { application, source, ordinal } }
   ));
 }
 

@@ -25,6 +25,13 @@ Deno.test("each source that nyl renders is followed in an Application with sever
   assert.deepEqual([kept, ...ours.map(({ path }) => names(exported[path.replace("out/", "")]))], [other, ["a"], ["b"]]);
 });
 
+Deno.test("an Application that gains another source stays the same Application", async () => {
+  const web = (...others) => ({ [ROOT]: application("web", ...others, pluginSource("web/a.yaml")) });
+  const it = fleet({ ...web(), "web/a.yaml": configMap("a") });
+  const { sections } = await it.write(web({ repoURL: REPO_URL, path: "plain" })).diff();
+  assert.deepEqual(sections.map(({ title, status }) => `${title} ${status}`), ["root changed"]);
+});
+
 Deno.test("an Application inside a remote manifest is followed, or else is an error", needs("openssl"), async () => {
   await using server = await startFileServer({ "/a.yaml": yaml(application("web", pluginSource("web/a.yaml"))) });
   const team = (spec) => ({ "apps/team.yaml": [release("team", spec), remoteManifest(`${server.url}/a.yaml`)] });
