@@ -43,6 +43,12 @@ export function unpack(root: Chart): Promise<Unpacked> {
   return visit(root);
 }
 
+/** The files of a chart's archive, without the folder that holds them all. */
+export async function filesOfArchive(archive: Uint8Array): Promise<Files> {
+  const { files } = await unpack(archive);
+  return new Map([...files].map(([path, content]) => [path.replaceAll("\\", "/").replace(/^[^/]*\//, ""), content]));
+}
+
 export function pack(files: Files): Promise<Uint8Array> {
   const tar = new Blob([writeTar(files) as Uint8Array<ArrayBuffer>]).stream();
   return new Response(tar.pipeThrough(new CompressionStream("gzip"))).bytes();

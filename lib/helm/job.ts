@@ -7,13 +7,25 @@ export interface TemplateJob {
   name: string;
   chart: Chart;
   flags: string[];
+  /** Files that helm reads itself. Value files among them count in this order, and `values` is laid over them. */
+  files?: FileArgument[];
   values: Mapping;
+  /** Whether the chart's tests stay in the output. */
+  keepTests?: boolean;
   /** Off where the values hold secrets, or the caller wants to see helm run. */
   cacheable: boolean;
 }
 
+export interface FileArgument {
+  /** All of the argument but the file's path, such as `--values=` or `--set-file=motd=`. */
+  flag: string;
+  /** What to call the file in a message. */
+  name: string;
+  content: Uint8Array;
+}
+
 export interface TemplateResult {
-  /** What helm printed, without the chart's tests. */
+  /** What helm printed. */
   text: string;
   /** helm's message, if it failed. */
   complaint?: string;

@@ -4,42 +4,49 @@ import { outputOf, type Run, runProgram } from "../base/program.ts";
 import { type CommandResult, host } from "../host/mod.ts";
 import type { Access } from "../source/access.ts";
 import { withoutArgoCdCredentials } from "../source/git/run.ts";
+import { nameOf } from "../source/paths.ts";
 import { oncePerRun } from "../source/transfer.ts";
 
 /** Settings that would point helm at a cluster or make it print more. */
 const UNWANTED = /^(HELM_(KUBE.*|NAMESPACE|DEBUG|DRIVER.*)|KUBERNETES_.*|ARGOCD_ENV_.*)$/;
 
-/** Runs helm with the private folder `cwd` as the only place that it writes to, and without a cluster or plugins. */
-export function runHelm({ env }: Access, run: Omit<Run, "program" | "env"> & { cwd: string }): Promise<CommandResult> {
+/** The environment in which helm writes only to the private folder `cwd`, and has neither a cluster nor plugins. */
+export function helmEnvironment({ env }: Access, cwd: string): Record<string, string> {
   const inherited = Object.entries(withoutArgoCdCredentials(env)).filter(([name]) => !UNWANTED.test(name));
-  const { cwd } = run;
-  return runProgram({
-    ...run,
-    program: "helm",
-    env: {
-      ...Object.fromEntries(inherited),
-      KUBECONFIG: `${cwd}/no-cluster`,
-      HELM_PLUGINS: `${cwd}/no-plugins`,
-      HELM_CACHE_HOME: `${cwd}/cache`,
-      HELM_CONTENT_CACHE: `${cwd}/cache/content`,
-      HELM_REPOSITORY_CACHE: `${cwd}/cache/repository`,
-      HELM_REPOSITORY_CONFIG: `${cwd}/repositories.yaml`,
-      TMPDIR: cwd,
-    },
-  });
+  return {
+    ...Object.fromEntries(inherited),
+    KUBECONFIG: `${cwd}/no-cluster`,
+    HELM_PLUGINS: `${cwd}/no-plugins`,
+    HELM_CACHE_HOME: `${cwd}/cache`,
+    HELM_CONTENT_CACHE: `${cwd}/cache/content`,
+    HELM_REPOSITORY_CACHE: `${cwd}/cache/repository`,
+    HELM_REPOSITORY_CONFIG: `${cwd}/repositories.yaml`,
+    TMPDIR: cwd,
+  };
 }
 
-/** Text that changes when helm does. Asking helm would take longer than all the rest of a cached render. */
-export function helmIdentity(access: Access): Promise<string> {
-  return oncePerRun(access, "helm identity", async () => {
+export function runHelm(access: Access, run: Omit<Run, "program" | "env"> & { cwd: string }): Promise<CommandResult> {
+  return runProgram({ ...run, program: "helm", env: helmEnvironment(access, run.cwd) });
+}
+
+const RELEASES = { helm: "Helm 3 or 4", kustomize: "Kustomize 5" };
+
+/** Text that changes when a program does. Asking the program would take longer than all the rest of a cached render. */
+export function programIdentity(program: keyof typeof RELEASES, access: Access): Promise<string> {
+  return oncePerRun(access, `${program} identity`, async () => {
     const found = (access.env.PATH ?? "").split(":").filter((dir) => dir.startsWith("/")).values()
-      .map((dir) => identify(`${dir}/helm`)).find((it) => it !== undefined);
-    if (!found) fail('the program "helm" is needed but is not on PATH', { hint: "Install Helm 3 or 4." });
-    // A script, or a version manager behind a link, stays the same while the helm that it starts changes.
-    const isShim = found.size < 10 * MiB || !/\/helm[^/]*$/.test(found.path);
-    const version = async (): Promise<string> =>
-      outputOf(await runHelm(access, { args: ["version"], cwd: access.cache.workDir() }), "run helm");
-    return JSON.stringify([found, isShim && await version()]);
+      .map((dir) => identify(`${dir}/${program}`)).find((it) => it !== undefined);
+    if (!found) {
+      fail(`the program "${program}" is needed but is not on PATH`, { hint: `Install ${RELEASES[program]}.` });
+    }
+    // A script, or a version manager behind a link, stays the same while the program that it starts changes.
+    const isShim = found.size < 10 * MiB || !nameOf(found.path).startsWith(program);
+    const version = async (cwd: string): Promise<string> =>
+      outputOf(
+        await runProgram({ program, args: ["version"], cwd, env: helmEnvironment(access, cwd) }),
+        `run ${program}`,
+      );
+    return JSON.stringify([found, isShim && await version(access.cache.workDir())]);
   });
 }
 

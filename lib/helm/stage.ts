@@ -1,7 +1,7 @@
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../source/access.ts";
-import { dirOf } from "../source/paths.ts";
+import { writeFiles } from "../source/files.ts";
 import type { Files } from "../source/tar.ts";
 import { oncePerRun } from "../source/transfer.ts";
 import { type Chart, contentsOf, digestOf, pack, unpack, type Unpacked } from "./chart.ts";
@@ -27,15 +27,13 @@ async function copy(chart: Chart, { cache }: Access): Promise<Staged> {
   const rewritten = await withSelfContainedSchemas(unpacked);
   const cwd = cache.workDir();
   const path = `${cwd}/${chart instanceof Map ? "chart" : "chart.tgz"}`;
-  if (chart instanceof Map) {
-    for (const dir of new Set(chart.keys().map((name) => dirOf(`${path}/${name}`)))) host.makeDir(dir);
-    for (const [name, content] of rewritten ?? chart) host.writeFile(`${path}/${name}`, content);
-  } else host.writeFile(path, rewritten ? await pack(rewritten) : chart);
+  if (chart instanceof Map) writeFiles(path, rewritten ?? chart);
+  else host.writeFile(path, rewritten ? await pack(rewritten) : chart);
   return { cwd, path, variation: variationIn(contentsOf(unpacked).map(decodeOutput)) };
 }
 
 /** The chart's files with schemas that make helm read no file or URL; undefined if they are so already. */
-async function withSelfContainedSchemas({ files, archives }: Unpacked): Promise<Files | undefined> {
+export async function withSelfContainedSchemas({ files, archives }: Unpacked): Promise<Files | undefined> {
   const changed: Files = new Map();
   for (const path of files.keys().filter((it) => /(^|[/\\])values\.schema\.json$/.test(it))) {
     const schema = selfContainedSchema(path, files);

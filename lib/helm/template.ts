@@ -1,28 +1,37 @@
 import { textAt } from "../base/data.ts";
 import { LIMITS } from "../base/limits.ts";
 import { decodeOutput } from "../base/text.ts";
+import { host } from "../host/mod.ts";
 import { type Document, parseDocument, splitDocuments } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { hasSoundCrds } from "../manifest/output.ts";
 import type { Access } from "../source/access.ts";
 import { digestOf } from "./chart.ts";
-import type { TemplateJob, TemplateResult } from "./job.ts";
+import type { FileArgument, TemplateJob, TemplateResult } from "./job.ts";
 import { cachedOutput, findOutput } from "./output_cache.ts";
-import { helmIdentity, runHelm } from "./run.ts";
+import { programIdentity, runHelm } from "./run.ts";
 import type { Staged } from "./stage.ts";
 import { variationIn } from "./variation.ts";
 
 /** Runs `helm template` on a private copy of a chart, unless the cache has its output. */
 export async function helmTemplate(job: TemplateJob, access: Access): Promise<TemplateResult> {
-  const { name, chart, flags, cacheable } = job;
+  const { name, chart, files = [], keepTests, cacheable } = job;
   const values = emitYaml(job.values);
   const key = cacheable &&
-    JSON.stringify(["helm output", await helmIdentity(access), digestOf(chart), name, flags, values]);
+    JSON.stringify([
+      "helm output",
+      await programIdentity("helm", access),
+      digestOf(chart),
+      name,
+      flagsOf(job),
+      values,
+      keepTests,
+    ]);
   const found = key && findOutput(access.cache, key);
   if (found) return found;
 
   const staged = await (await import("./stage.ts")).stage(chart, access);
-  const inValues = variationIn([values]);
+  const inValues = variationIn([values, ...job.flags, ...files.map(({ content }) => decodeOutput(content))]);
   const [random, clock] = [staged.variation.random || inValues.random, staged.variation.clock || inValues.clock];
   const run = async (): Promise<TemplateResult> => ({
     ...await runTemplate(job, values, staged, access),
@@ -31,26 +40,41 @@ export async function helmTemplate(job: TemplateJob, access: Access): Promise<Te
   return key ? cachedOutput(access.cache, key, { random, clock }, run) : run();
 }
 
+/** Where a file stands beside the staged chart. Its name is its digest, so the arguments say all that it holds. */
+function pathOf({ content }: FileArgument): string {
+  return `file-${digestOf(content)}`;
+}
+
+function flagsOf({ flags, files = [] }: TemplateJob): string[] {
+  return [...flags, ...files.map((file) => file.flag + pathOf(file))];
+}
+
 async function runTemplate(
-  { name, flags }: TemplateJob,
+  job: TemplateJob,
   values: string,
   { cwd, path }: Staged,
   access: Access,
 ): Promise<Omit<TemplateResult, "mayBeRandom">> {
+  const { name, files = [], keepTests } = job;
+  for (const file of files) {
+    // Another release's helm may be reading the same file.
+    if (!host.lstat(`${cwd}/${pathOf(file)}`)) host.writeFile(`${cwd}/${pathOf(file)}`, file.content);
+  }
   access.log.debug("helm-chart", `running helm template for ${name}`);
   const { success, stdout, stderr } = await runHelm(access, {
-    args: ["template", ...flags, "--values=-", "--", name, path],
+    args: ["template", ...flagsOf(job), "--values=-", "--", name, path],
     cwd,
     stdin: values,
     timeoutSeconds: LIMITS.helmSeconds,
   });
   if (!success) {
-    const complaint = decodeOutput(stderr).replaceAll(path, "the chart").replace(/^Use --debug flag.*/m, "").trim();
+    const message = decodeOutput(stderr).replaceAll(path, "the chart").replace(/^Use --debug flag.*/m, "").trim();
+    const complaint = files.reduce((text, file) => text.replaceAll(pathOf(file), () => file.name), message);
     return { text: "", complaint, soundCrds: false };
   }
   const text = decodeOutput(stdout).replace(/\r\n?/g, "\n");
   const documents = splitDocuments({ file: name, text });
-  return { text: without(text, documents.filter(isOnlyTest)), soundCrds: hasSoundCrds(documents) };
+  return { text: keepTests ? text : without(text, documents.filter(isOnlyTest)), soundCrds: hasSoundCrds(documents) };
 }
 
 function without(text: string, documents: Document[]): string {

@@ -12,16 +12,28 @@ export interface OutputOptions {
 }
 
 /** The resources in text that `parent` stands for. Nobody can open that text, so its faults are placed at the parent. */
-export function readOutput(text: string, parent: Resource, { secret, soundCrds }: OutputOptions = {}): Resource[] {
+export function readOutput(text: string, parent: Resource, options?: OutputOptions): Resource[] {
+  const name = `${parent.object.kind} ${metadataText(parent.object, "name")}`;
+  return readOutputOf({ name, file: parent.document.source.file, line: () => placeOf(parent).line }, text, options);
+}
+
+/** What a program's output was made from, such as "the chart web" at charts/web/Chart.yaml. */
+export interface Maker {
+  name: string;
+  file: string;
+  line?(): number | undefined;
+}
+
+/** As `readOutput`, for text that no resource stands for. */
+export function readOutputOf(maker: Maker, text: string, { secret, soundCrds }: OutputOptions = {}): Resource[] {
   const source = {
-    file: parent.document.source.file,
+    file: maker.file,
     text: text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text,
     secret,
-    originalLine: () => placeOf(parent).line ?? 1,
+    originalLine: () => maker.line?.() ?? 1,
   };
-  const maker = `${parent.object.kind} ${metadataText(parent.object, "name")}`;
   return mapAll(splitDocuments(source), (document) => {
-    const origin = `${/^# Source: (\S+)\n/.exec(document.text)?.[1] ?? "the output"} of ${maker}`;
+    const origin = `${/^# Source: (\S+)\n/.exec(document.text)?.[1] ?? "the output"} of ${maker.name}`;
     try {
       const resources = (soundCrds ? crdIn(document) : undefined) ?? resourcesIn(document);
       return resources.map((it) => ({ ...it, origin }));

@@ -1,10 +1,27 @@
+import { pulled } from "../helm/archives.ts";
 import { childOf, dirOf, resolvePath } from "../source/paths.ts";
+import type { Tree } from "../source/tree.ts";
 import { readVendored, type Remote } from "../source/vendored.ts";
 import type { Context } from "./context.ts";
 import type { Project } from "./project.ts";
+import type { Session } from "./session.ts";
 
 /** Hidden, so that no selector walks into it. */
 const VENDOR_FOLDER = ".nyl-vendor";
+
+/** Where one render keeps its copies of what it fetches. */
+export interface Vendor {
+  session: Session;
+  tree: Tree;
+  folder: string;
+  /** What is being rendered, for messages. */
+  file: string;
+}
+
+export function vendorOf(context: Context): Vendor {
+  const { session, tree, invocation: { file } } = context;
+  return { session, tree, folder: vendorFolder(context), file };
+}
 
 /** Where a release's vendored files are, or would be. */
 export function vendorFolder(context: Context): string {
@@ -17,19 +34,17 @@ export function vendorFolderOf(dir: string, { file, settings }: Pick<Project, "f
 }
 
 /** Tells `nyl vendor`, if it is running, that a release uses a remote. */
-export function reportNeed(context: Context, remote: Remote, content: Uint8Array): void {
-  const { session, tree, invocation: { file } } = context;
-  session.vendoring?.need({ tree, file, folder: vendorFolder(context) }, remote, content);
+export function reportNeed({ session, ...user }: Vendor, remote: Remote, content: Uint8Array): void {
+  session.vendoring?.need(user, remote, content);
 }
 
 /** The vendored copy of a remote, if there is one to use. */
-export function vendoredCopy(context: Context, remote: Remote): Uint8Array | undefined {
-  const { vendoring } = context.session;
-  const folder = vendorFolder(context);
-  if (!vendoring) return readVendored(context.tree, folder, remote);
+export function vendoredCopy(vendor: Vendor, remote: Remote): Uint8Array | undefined {
+  const { session: { vendoring }, tree, folder } = vendor;
+  if (!vendoring) return readVendored(tree, folder, remote);
   try {
-    const content = vendoring.update ? undefined : readVendored(context.tree, folder, remote);
-    if (content) reportNeed(context, remote, content);
+    const content = vendoring.update ? undefined : readVendored(tree, folder, remote);
+    if (content) reportNeed(vendor, remote, content);
     return content;
   } catch {
     // Vendoring replaces a damaged copy.
@@ -39,13 +54,18 @@ export function vendoredCopy(context: Context, remote: Remote): Uint8Array | und
 
 /** The content of a remote: its vendored copy, or else what `fetch` brings. */
 export async function obtainRemote(
-  context: Context,
+  vendor: Vendor,
   remote: Remote,
   fetch: () => Promise<Uint8Array>,
 ): Promise<Uint8Array> {
-  const copy = vendoredCopy(context, remote);
+  const copy = vendoredCopy(vendor, remote);
   if (copy) return copy;
   const content = await fetch();
-  reportNeed(context, remote, content);
+  reportNeed(vendor, remote, content);
   return content;
+}
+
+/** The archive of a remote chart: its vendored copy, or else what a pull brings. */
+export function archiveOf(remote: Remote, vendor: Vendor): Promise<Uint8Array> {
+  return obtainRemote(vendor, remote, () => pulled(remote, vendor.session));
 }

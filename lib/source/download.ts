@@ -1,14 +1,21 @@
 import { fail, Failure, messageOf } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
 import { type Access, secondsIn } from "./access.ts";
-import { gunzip, readAtMost, withProgress } from "./transfer.ts";
+import { gunzip, oncePerRun, readAtMost, refuseOffline, withProgress } from "./transfer.ts";
+import { describeRemote } from "./vendored.ts";
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 /** Left to itself, fetch may unpack a compressed body that is cut short, and give the part that arrived as the whole. */
 const AS_SENT = { headers: { "accept-encoding": "identity" }, decompress: false };
 
-/** The body at an HTTPS URL, within the limits on time and size. */
-export async function download(url: string, access: Access): Promise<Uint8Array> {
+/** The body at a URL, which is fetched once in a run and never taken from an earlier one. */
+export async function downloadOnce(url: string, access: Access): Promise<Uint8Array> {
+  if (access.offline) refuseOffline(describeRemote({ type: "manifest", url }));
+  return await oncePerRun(access, `download\0${url}`, () => download(url, access));
+}
+
+/** The body at a URL, within the limits on time and size. */
+async function download(url: string, access: Access): Promise<Uint8Array> {
   const seconds = timeoutOf(access, LIMITS.downloadSeconds);
   const signal = AbortSignal.timeout(Math.ceil(seconds * 1000));
   let received = 0;

@@ -1,29 +1,32 @@
 import { cached } from "../../base/data.ts";
 import { fail, Failure, faultsOf, formatPlace } from "../../base/fault.ts";
+import { pulled, withDependencies } from "../../helm/archives.ts";
 import { type ChartFolder, readChartFolder } from "../../helm/folder.ts";
+import { isPinned } from "../../helm/remote.ts";
 import type { Context } from "../../project/context.ts";
-import { reportNeed, vendoredCopy } from "../../project/vendor.ts";
+import { archiveOf, reportNeed, vendoredCopy, vendorOf } from "../../project/vendor.ts";
+import { requirePlainPaths } from "../../source/files.ts";
 import { openRevision } from "../../source/git/open_revision.ts";
-import { childOf, tryResolve } from "../../source/paths.ts";
+import { childOf } from "../../source/paths.ts";
 import { suggestPath } from "../../source/select.ts";
 import { type Files, readTar, writeTar } from "../../source/tar.ts";
 import { oncePerRun } from "../../source/transfer.ts";
 import { Tree } from "../../source/tree.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
-import { archiveOf, pulled, withDependencies } from "./archives.ts";
-import { isPinned } from "./request.ts";
 
 /** A chart in a Git repository. It is vendored whole, as one archive with its dependencies. */
 export async function gitChart(remote: Remote, context: Context): Promise<Files> {
-  const copy = vendoredCopy(context, remote);
+  const { session } = context;
+  const vendor = vendorOf(context);
+  const copy = vendoredCopy(vendor, remote);
   if (copy) return unpack(copy);
   const tree = await treeOf(remote, context);
   if (tree.store === context.tree.store) {
-    return withDependencies(folderIn(context.tree, remote), (dependency) => archiveOf(dependency, context));
+    return withDependencies(folderIn(context.tree, remote), (dependency) => archiveOf(dependency, vendor));
   }
   try {
-    const files = await withDependencies(folderIn(tree.view(), remote), (dependency) => pulled(dependency, context));
-    if (context.session.vendoring) reportNeed(context, remote, writeTar(files));
+    const files = await withDependencies(folderIn(tree.view(), remote), (dependency) => pulled(dependency, session));
+    if (session.vendoring) reportNeed(vendor, remote, writeTar(files));
     return files;
   } catch (error) {
     // Their paths are not this repository's.
@@ -56,10 +59,5 @@ function folderIn(tree: Tree, remote: Remote): ChartFolder {
 const unpacked = new WeakMap<Uint8Array, Files>();
 
 function unpack(archive: Uint8Array): Files {
-  return cached(unpacked, archive, () => {
-    const files = readTar(archive);
-    const stray = files.keys().find((path) => tryResolve(".", path) !== path);
-    if (stray !== undefined) fail(`the vendored chart holds "${stray}", which is no path inside a chart`);
-    return files;
-  });
+  return cached(unpacked, archive, () => requirePlainPaths(readTar(archive), "the vendored chart"));
 }

@@ -6,8 +6,8 @@ import { helmTemplate } from "../../helm/template.ts";
 import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
 import type { Resource } from "../../manifest/resource.ts";
+import { capabilityArguments } from "../../project/capabilities.ts";
 import { blamingPlaceholders, refuseSecretsIn } from "../../secrets/faults.ts";
-import { capabilityArguments } from "./capabilities.ts";
 import { obtainChart } from "./chart.ts";
 import { type ChartRequest, isRemote } from "./request.ts";
 import { mergedValues, readValueFiles, type ValueFile } from "./values.ts";
@@ -29,7 +29,7 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
   const flags = [
     `--namespace=${namespace}`,
     ...request.includeCrds ? ["--include-crds"] : [],
-    ...capabilityArguments(context),
+    ...capabilityArguments(session, () => context.project().settings),
   ];
   const files = readValueFiles(request, context);
   const values = merge(mergedValues(files, context), request.values);

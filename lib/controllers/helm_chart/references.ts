@@ -1,6 +1,7 @@
 import { PLUGIN_NAME } from "../../argocd/plugin.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { readChartFolder } from "../../helm/folder.ts";
+import { isPinned } from "../../helm/remote.ts";
 import type { Loaded } from "../../load/load.ts";
 import type { FileReference } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
@@ -13,7 +14,7 @@ import { childOf } from "../../source/paths.ts";
 import type { Files } from "../../source/tar.ts";
 import { vendoredPaths } from "../../source/vendored.ts";
 import { isArchive, locateChart } from "./locate.ts";
-import { type ChartRequest, isPinned, isRemote } from "./request.ts";
+import { type ChartRequest, isRemote } from "./request.ts";
 import { readValueFiles } from "./values.ts";
 
 /** All that rendering a chart can read, apart from its value files. */

@@ -1,9 +1,7 @@
 import type { Mapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
+import { remoteChart } from "../../helm/remote.ts";
 import type { Resource } from "../../manifest/resource.ts";
-import { FULL_COMMIT } from "../../source/git/revision.ts";
-import { requireGitUrl } from "../../source/git/url.ts";
-import { tryResolve } from "../../source/paths.ts";
 import type { Remote } from "../../source/vendored.ts";
 
 /** One release of a chart, whichever kind asked for it. */
@@ -36,42 +34,8 @@ export function isRemote(chart: Local | Remote): chart is Remote {
   return "url" in chart;
 }
 
-/** Whether a version names one chart for good, rather than a range or a branch. */
-export function isExact(version: string): boolean {
-  return /^(v?\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?|sha256:[\da-f]{64})$/.test(version);
-}
-
-/** Whether a Git revision is a commit or a version's tag. */
-export function isPinned(revision: string): boolean {
-  return isExact(revision) || FULL_COMMIT.test(revision);
-}
-
 export function chartAt({ repository, name, version }: ChartFields): Local | Remote {
   if (repository !== undefined) return remoteChart(repository.trim(), name, version?.trim());
   if (name === undefined) fail("the chart has neither a name nor a repository");
   return { type: name.includes("/") || name.startsWith(".") ? "path" : "search", name };
-}
-
-export function remoteChart(url: string, name: string | undefined, version: string | undefined): Remote {
-  if (url.startsWith("git+")) return gitChart(url.slice("git+".length), name ?? ".", version ?? "HEAD");
-  if (!/^(https?|oci):\/\/[^\s/]\S*$/.test(url)) {
-    fail(`"${url}" is not a chart repository`, { hint: "Write a URL that starts with https://, oci:// or git+." });
-  }
-  if (/^\w+:\/\/[^/]*@/.test(url)) refuseCredentials("helm repo add or helm registry login");
-  if (version === undefined) fail(`the chart from ${url} needs a version`);
-  const trimmed = url.replace(/\/+$/, "");
-  if (url.startsWith("oci:")) return { type: "chart", url: trimmed, version };
-  if (name === undefined) fail(`the chart from ${url} needs a name`);
-  if (!/^\w[\w.+-]*$/.test(name)) fail(`"${name}" is not the name of a chart`);
-  return { type: "chart", url: trimmed, name, version };
-}
-
-function gitChart(url: string, folder: string, version: string): Remote {
-  if (requireGitUrl(url).hasPassword) refuseCredentials("a Git credential helper");
-  const name = tryResolve(".", folder) ?? fail(`"${folder}" leads outside ${url}`);
-  return { type: "git", url, name, version };
-}
-
-function refuseCredentials(instead: string): never {
-  fail("the repository's URL holds credentials", { hint: `Take them out, and use ${instead}.` });
 }

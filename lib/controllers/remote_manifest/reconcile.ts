@@ -4,13 +4,12 @@ import { host } from "../../host/mod.ts";
 import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
 import { placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
-import { obtainRemote } from "../../project/vendor.ts";
+import { obtainRemote, vendorOf } from "../../project/vendor.ts";
 import { refuseSecretsIn } from "../../secrets/faults.ts";
 import type { Access } from "../../source/access.ts";
 import { cachedBytes } from "../../source/cached_bytes.ts";
-import { download } from "../../source/download.ts";
-import { oncePerRun, refuseOffline } from "../../source/transfer.ts";
-import { describeRemote, type Remote } from "../../source/vendored.ts";
+import { downloadOnce } from "../../source/download.ts";
+import type { Remote } from "../../source/vendored.ts";
 import { moveInto } from "./namespace.ts";
 import { remoteManifestSchema } from "./schema.ts";
 
@@ -23,7 +22,7 @@ export async function fetchManifest(resource: Resource, { context }: Work): Prom
 
   // With the digest in its name, the vendored copy of an earlier pin is not taken for this one's.
   const remote: Remote = { type: "manifest", url, version: sha256 };
-  const bytes = await obtainRemote(context, remote, () => fetchOnce(remote, context.session));
+  const bytes = await obtainRemote(vendorOf(context), remote, () => fetchOnce(remote, context.session));
   requirePin(remote, bytes);
   const text = textOf(bytes, url);
   context.secretTracker.record({ text });
@@ -37,10 +36,7 @@ export async function fetchManifest(resource: Resource, { context }: Work): Prom
 
 /** Only a digest says that a copy from an earlier run is still right. */
 async function fetchOnce(remote: Remote, access: Access): Promise<Uint8Array> {
-  const fetch = (): Promise<Uint8Array> =>
-    access.offline
-      ? refuseOffline(describeRemote(remote))
-      : oncePerRun(access, `download\0${remote.url}`, () => download(remote.url, access));
+  const fetch = (): Promise<Uint8Array> => downloadOnce(remote.url, access);
   if (remote.version === undefined) return await fetch();
   const key = `manifest\0${remote.url}\0${remote.version}`;
   return await cachedBytes(access.cache, key, async () => requirePin(remote, await fetch()));

@@ -1,0 +1,30 @@
+import { compareText } from "../base/data.ts";
+import { fail } from "../base/fault.ts";
+import type { Settings } from "./project_file.ts";
+import type { Capabilities, Session } from "./session.ts";
+
+/**
+ * The arguments that describe the cluster to helm: from `own`, else the command line, else Argo CD, else nyl.toml, which
+ * is read only if it is needed. kustomize takes the same with the prefix `--helm-`.
+ */
+export function capabilityArguments(
+  { capabilities, env }: Session,
+  settings: () => Settings,
+  own: Capabilities = {},
+  prefix: string = "--",
+): string[] {
+  const version = own.kubeVersion ?? capabilities.kubeVersion ??
+    (env.KUBE_VERSION || settings().kubernetes?.kube_version);
+  const apis = own.apiVersions ?? capabilities.apiVersions ??
+    (env.KUBE_API_VERSIONS ? env.KUBE_API_VERSIONS.split(",") : settings().kubernetes?.api_versions);
+  return [
+    ...version === undefined ? [] : [`${prefix}kube-version=${plainVersion(version)}`],
+    ...[...new Set(apis)].sort(compareText).map((api) => `${prefix}api-versions=${api}`),
+  ];
+}
+
+/** Argo CD drops a vendor's suffix, which a chart's version constraints would take for a pre-release. */
+function plainVersion(version: string): string {
+  return /^v?(\d+\.\d+(\.\d+)?)([-+].*)?$/.exec(version.trim())?.[1] ??
+    fail(`"${version}" is not a Kubernetes version`, { hint: "Write one such as 1.33.2." });
+}
