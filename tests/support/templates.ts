@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { failed } from "./nyl.ts";
 import { folder, release } from "./repo.ts";
 
@@ -34,7 +35,10 @@ export async function dataOf(bodies, { project = PROJECT, ...options } = {}) {
 
 /** What each one-line template prints. */
 export async function printedBy(templates, options) {
-  const data = await dataOf(templates.map((template) => `  out: |-\n    >${template}<\n`), options);
+  const data = await dataOf(
+    templates.map((template) => `  out: |-\n    >${template}<\n  ours: {{ profile }}\n`),
+    options,
+  );
   return data.map(({ out }) => out.slice(1, -1));
 }
 
@@ -44,4 +48,26 @@ export async function faultsIn(texts, { project = PROJECT, ...options } = {}) {
   return texts.map((_, index) =>
     faults.find((fault) => fault.startsWith(fileOf(index)))?.slice(fileOf(index).length + 1).trim() ?? "no fault"
   );
+}
+
+/** For pairs of a file and a pattern for its fault. Returns all the faults. */
+export async function assertFaults(cases, options) {
+  const faults = await faultsIn(cases.map(([text]) => text), options);
+  const wrong = cases.flatMap(([text, pattern], at) =>
+    pattern.test(faults[at]) ? [] : [[text.slice(0, 200), faults[at]]]
+  );
+  assert.deepEqual(wrong, []);
+  return faults.join("\n");
+}
+
+/** For pairs of a one-line template and what it prints. */
+export async function assertPrints(cases, options) {
+  const printed = await printedBy(cases.map(([template]) => template), options);
+  assert.deepEqual(cases.map(([template], index) => [template, printed[index]]), cases);
+}
+
+/** For pairs of a ConfigMap's `data`, written without its indent, and what that comes to. */
+export async function assertData(cases, options) {
+  const data = await dataOf(cases.map(([text]) => `${text.replace(/^/gm, "  ")}\n`), options);
+  assert.deepEqual(cases.map(([text], index) => [text, data[index]]), cases);
 }

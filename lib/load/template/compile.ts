@@ -8,7 +8,7 @@ import { lineMarker } from "./markers.ts";
 import { BODY } from "./statement.ts";
 import { type Scope, type Step, strict, strictCall, strictParts } from "./strict.ts";
 import type { Print, StatementTag, Tag, Template } from "./tree.ts";
-import { isSeparator, readsVariable, variablesIn, wholeGlobalIn } from "./types.ts";
+import { isSeparator, readsVariable, variablesIn, wholeGlobalIn } from "./print_rules.ts";
 
 /** A template's tags, ready for the engine. */
 export interface Compiled {
@@ -74,8 +74,12 @@ export function compile(file: string, { text, tags }: Template, context: Context
 
   function statement(tag: StatementTag): string[] {
     const { keyword, statement: { parts, ofBody } } = tag;
-    if (ofBody) return capturing.push(tag), [`set ${BODY} | safe`];
-    if (keyword === `end${capturing.at(-1)?.keyword}`) {
+    if (ofBody) {
+      capturing.push(tag);
+      return [`set ${BODY} | safe`];
+    }
+    if (keyword === "endset" || keyword === "endfilter") {
+      if (keyword !== `end${capturing.at(-1)?.keyword}`) fail(`syntax error: unexpected ${keyword}`);
       const { parts: targets, ofBody } = capturing.pop()!.statement;
       if (keyword === "endfilter") return ["endset", ...print(ofBody!)];
       return ["endset", `set ${targets.join(" ")} = ${strict(ofBody!, scope, { passedOn: true })}`];

@@ -4,6 +4,7 @@ import { type Mapping, once } from "../../base/data.ts";
 import { Failure, type Fault, faultsOf, messageOf } from "../../base/fault.ts";
 import { LIMITS, MiB } from "../../base/limits.ts";
 import { host, type Meters } from "../../host/mod.ts";
+import { escapeUnprintable } from "../../manifest/emit_yaml.ts";
 import { parseYaml } from "../../manifest/parse_yaml.ts";
 import { FILTERS, nearestFilter } from "./filters.ts";
 
@@ -45,6 +46,7 @@ function createEnvironment({ work }: Meters): Environment {
       return result;
     } catch (error) {
       pending ??= faultsOf(error);
+      // The engine may go on, as it does inside `map`, and a fault is slow to make.
       work.value -= 1000 * CALLBACK_WORK;
       return 0;
     }
@@ -64,6 +66,7 @@ function createEnvironment({ work }: Meters): Environment {
   };
   for (const [name, it] of Object.entries(functions)) environment.addGlobal(name, metered(it as () => unknown));
   environment.addFilter("__text", metered((skeleton: string) => [callbacks.toText(skeleton)]));
+  environment.addFilter("__escapeUnprintable", metered((json: string) => [escapeUnprintable(json)]));
   for (const [name, filter] of Object.entries(FILTERS)) {
     // The first is for `map("quote")`, which names a filter while the template runs.
     environment.addFilter(name, metered((...args: unknown[]) => filter(...args.map(fromEngine))));

@@ -37,6 +37,7 @@ export function editsFor(
 ): Edit[] {
   const edits: Edit[] = [];
   let [at, length] = [0, skeleton.length];
+  values.refuseLength(length);
   const add = (edit: Edit): void => {
     for (const { index, start, end } of markersIn(skeleton, at, edit.start)) {
       edits.push({ start, end, text: values.inComment(index) });

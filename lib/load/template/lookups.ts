@@ -1,10 +1,10 @@
 import { own } from "../../base/data.ts";
 import type { Context } from "../../project/context.ts";
-import { type Expression, isFilter, textIn } from "./expression.ts";
+import { type Call, type Expression, isFilter, textIn } from "./expression.ts";
 import { FILTERS } from "./filters.ts";
 import { type PrintedValues, untyped } from "./printed.ts";
 import { replaceSpans, type Template } from "./tree.ts";
-import { givesYaml, readsVariable } from "./types.ts";
+import { givesYaml, readsVariable } from "./print_rules.ts";
 
 /** Longer text is left to the engine, which counts the work that it takes. */
 const MAX_LENGTH = 1000;
@@ -54,9 +54,17 @@ function lookUp(expression: Expression, context: Context, usedKey?: string): unk
     const key = textIn(expression.key);
     return key === undefined ? undefined : own(lookUp(expression.subject, context, key), key);
   }
+  if (isFilter(expression, "default", "d")) return variableOrDefault(expression, context);
   if (!isFilter(expression, ...Object.keys(FILTERS)) || expression.args.length > 0) return undefined;
   const subject = lookUp(expression.subject, context);
   return isSimple(subject) ? FILTERS[expression.name](subject) : undefined;
+}
+
+/** For `env.NYL_CLUSTER | default("local")`, the one default that is common enough to be worth knowing here. */
+function variableOrDefault({ subject, args }: Call, context: Context): unknown {
+  const isVariable = subject.type === "key" && subject.subject.written === "env" && textIn(subject.key) !== undefined;
+  const fallback = isVariable && args.length === 1 && !args[0].name ? textIn(args[0].value) : undefined;
+  return fallback === undefined ? undefined : lookUp(subject, context) ?? fallback;
 }
 
 /** Whether it is short, and JavaScript writes it as the engine would. */

@@ -12,8 +12,8 @@ import { tokenize, Tokens } from "./tokens.ts";
 import { type Broken, replaceSpans, type Tag, type Template } from "./tree.ts";
 
 const RAW_FILE = /^\s*(---\s+)?#[ \t]*nyl:[ \t]*raw(?!\S)/;
-/** The start of a tag, or of what may be a YAML comment. */
-const OPENER = /(?<!\$)\{[{%#][-+]?|(?<!\S)#/g;
+/** The start of a tag, or of what may be a YAML comment. In `{{{ key }}: 1}` the first brace is YAML's. */
+const OPENER = /(?<!\$)\{(?:\{(?!\{[^"'])|[%#])[-+]?|(?<![^\s}])#/g;
 const END_RAW = /\{%[-+]?\s*endraw\s*[-+]?%\}/g;
 
 /** Braces in a file, before it is known whose they are. */

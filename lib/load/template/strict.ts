@@ -9,7 +9,7 @@ import { own } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { type Argument, type Call, type Expression, isFilter, type Key, type Part, textIn } from "./expression.ts";
 import { ENGINE_FUNCTIONS, FILTERS, FILTERS_WITH_ARGUMENTS } from "./filters.ts";
-import { givesYaml } from "./types.ts";
+import { givesYaml, LIST_FILTERS } from "./print_rules.ts";
 
 /** One step of a reference that may turn out undefined. */
 export interface Step {
@@ -43,6 +43,8 @@ export interface Use {
   passedOn?: boolean;
   /** The key that is looked up in it. */
   lookup?: Expression;
+  /** Whether a filter follows, so that it needs no brackets. The engine allows only so many of those. */
+  filtered?: boolean;
 }
 
 const MAY_FIND_NOTHING = ["first", "last", "min", "max", "attr"];
@@ -57,12 +59,22 @@ const ATTRIBUTE_FILTERS = new Map<string, "first" | "named">([
   ["sort", "named"],
   ["unique", "named"],
 ]);
+/** What mends the result of some of the engine's filters. */
+const AFTER_ENGINE_FILTER = new Map([
+  // Its result has no length.
+  ["split", "|list"],
+  // Their result would pass for YAML.
+  ["escape", "|__text|first"],
+  ["e", "|__text|first"],
+  // It leaves characters that YAML takes for line breaks.
+  ["tojson", "|__escapeUnprintable|first"],
+]);
 /** In order, with their defaults. The engine takes them only by position. */
 const INDENT_PARAMETERS = [["width", "4"], ["first", "false"], ["blank", "false"]];
 const MAX_PATH_LENGTH = 200;
 const MAX_REPEATED_LENGTH = 64 * 1024;
 
-/** The engine's code for an expression. Any key or filter can follow it without brackets. */
+/** The engine's code for an expression. A key or filter can follow it without more brackets. */
 export function strict(expression: Expression, scope: Scope, use: Use = {}): string {
   switch (expression.type) {
     case "literal":
@@ -178,29 +190,41 @@ function pathOf(expression: Expression): string | undefined {
 
 function filter(written: Call, scope: Scope, use: Use): string {
   const call = withDefaultsNested(written);
-  const { subject, name, args } = call;
-  const isDefault = isFilter(call, "default", "d");
+  const { subject, name } = call;
   const passedOn = use.passedOn && KEEP_MARKERS.includes(name);
-  // A chain of filters needs no brackets of its own, which the engine allows only so many of.
-  let code = allHaveAttribute(strict(subject, scope, { optional: isDefault, passedOn }), call, scope);
-  if (subject.type === "filter" && code.endsWith(" )")) code = code.slice(1, -2);
-
-  if (Object.hasOwn(FILTERS, name)) code = ownFilter(code, call, scope);
-  else if (name === "indent") code += `|indent(${indentArguments(args, scope)})`;
-  else code += `|${name}${argumentList(args, scope, { passedOn: passedOn && isDefault })}`;
-  // The engine's `split` gives something that has no length, and its `escape` something that passes for YAML.
-  if (name === "split") code += "|list";
-  else if (name === "escape" || name === "e") code = `(${code} ~ "")`;
-
-  // The engine's mark for text that needs no escaping is ours for YAML. It follows the text through names and calls.
-  if (givesYaml(call)) {
-    code += name === "map" ? '|map("safe")' : ["list", "sort", "unique"].includes(name) ? "" : "|safe";
-  } else if (name === "trim" && passedOn && subject.type === "call" && callsMacro(subject)) code += "|safe";
-  else if (name === "trim" && passedOn && subject.type === "name" && scope.bound.has(subject.name)) {
-    code = `[${code}]|map("safe" if ${subject.name} is safe else "string")|first`;
+  const input = strict(subject, scope, { optional: isFilter(call, "default", "d"), passedOn, filtered: true });
+  const code = markedIfYaml(
+    allHaveAttribute(input, call, scope) + filterCode(call, scope, passedOn),
+    call,
+    scope,
+    passedOn,
+  );
+  if (MAY_FIND_NOTHING.includes(name) && !use.optional) {
+    return required(code, scope.register({ written: call.written, parent: subject.written }));
   }
-  if (!MAY_FIND_NOTHING.includes(name) || use.optional) return `(${code} )`;
-  return required(code, scope.register({ written: call.written, parent: subject.written }));
+  return use.filtered ? code : `(${code})`;
+}
+
+/** What follows a value to put it through a filter. */
+function filterCode(call: Call, scope: Scope, passedOn: boolean | undefined): string {
+  const { name, args } = call;
+  if (Object.hasOwn(FILTERS, name)) return ownFilter(call, scope);
+  if (name === "indent") return `|indent(${indentArguments(args, scope)})`;
+  const code = `|${name}${argumentList(args, scope, { passedOn: passedOn && isFilter(call, "default", "d") })}`;
+  return code + (AFTER_ENGINE_FILTER.get(name) ?? "");
+}
+
+/** The engine's mark for text that needs no escaping is our mark for YAML. It follows a value through names and calls. */
+function markedIfYaml(code: string, call: Call, scope: Scope, passedOn: boolean | undefined): string {
+  const { subject, name } = call;
+  if (givesYaml(call)) {
+    return name === "map" ? `${code}|map("safe")` : LIST_FILTERS.includes(name) ? code : `${code}|safe`;
+  }
+  // The engine's `trim` drops the mark that a macro's output has.
+  if (name !== "trim" || !passedOn) return code;
+  if (subject.type === "call" && callsMacro(subject)) return `${code}|safe`;
+  const isBound = subject.type === "name" && scope.bound.has(subject.name);
+  return isBound ? `[${code}]|map("safe" if ${subject.name} is safe else "string")|first` : code;
 }
 
 /** Turns `x | default(a) | default(b)` into `x | default(a | default(b))`, so that `a` may be undefined too. */
@@ -218,13 +242,13 @@ function withDefaultsNested(outer: Call): Call {
  * A call of one of nyl's filters. It takes JSON, the one form in which null and large integers reach it intact, and
  * gives a list unless it fails, so that `first` stops the engine at that line.
  */
-function ownFilter(code: string, { name, args }: Call, scope: Scope): string {
-  if (args.length === 0) return `${code}|tojson|__${name}|first`;
+function ownFilter({ name, args }: Call, scope: Scope): string {
+  if (args.length === 0) return `|tojson|__${name}|first`;
   if (!FILTERS_WITH_ARGUMENTS.includes(name)) fail(`${name} takes no arguments`);
   const [named, others] = [args.filter((it) => it.name), args.filter((it) => !it.name)];
   const all = others.map(({ value }) => strict(value, scope));
   if (named.length > 0) all.push(`dict${argumentList(named, scope)}`);
-  return `${code}|tojson|__${name}([${all.join(", ")}]|tojson)|first`;
+  return `|tojson|__${name}([${all.join(", ")}]|tojson)|first`;
 }
 
 function indentArguments(args: readonly Argument[], scope: Scope): string {

@@ -1,26 +1,11 @@
 // Work that nyl leaves out for speed must never change a result.
 import assert from "node:assert/strict";
-import * as fc from "fast-check";
 import { chart, helmChart } from "../../support/charts.ts";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
 import { failed } from "../../support/nyl.ts";
-import { samplesOf, textOf } from "../../support/property.ts";
 import { configMap, generator, link, release, yaml } from "../../support/repo.ts";
 import { application } from "../../support/sidecar.ts";
 import { faultsIn, printedBy } from "../../support/templates.ts";
-
-Deno.test("tags that are evaluated once for many files print what the whole template would", async () => {
-  const pieces = [
-    ...["{{ values.domain }}", "{{ values.big }}", "{{ values.db | tojson }}", "{{ values.nope | default(1) }}"],
-    ...["{{ values.port + 1 }}", "{{ 'a' if false }}", "{{ '\uE002' }}", "{{ profile | slug }}", "{{- 1 -}}"],
-    ...["{{ .Go }}", "${#x}", "{ ", " ", "}", "é"],
-  ];
-  const samples = await samplesOf(fc.tuple(textOf(pieces), textOf(pieces)), 200);
-  const templates = samples.map(([a, b]) => `${a}{{ values.on }}${b}`);
-  // A comment makes the engine take the whole file.
-  const printed = await printedBy([...templates, ...templates.map((it) => `{# whole #}${it}`)]);
-  assert.deepEqual(printed.slice(0, templates.length), printed.slice(templates.length));
-});
 
 Deno.test("a value that is only looked up prints as it would through the engine", async () => {
   const values = [

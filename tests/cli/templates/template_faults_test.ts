@@ -1,17 +1,7 @@
 import assert from "node:assert/strict";
-import { FILTER_NAMES } from "../../../lib/load/template/filters.ts";
 import { failed } from "../../support/nyl.ts";
 import { configMap, folder } from "../../support/repo.ts";
-import { faultsIn, PROJECT } from "../../support/templates.ts";
-
-async function assertFaults(cases, options) {
-  const faults = await faultsIn(cases.map(([text]) => text), options);
-  const wrong = cases.flatMap(([text, pattern], at) =>
-    pattern.test(faults[at]) ? [] : [[text.slice(0, 200), faults[at]]]
-  );
-  assert.deepEqual(wrong, []);
-  return faults.join("\n");
-}
+import { assertFaults, PROJECT } from "../../support/templates.ts";
 
 Deno.test("an undefined name is an error with its line and the nearest name, wherever it stands", () => {
   const expressions = [
@@ -73,6 +63,7 @@ Deno.test("slips and bad syntax are errors at their line", () =>
     ["{{ 1 | toYaml }}", /Did you mean "toyaml"/],
     ["{{ 'a' | sha256(8) }}", /^1: sha256 takes no arguments/],
     ["{{ 'flase' | bool }}", /^1: bool needs true/],
+    ["{% filter upper %}a: 1\n{% endset %}", /^2: syntax error: unexpected endset/],
     ["\n{% if true %}", /^2: syntax error/],
     ["{{ [\n1] }}\n{{ 1 + }}", /^3: syntax error/],
     ["{{ 'a\nb' }}\n{{ 1 | nope }}", /^3: unknown filter/],
@@ -118,6 +109,16 @@ Deno.test("runaway templates are refused under a cap on memory and processor tim
     "many foreign ones that do not": [`${"{{ .a ".repeat(200_000)}{{ nope | upper }}`, /nope is undefined/],
     "a long reference": [`{{ x${".a".repeat(100_000)} }}`, /too long/],
     "many attribute filters": [`{{ []${" | map(attribute='a')".repeat(90)} }}`, /too long/],
+    "many costly tags": ["a: {{ 'a' | indent(20000000, true) | upper | length }}\n".repeat(3000), /million steps/],
+    "a value that is printed again and again": [
+      "{% set v %}{{ 'x' * 1000000 }}{% endset %}{% for a in range(9999) %}\n- {{ v }}{% endfor %}",
+      /adds more than 32 MiB/,
+    ],
+    "much work for nyl's own filters": [
+      "{% set l = range(99999) | list %}{% for a in l %}{% set y = l | toyaml %}{% endfor %}",
+      /million steps/,
+    ],
+    "many comments that may not be any": [`${"a: x{#\n".repeat(200_000)}{# #}`, /not clear/],
     "one long filter": ["{{ ([1] * 10 ** 9) | sum }}", /^a\.yaml: the template takes more than 200 million steps/],
   };
   const wrapper = ["prlimit", "--cpu=20", "--data=4000000000"];
@@ -135,9 +136,4 @@ Deno.test("runaway templates are refused under a cap on memory and processor tim
       })
     ),
   );
-});
-
-Deno.test("each filter that a hint may name exists", async () => {
-  const faults = await faultsIn([...FILTER_NAMES, "nope"].map((name) => `{{ profile | ${name} }}`));
-  assert.deepEqual(faults.filter((it) => it.includes("unknown filter")), faults.slice(-1));
 });

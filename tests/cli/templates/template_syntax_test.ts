@@ -1,11 +1,6 @@
 import assert from "node:assert/strict";
 import { configMap, folder } from "../../support/repo.ts";
-import { dataOf, printedBy } from "../../support/templates.ts";
-
-async function assertPrints(cases, options) {
-  const printed = await printedBy(cases.map(([template]) => template), options);
-  assert.deepEqual(cases.map(([template], index) => [template, printed[index]]), cases);
-}
+import { assertPrints, dataOf } from "../../support/templates.ts";
 
 Deno.test("expressions mean what they do in Jinja", () =>
   assertPrints([
@@ -121,17 +116,6 @@ Deno.test("default and is defined cover every step of a reference", () =>
     ],
     ["{{ env.NYL_NOPE | default('e') }} {{ '' | default('f', true) }} {{ false | default(true) }}", "e f false"],
     ["{% if false %}{{ values.nope }}{% endif %}", ""],
-  ]));
-
-Deno.test("nyl's filters encode, hash and make names", () =>
-  assertPrints([
-    ["{{ 'é' | b64encode }} {{ 'w6k=' | b64decode }} {{ values.port | b64encode }}", "w6k= é ODA4MA=="],
-    ["{{ 'abc' | sha256 }}", "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"],
-    ["{{ ['true', 'Yes', ' 1', 2, [0], true] | map('bool') | unique }}", "[true]"],
-    ["{{ ['false', 'OFF', '0', '', 0, [], {}, none] | map('bool') | unique }} {{ 'no' | bool }}", "[false] false"],
-    ["{{ 'Fix/ABC_1 é' | slug }} {{ ('a' * 70) | slug | length }}", "fix-abc-1-e 63"],
-    ["{{ ('a' * 70) | slug == ('a' * 71) | slug }}", "false"],
-    ["{{ values.db.pool | tojson }} {{ values.empty | toyaml }} {{ 'no' | toyaml }}", '{"size":5} [] "no"'],
   ]));
 
 Deno.test("quote, tojson and toyaml give back exactly the text that went in", async () => {

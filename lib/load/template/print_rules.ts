@@ -4,8 +4,10 @@ import { type Expression, isFilter, textIn } from "./expression.ts";
 import type { Tag } from "./tree.ts";
 
 const YAML_FILTERS = ["quote", "tojson", "toyaml", "indent", "safe"];
+/** These give a list with some of the items that they are given. */
+export const LIST_FILTERS = ["list", "sort", "unique"];
 /** What these make of YAML is still YAML. */
-const REARRANGING_FILTERS = ["trim", "replace", "join", "list", "sort", "unique"];
+const REARRANGING_FILTERS = ["trim", "replace", "join", ...LIST_FILTERS];
 /** What these make of a variable is text, even if it has only digits. */
 const TEXT_FILTERS = ["string", "slug", "sha256", "b64encode", "urlencode"];
 
