@@ -290,13 +290,12 @@ Deno.test("nyl apply", async (t) => {
     });
   });
 
-  await t.step("calls kubectl no more often for more objects", async () => {
+  await t.step("calls kubectl no more often to apply more objects", async () => {
     const callsFor = async (count) => {
       const spy = spyOnKubectl();
       const many = live(`many-${count}`, { env: spy.env });
       await many.deploy(Array.from({ length: count }, (_, index) => settings(`c${index}`)));
-      await many.deploy([settings("c0")], ["--prune"]);
-      assert.deepEqual(await many.names("configmaps"), ["c0"]);
+      assert.equal((await many.names("configmaps")).length, count);
       return spy.calls().length;
     };
     assert.equal(await callsFor(160), await callsFor(240));

@@ -214,7 +214,7 @@ Deno.test("the files that hold secrets are inputs", async () => {
   const fleet = fleetWith("inline", {
     [WEB]: web("a: {{ values.domain }}-{{ secrets.token }}"),
     "apps/web/nyl-secrets.yaml": "type: sops\npath: .secrets.yaml\n",
-    "apps/web/.secrets.yaml": "token: ENC[AES256_GCM,data:aHVudGVy,type:str]\nsops: {version: 3.13.1}\n",
+    "apps/web/.secrets.yaml": "token: ENC[AES256_GCM,data:aHVudGVy,iv:,tag:,type:str]\nsops: {mac: unchecked}\n",
   });
   const { web: app } = await generate(fleet, ROOT);
   assert.deepEqual(inputsOf(app).slice(0, 2), ["/apps/web/.secrets.yaml", "/apps/web/nyl-secrets.yaml"]);
