@@ -18,7 +18,7 @@ import { ownedBy, type RenderedMember, renderMembers } from "./render_fleet.ts";
 import type { Root } from "./root.ts";
 import { scopeInFleet } from "./scope.ts";
 import { secretNotes } from "./secrets.ts";
-import { stabilise, type Stabilised } from "./unstable.ts";
+import { type Stabilised, stabiliseSides } from "./unstable.ts";
 import type { Member } from "./walk.ts";
 
 const ORDER: Section["status"][] = ["removed", "renamed", "added", "changed"];
@@ -121,15 +121,14 @@ async function statementsOf(comparison: Comparison, { session }: Preview, revisi
   failIfAny(current.flatMap(({ faults }) => faults));
 
   const scope = await scopeInFleet([...earlier, ...current].flatMap(({ resources }) => resources), whole, log);
-  const [was, is] = await Promise.all([earlier, current].map(async (members) => {
-    const stabilised = await Promise.all(members.map((member) => stabilise(member, session)));
-    return new Map(stabilised.map((member) => [member.key, member]));
-  }));
+  const [was, is] = [earlier, current].map((members) => new Map(members.map((member) => [member.key, member])));
+  const keys = affected.map((pair) => (pair.after ?? pair.before!).key);
+  const sides = await Promise.all(keys.map((key) => stabiliseSides([was.get(key), is.get(key)], session)));
   const successors = new Map(affected.flatMap(({ before, after }) => before ? [] : [[sourceOf(after!), after!]]));
 
-  const statements = await mapAllInterruptibly(affected, (pair): Statement[] => {
+  const statements = await mapAllInterruptibly([...affected.entries()], ([index, pair]): Statement[] => {
     const { key, name } = pair.after ?? pair.before!;
-    const [old, now] = [was.get(key), is.get(key)];
+    const [old, now] = sides[index];
     const changes = changesBetween(old, now, scope);
     const successor = now ? undefined : successors.get(sourceOf(old!));
     const notes = [
@@ -156,7 +155,7 @@ function changesBetween(old: Stabilised | undefined, now: Stabilised | undefined
     compareObjects(...withoutShared(a ? ownedBy(a, scope) : [], b ? ownedBy(b, scope) : []));
   const changes = compare(old, now);
   if (!old?.again || !now?.again) return changes;
-  // A clock that ticks between the first renders makes a field look unstable on one side only.
+  // A minute that ends between the first renders makes a field look unstable on one side only.
   const same = new Set(ownedBy(now.again, scope).map(({ identity }) => identityKey(identity)));
   for (const { identity } of compare(old.again, now.again)) same.delete(identityKey(identity));
   return changes.filter(({ identity }) => !same.has(identityKey(identity)));

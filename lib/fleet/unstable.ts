@@ -46,7 +46,20 @@ export interface Stabilised extends RenderedMember {
   again?: RenderedMember;
 }
 
-export async function stabilise(member: RenderedMember, session: Session): Promise<Stabilised> {
+/** One Application on the two sides of a change. It may be missing from either. */
+export async function stabiliseSides(
+  sides: (RenderedMember | undefined)[],
+  session: Session,
+): Promise<(Stabilised | undefined)[]> {
+  const both = (): Promise<(Stabilised | undefined)[]> => Promise.all(sides.map((it) => it && stabilise(it, session)));
+  const [before, after] = await both();
+  if (!before?.again || !after?.again || before.unstable.join() === after.unstable.join()) return [before, after];
+  // A field may be unstable on one side only because a second ended between its renders. A second later it is on both.
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+  return await both();
+}
+
+async function stabilise(member: RenderedMember, session: Session): Promise<Stabilised> {
   if (!member.mayBeRandom) return { ...member, unstable: [] };
   const again = { ...member, ...await createUnit(session, member.unit.invocation, member.unit.local, []).render() };
   const found = findUnstable(member.resources, again.resources) ?? [];

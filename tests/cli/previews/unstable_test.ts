@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { chart, helmChart } from "../../support/charts.ts";
+import { beforeEach, chart, helmChart } from "../../support/charts.ts";
 import { application, fleet, pluginSource, readExport, ROOT } from "../../support/fleet.ts";
-import { succeeded } from "../../support/nyl.ts";
+import { succeeded, tempDir } from "../../support/nyl.ts";
 import { configMap, release } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -33,6 +33,23 @@ Deno.test("diff shows the real change, and names the random fields apart", needs
   assert.deepEqual(changed(beside).sort(), ["job-(unstable)", "password", "url"]);
   const { diff } = beside.sections[0].changes.find(({ name }) => name === "url");
   assert.match(diff, /^\+ {2}url: .?postgres:\/\/app:\(unstable\)@two/m);
+});
+
+Deno.test("a time that moves on between the renders of only one side is no change", needs("helm"), async () => {
+  const time = configMap("time", 'at: {{ now | date "15:04:05" | quote }}');
+  const it = randomFleet({ "templates/main.yaml": TEMPLATES["templates/main.yaml"], "templates/time.yaml": time });
+  it.write({ "apps/a.yaml": releaseWith({ replicas: 2 }) });
+  // The first two renders wait for a second to begin, so that the third falls into it too. The fourth is held back.
+  const env = beforeEach(
+    "helm",
+    `[ "$1" != template ] || for n in 1 2 3 4; do
+      mkdir ${tempDir()}/$n 2>/dev/null || continue
+      case $n in 1|2) s=$(date +%s); while [ $(date +%s) = $s ]; do sleep 0.02; done;; 4) sleep 1;; esac
+      break
+    done`,
+  );
+  const output = succeeded(await it.nyl(["diff", ROOT, "--base", "HEAD", "-o", "json"], { env }));
+  assert.deepEqual(changed(JSON.parse(output).clusters[0]), ["main"]);
 });
 
 Deno.test("check passes the random fields that Argo CD does not compare, and no others", needs("helm"), async () => {
