@@ -7,7 +7,9 @@ const YAML_FILTERS = ["quote", "tojson", "toyaml", "indent", "safe"];
 /** These give a list with some of the items that they are given. */
 export const LIST_FILTERS = ["list", "sort", "unique"];
 /** What these make of YAML is still YAML. */
-const REARRANGING_FILTERS = ["trim", "replace", "join", ...LIST_FILTERS];
+const REARRANGING_FILTERS = ["trim", "replace", "lower", "upper", "join", ...LIST_FILTERS];
+/** These take any value for its text. */
+export const STRING_FILTERS = "string lower upper title capitalize trim replace indent safe".split(" ");
 /** What these make of a variable is text, even if it has only digits. */
 const TEXT_FILTERS = ["string", "slug", "sha256", "b64encode", "urlencode"];
 
@@ -60,6 +62,5 @@ export function wholeGlobalIn(expression: Expression | string | undefined): stri
   if (expression.type === "compound" && expression.parts.includes("~")) {
     return expression.parts.map(wholeGlobalIn).find(Boolean);
   }
-  const filters = ["default", "d", "string", "lower", "upper", "title", "capitalize", "trim", "replace", "safe"];
-  return isFilter(expression, ...filters) ? wholeGlobalIn(expression.subject) : undefined;
+  return isFilter(expression, "default", "d", ...STRING_FILTERS) ? wholeGlobalIn(expression.subject) : undefined;
 }

@@ -9,7 +9,7 @@ import { own } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { type Argument, type Call, type Expression, isFilter, type Key, type Part, textIn } from "./expression.ts";
 import { ENGINE_FUNCTIONS, FILTERS, FILTERS_WITH_ARGUMENTS } from "./filters.ts";
-import { givesYaml, LIST_FILTERS } from "./print_rules.ts";
+import { givesYaml, LIST_FILTERS, STRING_FILTERS } from "./print_rules.ts";
 
 /** One step of a reference that may turn out undefined. */
 export interface Step {
@@ -21,6 +21,8 @@ export interface Step {
   key?: string;
   /** Whether the key is missing from an item of the list `parent`. */
   inItem?: boolean;
+  /** Whether the fault is that it is none, where it would become text. */
+  isNone?: boolean;
 }
 
 /** What an expression needs to know of the template around it. */
@@ -104,7 +106,7 @@ export function strict(expression: Expression, scope: Scope, use: Use = {}): str
       const code = strict(subject, scope);
       // The engine has Python's `get` only without a fallback.
       if (name !== "get" || args.length !== 2) return `${code}.${name}${argumentList(args, scope)}`;
-      return `(${code}[${strict(args[0].value, scope)}]|default(${strict(args[1].value, scope)}))`;
+      return firstDefined(`${code}[${strict(args[0].value, scope)}]`, strict(args[1].value, scope));
     }
     default: {
       const { type, subject, name, args } = expression;
@@ -115,7 +117,11 @@ export function strict(expression: Expression, scope: Scope, use: Use = {}): str
 }
 
 export function strictParts(parts: readonly Part[], scope: Scope, use: Use = {}): string {
-  return parts.map((part) => typeof part === "string" ? part : strict(part, scope, use)).join(" ");
+  return parts.map((part, at) => {
+    if (typeof part === "string") return part;
+    const code = strict(part, scope, use);
+    return parts[at - 1] === "~" || parts[at + 1] === "~" ? notNone(code, part, scope) : code;
+  }).join(" ");
 }
 
 /** A call and nothing around it, as `{% call %}` needs it. */
@@ -134,11 +140,16 @@ function argumentList(args: readonly Argument[], scope: Scope, use: Use = {}): s
   return `(${args.map(({ name, value }) => prefix(name) + strict(value, scope, use)).join(", ")})`;
 }
 
-/** Evaluates `code` only once, so that nested references stay linear. `parent` supplies the names for a hint. */
+/** Evaluates `code` only once, so that nested references stay linear, and reports a step unless `filter` keeps it. */
+function tested(code: string, filter: string, report: string): string {
+  // `__undefined` reports the fault, and `._` on its result stops the engine.
+  return `([${code}]|${filter}|list or __undefined(${report})._)[0]`;
+}
+
+/** `parent` supplies the names for a hint. */
 function required(code: string, step: number, parent?: string): string {
   const siblings = parent === undefined ? "" : `, ${parent}|list if ${parent} is mapping else []`;
-  // `__undefined` reports the fault, and `._` on its result stops the engine.
-  return `([${code}]|select("defined")|list or __undefined(${step}${siblings})._)[0]`;
+  return tested(code, 'select("defined")', step + siblings);
 }
 
 /** Code that is about to stand twice, which a chain of filters could otherwise double again and again. */
@@ -156,10 +167,10 @@ function variable(name: string, scope: Scope, { optional, passedOn, lookup }: Us
   // A function of the engine is there to be called. As a value, its name is as undefined as any other.
   const code = ENGINE_FUNCTIONS.includes(name) && !isBound ? "__nothing" : name;
   // `valeus.port | default(80)` is a typo, whereas `values.db.port | default(80)` may lack any later step.
-  const tested = optional && !lookup ? code : required(code, scope.register({ written: name, key: name }));
+  const value = optional && !lookup ? code : required(code, scope.register({ written: name, key: name }));
   return isBound && scope.holdsSkeletons && !passedOn
-    ? `(${name}|__text|first if ${name} is safe else ${tested})`
-    : tested;
+    ? `(${name}|__text|first if ${name} is safe else ${value})`
+    : value;
 }
 
 function lookup(expression: Key, scope: Scope, { optional }: Use): string {
@@ -188,30 +199,41 @@ function pathOf(expression: Expression): string | undefined {
   return parent ? `${parent}[${key.written}]` : undefined;
 }
 
-function filter(written: Call, scope: Scope, use: Use): string {
-  const call = withDefaultsNested(written);
-  const { subject, name } = call;
+function filter(call: Call, scope: Scope, use: Use): string {
+  const { subject, name, args } = call;
+  const isDefault = isFilter(call, "default", "d");
   const passedOn = use.passedOn && KEEP_MARKERS.includes(name);
-  const input = strict(subject, scope, { optional: isFilter(call, "default", "d"), passedOn, filtered: true });
-  const code = markedIfYaml(
-    allHaveAttribute(input, call, scope) + filterCode(call, scope, passedOn),
-    call,
-    scope,
-    passedOn,
-  );
+  let input = strict(subject, scope, { optional: isDefault, passedOn, filtered: true });
+  if (isDefault && args.length === 1) {
+    // In `x | default(a) | default(b)`, `a` may be undefined too.
+    return firstDefined(input, strict(args[0].value, scope, { optional: use.optional, passedOn }));
+  }
+  input = STRING_FILTERS.includes(name) ? notNone(input, subject, scope) : allHaveAttribute(input, call, scope);
+  const code = markedIfYaml(input + filterCode(call, scope), call, scope, passedOn);
   if (MAY_FIND_NOTHING.includes(name) && !use.optional) {
     return required(code, scope.register({ written: call.written, parent: subject.written }));
   }
   return use.filtered ? code : `(${code})`;
 }
 
+/** The engine's own `default` takes a fallback that is none or undefined for empty text. */
+function firstDefined(code: string, fallback: string): string {
+  return `([${code}, ${fallback}]|select("defined")|first)`;
+}
+
+/** For a value that is about to become text, which for none would be "none". */
+function notNone(code: string, expression: Expression, scope: Scope): string {
+  const isMadeByFilter = expression.type === "filter" && !isFilter(expression, "default", "d", ...MAY_FIND_NOTHING);
+  if (isMadeByFilter || textIn(expression) !== undefined || knownValue(expression, scope) !== undefined) return code;
+  return tested(code, 'reject("none")', String(scope.register({ written: expression.written, isNone: true })));
+}
+
 /** What follows a value to put it through a filter. */
-function filterCode(call: Call, scope: Scope, passedOn: boolean | undefined): string {
+function filterCode(call: Call, scope: Scope): string {
   const { name, args } = call;
   if (Object.hasOwn(FILTERS, name)) return ownFilter(call, scope);
   if (name === "indent") return `|indent(${indentArguments(args, scope)})`;
-  const code = `|${name}${argumentList(args, scope, { passedOn: passedOn && isFilter(call, "default", "d") })}`;
-  return code + (AFTER_ENGINE_FILTER.get(name) ?? "");
+  return `|${name}${argumentList(args, scope)}${AFTER_ENGINE_FILTER.get(name) ?? ""}`;
 }
 
 /** The engine's mark for text that needs no escaping is our mark for YAML. It follows a value through names and calls. */
@@ -225,17 +247,6 @@ function markedIfYaml(code: string, call: Call, scope: Scope, passedOn: boolean 
   if (subject.type === "call" && callsMacro(subject)) return `${code}|safe`;
   const isBound = subject.type === "name" && scope.bound.has(subject.name);
   return isBound ? `[${code}]|map("safe" if ${subject.name} is safe else "string")|first` : code;
-}
-
-/** Turns `x | default(a) | default(b)` into `x | default(a | default(b))`, so that `a` may be undefined too. */
-function withDefaultsNested(outer: Call): Call {
-  const inner = outer.subject;
-  if (!isFilter(outer, "default", "d") || !isFilter(inner, "default", "d") || inner.args.length !== 1) return outer;
-  const [{ value }] = inner.args;
-  // With a second argument the outer default also replaces a value that is defined, and so has to stay.
-  if (outer.args.length > 1 && isFilter(value, "default", "d")) return outer;
-  const nested = { ...inner, args: [{ value: { ...outer, subject: value } }] };
-  return outer.args.length > 1 ? { ...outer, subject: nested } : withDefaultsNested(nested);
 }
 
 /**

@@ -1,5 +1,5 @@
 import { once } from "../../base/data.ts";
-import { fail, Failure, faultsOf } from "../../base/fault.ts";
+import { fail, Failure, faultsOf, type Place } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
 import type { Source } from "../../manifest/document.ts";
@@ -90,8 +90,9 @@ function skeletonFromEngine(rendering: Rendering, values: PrintedValues, budget:
     toText: (skeleton) => values.toText(skeleton),
     undefinedAt(index, siblings) {
       const step = steps[index];
-      const hint = hintForUndefined(step, siblings, bound, context);
-      fail(`${step.written} is undefined`, { file, line: countNewlines(template.text, 0, step.offset) + 1, hint });
+      const place = { file, line: countNewlines(template.text, 0, step.offset) + 1 };
+      if (step.isNone) refuseNone(step.written, place);
+      fail(`${step.written} is undefined`, { ...place, hint: hintForUndefined(step, siblings, bound, context) });
     },
     skip(index) {
       const skipped = template.tags[index] as Print;
@@ -102,14 +103,17 @@ function skeletonFromEngine(rendering: Rendering, values: PrintedValues, budget:
       if (json === undefined) {
         return values.add(isUntyped ? untyped(values.toText(text)) : { text: values.toText(text) });
       }
-      if (json === "null") {
-        fail(`${written} is ${text}, which cannot be printed`, {
-          hint: `Write ${written} | default(..., true), or ${written} | toyaml for YAML's null.`,
-        });
-      }
+      if (json === "null") refuseNone(written);
       if (FUNCTION.test(text)) fail(`${written} is a function, which cannot be printed`);
       return values.add({ text, yaml: escapeUnprintable(json) });
     },
+  });
+}
+
+function refuseNone(written: string, place: Place = {}): never {
+  fail(`${written} is none, which cannot be printed`, {
+    ...place,
+    hint: `Give it a fallback, or write ${written} | toyaml for YAML's null.`,
   });
 }
 

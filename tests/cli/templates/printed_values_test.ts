@@ -138,6 +138,7 @@ Deno.test("what is YAML on purpose is printed as it is, also through names, bran
     ["a: {{ '[1, no]' | safe }}\nb: {{ values.db.pool | tojson }}", { a: [1, false], b: { size: 5 } }],
     ["a:\n  {{ values.db | toyaml | indent(4) | trim }}", { a: { host: "pg", pool: { size: 5 } } }],
     ["a: |\n  {{ 'x\\ny' | indent(4) }}", { a: "x\ny\n" }],
+    ["a: {{ values.nope | default(none) | toyaml }}\nb: {{ 'no' | quote | upper }}", { a: null, b: "NO" }],
     ["a: '{{ values.hosts | tojson }}'", { a: '["a","b","c"]' }],
     ["{% set q = 'no' | quote %}a: {{ q }}\nb: {{ q if values.on else 1 }}", { a: "no", b: "no" }],
     ["{% macro m(v) %}{{ v }}{% endmacro %}a: {{ m('no' | quote) }}", { a: "no" }],
@@ -196,6 +197,9 @@ Deno.test("what has no text to print is an error", () =>
   assertFaults([
     ['\na: {{ values.get("missing") }}', /^2: values\.get\("missing"\) is none, which cannot be printed/],
     ['a: "x{{ values.db.get("a") }}"', /^1: .* is none/],
+    ["a: {{ 'web-' ~ values.get('a') }}", /^1: values\.get\('a'\) is none/],
+    ["{% set v = values.get('a') %}\na: {{ v | upper }}", /^2: v is none/],
+    ["a: {{ values.nope | default(none) }}", /^1: .* is none/],
     ["a: {{ profile }}-{{env}}", /^1: the tag prints all of env/],
     ["a: {{ values }}", /^1: the tag prints all of values/],
     ["a: web-{{ env | default('dev') }}", /^1: the tag prints all of env/],
