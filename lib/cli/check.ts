@@ -27,14 +27,18 @@ export const command: Command = {
     if (call.has("all-profiles") && call.has("profile")) {
       throw new UsageError("--all-profiles and --profile cannot be combined");
     }
-    const { preview: first, roots } = fleetCall(call, { freshRenders: true });
+    const { preview: first, roots } = fleetCall(call, { check: true });
     const base = call.text("base");
     return runOnPreviews(call, first, async (preview) => {
       const changes = base === undefined
         ? undefined
         : await changesSince(preview.tree.store.root, base, preview.session.env);
       const profilesOf = call.has("all-profiles") ? everyProfile : deployableProfiles;
-      const checked = await checkFleets(preview, roots().map((root) => profilesOf(preview, root)), changes);
+      const checked = await checkFleets(
+        preview,
+        await Promise.all(roots().map((root) => profilesOf(preview, root))),
+        changes,
+      );
       const hasErrors = checked.findings.some(({ severity }) => severity === "error");
       // A root that does not render may never have come to its own sources.
       if (!hasErrors) requireWorkingTree(call, preview);

@@ -36,9 +36,9 @@ export const command: Command = {
         if (drawing || application !== undefined || fleet.events.length === 0) failIfAny(fleet.faults);
         faults.push(fleet.faults);
         const lines = drawing
-          ? drawFleet(fleet)
+          ? drawFleet(fleet, preview.tree)
           : application
-          ? explainApplication(fleet, application)
+          ? await explainApplication(preview, fleet, application)
           : explainGenerators(fleet);
         const title = name === undefined ? [] : [`${drawing ? "%%" : "#"} ${name}`];
         texts.push([...title, ...lines].map((line) => `${printable(line)}\n`).join(""));

@@ -34,7 +34,7 @@ export const command: Command = {
     const written = call.text("out");
     if (written === undefined) throw new UsageError("--out is missing");
     const includeSecrets = call.has("include-secrets");
-    const { preview: first, roots } = fleetCall(call, { decrypt: includeSecrets });
+    const { preview: first, roots } = fleetCall(call, { placeholders: !includeSecrets });
     const out = resolve(first.session.cwd, written);
     const published = publishedAt(call, relative(first.tree.store.root, out));
 
@@ -43,7 +43,7 @@ export const command: Command = {
       for (const root of roots()) {
         const dir = root.envFile?.cluster ?? ".";
         const fleet = await walkFleet(preview, root);
-        const members = await renderWhole(fleet, call.log);
+        const members = await renderWhole(preview, fleet);
         exportFiles(fleet, members, { dir, published, includeSecrets }).forEach((it, path) => files.set(path, it));
       }
       await heedSignals(true);

@@ -4,7 +4,7 @@ import { decodeFile } from "../base/text.ts";
 import { createPreview, type Preview } from "../fleet/preview.ts";
 import type { Root } from "../fleet/root.ts";
 import { host } from "../host/mod.ts";
-import type { SessionOptions } from "../project/session.ts";
+import type { RenderModes } from "../project/invocation.ts";
 import { parseEnvFile } from "../project/variables.ts";
 import { tryResolve } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
@@ -33,20 +33,25 @@ export interface FleetCall {
   roots(): Root[];
 }
 
-export function fleetCall(call: Call, options: Partial<SessionOptions> = {}): FleetCall {
-  const session = sessionFor(call, { decrypt: false, revisits: call.has("watch") || call.has("base"), ...options });
-  const root = invocationFor(call, session);
+export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
+  const session = sessionFor(call);
+  const { tree, file, text, pluginEnv } = invocationFor(call, session);
+  const root = { file, text, pluginEnv };
   const files = call.list("env-file");
   const names = files.map((file) => basename(file).replace(/^\.env\.|\.env$/, "").replace(/^\.+/, "") || "env");
   const twice = names.find((name, index) => names.indexOf(name) !== index);
   if (twice) throw new UsageError(`two --env-file files name the cluster "${twice}"`);
   return {
-    preview: createPreview(session, root.tree, call.list("as-revision")),
+    preview: createPreview(
+      { session, tree },
+      { placeholders: true, listsInputs: true, ...modes },
+      call.list("as-revision"),
+    ),
     roots: () =>
       files.length === 0 ? [root] : files.map((file, index) => {
         const onDisk = resolve(session.cwd, file);
         const variables = parseEnvFile(readText(onDisk, file), file);
-        return { ...root, envFile: { cluster: names[index], variables, path: pathIn(root.tree, onDisk) } };
+        return { ...root, envFile: { cluster: names[index], variables, path: pathIn(tree, onDisk) } };
       }),
   };
 }
@@ -102,9 +107,7 @@ export async function runOnPreviews(
 
   const { watchPreviews } = await import("../fleet/watch.ts");
   for await (const preview of watchPreviews(first, output)) {
-    const kept = new Set(preview.units.values());
     await noting(preview).catch((error) => printFaults(faultsOf(error), call.log));
-    const redone = [...preview.units.values()].filter((unit) => !kept.has(unit)).length;
-    call.log.info(`nyl: rendered the root and ${redone} more; watching for changes`);
+    call.log.info(`nyl: rendered the root and ${preview.results.rendered} more; watching for changes`);
   }
 }

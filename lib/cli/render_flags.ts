@@ -3,7 +3,7 @@ import { LIMITS } from "../base/limits.ts";
 import { decodeFile } from "../base/text.ts";
 import { host } from "../host/mod.ts";
 import { fileInvocation, type Invocation } from "../project/invocation.ts";
-import { createSession, DEFAULT_MAX_DEPTH, type Session, type SessionOptions } from "../project/session.ts";
+import { createSession, DEFAULT_MAX_DEPTH, type Session } from "../project/session.ts";
 import { PROFILE_VARIABLE } from "../project/variables.ts";
 import type { KindFilter } from "../render/kind_filter.ts";
 import { refuseLargeFile } from "../source/store.ts";
@@ -29,7 +29,7 @@ function commaList(call: Call, flag: string): string[] {
   return call.list(flag).flatMap((list) => list.split(",")).map((item) => item.trim()).filter((item) => item !== "");
 }
 
-export function sessionFor(call: Call, options: Partial<SessionOptions> = {}): Session {
+export function sessionFor(call: Call): Session {
   const depth = call.text("max-depth");
   if (depth !== undefined && !/^\d+$/.test(depth)) throw new UsageError(`--max-depth takes a number, not "${depth}"`);
   return createSession({
@@ -42,7 +42,6 @@ export function sessionFor(call: Call, options: Partial<SessionOptions> = {}): S
       kubeVersion: call.text("kube-version"),
       apiVersions: call.has("kube-api-versions") ? commaList(call, "kube-api-versions") : undefined,
     },
-    ...options,
   });
 }
 

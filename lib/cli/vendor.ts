@@ -19,9 +19,9 @@ export const command: Command = {
   },
   examples: ["nyl vendor bootstrap/apps.yaml", "nyl vendor bootstrap/apps.yaml --update --prune"],
   run(call) {
-    const { preview, roots } = fleetCall(call);
+    const { preview, roots } = fleetCall(call, { vendor: call.has("update") ? "update" : "missing" });
     return runOnPreviews(call, preview, async () => {
-      const { needs, folders, elsewhere, notCovered } = await findNeeds(preview, roots(), call.has("update"));
+      const { needs, folders, elsewhere, notCovered } = await findNeeds(preview, roots());
       notCovered.forEach(call.log.info);
       if (call.has("prune") && notCovered.length > 0) {
         fail("--prune could remove what a profile that is not covered needs");

@@ -9,7 +9,7 @@ import type { Invocation } from "../project/invocation.ts";
 import type { Session } from "../project/session.ts";
 import { manager } from "../render/controllers.ts";
 import { filterKinds, type KindFilter } from "../render/kind_filter.ts";
-import { inFile, loadRelease, renderLoaded } from "../render/render.ts";
+import { inFile, loadRelease, render } from "../render/render.ts";
 import type { SecretTest } from "../report/mask.ts";
 import { type Api, discover } from "./api.ts";
 import { applySetOf } from "./apply_set.ts";
@@ -44,16 +44,17 @@ export interface Target extends TargetOptions {
 }
 
 export async function openTarget(session: Session, invocation: Invocation, options: TargetOptions): Promise<Target> {
-  const loaded = await inFile(invocation, () => loadRelease(new Context(session, invocation)));
+  const loaded = await inFile(invocation, () => loadRelease(new Context(session, invocation), "inputs"));
   const { release } = loaded;
   const kubectl = await connect(session, chooseContext(loaded.context, options.context));
   const [discovery, opening] = [discover(kubectl), release && openParent(kubectl, applySetOf(release))];
   // Both fail if the cluster is out of reach, and discovery says so best.
   await Promise.allSettled([discovery, opening]);
   const [api, parent] = [await discovery, await opening];
-  if (mayHoldCharts(loaded)) session.capabilities = await readCapabilities(kubectl, api, session.capabilities);
+  const given = session.capabilities;
+  const capabilities = mayHoldCharts(loaded) ? await readCapabilities(kubectl, api, given) : given;
 
-  const { resources, context, failsWithPlaceholders } = await inFile(invocation, () => renderLoaded(loaded));
+  const { resources, context, failsWithPlaceholders } = await render({ ...session, capabilities }, invocation);
   if (failsWithPlaceholders) {
     session.log.info("Masking all that the release's files do not spell out, as it does not render without secrets");
   }

@@ -2,13 +2,13 @@ import { failIfAny } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { Changes } from "../source/overlay.ts";
 import { touchedBy } from "../source/tree.ts";
-import { changedInputs, compareFleets, type Comparison, isRedefined, type Pair } from "./compare.ts";
+import { changedInputs, compareFleets, type Comparison, isRedefined } from "./compare.ts";
 import { type Coverage, coverProfiles, findLacks, type Found } from "./coverage.ts";
 import type { Preview } from "./preview.ts";
 import { deployableProfiles, type ProfileRun } from "./profiles.ts";
 import { type Root, touchesEnvFile } from "./root.ts";
 import { changedSecretKeys } from "./secrets.ts";
-import { type Member, walkFleet } from "./walk.ts";
+import { localReads, type Member, walkFleet } from "./walk.ts";
 
 export interface Affected {
   name: string;
@@ -19,12 +19,12 @@ export interface Affected {
 }
 
 /** The Applications of one cluster that a change touches, in any profile that the cluster may have. */
-export function findAffected(
+export async function findAffected(
   preview: Preview,
   root: Root,
   change: Promise<Changes> | readonly string[],
 ): Promise<Coverage<Affected>> {
-  return coverProfiles(deployableProfiles(preview, root), async (run) => {
+  return coverProfiles(await deployableProfiles(preview, root), async (run) => {
     if (!(change instanceof Promise)) return affectedByPaths(preview, run, change);
     const comparison = await compareFleets(preview, run, change);
     return { items: affectedBetween(comparison), lacks: comparison.lacks };
@@ -32,10 +32,10 @@ export function findAffected(
 }
 
 /** With both states in view. */
-function affectedBetween({ changed, baseFaults, affected }: Comparison): Affected[] {
-  return affected.map((pair: Pair): Affected => {
+function affectedBetween({ baseFaults, affected }: Comparison): Affected[] {
+  return affected.map((pair): Affected => {
     const members = [pair.before, pair.after].filter((member) => member !== undefined);
-    const paths = changedInputs(changed, members.flatMap(({ unit }) => unit.local ? unit.reads() : []));
+    const { paths } = pair;
     const secretKeys = changedSecretKeys(pair);
     // A parent that did not render then hid its children, which therefore only seem to be new.
     const missing = !pair.after ? "removed" : baseFaults.length > 0 ? "parent" : "added";
@@ -52,18 +52,16 @@ async function affectedByPaths(
 ): Promise<Found<Affected>> {
   const { members, faults } = await walkFleet(preview, run.root);
   failIfAny(faults);
-  const touched = touchedBy(changed);
+  const [touched, changedAmong] = [touchedBy(changed), changedInputs(changed)];
   // The root's parent is undefined, and it is the env file that defines the root.
   const redefining = new Set<Member | undefined>(touchesEnvFile(run.root, preview.tree, touched) ? [undefined] : []);
   const items = members.flatMap((member): Affected[] => {
-    const { name, unit, parent } = member;
-    const reads = unit.local ? [...unit.reads(), ...unit.ownReads] : [];
+    const { name, parent, local, inputs } = member;
     // A change to a generator's own file may change every Application below it.
-    if (redefining.has(parent) || (unit.local && touched(unit.ownReads))) {
-      redefining.add(member);
-    }
-    if (touched(reads)) return [{ name, reason: "input", paths: changedInputs(changed, reads) }];
+    if (redefining.has(parent) || (local && touched(inputs.reads))) redefining.add(member);
+    const paths = changedAmong(localReads(member));
+    if (paths.length > 0) return [{ name, reason: "input", paths }];
     return redefining.has(parent) ? [{ name, reason: "parent", paths: [] }] : [];
   });
-  return { items, lacks: (await findLacks(run, members)).lacks };
+  return { items, lacks: findLacks(run, members).lacks };
 }

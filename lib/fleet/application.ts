@@ -1,19 +1,10 @@
-import { sourceOverrideNames } from "../argocd/path_annotation.ts";
-import { expandEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
-import { isMapping, listAt, type Mapping, merge, own, textAt, valueAt, withValueAt } from "../base/data.ts";
-import { fail } from "../base/fault.ts";
-import { parseDocument, splitDocuments } from "../manifest/document.ts";
-import { isKind } from "../manifest/identity.ts";
+import type { ApplicationInfo } from "../argocd/application_source.ts";
+import { PLUGIN_NAME } from "../argocd/plugin.ts";
+import { listAt, type Mapping, textAt, valueAt, withValueAt } from "../base/data.ts";
+import { isApplication } from "../manifest/identity.ts";
 import { type KubeObject, metadataText } from "../manifest/resource.ts";
-import type { Invocation } from "../project/invocation.ts";
-import { childOf, resolvePath } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
 
 export const IN_CLUSTER = "in-cluster";
-
-export function isApplication(object: KubeObject): boolean {
-  return isKind(object, "argoproj.io", "Application");
-}
 
 /** The source of an Application that nyl alone renders; undefined for any other object. */
 export function pluginSource(object: KubeObject): Mapping | undefined {
@@ -49,32 +40,12 @@ export function destinationOf(object: KubeObject, home: string): string {
   return !cluster || cluster === IN_CLUSTER || cluster === "https://kubernetes.default.svc" ? home : cluster;
 }
 
-/** What Argo CD would ask of the plugin for an Application. `view` records what that depends on. */
-export function invocationOf(object: KubeObject, tree: Tree, view: Tree): Invocation {
-  const application = metadataText(object, "name") ?? "";
-  const written = pluginSource(object)!;
-  const dir = resolvePath(".", textAt(written, ["path"]) ?? ".");
-  const [shared, plain, qualified] = sourceOverrideNames(application, metadataText(object, "namespace") ?? "")
-    .map((name) => childOf(dir, name)).map((file) => view.kind(file) === "file" ? file : undefined);
-  const source = [shared, qualified ?? plain].filter((file) => file !== undefined)
-    .flatMap((file) => splitDocuments({ file, text: view.text(file) }).slice(0, 1))
-    .map((document) => parseDocument(document).value)
-    .filter(isMapping).reduce(merge, written);
-
-  const destinationNamespace = textAt(object, ["spec", "destination", "namespace"]) || undefined;
-  const build = {
-    ARGOCD_APP_NAME: application,
-    ARGOCD_APP_NAMESPACE: destinationNamespace ?? "",
-    ARGOCD_APP_PROJECT_NAME: textAt(object, ["spec", "project"]) || "default",
-    ARGOCD_APP_SOURCE_PATH: textAt(written, ["path"]) ?? "",
-    ARGOCD_APP_SOURCE_REPO_URL: textAt(written, ["repoURL"]) ?? "",
-    ARGOCD_APP_SOURCE_TARGET_REVISION: textAt(written, ["targetRevision"]) ?? "",
+/** `namespace` is where an Application that names none is created. */
+export function applicationInfo(object: KubeObject, namespace: string = ""): ApplicationInfo {
+  return {
+    name: metadataText(object, "name") ?? "",
+    namespace: metadataText(object, "namespace") ?? namespace,
+    project: textAt(object, ["spec", "project"]) || "default",
+    destinationNamespace: textAt(object, ["spec", "destination", "namespace"]) || undefined,
   };
-  const pluginEnv: Record<string, string> = Object.fromEntries(
-    listAt(source, ["plugin", "env"]).map((
-      it,
-    ) => [own(it, "name"), expandEnvValue(textAt(it, ["value"]) ?? "", build)]),
-  );
-  const input = pluginEnv[PLUGIN_ENV.input] || fail(`the Application "${application}" sets no ${PLUGIN_ENV.input}`);
-  return { tree, file: resolvePath(dir, input), pluginEnv, application, destinationNamespace };
 }

@@ -1,5 +1,4 @@
 import type { Fault } from "../base/fault.ts";
-import type { Log } from "../base/log.ts";
 import { blockedDeletions } from "../manager/guards.ts";
 import { formatIdentity } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
@@ -8,9 +7,9 @@ import type { Comparison } from "./compare.ts";
 import { keyInFleet, type Owned, ownedBy, renderMembers, scopeIn } from "./render_fleet.ts";
 
 /** One fault for each reference to something that the earlier fleet had and the present one lacks. */
-export async function brokenReferences({ affected, whole }: Comparison, log: Log): Promise<Fault[]> {
-  const earlier = await renderMembers(affected.flatMap((pair) => pair.before ?? []), log);
-  const current = await renderMembers(affected.flatMap((pair) => pair.after ?? []), log);
+export async function brokenReferences({ affected, base, head, fleet }: Comparison): Promise<Fault[]> {
+  const earlier = await renderMembers(base, affected.flatMap((pair) => pair.before ?? []));
+  const current = await renderMembers(head, affected.flatMap((pair) => pair.after ?? []));
   // What an Application that fails would have held is not known, and its own fault is reported anyway.
   const failing = new Set(current.filter(({ faults }) => faults.length > 0).map(({ key }) => key));
   const nearby = scopeIn([...earlier, ...current]);
@@ -20,7 +19,7 @@ export async function brokenReferences({ affected, whole }: Comparison, log: Log
   if (removed.length === 0) return [];
 
   // Only now is it worth rendering the Applications that did not change.
-  const members = await renderMembers((await whole()).members, log);
+  const members = await renderMembers(head, fleet.members);
   const scope = scopeIn([...earlier, ...members]);
   return [...Map.groupBy(removed, ({ owner }) => owner.cluster)].flatMap(([cluster, targets]) => {
     const remaining = members.filter((member) => member.cluster === cluster).flatMap((it) => ownedBy(it, scope));

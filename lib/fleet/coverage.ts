@@ -18,15 +18,13 @@ function undefinedIn({ message }: Fault): string | undefined {
 }
 
 /** The members that do not load for a mere lack. Nothing is known of what they, or their children, would hold. */
-export async function findLacks(
+export function findLacks(
   run: ProfileRun,
   members: readonly Member[],
-): Promise<{ lacks: Fault[]; isLeftOut(member: Member | undefined): boolean }> {
-  const lacking = new Map<string, Fault[]>();
-  for (const { key, unit } of members.filter((member) => !member.unit.loaded)) {
-    const { faults } = await unit.render();
-    if (faults.every((fault) => isMereLack(run, fault))) lacking.set(key, faults);
-  }
+): { lacks: Fault[]; isLeftOut(member: Member | undefined): boolean } {
+  const lacks = ({ inputs: { faults } }: Member): boolean =>
+    faults.length > 0 && faults.every((it) => isMereLack(run, it));
+  const lacking = new Map(members.filter(lacks).map(({ key, inputs }) => [key, inputs.faults]));
   const isLeftOut = (it: Member | undefined): boolean =>
     it !== undefined && (lacking.has(it.key) || isLeftOut(it.parent));
   return { lacks: [...lacking.values()].flat(), isLeftOut };

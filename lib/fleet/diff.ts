@@ -40,11 +40,11 @@ export async function diffFleet(
   changes: Promise<Changes>,
   { revision, summary }: { revision: string; summary: boolean },
 ): Promise<Report> {
-  const { items, profiles, notCovered } = await coverProfiles(deployableProfiles(preview, root), async (run) => {
+  const { items, profiles, notCovered } = await coverProfiles(await deployableProfiles(preview, root), async (run) => {
     const comparison = await compareFleets(preview, run, changes);
     const warning =
       `${root.envFile?.path} is not in ${revision}, so both sides are rendered with its present variables`;
-    const statements = await statementsOf(comparison, preview, revision);
+    const statements = await statementsOf(comparison, revision);
     return { items: [...comparison.isEnvFileNew ? [{ warning }] : [], ...statements], lacks: comparison.lacks };
   }, (statement) => keyOf(statement, summary));
   const texts = (kind: "warning" | "notCompared"): string[] =>
@@ -52,7 +52,7 @@ export async function diffFleet(
   return {
     title: root.envFile?.cluster,
     profiles,
-    sections: [...removedProfiles(preview, root, await changes), ...sectionsOf(items)],
+    sections: [...await removedProfiles(preview, root, await changes), ...sectionsOf(items)],
     warnings: texts("warning"),
     notCompared: [...notCovered, ...texts("notCompared")],
   };
@@ -90,13 +90,13 @@ function sectionsOf(statements: InProfiles<Statement>[]): Section[] {
 }
 
 /** No render shows that a profile is gone, since none asks for it any more. */
-function removedProfiles(preview: Preview, root: Root, changes: Changes): Section[] {
+async function removedProfiles(preview: Preview, root: Root, changes: Changes): Promise<Section[]> {
   const [was, is] = [Tree.of(overlayStore(preview.tree.store, changes)), preview.tree].map((it) =>
     profilesAbove(it, root)
   );
   const removed = was && is ? [...was.keys()].filter((name) => !is.has(name)) : [];
   const other = is?.keys().find((name) => name !== DEFAULT_PROFILE);
-  if (removed.length === 0 || isProfileChosen(preview, root, other)) return [];
+  if (removed.length === 0 || await isProfileChosen(preview, root, other)) return [];
   return removed.map((name) => (
     {
       title: `profile ${name}`,
@@ -108,22 +108,21 @@ function removedProfiles(preview: Preview, root: Root, changes: Changes): Sectio
 }
 
 /** What changes in one profile. Only the affected Applications are rendered. */
-async function statementsOf(comparison: Comparison, { session }: Preview, revision: string): Promise<Statement[]> {
-  const { baseFaults, affected, whole } = comparison;
-  const { log } = session;
+async function statementsOf(comparison: Comparison, revision: string): Promise<Statement[]> {
+  const { base, head, fleet, baseFaults, affected } = comparison;
   if (baseFaults.length > 0) {
     throw new Failure(baseFaults.map((fault) => ({ ...fault, message: `at ${revision}: ${fault.message}` })));
   }
   const [earlier, current] = await Promise.all([
-    renderMembers(affected.flatMap((pair) => pair.before ?? []), log),
-    renderMembers(affected.flatMap((pair) => pair.after ?? []), log),
+    renderMembers(base, affected.flatMap((pair) => pair.before ?? [])),
+    renderMembers(head, affected.flatMap((pair) => pair.after ?? [])),
   ]);
   failIfAny(current.flatMap(({ faults }) => faults));
 
-  const scope = await scopeInFleet([...earlier, ...current].flatMap(({ resources }) => resources), whole, log);
+  const scope = await scopeInFleet([...earlier, ...current].flatMap(({ resources }) => resources), head, fleet);
   const [was, is] = [earlier, current].map((members) => new Map(members.map((member) => [member.key, member])));
   const keys = affected.map((pair) => (pair.after ?? pair.before!).key);
-  const sides = await Promise.all(keys.map((key) => stabiliseSides([was.get(key), is.get(key)], session)));
+  const sides = await Promise.all(keys.map((key) => stabiliseSides([[base, was.get(key)], [head, is.get(key)]])));
   const successors = new Map(affected.flatMap(({ before, after }) => before ? [] : [[sourceOf(after!), after!]]));
 
   const statements = await mapAllInterruptibly([...affected.entries()], ([index, pair]): Statement[] => {
@@ -146,7 +145,7 @@ async function statementsOf(comparison: Comparison, { session }: Preview, revisi
     const unstable = old && now ? now.unstable.map((it) => ({ notCompared: `${name}: ${it}.` })) : [];
     return [...said.length === 0 && about.status !== "changed" ? [{ about }] : said, ...unstable];
   });
-  const broken = await brokenReferences(comparison, log);
+  const broken = await brokenReferences(comparison);
   return [...statements.flat(), ...broken.map((fault) => ({ warning: `${formatPlace(fault)}: ${fault.message}` }))];
 }
 
@@ -167,8 +166,8 @@ function withoutShared<T extends { object: unknown }>(a: T[], b: T[]): [T[], T[]
   return [a.filter(({ object }) => !inB.has(object)), b.filter(({ object }) => !inA.has(object))];
 }
 
-function sourceOf({ cluster, unit }: Member): string {
-  return `${cluster}\0${unit.invocation.file}`;
+function sourceOf({ cluster, inputs }: Member): string {
+  return `${cluster}\0${inputs.path}`;
 }
 
 function removalNotes({ application, oneOfSeveral }: Member, successor: Member | undefined): string[] {

@@ -1,7 +1,10 @@
 import { fail } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
+import { repositoryOf } from "../render/run_job.ts";
 import { isWithin, outermost, sortPaths } from "../source/paths.ts";
+import type { Tree } from "../source/tree.ts";
 import { readsFromGit, sentFor } from "./check/path_annotation.ts";
+import type { Preview } from "./preview.ts";
 import type { Fleet, Member } from "./walk.ts";
 
 /** For each generator, where its repository was found and what became of each file. */
@@ -16,7 +19,11 @@ export function explainGenerators({ events }: Fleet): string[] {
   return lines.length > 0 ? lines.slice(1) : ["There is no generator."];
 }
 
-export function explainApplication({ members, events }: Fleet, name: string): string[] {
+export async function explainApplication(
+  preview: Preview,
+  { members, events }: Fleet,
+  name: string,
+): Promise<string[]> {
   const named = members.filter((member) => member.name === name);
   if (named.length === 0) {
     fail(`there is no Application "${name}"`, { hint: suggest(name, members.map((it) => it.name)) });
@@ -26,37 +33,28 @@ export function explainApplication({ members, events }: Fleet, name: string): st
   const list = (title: string, items: string[]): string[] =>
     items.length > 0 ? [`  ${title}:`, ...items.map((item) => `    ${item}`)] : [];
 
-  return named.flatMap((member) => {
-    const { unit: { invocation, loaded }, parent, cluster } = member;
-    const sent = sentFor(member);
-    const isUnsent = (path: string): boolean => !isWithin(path, sent);
+  const describe = async (member: Member): Promise<string[]> => {
+    const { inputs: { path, faults, reasons, nyl }, parent, cluster } = member;
+    const [sent, inputs] = [sentFor(member), existingInputs(member, await repositoryOf(member.job, preview))];
+    const shortfall = about("annotation").map((it) => ` (${it})`).join("");
     return [
       `Application ${name}`,
-      `  File: ${invocation.file}${loaded ? "" : " (does not load; nyl check says why)"}`,
+      `  File: ${path}${faults.length > 0 ? " (does not load; nyl check says why)" : ""}`,
       ...parent ? [`  Parent: ${parent.name}`] : [],
       `  Cluster: ${cluster}`,
-      ...loaded ? [`  Profile: ${loaded.context.profile}`] : [],
-      `  Argo CD sends: ${sent === "." ? "the whole repository" : sent}${
-        about("annotation").map((it) => ` (${it})`).join("")
-      }`,
-      ...list("Variables", Object.keys(loaded?.context.variables.env ?? {})),
-      ...list("Inputs", inputsOf(member).map((path) => path + reasonFor(member, path))),
-      ...list("Read from Git", readsFromGit(member) ? outermost(inputsOf(member)).filter(isUnsent) : []),
+      ...nyl ? [`  Profile: ${nyl.profile}`] : [],
+      `  Argo CD sends: ${sent === "." ? "the whole repository" : sent}${shortfall}`,
+      ...list("Variables", Object.keys(nyl?.env ?? {})),
+      ...list("Inputs", inputs.map((it) => reasons?.has(it) ? `${it} (${reasons.get(it)})` : it)),
+      ...list("Read from Git", readsFromGit(member) ? outermost(inputs).filter((it) => !isWithin(it, sent)) : []),
       ...list("Overrides", about("override")),
     ];
-  });
+  };
+  return (await Promise.all(named.map(describe))).flat();
 }
 
-/** The inputs that exist. The places where nyl looked in vain would only be noise here. */
-export function inputsOf(member: Member): string[] {
-  const view = member.unit.invocation.tree.view();
-  const exists = (path: string): boolean => view.kind(path) !== undefined;
-  return sortPaths(new Set(member.unit.ownReads.filter(exists)));
-}
-
-function reasonFor({ unit: { inputs, loaded } }: Member, path: string): string {
-  const { usedProject, usedValues } = loaded?.context ?? {};
-  if (path !== usedProject?.file) return inputs?.fields.has(path) ? ` (${inputs.fields.get(path)})` : "";
-  const values = usedValues === "all" ? "all values" : [...usedValues!].map((it) => `values.${it}`).join(", ");
-  return ` (${values || "settings"})`;
+/** The inputs that exist in a member's repository. The places where nyl looked in vain would only be noise here. */
+export function existingInputs({ inputs }: Member, tree: Tree): string[] {
+  const view = tree.view();
+  return sortPaths(new Set(inputs.reads.filter((path) => view.kind(path) !== undefined)));
 }

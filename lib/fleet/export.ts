@@ -59,14 +59,14 @@ export function exportFiles(
     const unannotated = withValueAt(object, ["metadata", "annotations", PATH_ANNOTATION], undefined);
     return withObject(resource, withValueAt(unannotated, ["spec", "sources"], sources));
   };
-  const files = new Map(members.map(({ resources, unit }, index): [string, ExportedFile] => {
+  const files = new Map(members.map(({ resources, inputs, secretFiles }, index): [string, ExportedFile] => {
     const text = [...emitStream(resources.map(plain))].join("");
     if (published && text.includes(SKIP_MARKER)) {
       fail(`Argo CD would ignore all that this renders, since it holds "${SKIP_MARKER}"`, {
-        file: unit.invocation.file,
+        file: inputs.path,
       });
     }
-    return [`${folders[index]}/manifests.yaml`, { text, secret: unit.loaded?.context.holdsSecrets ?? false }];
+    return [`${folders[index]}/manifests.yaml`, { text, secret: secretFiles.length > 0 }];
   }));
   if (published && !fleet.hasRootApplication) {
     const text = emitYaml(pointedAt(rootApplication(members), folders[0], published));
@@ -104,7 +104,7 @@ function rootApplication([root, child]: RenderedMember[]): Mapping {
       project: "default",
       destination: {
         server: "https://kubernetes.default.svc",
-        namespace: root.unit.loaded?.release?.namespace ?? namespace,
+        namespace: root.inputs.nyl?.release?.namespace ?? namespace,
       },
       syncPolicy: { automated: { prune: true } },
     },

@@ -1,6 +1,7 @@
 import { cached } from "../base/data.ts";
 import { isWithin, outermost } from "../source/paths.ts";
-import { inputsOf } from "./explain.ts";
+import type { Tree } from "../source/tree.ts";
+import { existingInputs } from "./explain.ts";
 import type { Fleet, Member } from "./walk.ts";
 
 /** Mermaid reads markup in labels, so all but the plainest characters become entities. */
@@ -9,7 +10,7 @@ function label(text: string): string {
 }
 
 /** A flowchart of Applications, the generators that make them, and the inputs that several share. */
-export function drawFleet({ members, events }: Fleet): string[] {
+export function drawFleet({ members, events }: Fleet, tree: Tree): string[] {
   const lines = ["flowchart LR"];
   const ids = new Map<unknown, string>();
   const node = (thing: unknown, shape: string): string =>
@@ -29,18 +30,20 @@ export function drawFleet({ members, events }: Fleet): string[] {
   const users = new Map<string, Member[]>();
   for (const member of members) {
     const from = member.parent && application(member.parent);
-    const generator = generatorOf.get(`${member.unit.invocation.file}: taken as ${member.name}`);
+    const generator = generatorOf.get(`${member.inputs.path}: taken as ${member.name}`);
     const via = from && generator !== undefined ? node(`${from} ${generator}`, `{{${label(generator)}}}`) : undefined;
     const to = application(member);
     if (via) edges.add(`  ${from} --> ${via}`);
     if (from) edges.add(`  ${via ?? from} --> ${to}`);
-    for (const path of member.unit.local ? outermost(inputsOf(member)) : []) cached(users, path, () => []).push(member);
+    for (const path of member.local ? outermost(existingInputs(member, tree)) : []) {
+      cached(users, path, () => []).push(member);
+    }
   }
   for (const [path, sharers] of users) {
     // A folder that its releases merely list is no shared input.
     if (
       sharers.length < 2 ||
-      sharers.every(({ unit }) => path !== unit.invocation.file && isWithin(unit.invocation.file, path))
+      sharers.every(({ inputs }) => path !== inputs.path && isWithin(inputs.path, path))
     ) continue;
     for (const member of sharers) edges.add(`  ${node(path, `[/${label(path)}/]`)} -.-> ${application(member)}`);
   }

@@ -1,20 +1,19 @@
 import type { Repository, RepositoryQuery } from "../argocd/repositories.ts";
 import { cached, once } from "../base/data.ts";
-import type { Session } from "../project/session.ts";
+import type { RenderModes } from "../project/invocation.ts";
+import type { RepositoryState } from "../render/run_job.ts";
 import { defaultBranches } from "../source/git/changes.ts";
 import { findCheckoutRoot } from "../source/git/checkout.ts";
 import { isSameRepository } from "../source/git/url.ts";
 import type { Store } from "../source/store.ts";
 import { touchedBy, type Tree } from "../source/tree.ts";
-import type { Unit } from "./unit.ts";
+import { Results } from "./results.ts";
 
 /** One state of the user's repository, as Argo CD would see it once merged, with the work already done on it. */
-export interface Preview {
-  /** Finds this repository's sources in `tree`. */
-  session: Session;
-  tree: Tree;
-  /** The renders begun so far, by the Application that asks for each. */
-  units: Map<string, Unit>;
+export interface Preview extends RepositoryState {
+  /** The modes of all its jobs. */
+  modes: RenderModes;
+  results: Results;
   sources: Sources;
   /** The state after some paths changed, on disk or in `store`. It keeps all the work that they do not touch. */
   after(changed: readonly string[], store?: Store): Preview;
@@ -33,7 +32,11 @@ export interface Sources {
 type Located = Omit<Repository, "tree"> & { tree?: Tree };
 
 /** `asRevisions` are the branches, beyond the default one, that the working tree stands for. */
-export function createPreview(base: Session, workingTree: Tree, asRevisions: readonly string[] = []): Preview {
+export function createPreview(
+  { session: base, tree: workingTree }: RepositoryState,
+  modes: RenderModes,
+  asRevisions: readonly string[],
+): Preview {
   const { repositories, env } = base;
   const { root } = workingTree.store;
   const defaults = once(() => defaultBranches({ env, cwd: root }));
@@ -66,22 +69,16 @@ export function createPreview(base: Session, workingTree: Tree, asRevisions: rea
     return { tree, step, description };
   }
 
-  function stateOf(tree: Tree, units: Map<string, Unit>): Preview {
+  function previewOf(tree: Tree, resultsFor: (state: RepositoryState) => Results): Preview {
     const find = async (query: RepositoryQuery): Promise<Repository> => ({
       tree,
       ...await cached(found, `${query.url}\0${query.revision}`, () => locate(query)),
     });
-    return {
-      session: { ...base, repositories: { ...repositories, find } },
-      tree,
-      units,
-      sources,
-      after(changed, store) {
-        const touched = touchedBy(changed);
-        const kept = [...units].filter(([, unit]) => !unit.open && !(unit.local && touched(unit.reads())));
-        return stateOf(tree.after(changed, store), new Map(kept));
-      },
-    };
+    const state = { session: { ...base, repositories: { ...repositories, find } }, tree };
+    const results = resultsFor(state);
+    const after: Preview["after"] = (changed, store) =>
+      previewOf(tree.after(changed, store), (next) => results.after(touchedBy(changed), next));
+    return { ...state, modes, results, sources, after };
   }
-  return stateOf(workingTree, new Map());
+  return previewOf(workingTree, (state) => new Results(state));
 }

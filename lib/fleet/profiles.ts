@@ -6,8 +6,7 @@ import { PROFILE_VARIABLE, variablesOf } from "../project/variables.ts";
 import { dirOf } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import type { Preview } from "./preview.ts";
-import { applicationsIn, isRootApplicationFile, type Root, rootInvocation } from "./root.ts";
-import { createUnit } from "./unit.ts";
+import { applicationsIn, isRootApplicationFile, type Root, rootJob, rootVariables } from "./root.ts";
 
 /** The root file in one of the profiles that a preview covers. */
 export interface ProfileRun {
@@ -31,8 +30,8 @@ export function profilesAbove(tree: Tree, { file }: Root): Map<string, Profile> 
 }
 
 /** The profile that a flag, a variable or an env file gives the root file, if one does. */
-export function givenProfile({ session, tree }: Preview, root: Root): string | undefined {
-  return variablesOf(session, rootInvocation(root, tree).pluginEnv).profile;
+export function givenProfile({ session }: Preview, root: Root): string | undefined {
+  return variablesOf(session, rootVariables(root)).profile;
 }
 
 function inProfile(root: Root, profile: string): Root {
@@ -40,17 +39,17 @@ function inProfile(root: Root, profile: string): Root {
 }
 
 /** Whether a profile is given, or the root Application chooses one. `other` is any profile but the default. */
-export function isProfileChosen(preview: Preview, root: Root, other: string | undefined): boolean {
+export async function isProfileChosen(preview: Preview, root: Root, other: string | undefined): Promise<boolean> {
   if (givenProfile(preview, root) !== undefined) return true;
-  const onRootApplication = (it: Root): string | undefined => {
-    const unit = createUnit(preview.session, rootInvocation(it, preview.tree), true, []);
-    const written = applicationsIn(unit);
-    const isAlone = isRootApplicationFile(unit, written.map(({ resource }) => resource));
+  const onRootApplication = async (it: Root): Promise<string | undefined> => {
+    const inputs = await preview.results.inputsOf(rootJob(preview, it));
+    const written = applicationsIn(inputs, preview.tree);
+    const isAlone = isRootApplicationFile(inputs, written.map(({ resource }) => resource));
     return written.find(({ managesRoot }) => managesRoot || isAlone)?.variables[PROFILE_VARIABLE];
   };
   // An Application that only passes on the profile that it is rendered with has not chosen one.
-  const chosen = onRootApplication(root);
-  return Boolean(chosen) && (other === undefined || onRootApplication(inProfile(root, other)) === chosen);
+  const chosen = await onRootApplication(root);
+  return Boolean(chosen) && (other === undefined || await onRootApplication(inProfile(root, other)) === chosen);
 }
 
 /** Every profile, whatever is chosen, and with nothing that it may lack. */
@@ -61,10 +60,10 @@ export function everyProfile({ tree }: Preview, root: Root): ProfileRun[] {
 }
 
 /** The chosen profile, or else each one. */
-export function deployableProfiles(preview: Preview, root: Root): ProfileRun[] {
+export async function deployableProfiles(preview: Preview, root: Root): Promise<ProfileRun[]> {
   const profiles = profilesAbove(preview.tree, root) ?? new Map<string, Profile>();
   const other = profiles.keys().find((name) => name !== DEFAULT_PROFILE);
-  if (other === undefined || isProfileChosen(preview, root, other)) return [{ root, mayLack: [] }];
+  if (other === undefined || await isProfileChosen(preview, root, other)) return [{ root, mayLack: [] }];
   const extended = new Set(profiles.values().map((it) => it.extends));
   return [...profiles.keys()].map((profile): ProfileRun => {
     // This is what a cluster gets that chooses nothing, so it has to render as it is.

@@ -1,11 +1,10 @@
 import { heedSignals } from "../base/cleanup.ts";
 import { failIfAny, type Fault } from "../base/fault.ts";
-import type { Log } from "../base/log.ts";
 import { identify, type Identity, identityKey, type Scope, scopeAmong } from "../manifest/identity.ts";
 import { metadataText, type Resource } from "../manifest/resource.ts";
-import { defaultNamespace } from "../render/render.ts";
+import type { RenderResult } from "../render/job.ts";
 import { usesPlugin } from "./application.ts";
-import type { RenderResult } from "./unit.ts";
+import type { Preview } from "./preview.ts";
 import type { Fleet, Member } from "./walk.ts";
 
 export interface RenderedMember extends Member, RenderResult {}
@@ -17,8 +16,8 @@ export interface Owned extends Resource {
 }
 
 /** Renders every member, or fails with the faults of them all. */
-export async function renderWhole(fleet: Fleet, log: Log): Promise<RenderedMember[]> {
-  const members = await renderMembers(fleet.members, log);
+export async function renderWhole(preview: Preview, fleet: Fleet): Promise<RenderedMember[]> {
+  const members = await renderMembers(preview, fleet.members);
   failIfAny(faultsIn(fleet, members));
   return members;
 }
@@ -28,13 +27,16 @@ export function faultsIn(fleet: Fleet, members: readonly RenderedMember[]): Faul
 }
 
 /** Concurrently, and whether or not they succeed. */
-export async function renderMembers(members: readonly Member[], log: Log): Promise<RenderedMember[]> {
+export async function renderMembers(
+  { results, session: { log } }: Preview,
+  members: readonly Member[],
+): Promise<RenderedMember[]> {
   let done = 0;
   const rendering: Promise<RenderedMember>[] = [];
   for (const member of members) {
     await heedSignals();
     rendering.push(
-      member.unit.render().then((result) => {
+      results.resultOf(member.job, member.inputs).then((result) => {
         log.progress(`Rendered ${++done} of ${members.length} Applications`);
         return { ...member, ...result, faults: [...result.faults, ...hiddenApplications(member, result)] };
       }),
@@ -44,11 +46,11 @@ export async function renderMembers(members: readonly Member[], log: Log): Promi
 }
 
 /** A walk does not render a release with a remote chart or manifest, and would pass over the Applications in it. */
-function hiddenApplications({ parent, unit }: Member, { resources }: RenderResult): Fault[] {
-  const hidden = parent && !unit.open ? resources.find(({ object }) => usesPlugin(object)) : undefined;
+function hiddenApplications({ parent, inputs }: Member, { resources }: RenderResult): Fault[] {
+  const hidden = parent && !inputs.mayHoldApplications ? resources.find(({ object }) => usesPlugin(object)) : undefined;
   if (!hidden) return [];
   return [{
-    file: unit.invocation.file,
+    file: inputs.path,
     message: `previews cannot follow the Application ${
       metadataText(hidden.object, "name")
     }, which only rendering shows`,
@@ -61,9 +63,14 @@ export function scopeIn(members: readonly RenderedMember[]): Scope {
   return scopeAmong(members.flatMap(({ resources }) => resources));
 }
 
+/** Where a member's objects that name no namespace end up, if that is known. */
+export function defaultNamespace({ job, inputs }: Member): string | undefined {
+  return job.application?.destinationNamespace ?? inputs.nyl?.release?.namespace;
+}
+
 /** A member's resources. One that has only a `generateName` goes by that, with a star. */
 export function ownedBy(owner: RenderedMember, scope: Scope): Owned[] {
-  const namespace = owner.unit.loaded && defaultNamespace(owner.unit.loaded);
+  const namespace = defaultNamespace(owner);
   return owner.resources.map((resource) => {
     const { object } = resource;
     const name = `${metadataText(object, "generateName")}*`;

@@ -1,11 +1,15 @@
 // The root file is where a walk of the fleet starts. This module says which variables a cluster renders it with.
 
+import { pluginCall, withOverrides } from "../argocd/application_source.ts";
+import { escapeEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
 import type { Resource } from "../manifest/resource.ts";
-import type { Invocation } from "../project/invocation.ts";
+import type { Inputs } from "../project/inputs.ts";
 import { parseEnvFile } from "../project/variables.ts";
+import type { RenderJob } from "../render/job.ts";
+import { dirOf, nameOf } from "../source/paths.ts";
 import type { Touches, Tree } from "../source/tree.ts";
-import { invocationOf, pluginSource } from "./application.ts";
-import type { Unit } from "./unit.ts";
+import { applicationInfo, pluginSource } from "./application.ts";
+import type { Preview } from "./preview.ts";
 
 /** A cluster's variables, as `--env-file` gives them. */
 export interface EnvFile {
@@ -16,11 +20,25 @@ export interface EnvFile {
   path?: string;
 }
 
-/** The root file's request, apart from the state of the repository. Its own `pluginEnv` beats the env file. */
-export type Root = Omit<Invocation, "tree"> & { envFile?: EnvFile };
+/** The root file on one cluster, in whichever state of the repository. */
+export interface Root {
+  file: string;
+  /** Stands in for the file's contents. */
+  text?: string;
+  /** From the command line. These beat the env file. */
+  pluginEnv: Record<string, string>;
+  envFile?: EnvFile;
+}
 
-export function rootInvocation({ envFile, ...request }: Root, tree: Tree): Invocation {
-  return { ...request, tree, pluginEnv: { ...envFile?.variables, ...request.pluginEnv } };
+export function rootVariables({ envFile, pluginEnv }: Root): Record<string, string> {
+  return { ...envFile?.variables, ...pluginEnv };
+}
+
+export function rootJob({ modes }: Preview, root: Root): RenderJob {
+  const { file, text, envFile } = root;
+  const env = [{ name: PLUGIN_ENV.input, value: escapeEnvValue(nameOf(file)) }];
+  const source = { path: dirOf(file), plugin: { name: PLUGIN_NAME, env } };
+  return { source, variables: rootVariables(root), text, modes, instance: envFile?.cluster ?? "" };
 }
 
 /** Whether a change touches the root's env file, or a symbolic link on the way to it. */
@@ -39,16 +57,18 @@ export function withEnvFileIn(tree: Tree, root: Root): Root | undefined {
 }
 
 /** A file with one Application and no generator is how a cluster's root Application is written. */
-export function isRootApplicationFile({ inputs }: Unit, applications: readonly Resource[]): boolean {
-  return applications.length === 1 && !inputs?.unknown;
+export function isRootApplicationFile({ unknown }: Inputs, applications: readonly Resource[]): boolean {
+  return applications.length === 1 && !unknown;
 }
 
 /** What each Application that is written in the root file asks of the plugin, and whether that is this very file. */
-export function applicationsIn({ loaded, invocation: { tree, file } }: Unit): WrittenApplication[] {
-  return (loaded?.resources ?? []).filter(({ object }) => pluginSource(object)).flatMap((resource) => {
+export function applicationsIn({ nyl, path }: Inputs, tree: Tree): WrittenApplication[] {
+  return (nyl?.resources ?? []).filter(({ object }) => pluginSource(object)).flatMap((resource) => {
     try {
-      const asked = invocationOf(resource.object, tree, tree.view());
-      return [{ resource, variables: asked.pluginEnv, managesRoot: asked.file === file }];
+      const application = applicationInfo(resource.object);
+      const source = withOverrides(pluginSource(resource.object)!, application, tree.view());
+      const { file, pluginEnv } = pluginCall(source, application);
+      return [{ resource, variables: pluginEnv, managesRoot: file === path }];
     } catch {
       // The walk reports what is wrong with it.
       return [];

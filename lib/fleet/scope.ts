@@ -1,6 +1,6 @@
-import type { Log } from "../base/log.ts";
 import { definedKind, groupOf, isBuiltInGroup, type Scope, scopeAmong } from "../manifest/identity.ts";
 import type { Resource } from "../manifest/resource.ts";
+import type { Preview } from "./preview.ts";
 import { renderMembers } from "./render_fleet.ts";
 import type { Fleet } from "./walk.ts";
 
@@ -11,7 +11,7 @@ const SOUNDS_CLUSTER_SCOPED = /^(Cluster|Global)|Class$/;
  * The scope of the kinds among some resources, from the CRDs that any Application of the fleet deploys. A CRD in a
  * chart takes rendering the whole fleet to find, which is done only for a kind whose name makes that worthwhile.
  */
-export async function scopeInFleet(resources: Resource[], fleet: () => Promise<Fleet>, log: Log): Promise<Scope> {
+export async function scopeInFleet(resources: Resource[], preview: Preview, { members }: Fleet): Promise<Scope> {
   const custom = resources.map(({ object }) => ({ group: groupOf(object.apiVersion), kind: object.kind }))
     .filter(({ group }) => !isBuiltInGroup(group) && group !== "argoproj.io");
   const undefinedAmong = (known: Resource[]): typeof custom => {
@@ -20,8 +20,7 @@ export async function scopeInFleet(resources: Resource[], fleet: () => Promise<F
   };
   if (undefinedAmong(resources).length === 0) return scopeAmong(resources);
 
-  const { members } = await fleet();
-  const written = [...resources, ...members.flatMap(({ unit }) => unit.loaded?.resources ?? [])];
+  const written = [...resources, ...members.flatMap(({ inputs }) => inputs.nyl?.resources ?? [])];
   if (!undefinedAmong(written).some(({ kind }) => SOUNDS_CLUSTER_SCOPED.test(kind))) return scopeAmong(written);
-  return scopeAmong([...written, ...(await renderMembers(members, log)).flatMap((it) => it.resources)]);
+  return scopeAmong([...written, ...(await renderMembers(preview, members)).flatMap((it) => it.resources)]);
 }

@@ -4,9 +4,8 @@ import { decodeOutput } from "../base/text.ts";
 import { differingPaths, fieldAt, type FieldPath, formatField, withField } from "../manifest/fields.ts";
 import { isKind } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, type Resource, withObject } from "../manifest/resource.ts";
-import type { Session } from "../project/session.ts";
+import type { Preview } from "./preview.ts";
 import type { RenderedMember } from "./render_fleet.ts";
-import { createUnit } from "./unit.ts";
 
 /** Stands for whatever differed between two renders. */
 const UNSTABLE = "(unstable)";
@@ -46,22 +45,22 @@ export interface Stabilised extends RenderedMember {
   again?: RenderedMember;
 }
 
-/** One Application on the two sides of a change. It may be missing from either. */
+/** One Application in the two states of a change. It may be missing from either. */
 export async function stabiliseSides(
-  sides: (RenderedMember | undefined)[],
-  session: Session,
+  sides: [Preview, RenderedMember | undefined][],
 ): Promise<(Stabilised | undefined)[]> {
-  const both = (): Promise<(Stabilised | undefined)[]> => Promise.all(sides.map((it) => it && stabilise(it, session)));
-  const [before, after] = await both();
+  const both = (attempt: number): Promise<(Stabilised | undefined)[]> =>
+    Promise.all(sides.map(([preview, member]) => member && stabilise(preview, member, attempt)));
+  const [before, after] = await both(2);
   if (!before?.again || !after?.again || before.unstable.join() === after.unstable.join()) return [before, after];
   // A field may be unstable on one side only because a second ended between its renders. A second later it is on both.
   await new Promise((resolve) => setTimeout(resolve, 1000));
-  return await both();
+  return await both(3);
 }
 
-async function stabilise(member: RenderedMember, session: Session): Promise<Stabilised> {
+async function stabilise(preview: Preview, member: RenderedMember, attempt: number): Promise<Stabilised> {
   if (!member.mayBeRandom) return { ...member, unstable: [] };
-  const again = { ...member, ...await createUnit(session, member.unit.invocation, member.unit.local, []).render() };
+  const again = { ...member, ...await preview.results.resultOf({ ...member.job, attempt }, member.inputs) };
   const found = findUnstable(member.resources, again.resources) ?? [];
   const marked = new Map(found.map((it) => [it.resource, withMarkers(it)]));
   return {

@@ -1,28 +1,22 @@
 import type { Fault } from "../base/fault.ts";
+import type { UsedRemote } from "../project/notes.ts";
 import { findUpwards, readProjectFile } from "../project/project.ts";
 import { PROJECT_FILE } from "../project/project_file.ts";
-import type { Vendoring } from "../project/session.ts";
 import { vendorFolderOf } from "../project/vendor.ts";
+import { repositoryOf } from "../render/run_job.ts";
 import { dirOf } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
-import { describeRemote, type Remote, vendoredPaths } from "../source/vendored.ts";
+import { describeRemote, vendoredPaths } from "../source/vendored.ts";
 import { coverProfiles, findLacks } from "./coverage.ts";
 import type { Preview } from "./preview.ts";
 import { deployableProfiles } from "./profiles.ts";
-import { renderWhole } from "./render_fleet.ts";
+import { type RenderedMember, renderWhole } from "./render_fleet.ts";
 import type { Root } from "./root.ts";
 import { walkFleet } from "./walk.ts";
 
-/** A remote that belongs in a vendor folder of this repository. */
-export interface Need {
-  folder: string;
-  remote: Remote;
-  content: Uint8Array;
-}
-
 export interface Needs {
   /** By the path of its lock. */
-  needs: Map<string, Need>;
+  needs: Map<string, UsedRemote>;
   /** The vendor folder of every release, whether or not it needs one now. */
   folders: Set<string>;
   /** What releases in other repositories or revisions lack, which cannot be stored from here. */
@@ -35,30 +29,29 @@ export interface Needs {
  * Renders some roots and all their Applications, in every profile that they may have, to learn what they fetch. Only
  * rendering tells what charts in charts need.
  */
-export async function findNeeds(preview: Preview, roots: Root[], update: boolean): Promise<Needs> {
+export async function findNeeds(preview: Preview, roots: Root[]): Promise<Needs> {
   const found: Needs = { needs: new Map(), folders: new Set(), elsewhere: [], notCovered: [] };
-  const vendoring: Vendoring = {
-    update,
-    need({ tree, file, folder }, remote, content) {
-      const { lock } = vendoredPaths(folder, remote);
-      if (tree.store === preview.tree.store) found.needs.set(lock, { folder, remote, content });
-      else if (!tree.kind(lock)) {
+
+  async function note({ local, inputs: { path }, job, remotes }: RenderedMember): Promise<void> {
+    if (local) found.folders.add(folderFor(preview.tree, path));
+    for (const used of remotes) {
+      const { lock } = vendoredPaths(used.folder, used.remote);
+      if (local) found.needs.set(lock, used);
+      else if (!(await repositoryOf(job, preview)).view().kind(lock)) {
         found.elsewhere.push({
-          message: `${file} needs ${describeRemote(remote)}, but is not read from this working tree`,
+          message: `${path} needs ${describeRemote(used.remote)}, but is not read from this working tree`,
           hint: "Run nyl vendor on that file in a checkout of its repository and revision.",
         });
       }
-    },
-  };
-  const session = { ...preview.session, vendoring };
+    }
+  }
+
   for (const root of roots) {
-    const { notCovered } = await coverProfiles(deployableProfiles(preview, root), async (run) => {
-      const fleet = await walkFleet({ ...preview, session }, run.root);
-      const { lacks, isLeftOut } = await findLacks(run, fleet.members);
+    const { notCovered } = await coverProfiles(await deployableProfiles(preview, root), async (run) => {
+      const fleet = await walkFleet(preview, run.root);
+      const { lacks, isLeftOut } = findLacks(run, fleet.members);
       const members = fleet.members.filter((member) => !isLeftOut(member));
-      for (const { unit } of await renderWhole({ ...fleet, members }, session.log)) {
-        if (unit.local) found.folders.add(folderFor(preview.tree, unit.invocation.file));
-      }
+      for (const member of await renderWhole(preview, { ...fleet, members })) await note(member);
       return { items: [], lacks };
     }, String);
     found.notCovered.push(...notCovered);

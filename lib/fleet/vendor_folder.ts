@@ -3,6 +3,7 @@ import { fail } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
+import type { UsedRemote } from "../project/notes.ts";
 import { childOf, nameOf } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import {
@@ -13,7 +14,6 @@ import {
   parseLock,
   vendoredPaths,
 } from "../source/vendored.ts";
-import type { Need } from "./vendor.ts";
 
 const DRAFT_PREFIX = ".nyl-draft-";
 const PATTERNS = [...Object.values(EXTENSIONS), LOCK_EXTENSION].map((extension) => `*${extension}`);
@@ -24,7 +24,7 @@ const GIT_FILES = {
 };
 
 /** Writes a remote and its lock. Returns the path of its content, unless both were right already. */
-export function store(tree: Tree, { folder, remote, content }: Need): string | undefined {
+export function store(tree: Tree, { folder, remote, content }: UsedRemote): string | undefined {
   if (content.length > LIMITS.fileBytes) {
     fail(`${describeRemote(remote)} is larger than the limit of ${LIMITS.fileBytes / MiB} MiB for a file`);
   }
@@ -41,7 +41,7 @@ export function store(tree: Tree, { folder, remote, content }: Need): string | u
 }
 
 /** Removes from a folder what vendoring wrote there, as its locks prove, and `needs` lacks. Returns those paths. */
-export function prune(tree: Tree, folder: string, needs: ReadonlyMap<string, Need>): string[] {
+export function prune(tree: Tree, folder: string, needs: ReadonlyMap<string, UsedRemote>): string[] {
   if (tree.kind(folder) !== "dir") return [];
   const dir = onDisk(tree, folder);
   const removed = host.readDir(dir).flatMap(({ name, kind }) => {

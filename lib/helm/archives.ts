@@ -9,11 +9,8 @@ import type { ChartFolder } from "./folder.ts";
 import { chartInRepository, isExact } from "./remote.ts";
 
 /** The archive of a chart in a repository or registry. `nyl vendor --update` pulls even what the cache has. */
-export async function pulled(
-  remote: Remote,
-  session: Access & { vendoring?: { update: boolean } },
-): Promise<Uint8Array> {
-  return (await import("./pull.ts")).pullChart(remote, session, session.vendoring?.update ?? false);
+export async function pulled(remote: Remote, access: Access, afresh: boolean): Promise<Uint8Array> {
+  return (await import("./pull.ts")).pullChart(remote, access, afresh);
 }
 
 /** Does what `helm dependency build` would, with archives from wherever `fetch` gets them. */

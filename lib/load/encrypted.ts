@@ -1,8 +1,8 @@
 import { type Mapping, own, textAt } from "../base/data.ts";
 import { fail, mapAll } from "../base/fault.ts";
-import { type Document, parseDocument, placeOfField, type Source, splitDocuments } from "../manifest/document.ts";
+import { type Document, lineMapOf, parseDocument, placeOfField } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
-import { readResources, type Resource, resourcesIn } from "../manifest/resource.ts";
+import { type Resource, resourcesIn } from "../manifest/resource.ts";
 import { mayBeAlias } from "../project/alias.ts";
 import type { Context } from "../project/context.ts";
 import { asCiphertext, CIPHERTEXT_START, macOf, sopsFileOf } from "../secrets/sops_file.ts";
@@ -14,9 +14,9 @@ interface Encrypted {
 }
 
 /** The resources of a templated manifest, decrypted where SOPS encrypted them. `written` is the file's own text. */
-export function readManifest(source: Source, written: string, context: Context): Resource[] {
-  if (!source.text.includes(CIPHERTEXT_START)) return readResources(source);
-  const documents = splitDocuments(source);
+export function readManifest(documents: Document[], written: string, context: Context): Resource[] {
+  const source = documents[0]?.source;
+  if (!source?.text.includes(CIPHERTEXT_START)) return mapAll(documents, resourcesIn).flat();
   const encrypted = mapAll(documents, encryptedIn).flat();
   const opened = new Map<Document, Document>();
   // A file may have been put together from several that were encrypted one by one.
@@ -62,7 +62,7 @@ function isForNylToDecrypt({ value, document }: Encrypted, context: Context): bo
   if (!/sops/i.test(apiVersion + kind)) {
     const message = `the ${kind} is deployed as SOPS encrypted it, since nyl decrypts no custom resource`;
     const hint = "Unless an operator decrypts it, give it its values with {{ secrets.KEY }}.";
-    context.warnings.push({ ...placeOfField(document), rule: "encrypted", message, hint });
+    context.notes.warnings.push({ ...placeOfField(document), rule: "encrypted", message, hint });
   }
   return false;
 }
@@ -79,8 +79,8 @@ function refuseTemplated({ document, text, value }: Encrypted, written: string):
 /** Decrypted values are never a template. Nobody can open their text, so its faults are placed at the original. */
 function documentFor(content: Mapping, original: Document, context: Context): Document {
   const text = emitYaml(content);
-  const originalLine = (): number => placeOfField(original).line ?? 1;
-  const source = { file: original.source.file, text, originalLine, secret: context.holdsSecrets };
+  const lineMap = lineMapOf(() => [placeOfField(original).line ?? 1]);
+  const source = { file: original.source.file, text, lineMap, secret: context.holdsSecrets };
   context.secretTracker.record(source);
   return { source, offset: 0, text, portable: true };
 }

@@ -1,9 +1,11 @@
 import { fail, mapAll } from "../base/fault.ts";
-import type { Source } from "../manifest/document.ts";
+import { type Source, splitDocuments } from "../manifest/document.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
+import { isPlainObject, MANIFEST_NAME } from "../manifest/text_heuristics.ts";
 import type { Context } from "../project/context.ts";
 import { SECRETS_FILES } from "../secrets/config.ts";
 import { blamingPlaceholders } from "../secrets/faults.ts";
+import { CIPHERTEXT_START } from "../secrets/sops_file.ts";
 import { expandBraces, isWild } from "../source/glob.ts";
 import { nameOf, resolvePath, sortPaths } from "../source/paths.ts";
 import { select, suggestPath } from "../source/select.ts";
@@ -22,40 +24,45 @@ export interface Loaded {
   resources: Resource[];
 }
 
-export const MANIFEST_NAME = /^[^.].*\.(ya?ml|json)$/;
+/**
+ * How much of a release to parse. Most of it is plain Kubernetes objects, which need not be parsed to know its
+ * `inputs`. Every file is read and templated either way.
+ */
+export type Extent = "all" | "inputs";
 
-export function load(context: Context): Loaded {
+export function load(context: Context, extent: Extent): Loaded {
   try {
-    return loadFiles(context);
+    return loadFiles(context, extent);
   } finally {
     // Any message from here on may quote what a template made of a secret, a fault of this load included.
-    if (context.holdsSecrets) compareWithPlaceholders(context);
+    if (context.holdsSecrets) compareWithPlaceholders(context, extent);
   }
 }
 
-function compareWithPlaceholders(context: Context): void {
+function compareWithPlaceholders(context: Context, extent: Extent): void {
   const withPlaceholders = context.withPlaceholders();
   try {
-    loadFiles(withPlaceholders);
+    loadFiles(withPlaceholders, extent);
   } catch {
     // All that the templates printed past this point counts as secret.
   }
   context.secretTracker.compareWith(withPlaceholders.secretTracker);
 }
 
-function loadFiles(context: Context): Loaded {
+function loadFiles(context: Context, extent: Extent): Loaded {
   const { file, text = context.tree.text(file) } = context.invocation;
   context.checkProfile();
-  const own = loadFile(file, text, context);
+  const own = loadFile(file, text, context, extent);
   const release = findRelease(own);
   if (!release) return { context, resources: own };
 
-  const included = mapAll(includedFiles(release, context), (it) => loadFile(it, context.tree.text(it), context)).flat();
+  const loadIncluded = (path: string): Resource[] => loadFile(path, context.tree.text(path), context, extent);
+  const included = mapAll(includedFiles(release, context), loadIncluded).flat();
   if (included.length > 0) findRelease([release.resource, ...included]);
   return { context, release, resources: own.filter((resource) => resource !== release.resource).concat(included) };
 }
 
-function loadFile(file: string, text: string, context: Context): Resource[] {
+function loadFile(file: string, text: string, context: Context, extent: Extent): Resource[] {
   const { secretTracker } = context;
   secretTracker.record({ text });
   const template = parseTemplate(text);
@@ -67,7 +74,9 @@ function loadFile(file: string, text: string, context: Context): Resource[] {
   }
   if (context.usedSecrets) secretTracker.noteRead(context.usedSecrets, secretKeysIn(template));
   secretTracker.record(source);
-  const resources = readManifest(source, text, context);
+  const parsesAll = extent === "all" || source.text.includes(CIPHERTEXT_START);
+  const documents = splitDocuments(source).filter((it) => parsesAll || !isPlainObject(it.text));
+  const resources = readManifest(documents, text, context);
   secretTracker.record(resources);
   return resources;
 }

@@ -1,13 +1,15 @@
 import { mapAll } from "../base/fault.ts";
 import type { Loaded } from "../load/load.ts";
+import { isApplication } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
+import type { Inputs } from "../project/inputs.ts";
 import { expandBraces, isWild } from "../source/glob.ts";
 import { resolvePath } from "../source/paths.ts";
 import type { FileReference } from "./controller.ts";
 import { type Manager, reconcilerFor } from "./manager.ts";
 
 /** A release's part of the dependency index. */
-export interface Inputs {
+export interface Dependencies {
   /** Every path that the render reads. */
   paths: Set<string>;
   /** The field that led to a path, for those that a dependency names. */
@@ -17,14 +19,14 @@ export interface Inputs {
 }
 
 /** Works out what a release depends on without reconciling it: no program runs, and nothing is fetched. */
-export function inputsOf(manager: Manager, loaded: Loaded): Inputs {
+export function findDependencies(manager: Manager, loaded: Loaded): Dependencies {
   const { context, release, resources } = loaded;
-  const inputs: Inputs = { paths: context.tree.reads, fields: new Map() };
+  const found: Dependencies = { paths: context.tree.reads, fields: new Map() };
   const add = (field: string, reference: FileReference): void => {
-    if ("unknown" in reference) inputs.unknown ??= reference.unknown;
+    if ("unknown" in reference) found.unknown ??= reference.unknown;
     else {
       context.tree.kind(reference.path);
-      inputs.fields.set(reference.path, field);
+      found.fields.set(reference.path, field);
     }
   };
 
@@ -36,7 +38,35 @@ export function inputsOf(manager: Manager, loaded: Loaded): Inputs {
   mapAll(release?.inputs.flatMap(expandBraces) ?? [], (pattern) => {
     add("NylRelease spec.inputs", { path: resolvePath(context.dir, fixedPart(pattern)) });
   }, () => placeOf(release!.resource, ["spec", "inputs"]));
-  return inputs;
+  return found;
+}
+
+/** What previews keep of a loaded release. */
+export function describeInputs(
+  { context, release, resources }: Loaded,
+  { fields, unknown }: Dependencies,
+): Pick<Inputs, "mayHoldApplications" | "unknown" | "reasons" | "nyl"> {
+  const { usedProject, usedValues, usedSecrets, profile, variables, secretTracker } = context;
+  const reasons = new Map(fields);
+  if (usedProject?.file) {
+    const values = usedValues === "all" ? "all values" : Array.from(usedValues, (it) => `values.${it}`).join(", ");
+    reasons.set(usedProject.file, values || "settings");
+  }
+  return {
+    reasons,
+    unknown,
+    // Listing inputs by hand is what a release does when its charts' output holds more of nyl's resources.
+    mayHoldApplications: unknown !== undefined || Boolean(release?.inputs.length) ||
+      resources.some(({ object }) => isApplication(object)),
+    nyl: {
+      release: release && { name: release.name, namespace: release.namespace },
+      profile,
+      env: variables.env,
+      resources,
+      secretReads: secretTracker.reads,
+      templateSecrets: usedSecrets,
+    },
+  };
 }
 
 /** Argo CD's globs are weaker than ours, so a glob stands for the whole folder in which it starts. */

@@ -1,4 +1,4 @@
-import { cached } from "../base/data.ts";
+import { cached, once } from "../base/data.ts";
 import { Failure, faultsOf, type Place } from "../base/fault.ts";
 import { countNewlines, lineAt, startsOfLines } from "../base/text.ts";
 import { type Outline, outlineOf, type RepeatedKey } from "./outline.ts";
@@ -8,12 +8,27 @@ import { type Parsed, parseYaml } from "./parse_yaml.ts";
 export interface Source {
   file: string;
   text: string;
-  /** Where the text came out of a template: the template's line for a line of the text. */
-  originalLine?: (line: number) => number;
+  /** Set where the text is not the file's own, but came out of a template or a program. */
+  lineMap?: LineMap;
   /** Whether decrypted secrets may stand in the text. */
   secret?: boolean;
   /** Whether it is a manifest that the user can mend, rather than the output of a program or a download. */
   inRepository?: boolean;
+}
+
+/** For each line of a text, the line of the user's file that gave rise to it. The last entry stands for any more. */
+export interface LineMap {
+  readonly lines: number[];
+}
+
+/** Lines are wanted only for a fault, so they are worked out when they are first read or cloned. */
+export function lineMapOf(find: () => number[]): LineMap {
+  const lines = once(find);
+  return {
+    get lines() {
+      return lines();
+    },
+  };
 }
 
 /** One YAML or JSON document of a source. */
@@ -95,7 +110,8 @@ export function repeatedKeysIn(document: Document): RepeatedKey[] {
 /** Where a line of a document, counted from 0, stands in the user's file. */
 export function placeOfLine({ source, offset }: Document, line: number): Place {
   const inSource = lineAt(cached(lineStarts, source, () => startsOfLines(source.text)), offset) + line;
-  return { file: source.file, line: source.originalLine?.(inSource) ?? inSource };
+  const lines = source.lineMap?.lines;
+  return { file: source.file, line: lines?.[inSource - 1] ?? lines?.at(-1) ?? inSource };
 }
 
 /** Where a field is written or, failing that, the nearest field above it. */

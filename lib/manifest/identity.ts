@@ -50,6 +50,10 @@ export function sameType(a: { apiVersion: string; kind: string }, b: { apiVersio
   return a.kind === b.kind && a.apiVersion === b.apiVersion;
 }
 
+export function isApplication(object: KubeObject): boolean {
+  return isKind(object, "argoproj.io", "Application");
+}
+
 export function isCrd(object: KubeObject): boolean {
   return isKind(object, "apiextensions.k8s.io", "CustomResourceDefinition");
 }

@@ -1,6 +1,6 @@
 import { isMapping, own } from "../base/data.ts";
 import { Failure, faultsOf, mapAll } from "../base/fault.ts";
-import { type Document, parseDocument, splitDocuments } from "./document.ts";
+import { type Document, lineMapOf, parseDocument, splitDocuments } from "./document.ts";
 import { isCrd } from "./identity.ts";
 import { metadataText, placeOf, type Resource, resourcesIn } from "./resource.ts";
 
@@ -30,7 +30,7 @@ export function readOutputOf(maker: Maker, text: string, { secret, soundCrds }: 
     file: maker.file,
     text: text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text,
     secret,
-    originalLine: () => maker.line?.() ?? 1,
+    lineMap: lineMapOf(() => [maker.line?.() ?? 1]),
   };
   return mapAll(splitDocuments(source), (document) => {
     const origin = `${/^# Source: (\S+)\n/.exec(document.text)?.[1] ?? "the output"} of ${maker.name}`;

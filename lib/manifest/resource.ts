@@ -39,8 +39,6 @@ export interface Resource {
   clashHint?: string;
   /** Whether a key stands twice in one mapping of the document. */
   repeatsKey?: boolean;
-  /** An Application that is the same in the two states being compared. Only its identity is sure to be complete. */
-  bystander?: boolean;
 }
 
 /** Every resource in a source, with the faults of all its documents. */

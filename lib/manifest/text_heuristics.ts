@@ -1,5 +1,8 @@
 // Guesses at what a text holds, for text that has not been templated or that cannot be parsed.
 
+/** The name of a file that is taken for a manifest where a folder or a wildcard selects it. */
+export const MANIFEST_NAME = /^[^.].*\.(ya?ml|json)$/;
+
 const MENTION = /n(?:yl|iklasrosenstein)/gi;
 const RELEASE_KIND = /^[^#\n]*kind["']?\s*(?::\s*)?["']?nyl\W?rel/im;
 const NYL_API = /^[^#\n]*apiVersion["']?\s*(?::\s*)?["']?[\w.]{0,63}(nyl\b|niklasrosenstein)/im;
@@ -33,10 +36,15 @@ export function mayHideRelease(text: string, otherKinds: readonly (string | unde
   return !COMPONENTS_API.test(text) && !otherKinds.includes(kind);
 }
 
-/** A NylRelease names Nyl twice. More may be a chart, a generator or an Application, and so may an escape or a tag. */
-export function mayHoldMoreThanRelease(text: string): boolean {
-  const signs = text.match(/nyl|\\[xuU\n]|![!<]/gi) ?? [];
-  return signs.length > 2 || signs.some((sign) => sign.length < 3);
+const BUILT_IN_API = /^(?:(?:#.*)?\n)*(?:kind: \w+\n)?apiVersion: (?:[a-z]+\/|[a-z.]+\.k8s\.io\/)?v\w+\n/;
+const NOT_PLAIN = /^(?:\W?items\b|kind: CustomResourceDefinition)/m;
+
+/**
+ * Whether a document is surely one object of Kubernetes' own API, and neither a list nor a CRD. Such a document has no
+ * bearing on what a release reads or on the rest of the fleet.
+ */
+export function isPlainObject(text: string): boolean {
+  return BUILT_IN_API.test(text) && !NOT_PLAIN.test(text) && !mentionsNyl(text);
 }
 
 /** Whether a file holds manifests, and is not a release, a generator or a kustomization. */

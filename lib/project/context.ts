@@ -1,14 +1,14 @@
 import { declaredInputsGuard } from "../argocd/declared_inputs.ts";
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
 import type { Mapping } from "../base/data.ts";
-import type { Fault } from "../base/fault.ts";
 import { readSecretsConfig, SECRETS_FILES } from "../secrets/config.ts";
 import type { SopsFile } from "../secrets/sops_file.ts";
 import { SecretTracker } from "../secrets/tracker.ts";
 import { dirOf } from "../source/paths.ts";
 import { NotSent } from "../source/resolver.ts";
 import type { Tree } from "../source/tree.ts";
-import type { Invocation } from "./invocation.ts";
+import type { Invocation, RenderModes } from "./invocation.ts";
+import { createNotes, type RenderNotes } from "./notes.ts";
 import { DEFAULT_PROFILE, findUpwards, loadProject, type Project } from "./project.ts";
 import { PROJECT_FILE } from "./project_file.ts";
 import type { Session } from "./session.ts";
@@ -27,8 +27,8 @@ export class Context {
   readonly profile: string;
   /** Records what the render reads. */
   readonly tree: Tree;
-  /** Records what `checkProfile` reads, which can refuse a render but does not shape its output. */
-  readonly projectTree: Tree;
+  readonly modes: RenderModes;
+  readonly notes: RenderNotes;
   readonly secretTracker: SecretTracker;
 
   /** Set once something has depended on nyl.toml, or on there being none. */
@@ -37,27 +37,27 @@ export class Context {
   usedValues: Set<string> | "all" = new Set();
   /** Set once a template has read a secret. */
   usedSecrets: SopsFile | undefined;
-  /** What the render went on past, and `nyl check` reports as warnings under the name of a rule. */
-  readonly warnings: (Fault & { rule: string })[] = [];
-  /** Set once helm has run for a chart that may print something else next time. */
-  mayBeRandom = false;
   /** The values, if `--set` changes them. */
   #values: Mapping | undefined;
+  /** Records what `checkProfile` reads, which can refuse a render but does not shape its output. */
+  #profileTree: Tree | undefined;
 
-  constructor(session: Session, invocation: Invocation) {
+  constructor(session: Session, invocation: Invocation, notes: RenderNotes = createNotes()) {
     this.session = session;
     this.invocation = invocation;
     this.dir = dirOf(invocation.file);
     this.variables = variablesOf(session, invocation.pluginEnv);
     this.profile = this.variables.profile ?? DEFAULT_PROFILE;
     this.tree = invocation.tree.view(declaredInputsGuard(invocation.pluginEnv));
-    this.projectTree = invocation.tree.view();
-    this.secretTracker = new SecretTracker(session);
+    this.modes = invocation.modes ?? {};
+    this.notes = notes;
+    this.secretTracker = new SecretTracker(session, !this.modes.placeholders);
   }
 
-  /** Every path that the result so far depends on. */
-  reads(): Set<string> {
-    return this.tree.reads.union(this.projectTree.reads);
+  /** Records in another view every path that the result so far depends on. */
+  recordIn(tree: Tree): void {
+    tree.absorb(this.tree);
+    if (this.#profileTree) tree.absorb(this.#profileTree);
   }
 
   project(): Project {
@@ -70,7 +70,7 @@ export class Context {
     if (this.variables.profile === undefined) return;
     if (pluginEnv[PLUGIN_ENV.releaseName] && pluginEnv[PLUGIN_ENV.inputs] !== undefined) return;
     try {
-      this.#nearestProject(this.projectTree);
+      this.#nearestProject(this.#profileTree = this.invocation.tree.view());
     } catch (error) {
       if (!(error instanceof NotSent)) throw error;
     }
@@ -102,12 +102,12 @@ export class Context {
 
   /** Whether a placeholder stands in `text`, where a render with the key would have a secret. */
   holdsPlaceholder(text: string): boolean {
-    return !this.session.decrypt && this.secretTracker.holdsSecret(text);
+    return Boolean(this.modes.placeholders) && this.secretTracker.holdsSecret(text);
   }
 
   /** The same surroundings afresh, with placeholders for the secrets. */
   withPlaceholders(): Context {
-    return new Context({ ...this.session, decrypt: false, observe: undefined }, this.invocation);
+    return new Context(this.session, { ...this.invocation, modes: { ...this.modes, placeholders: true } });
   }
 
   #nearestProject(tree: Tree): Project {

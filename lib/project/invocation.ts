@@ -18,6 +18,19 @@ export interface Invocation {
   pluginEnv: Record<string, string>;
   application?: string;
   destinationNamespace?: string;
+  modes?: RenderModes;
+}
+
+/** How a render differs from the one that Argo CD gets. */
+export interface RenderModes {
+  /** Placeholders stand for secrets, so that no key is needed. */
+  placeholders?: boolean;
+  /** For `nyl check`: helm runs even if its output is cached, and likely mistakes are noted. */
+  check?: boolean;
+  /** For `nyl vendor`: each remote is noted. With `update`, it is fetched even if it is vendored already. */
+  vendor?: "missing" | "update";
+  /** A generator notes the inputs of the releases that it loads, so that a preview need not load them again. */
+  listsInputs?: boolean;
 }
 
 /** The request that Argo CD is making of this process. */

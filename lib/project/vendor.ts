@@ -3,6 +3,8 @@ import { childOf, dirOf, resolvePath } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { readVendored, type Remote } from "../source/vendored.ts";
 import type { Context } from "./context.ts";
+import type { RenderModes } from "./invocation.ts";
+import type { RenderNotes } from "./notes.ts";
 import type { Project } from "./project.ts";
 import type { Session } from "./session.ts";
 
@@ -14,13 +16,13 @@ export interface Vendor {
   session: Session;
   tree: Tree;
   folder: string;
-  /** What is being rendered, for messages. */
-  file: string;
+  modes: RenderModes;
+  notes: RenderNotes;
 }
 
 export function vendorOf(context: Context): Vendor {
-  const { session, tree, invocation: { file } } = context;
-  return { session, tree, folder: vendorFolder(context), file };
+  const { session, tree, modes, notes } = context;
+  return { session, tree, folder: vendorFolder(context), modes, notes };
 }
 
 /** Where a release's vendored files are, or would be. */
@@ -34,17 +36,17 @@ export function vendorFolderOf(dir: string, { file, settings }: Pick<Project, "f
 }
 
 /** Tells `nyl vendor`, if it is running, that a release uses a remote. */
-export function reportNeed({ session, ...user }: Vendor, remote: Remote, content: Uint8Array): void {
-  session.vendoring?.need(user, remote, content);
+export function noteRemote({ folder, modes, notes }: Vendor, remote: Remote, content: Uint8Array): void {
+  if (modes.vendor) notes.remotes.push({ folder, remote, content });
 }
 
 /** The vendored copy of a remote, if there is one to use. */
 export function vendoredCopy(vendor: Vendor, remote: Remote): Uint8Array | undefined {
-  const { session: { vendoring }, tree, folder } = vendor;
-  if (!vendoring) return readVendored(tree, folder, remote);
+  const { modes, tree, folder } = vendor;
+  if (!modes.vendor) return readVendored(tree, folder, remote);
   try {
-    const content = vendoring.update ? undefined : readVendored(tree, folder, remote);
-    if (content) reportNeed(vendor, remote, content);
+    const content = modes.vendor === "update" ? undefined : readVendored(tree, folder, remote);
+    if (content) noteRemote(vendor, remote, content);
     return content;
   } catch {
     // Vendoring replaces a damaged copy.
@@ -61,11 +63,11 @@ export async function obtainRemote(
   const copy = vendoredCopy(vendor, remote);
   if (copy) return copy;
   const content = await fetch();
-  reportNeed(vendor, remote, content);
+  noteRemote(vendor, remote, content);
   return content;
 }
 
 /** The archive of a remote chart: its vendored copy, or else what a pull brings. */
 export function archiveOf(remote: Remote, vendor: Vendor): Promise<Uint8Array> {
-  return obtainRemote(vendor, remote, () => pulled(remote, vendor.session));
+  return obtainRemote(vendor, remote, () => pulled(remote, vendor.session, vendor.modes.vendor === "update"));
 }

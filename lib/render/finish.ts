@@ -26,7 +26,7 @@ function withoutRepeats(
   resources: Resource[],
   scope: Scope,
   defaultNamespace: string | undefined,
-  { warnings }: Context,
+  { notes: { warnings } }: Context,
 ): Resource[] {
   const seen = new Map<string, Resource>();
   const replaced = new Set<Resource>();

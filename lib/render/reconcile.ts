@@ -2,7 +2,7 @@ import { fail, mapAll, mapAllAsync } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Loaded } from "../load/load.ts";
 import type { Registered, Work } from "../manager/controller.ts";
-import { inputsOf } from "../manager/inputs.ts";
+import { findDependencies } from "../manager/inputs.ts";
 import { type Manager, reconcilerFor, refuseUnhandled } from "../manager/manager.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isMeantForNyl } from "../manifest/nyl_api.ts";
@@ -57,7 +57,7 @@ export function reconcile(
     const { release } = loaded;
     if (!release) return;
     if (foreseen === undefined) {
-      const { paths, unknown } = inputsOf(manager, loaded);
+      const { paths, unknown } = findDependencies(manager, loaded);
       foreseen = unknown ? "anything" : new Set(paths);
     }
     const known = foreseen;

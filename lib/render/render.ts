@@ -1,7 +1,7 @@
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
 import { once } from "../base/data.ts";
 import { fail, Failure, faultsOf, mapAll } from "../base/fault.ts";
-import { load, type Loaded } from "../load/load.ts";
+import { type Extent, load, type Loaded } from "../load/load.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import type { Invocation } from "../project/invocation.ts";
@@ -15,20 +15,18 @@ import { reconcile } from "./reconcile.ts";
 
 /** A release whose resources are ready for a cluster. */
 export interface Rendered extends Loaded {
-  /** Whether a chart in it may print something else next time, such as a random password. */
-  mayBeRandom: boolean;
   /** Whether it needs its real secrets to render, so that all that its files do not spell out counts as secret. */
   failsWithPlaceholders: boolean;
 }
 
 /** The one renderer, behind the plugin and every command. */
 export function render(session: Session, invocation: Invocation): Promise<Rendered> {
-  return inFile(invocation, () => renderLoaded(loadRelease(new Context(session, invocation))));
+  return inFile(invocation, () => renderLoaded(loadRelease(new Context(session, invocation), "all")));
 }
 
 /** The first half of a render, which runs no program but sops and fetches nothing. */
-export function loadRelease(context: Context): Loaded {
-  const loaded = load(context);
+export function loadRelease(context: Context, extent: Extent): Loaded {
+  const loaded = load(context, extent);
   requireExpectedRelease(loaded);
   return loaded;
 }
@@ -56,25 +54,20 @@ export async function renderLoaded(loaded: Loaded): Promise<Rendered> {
   }
   mapAll(resources, refuseCiphertext);
   if (context.holdsSecrets) resources = resources.map((resource) => withSecretFields(resource, secretTracker));
-  resources = finish(resources, defaultNamespace(loaded), context);
-  return { ...loaded, resources, mayBeRandom: context.mayBeRandom, failsWithPlaceholders };
+  resources = finish(resources, context.invocation.destinationNamespace ?? loaded.release?.namespace, context);
+  return { ...loaded, resources, failsWithPlaceholders };
 }
 
 /** Renders a release again without the key, for the sake of what its tracker records on the way. */
 async function renderWithPlaceholders(real: Context): Promise<{ tracker: SecretTracker; succeeded: boolean }> {
   const context = real.withPlaceholders();
   try {
-    await reconcile(manager, load(context), () => Promise.resolve(true));
+    await reconcile(manager, load(context, "all"), () => Promise.resolve(true));
     return { tracker: context.secretTracker, succeeded: true };
   } catch {
     // The real render reports whatever is wrong with the release itself.
     return { tracker: context.secretTracker, succeeded: false };
   }
-}
-
-/** Where an object that names no namespace ends up, if that is known. */
-export function defaultNamespace({ release, context }: Loaded): string | undefined {
-  return context.invocation.destinationNamespace ?? release?.namespace;
 }
 
 /** Gives the faults of `work` that name no file the one being rendered. */

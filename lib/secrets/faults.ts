@@ -21,9 +21,9 @@ export function refuseSecretsIn(fields: Record<string, string | undefined>, secr
 }
 
 /** The failure of a template or chart, with a word on the placeholders that it may have been given. */
-export function blamingPlaceholders(error: unknown, { placeholderFiles }: SecretTracker): unknown {
-  if (placeholderFiles.length === 0) return error;
-  const note = `Placeholders stand for the secrets of ${placeholderFiles.join(" and ")} here, with only their type ` +
+export function blamingPlaceholders(error: unknown, { openedFiles, hasDecrypted }: SecretTracker): unknown {
+  if (hasDecrypted || openedFiles.length === 0) return error;
+  const note = `Placeholders stand for the secrets of ${openedFiles.join(" and ")} here, with only their type ` +
     "and length.\nIf nyl render works with the key, a placeholder is the cause: give each part of a secret a key of " +
     "its own, and leave unencrypted what a chart has to inspect.";
   return new Failure(faultsOf(error).map((it) => ({ ...it, hint: it.hint ? `${it.hint}\n${note}` : note })));

@@ -11,8 +11,6 @@ import { formsOf, fromBase64, MIN_EMBEDDED_LENGTH, partsOf, textsOf, wordsOf } f
 
 export interface SecretSettings extends KeyAccess {
   log: Log;
-  /** With this off, placeholders stand for the secrets, and no key is needed. */
-  decrypt: boolean;
 }
 
 /** Something that a render read or made: a text, or the resources that were parsed from one. */
@@ -35,6 +33,7 @@ export class SecretTracker {
   /** The files opened so far, and the keys that are read of each. The empty path stands for all. */
   readonly reads: Map<SopsFile, FieldPath[]> = new Map();
   readonly #settings: SecretSettings;
+  readonly #hasKey: boolean;
   /** The opened files' secret values, in the forms that they commonly take. Without the key, their placeholders. */
   readonly #values = new Map<SopsFile, string[]>();
   readonly #derivedWords = new Set<string>();
@@ -42,23 +41,24 @@ export class SecretTracker {
   readonly #public = { words: new Set(TRIVIAL), fields: new Set<string>(), documents: new Set<string>() };
   #uncompared: Output[] = [];
 
-  constructor(settings: SecretSettings) {
+  /** Without `hasKey`, placeholders stand for the secrets. */
+  constructor(settings: SecretSettings, hasKey: boolean) {
     this.#settings = settings;
+    this.#hasKey = hasKey;
   }
 
   /** Whether any value has been decrypted. */
   get hasDecrypted(): boolean {
-    return this.#settings.decrypt && this.#values.size > 0;
+    return this.#hasKey && this.#values.size > 0;
   }
 
-  /** The files whose values placeholders stand for. */
-  get placeholderFiles(): string[] {
-    return this.#settings.decrypt ? [] : [...new Set(this.#values.keys().map(({ file }) => file))];
+  get openedFiles(): string[] {
+    return [...new Set(this.#values.keys().map(({ file }) => file))];
   }
 
   /** A file's documents, decrypted or with placeholders. Decrypted values are kept out of all later messages. */
   open(file: SopsFile): Mapping[] {
-    const { log, decrypt: hasKey } = this.#settings;
+    const [{ log }, hasKey] = [this.#settings, this.#hasKey];
     const documents = hasKey ? decrypt(file, this.#settings) : placeholdersOf(file);
     if (!this.#values.has(file)) {
       const values = cached(secretValues, documents, () => valuesThatDiffer(documents, file.documents, hasKey));

@@ -47,3 +47,8 @@ Deno.test("no files import each other in a circle, types included", () => {
   }
   assert.deepEqual(left, []);
 });
+
+Deno.test("the fleet knows the renderer only by its jobs and results", () => {
+  const inside = /^(render\/(?!job|run_job|controllers)|load\/|project\/context)/;
+  assert.deepEqual(imports.filter(([from, to]) => from.startsWith("fleet/") && inside.test(to)), []);
+});

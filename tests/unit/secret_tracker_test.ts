@@ -14,7 +14,7 @@ async function opened(values) {
   const key = await sopsKey();
   const file = fileOf(await key.encrypt(values));
   const settings = { env: { ...key.env, PATH: toolPath }, cwd: "/", log: createLog(false) };
-  const [real, placeholder] = [true, false].map((decrypt) => new SecretTracker({ ...settings, decrypt }));
+  const [real, placeholder] = [true, false].map((decrypt) => new SecretTracker(settings, decrypt));
   real.open(file);
   return { real, placeholder, placeholders: placeholder.open(file)[0], log: settings.log };
 }

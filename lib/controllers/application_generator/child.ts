@@ -1,29 +1,29 @@
 import { sourceOverrideNames } from "../../argocd/path_annotation.ts";
-import { type Mapping, once } from "../../base/data.ts";
+import { once } from "../../base/data.ts";
 import { messageOf } from "../../base/fault.ts";
 import { decodeLeniently, notText, REPLACEMENT_CHARACTER } from "../../base/text.ts";
 import { load, type Loaded } from "../../load/load.ts";
 import type { Release } from "../../load/release.ts";
-import { type Inputs, inputsOf } from "../../manager/inputs.ts";
+import { type Dependencies, describeInputs, findDependencies } from "../../manager/inputs.ts";
 import type { Manager } from "../../manager/manager.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import type { KubeObject, Resource } from "../../manifest/resource.ts";
 import { mentionsNyl, namesRelease } from "../../manifest/text_heuristics.ts";
 import { Context } from "../../project/context.ts";
-import type { Invocation } from "../../project/invocation.ts";
-import type { Event, Session } from "../../project/session.ts";
-import type { Touches, Tree } from "../../source/tree.ts";
+import type { Inputs } from "../../project/inputs.ts";
+import type { Event } from "../../project/notes.ts";
+import type { Session } from "../../project/session.ts";
+import { childOf, dirOf } from "../../source/paths.ts";
+import type { Tree } from "../../source/tree.ts";
 import { type Builder, withPathAnnotation } from "./application.ts";
 import { type Declaration, declare, unannotated } from "./declare.ts";
 import type { Namer } from "./name_template.ts";
 import { applyOverride } from "./override.ts";
 import type { Policy } from "./override_policy.ts";
 import { scanFile } from "./scan.ts";
-import { unaffectedReleaseIn } from "./unaffected_release.ts";
 
 /** What is the same for all the children of one source. */
 export interface ChildOptions {
-  /** A session that never decrypts. */
   session: Session;
   manager: Manager;
   /** The variables handed to each child. */
@@ -36,16 +36,18 @@ export interface ChildOptions {
   paths: "none" | "inputs" | "inline";
   /** Why no child can have a path annotation, if none can. */
   whyUnannotated?: string;
-  /** The change in focus, if there is one. */
-  touches?: Touches;
+  listsInputs: boolean;
 }
 
 /** A file's Application, if it has a release, and what was decided on the way. */
 export interface Child {
   application?: Resource;
   events: Event[];
+  /** What its Application's render will read, if that was asked for and the release has been loaded. */
+  inputs?: Inputs;
 }
 
+const WITHOUT_KEY = { placeholders: true };
 const CLASH_HINT = "Rename one release, or tell them apart with the generator's applicationNameTemplate, " +
   'such as "{{ .path.dirname }}-{{ .release.name }}".';
 
@@ -54,9 +56,7 @@ export function generateChild(options: ChildOptions, tree: Tree, file: string): 
   // Without the bytes that cannot be read, even UTF-16 shows whether it holds a release.
   const legible = isDamaged ? text.replaceAll(REPLACEMENT_CHARACTER, "") : text;
   if (!mentionsNyl(legible)) return { events: [] };
-  const invocation = { tree, file, text, pluginEnv: options.pluginEnv };
-  const unaffected = !isDamaged && unaffectedApplication(options, invocation);
-  if (unaffected) return { application: unaffected, events: [] };
+  const invocation = { tree, file, text, pluginEnv: options.pluginEnv, modes: WITHOUT_KEY };
 
   const contexts: Context[] = [];
   const newContext = (): Context => {
@@ -71,14 +71,11 @@ export function generateChild(options: ChildOptions, tree: Tree, file: string): 
     const known = studied.loaded?.context.usedSecrets ? undefined : studied.loaded?.release;
     const release = known ?? scanFile(file, text, once(newContext), options.manager);
     if (isDamaged && mayBeMisread(release, legible)) throw notText(file);
-    return release ? childOf(options, tree, file, release, studied) : { events: [] };
+    return release ? buildChild(options, tree, file, release, studied) : { events: [] };
   } catch (error) {
     throw isDamaged ? notText(file) : error;
   } finally {
-    for (const context of contexts) {
-      tree.absorb(context.tree);
-      tree.absorb(context.projectTree);
-    }
+    for (const context of contexts) context.recordIn(tree);
   }
 }
 
@@ -90,22 +87,8 @@ function mayBeMisread(release: Release | undefined, text: string): boolean {
   return release ? emitJson(release.resource.object).includes(REPLACEMENT_CHARACTER) : namesRelease(text);
 }
 
-/** What the release read goes unrecorded, since the only change that will be asked about does not touch that. */
-function unaffectedApplication(
-  { session, nameOf, namespace, build, touches }: ChildOptions,
-  invocation: Invocation & { text: string },
-): Resource | undefined {
-  const { file, text } = invocation;
-  const release = touches && unaffectedReleaseIn(text, new Context(session, invocation), nameOf, namespace, touches);
-  return release && { ...asResource(build(nameOf(release, file), release, file, undefined), release), bystander: true };
-}
-
-function asResource(application: Mapping, { resource }: Release): Resource {
-  return { object: application as KubeObject, document: resource.document, clashHint: CLASH_HINT };
-}
-
 /** A release as its own render will load it, and what it depends on; or else why that is not known. */
-type Study = { loaded: Loaded; inputs: Inputs } | { loaded?: undefined; why: string };
+type Study = { loaded: Loaded; dependencies: Dependencies } | { loaded?: undefined; why: string };
 
 /** A release that does not load still gets its Application, which then shows the fault. */
 function study({ paths, whyUnannotated, manager }: ChildOptions, newContext: () => Context): Study {
@@ -114,22 +97,23 @@ function study({ paths, whyUnannotated, manager }: ChildOptions, newContext: () 
     const context = newContext();
     // The text has been read already, so the context has to be told that it is an input.
     context.tree.kind(context.invocation.file);
-    const loaded = load(context);
-    return { loaded, inputs: inputsOf(manager, loaded) };
+    const loaded = load(context, "inputs");
+    return { loaded, dependencies: findDependencies(manager, loaded) };
   } catch (error) {
     return { why: `it does not load: ${messageOf(error)}` };
   }
 }
 
-function childOf(options: ChildOptions, tree: Tree, file: string, release: Release, studied: Study): Child {
+function buildChild(options: ChildOptions, tree: Tree, file: string, release: Release, studied: Study): Child {
   const { paths, policy } = options;
   const name = options.nameOf(release, file);
   const events: Event[] = [];
+  const overrides = sourceOverrideNames(name, options.namespace).map((it) => childOf(dirOf(file), it));
 
   const { declared, shortfall }: Declaration = paths === "none"
     ? {}
     : studied.loaded
-    ? declare(file, studied.inputs, sourceOverrideNames(name, options.namespace), paths, tree)
+    ? declare(file, studied.dependencies, overrides, paths, tree)
     : unannotated(studied.why);
   if (shortfall) events.push({ topic: "annotation", subject: name, message: shortfall });
 
@@ -143,5 +127,10 @@ function childOf(options: ChildOptions, tree: Tree, file: string, release: Relea
     }
   }
   if (paths !== "none") object = withPathAnnotation(object, declared);
-  return { application: asResource(object, release), events };
+  const application = { object: object as KubeObject, document: release.resource.document, clashHint: CLASH_HINT };
+  if (!options.listsInputs || !declared || !studied.loaded) return { application, events };
+  const reads = [...overrides, ...studied.dependencies.paths];
+  const place = { repository: tree.store.root, path: file };
+  const inputs = { ...place, reads, faults: [], ...describeInputs(studied.loaded, studied.dependencies) };
+  return { application, events, inputs };
 }

@@ -1,7 +1,7 @@
 import type { DeclaredInputs } from "../../argocd/declared_inputs.ts";
 import { annotationEntries, formatAnnotation, transferRoot } from "../../argocd/path_annotation.ts";
-import type { Inputs } from "../../manager/inputs.ts";
-import { childOf, dirOf, isWithin, outermost } from "../../source/paths.ts";
+import type { Dependencies } from "../../manager/inputs.ts";
+import { dirOf, isWithin, outermost } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
 import { escapingLink, listingOf, submodules } from "./transfer.ts";
 
@@ -14,19 +14,18 @@ export interface Declaration {
 }
 
 /**
- * Works out the path annotation for the release in `file`. `overrideNames` are the files that Argo CD would lay over
+ * Works out the path annotation for the release in `file`. `overrides` are the files that Argo CD would lay over
  * its source. `tree` records what the answer depends on.
  */
 export function declare(
   file: string,
-  inputs: Inputs,
-  overrideNames: string[],
+  inputs: Dependencies,
+  overrides: string[],
   mode: "inputs" | "inline",
   tree: Tree,
 ): Declaration {
   const dir = dirOf(file);
   if (tree.locate(dir).links.length > 0) return unannotated("its folder is reached through a symbolic link");
-  const overrides = overrideNames.map((name) => childOf(dir, name));
   const override = overrides.find((path) => tree.kind(path) !== undefined);
   if (override) {
     return unannotated(`${override} can replace the file that is rendered, and the variables that declare its inputs`);
@@ -63,7 +62,7 @@ function refusal(link: string): string {
 /** The entries that cover a release's inputs and the digest of their names; or else why no entries can. */
 function watchList(
   file: string,
-  inputs: Inputs,
+  inputs: Dependencies,
   overrides: string[],
   tree: Tree,
 ): { entries?: string[]; listing?: string; unknown?: string } {

@@ -73,7 +73,7 @@ function releaseIn(source: Source, written: string, context: () => Context, mana
     }
   }
   const release = findRelease(resources);
-  if (source.originalLine && namesRelease(written) && context().usedSecrets) {
+  if (source.lineMap && namesRelease(written) && context().usedSecrets) {
     if (!release) refuseSecret({ file: source.file });
     if (context().holdsPlaceholder(release.resource.document.text)) refuseSecret(placeOf(release.resource));
   }

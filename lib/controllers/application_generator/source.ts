@@ -28,14 +28,14 @@ export async function generateFromSource(
   work: Work,
 ): Promise<Resource[]> {
   const { spec, label } = generator;
-  const { session, invocation } = work.context;
+  const { session, invocation, notes } = work.context;
   const revision = source.targetRevision || "HEAD";
   const repository = await session.repositories.find({ url: source.repoURL, revision, oneOfSeveral: !!spec.sources });
   const obstacle = spec.manifestGeneratePaths === "inline" && await watchOnlyObstacle(session, !!session.sidecar);
   const found = `${source.repoURL} at ${revision}: step ${repository.step}, ${repository.description}` +
     (obstacle ? `; inline needs Argo CD 3.4 and falls back to inputs, because ${obstacle}` : "");
   work.debug(`${label}: ${found}`);
-  session.observe?.({ topic: "repository", subject: label, message: found });
+  notes.events.push({ topic: "repository", subject: label, message: found });
 
   const tree = repository.tree.view();
   try {
@@ -59,25 +59,20 @@ async function generateFromTree(
   work: Work,
 ): Promise<Resource[]> {
   const { name, label, spec } = generator;
-  const { session: { observe, revisits, focus }, invocation } = work.context;
-  const tell = (file: string, message: string): void => observe?.({ topic: "file", subject: file, message });
+  const { notes, invocation } = work.context;
+  const tell = (file: string, message: string): unknown => notes.events.push({ topic: "file", subject: file, message });
   const files = findCandidates(tree, source, spec.allowEmpty ?? false, (path, why) => tell(path, `skipped: ${why}`));
 
-  const options = { ...childOptionsOf(generator, source, work), touches: focus && await focus };
-  // A digest, because it is hashed again for each file.
-  const key = revisits &&
-    `child\0${host.sha256(emitJson([name, spec, source, options.pluginEnv, !options.touches]))}\0`;
+  const options = childOptionsOf(generator, source, work);
+  // A preview generates again for each state of the repository, and then redoes only the releases that differ.
+  const key = options.listsInputs && `child\0${host.sha256(emitJson([name, spec, source, options.pluginEnv]))}\0`;
   const generated = await mapAllInterruptibly(files, (file) => {
-    const { application, events } = key
+    const { application, events, inputs } = key
       ? tree.remember(key + file, (view) => generateChild(options, view, file))
       : generateChild(options, tree, file);
-    if (observe) {
-      tell(
-        file,
-        application ? `taken as ${metadataText(application.object, "name")}` : "skipped: it has no NylRelease",
-      );
-      for (const event of events) observe(event);
-    }
+    tell(file, application ? `taken as ${metadataText(application.object, "name")}` : "skipped: it has no NylRelease");
+    notes.events.push(...events);
+    if (inputs) notes.childInputs.set(application!.object, inputs);
     if (application && file !== invocation.file) refuseParentName(application, invocation);
     return application;
   }, (file) => ({ file }));
@@ -95,7 +90,7 @@ function childOptionsOf(
   const pluginEnv = Object.fromEntries(handed.sort(([a], [b]) => compareText(a, b)));
   const isShort = SHORT_COMMIT.test(source.targetRevision ?? "");
   return {
-    session: { ...context.session, decrypt: false },
+    session: context.session,
     manager,
     pluginEnv,
     nameOf,
@@ -103,6 +98,7 @@ function childOptionsOf(
     policy,
     build: applicationBuilder(spec, source, pluginEnv),
     paths: spec.manifestGeneratePaths ?? "none",
+    listsInputs: context.modes.listsInputs ?? false,
     whyUnannotated: isShort ? "Argo CD cannot compare a short commit with another" : undefined,
   };
 }

@@ -4,7 +4,7 @@ import { pulled, withDependencies } from "../../helm/archives.ts";
 import { type ChartFolder, readChartFolder } from "../../helm/folder.ts";
 import { isPinned } from "../../helm/remote.ts";
 import type { Context } from "../../project/context.ts";
-import { archiveOf, reportNeed, vendoredCopy, vendorOf } from "../../project/vendor.ts";
+import { archiveOf, noteRemote, vendoredCopy, vendorOf } from "../../project/vendor.ts";
 import { requirePlainPaths } from "../../source/files.ts";
 import { openRevision } from "../../source/git/open_revision.ts";
 import { childOf } from "../../source/paths.ts";
@@ -25,8 +25,11 @@ export async function gitChart(remote: Remote, context: Context): Promise<Files>
     return withDependencies(folderIn(context.tree, remote), (dependency) => archiveOf(dependency, vendor));
   }
   try {
-    const files = await withDependencies(folderIn(tree.view(), remote), (dependency) => pulled(dependency, session));
-    if (session.vendoring) reportNeed(vendor, remote, writeTar(files));
+    const files = await withDependencies(
+      folderIn(tree.view(), remote),
+      (dependency) => pulled(dependency, session, context.modes.vendor === "update"),
+    );
+    if (context.modes.vendor) noteRemote(vendor, remote, writeTar(files));
     return files;
   } catch (error) {
     // Their paths are not this repository's.

@@ -16,7 +16,7 @@ import { mergedValues, readValueFiles, type ValueFile } from "./values.ts";
 export async function renderChart(request: ChartRequest, work: Work): Promise<Resource[]> {
   const { resource, name } = request;
   const { context, release } = work;
-  const { session, secretTracker } = context;
+  const { session, modes, secretTracker } = context;
   const namespace = request.namespace ?? resource.defaultNamespace ?? release?.namespace ??
     context.invocation.destinationNamespace ?? "default";
   refuseSecretsIn({
@@ -33,14 +33,14 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
   ];
   const files = readValueFiles(request, context);
   const values = merge(mergedValues(files, context), request.values);
-  const secret = resource.document.source.secret || (session.decrypt && files.some((file) => file.encrypted));
+  const secret = resource.document.source.secret || (!modes.placeholders && files.some((file) => file.encrypted));
   const chart = await obtainChart(request, context);
-  const job = { name, chart, flags, values, cacheable: !secret && !session.freshRenders };
+  const job = { name, chart, flags, values, cacheable: !secret && !modes.check };
   const { text, complaint, soundCrds, mayBeRandom } = await helmTemplate(job, session);
 
   if (secret && !await work.compareWithPlaceholders()) await recordAsPublic(chart, files, work);
   if (complaint !== undefined) refuseChart(name, complaint, secret, work);
-  context.mayBeRandom ||= mayBeRandom;
+  context.notes.mayBeRandom ||= mayBeRandom;
   secretTracker.record({ text, secret });
   return readOutput(text, resource, { secret, soundCrds }).map((it) => ({ ...it, defaultNamespace: namespace }));
 }

@@ -1,4 +1,3 @@
-import { cached } from "../../base/data.ts";
 import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
 import { formatIdentity } from "../../manifest/identity.ts";
 import { placeOf } from "../../manifest/resource.ts";
@@ -18,12 +17,10 @@ import {
   renderMembers,
   scopeIn,
 } from "../render_fleet.ts";
-import type { Unit } from "../unit.ts";
 import { type Fleet, walkFleet } from "../walk.ts";
 import { errors, type Finding, warnings } from "./finding.ts";
-import { transferFaults, uncoveredReads, unwatched, wideTransfers } from "./path_annotation.ts";
-import { renderAgain } from "./second_render.ts";
-import { lintsOf } from "./lints.ts";
+import { checkPathAnnotations } from "./path_annotation.ts";
+import { checkSecondRender } from "./second_render.ts";
 import { misspeltReleases, strayManifests } from "./stray_manifests.ts";
 
 export interface Checked {
@@ -31,9 +28,6 @@ export interface Checked {
   /** How many, the root included. One that is on several clusters counts once. */
   applications: number;
 }
-
-/** A unit outlives a change that does not touch it, and so does what was found in it. */
-const foundInUnit = new WeakMap<Unit, Promise<Finding[]>>();
 
 /**
  * Everything that is wrong with a fleet, on each of some clusters in each of its profiles. With `changes`, deletions
@@ -51,7 +45,7 @@ export async function checkFleets(
     for (const run of runs) {
       const fleet = await walkFleet(preview, run.root);
       fleets.push(fleet);
-      const deletions = changes && fleet.faults.length === 0 ? await checkDeletions(preview, run, fleet, changes) : [];
+      const deletions = changes && fleet.faults.length === 0 ? await checkDeletions(preview, run, changes) : [];
       byRun.set(run, [...await checkFleet(preview, fleet), ...deletions]);
     }
     for (const [{ root, profile }, findings] of withLacksAsWarnings(byRun)) {
@@ -85,43 +79,30 @@ function withLacksAsWarnings(byRun: Map<ProfileRun, Finding[]>): [ProfileRun, Fi
   });
 }
 
-async function checkFleet({ session }: Preview, fleet: Fleet): Promise<Finding[]> {
-  const members = await renderMembers(fleet.members, session.log);
+async function checkFleet(preview: Preview, fleet: Fleet): Promise<Finding[]> {
+  const members = await renderMembers(preview, fleet.members);
   const sound = members.filter(({ faults }) => faults.length === 0);
-  const ownFindings = await Promise.all(
-    sound.map((it) => cached(foundInUnit, it.unit, () => renderAgain(it, session))),
-  );
+  const ownFindings = await Promise.all(sound.map((member) => checkSecondRender(preview, member)));
   const unwanted = fleet.events.filter(({ unwanted }) => unwanted).map(({ file, subject, message }) => (
     { file, message: `an override of ${subject} is ignored: ${message}` }
   ));
-  const shortfalls = new Map(
-    fleet.events.filter((it) => it.topic === "annotation").map((it) => [it.subject, it.message]),
-  );
   return [
     ...errors("render", faultsIn(fleet, members)),
     ...ownFindings.flat(),
     ...errors("owned-twice", ownedTwice(sound)),
-    ...errors("not-sent", sound.flatMap(transferFaults)),
-    ...errors("not-covered", [...sound.flatMap(uncoveredReads), ...await unwatched(sound, session)]),
+    ...await checkPathAnnotations(preview, sound, fleet.events),
     ...warnings("ignored-override", unwanted),
-    ...sound.flatMap(({ unit }) => unit.loaded!.context.warnings.flatMap((it) => warnings(it.rule, [it]))),
-    ...sound.flatMap(lintsOf),
-    ...warnings("wide-transfer", wideTransfers(sound, shortfalls)),
+    ...sound.flatMap((member) => member.warnings.flatMap((it) => warnings(it.rule, [it]))),
   ];
 }
 
-async function checkDeletions(
-  preview: Preview,
-  run: ProfileRun,
-  fleet: Fleet,
-  changes: Changes,
-): Promise<Finding[]> {
-  const comparison = await compareFleets(preview, run, Promise.resolve(changes), fleet);
+async function checkDeletions(preview: Preview, run: ProfileRun, changes: Changes): Promise<Finding[]> {
+  const comparison = await compareFleets(preview, run, Promise.resolve(changes));
   // No error, or the change that mends a broken base could not be merged.
   const unchecked = comparison.baseFaults.map(({ file, message }) => (
     { file, message: `deletions cannot be checked below this file, which did not render at the base: ${message}` }
   ));
-  const broken = await brokenReferences(comparison, preview.session.log);
+  const broken = await brokenReferences(comparison);
   return [...errors("still-referenced", broken), ...warnings("base", unchecked)];
 }
 

@@ -1,17 +1,21 @@
 import { hasWatchOnlyEntries, PATH_ANNOTATION, transferRoot, watchedPaths } from "../../argocd/path_annotation.ts";
 import { PLUGIN_ENV } from "../../argocd/plugin.ts";
 import { watchOnlyFault, watchOnlyObstacle } from "../../argocd/version.ts";
-import { textAt } from "../../base/data.ts";
+import { listAt, own, textAt } from "../../base/data.ts";
 import type { Fault } from "../../base/fault.ts";
 import { plural } from "../../base/text.ts";
 import { escapingLink } from "../../controllers/application_generator/transfer.ts";
 import { placeOf } from "../../manifest/resource.ts";
-import type { Access } from "../../source/access.ts";
+import type { Event } from "../../project/notes.ts";
+import { repositoryOf } from "../../render/run_job.ts";
 import { childOf, commonDir, dirOf, isWithin, outermost, resolvePath } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
 import { pluginSource } from "../application.ts";
+import type { Preview } from "../preview.ts";
+import type { RenderedMember } from "../render_fleet.ts";
 import type { Member } from "../walk.ts";
+import { errors, type Finding, warnings } from "./finding.ts";
 
 /** "Far more" than an Application's own folder is both this many times its files and this many files more. */
 const FAR_MORE = { times: 10, files: 20 };
@@ -38,23 +42,39 @@ export function sentFor(member: Member): string {
 }
 
 /** Whether the sidecar reads from Git what Argo CD does not send for a member. */
-export function readsFromGit({ unit }: Member): boolean {
-  return hasWatchOnlyEntries(unit.invocation.pluginEnv[PLUGIN_ENV.inputs] ?? "");
+export function readsFromGit({ job }: Member): boolean {
+  const copy = listAt(job.source, ["plugin", "env"]).findLast((it) => own(it, "name") === PLUGIN_ENV.inputs);
+  return hasWatchOnlyEntries(textAt(copy, ["value"]) ?? "");
 }
 
-/** The members that the sidecar would refuse, because the stated Argo CD does not watch their watch-only entries. */
-export async function unwatched(members: readonly Member[], access: Access): Promise<Fault[]> {
-  const obstacle = await watchOnlyObstacle(access, false);
-  return obstacle === undefined ? [] : members.filter((it) => it.application && readsFromGit(it))
-    .map((member) => ({ ...placeOf(member.application!), ...watchOnlyFault(obstacle) }));
+/** What the path annotations of some members would make Argo CD miss, refuse, or send in vain. */
+export async function checkPathAnnotations(
+  preview: Preview,
+  members: readonly RenderedMember[],
+  events: readonly Event[],
+): Promise<Finding[]> {
+  const obstacle = await watchOnlyObstacle(preview.session, false);
+  const shortfalls = new Map(events.filter((it) => it.topic === "annotation").map((it) => [it.subject, it.message]));
+  const findings: Finding[] = [];
+  const wide: WideTransfer[] = [];
+  for (const member of members.filter((it) => annotationOf(it) || shortfalls.has(it.name))) {
+    const tree = (await repositoryOf(member.job, preview)).view();
+    const unwatched = obstacle && readsFromGit(member)
+      ? [{ ...placeOf(member.application!), ...watchOnlyFault(obstacle) }]
+      : [];
+    findings.push(...errors("not-sent", transferFaults(member, tree)));
+    findings.push(...errors("not-covered", [...uncoveredReads(member, tree), ...unwatched]));
+    wide.push(...wideTransfer(member, tree, shortfalls.get(member.name)));
+  }
+  return [...findings, ...warnings("wide-transfer", oneForEachCause(wide))];
 }
 
 /** What keeps the sidecar from seeing the files that a member's annotation watches. */
-export function transferFaults(member: Member): Fault[] {
+function transferFaults(member: Member, tree: Tree): Fault[] {
   const annotation = annotationOf(member);
   if (!annotation) return [];
   const place = placeOf(member.application!, ["metadata", "annotations", PATH_ANNOTATION]);
-  const link = escapingLink(member.unit.invocation.tree.view(), annotation.sent);
+  const link = escapingLink(tree, annotation.sent);
   if (link) {
     const message =
       `Argo CD would refuse to send "${annotation.sent}", because the symbolic link ${link} leads out of it`;
@@ -74,13 +94,12 @@ export function transferFaults(member: Member): Fault[] {
 }
 
 /** Argo CD does not render again for a commit that changes only such a path. */
-export function uncoveredReads(member: Member): Fault[] {
+function uncoveredReads(member: RenderedMember, view: Tree): Fault[] {
   const annotation = annotationOf(member);
   if (!annotation) return [];
-  const view = member.unit.invocation.tree.view();
   const isCovered = (path: string): boolean =>
     annotation.entries.some((entry) => isWithin(path, entry) || (view.kind(path) === "file" && matches(entry, path)));
-  return outermost(member.unit.reads().filter((path) => !isCovered(path) && view.kind(path))).map((path) => ({
+  return outermost(member.reads.filter((path) => !isCovered(path) && view.kind(path))).map((path) => ({
     ...placeOf(member.application!, ["metadata", "annotations", PATH_ANNOTATION]),
     message: `${member.name} reads "${path}", which its ${PATH_ANNOTATION} does not cover`,
     hint: `Add /${path === "." ? "" : path} to the annotation, or let the generator write it (manifestGeneratePaths).`,
@@ -93,21 +112,17 @@ function matches(entry: string, path: string): boolean {
   return pattern.length === segments.length && pattern.every((it, index) => segmentMatcher(it)(segments[index]));
 }
 
-/**
- * One fault for each cause that makes Argo CD send far more than the folders of some members. `shortfalls` has, by
- * Application, what a generator could not do about that.
- */
-export function wideTransfers(members: readonly Member[], shortfalls: ReadonlyMap<string, string>): Fault[] {
-  const transfers = members.flatMap((member) => wideTransfer(member, shortfalls.get(member.name)) ?? []);
+function oneForEachCause(transfers: WideTransfer[]): Fault[] {
   return [...Map.groupBy(transfers, ({ cause, hint }) => cause + hint).values()].map(([first, ...others]) => {
     const { member, cause, hint, root, own, sent } = first;
     const more = others.length > 0 ? ` and ${plural(others.length, "more Application")}` : "";
     const what = root === "." ? "the whole repository" : `"${root}"`;
     const message = `${cause} ${what} for ${member.name}${more}: ${sent} files, where its own folder has ${own}`;
-    return { file: member.unit.invocation.file, message, hint };
+    return { file: member.inputs.path, message, hint };
   });
 }
 
+/** Argo CD sends far more for a member than its folder. */
 interface WideTransfer {
   member: Member;
   cause: string;
@@ -119,20 +134,21 @@ interface WideTransfer {
   sent: number;
 }
 
-function wideTransfer(member: Member, shortfall: string | undefined): WideTransfer | undefined {
-  const { invocation: { tree, file }, loaded } = member.unit;
+/** `shortfall` is what kept a generator from writing the annotation that it was asked for. */
+function wideTransfer(member: Member, tree: Tree, shortfall: string | undefined): WideTransfer[] {
+  const { path: file, nyl } = member.inputs;
   const { dir, entries, sent: root } = annotationOf(member) ?? { dir: dirOf(file), entries: [], sent: "." };
   // A generator reads its children's files by nature.
-  const generates = loaded?.resources.some(({ object }) => object.kind === "ApplicationGenerator");
-  if (root === dir || generates || (entries.length === 0 && shortfall === undefined)) return undefined;
+  const generates = nyl?.resources.some(({ object }) => object.kind === "ApplicationGenerator");
+  if (root === dir || generates || (entries.length === 0 && shortfall === undefined)) return [];
   const [own, sent] = [countFiles(tree, dir), countFiles(tree, root)];
-  if (sent < own * FAR_MORE.times || sent < own + FAR_MORE.files) return undefined;
+  if (sent < own * FAR_MORE.times || sent < own + FAR_MORE.files) return [];
 
   const transfer = { member, root, own, sent };
-  if (shortfall !== undefined) return { ...transfer, cause: "Argo CD sends", hint: `It gets ${shortfall}.` };
+  if (shortfall !== undefined) return [{ ...transfer, cause: "Argo CD sends", hint: `It gets ${shortfall}.` }];
   const culprits = entries.filter((entry) => commonDir(dir, [entry]) === root);
   const culprit = culprits.find((entry) => tree.view().kind(entry)) ?? culprits[0];
-  return { ...transfer, cause: `"${culprit}" makes Argo CD send`, hint: "Use manifestGeneratePaths: inline." };
+  return [{ ...transfer, cause: `"${culprit}" makes Argo CD send`, hint: "Use manifestGeneratePaths: inline." }];
 }
 
 function countFiles(tree: Tree, dir: string): number {

@@ -1,19 +1,18 @@
 import { PLUGIN_NAME } from "../../argocd/plugin.ts";
 import type { Fault } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
-import { MANIFEST_NAME } from "../../load/load.ts";
-import { holdsPlainManifests } from "../../manifest/text_heuristics.ts";
+import { holdsPlainManifests, MANIFEST_NAME } from "../../manifest/text_heuristics.ts";
 import { childOf, dirOf, sortPaths } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
 import type { Member } from "../walk.ts";
 
 /** Files that look like manifests and stand beside a release, but that none of `members` reads. */
 export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] {
-  const local = members.map(({ unit }) => unit).filter((unit) => unit.local);
-  const read = new Set(local.flatMap((unit) => unit.ownReads));
+  const local = members.filter((member) => member.local);
+  const read = new Set(local.flatMap(({ inputs }) => inputs.reads));
   // Where a release does not load, its includes are not known.
-  const unsure = new Set(local.filter((unit) => !unit.loaded).map((unit) => dirOf(unit.invocation.file)));
-  const folders = new Set(local.filter((unit) => unit.loaded?.release).map((unit) => dirOf(unit.invocation.file)));
+  const unsure = new Set(local.filter(({ inputs }) => !inputs.nyl).map(({ inputs }) => dirOf(inputs.path)));
+  const folders = new Set(local.filter(({ inputs }) => inputs.nyl?.release).map(({ inputs }) => dirOf(inputs.path)));
   const view = tree.view();
   const files = [...folders.difference(unsure)].flatMap((dir) =>
     view.list(dir).filter(({ name, kind }) =>
@@ -34,9 +33,9 @@ export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] 
  * where it looked for `release.yaml`.
  */
 export function misspeltReleases(tree: Tree, members: readonly Member[]): Fault[] {
-  const local = members.map(({ unit }) => unit).filter((unit) => unit.local);
-  const loaded = new Set(local.flatMap((unit) => unit.ownReads));
-  const searched = new Set(local.filter((unit) => unit.open).flatMap((unit) => unit.reads()));
+  const local = members.filter((member) => member.local);
+  const loaded = new Set(local.flatMap(({ inputs }) => inputs.reads));
+  const searched = new Set(local.flatMap(({ result }) => result?.reads ?? []));
   const view = tree.view();
   const folders = new Set([...searched].map((path) => view.kind(path) === "dir" ? path : dirOf(path)));
   return [...folders].filter((dir) => view.kind(dir) === "dir").flatMap((dir) =>

@@ -2,7 +2,7 @@ import { once } from "../../base/data.ts";
 import { fail, Failure, faultsOf, type Place } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
-import type { Source } from "../../manifest/document.ts";
+import { lineMapOf, type Source } from "../../manifest/document.ts";
 import { escapeUnprintable } from "../../manifest/emit_yaml.ts";
 import type { Context } from "../../project/context.ts";
 import { assemble, compile } from "./compile.ts";
@@ -72,11 +72,10 @@ function renderOnce(rendering: Rendering, values: PrintedValues, budget: Budget)
   const edits = editsFor(skeleton, values, (error, offset) => {
     throw new Failure(faultsOf(error, { file, line: templateLine(countNewlines(skeleton, 0, offset)) }));
   });
-  const lines = once(() => skeletonLines(skeleton, edits));
   return {
     file,
     text: replaceSpans(skeleton, edits, ({ text }) => text),
-    originalLine: (line) => templateLine(lines()[line - 1] ?? line - 1),
+    lineMap: lineMapOf(() => skeletonLines(skeleton, edits).map(templateLine)),
     secret: context.holdsSecrets,
     inRepository: true,
   };

@@ -1,25 +1,26 @@
-import { type Mapping, valueAt } from "../../base/data.ts";
-import type { Fault } from "../../base/fault.ts";
-import { countNewlines, lineAt, startsOfLines } from "../../base/text.ts";
-import { WAY_OUT } from "../../load/template/ownership.ts";
-import { parseTemplate } from "../../load/template/parse.ts";
-import { placeOfLine } from "../../manifest/document.ts";
-import { repeatedKeyFaults } from "../../manifest/resource.ts";
-import { Context } from "../../project/context.ts";
-import type { RenderedMember } from "../render_fleet.ts";
-import { type Finding, warnings } from "./finding.ts";
+import { type Mapping, valueAt } from "../base/data.ts";
+import type { Fault } from "../base/fault.ts";
+import { countNewlines, lineAt, startsOfLines } from "../base/text.ts";
+import type { Loaded } from "../load/load.ts";
+import { WAY_OUT } from "../load/template/ownership.ts";
+import { parseTemplate } from "../load/template/parse.ts";
+import { placeOfLine } from "../manifest/document.ts";
+import { repeatedKeyFaults, type Resource } from "../manifest/resource.ts";
+import { Context } from "../project/context.ts";
+import type { RenderNotes } from "../project/notes.ts";
 
-/** The likely mistakes in one Application that renders. */
-export function lintsOf(member: RenderedMember): Finding[] {
-  return [
-    ...warnings("leftover-variable", leftoverVariables(member)),
-    ...warnings("bare-value", bareValues(member)),
-    ...warnings("repeated-key", repeatedKeys(member)),
-  ];
+/** The likely mistakes in a release that has rendered to `rendered`. */
+export function lintsOf(loaded: Loaded, rendered: Resource[]): RenderNotes["warnings"] {
+  const byRule = {
+    "leftover-variable": leftoverVariables(loaded),
+    "bare-value": bareValues(loaded),
+    "repeated-key": repeatedKeys([...loaded.resources, ...rendered]),
+  };
+  return Object.entries(byRule).flatMap(([rule, faults]) => faults.map((fault) => ({ ...fault, rule })));
 }
 
-function repeatedKeys({ unit: { loaded }, resources }: RenderedMember): Fault[] {
-  const repeating = [...loaded?.resources ?? [], ...resources].filter(({ repeatsKey }) => repeatsKey);
+function repeatedKeys(resources: Resource[]): Fault[] {
+  const repeating = resources.filter(({ repeatsKey }) => repeatsKey);
   return [...new Map(repeating.map((it) => [it.document, it])).values()].flatMap((resource) =>
     repeatedKeyFaults(resource).map((fault) =>
       resource.origin ? { ...fault, message: `in ${resource.origin}: ${fault.message}` } : fault
@@ -28,10 +29,10 @@ function repeatedKeys({ unit: { loaded }, resources }: RenderedMember): Fault[] 
 }
 
 /** Each `{{ domain }}` that is left for another program, though there is a `values.domain`. */
-function bareValues({ unit: { loaded } }: RenderedMember): Fault[] {
-  const withBraces = loaded?.resources.filter(({ document }) => document.text.includes("{{")) ?? [];
+function bareValues({ context, resources }: Loaded): Fault[] {
+  const withBraces = resources.filter(({ document }) => document.text.includes("{{"));
   return [...new Set(withBraces.map(({ document }) => document.source.file))].flatMap((file) => {
-    const { invocation, session } = loaded!.context;
+    const { invocation, session } = context;
     const text = (file === invocation.file && invocation.text) || invocation.tree.view().text(file);
     const { foreign } = parseTemplate(text);
     if (foreign.length === 0) return [];
@@ -61,9 +62,9 @@ function valuesOf(context: Context): Mapping {
 }
 
 /** What envsubst would have replaced, and nyl leaves as it is. */
-function leftoverVariables({ unit: { loaded } }: RenderedMember): Fault[] {
-  const env = loaded?.context.variables.env ?? {};
-  return [...new Set(loaded?.resources.map(({ document }) => document))].flatMap((document) =>
+function leftoverVariables({ context, resources }: Loaded): Fault[] {
+  const env = context.variables.env;
+  return [...new Set(resources.map(({ document }) => document))].flatMap((document) =>
     [...document.text.matchAll(/\$\{(?:ARGOCD_ENV_)?(?:NYL_)?(\w+)\}/g)]
       .filter(([, name]) => Object.hasOwn(env, `NYL_${name}`))
       .map(({ 0: written, 1: name, index }) => ({

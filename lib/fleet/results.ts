@@ -1,0 +1,49 @@
+import { emitJson } from "../manifest/emit.ts";
+import type { Inputs } from "../project/inputs.ts";
+import type { RenderJob, RenderResult } from "../render/job.ts";
+import { readInputs, type RepositoryState, runJob } from "../render/run_job.ts";
+import type { Touches } from "../source/tree.ts";
+
+interface Entry {
+  inputs: Inputs;
+  result?: Promise<RenderResult>;
+}
+
+/** The inputs and results of jobs in one state of the repository. Each is worked out once. */
+export class Results {
+  /** How many Applications have been rendered in this state, and not taken over from an earlier one. */
+  rendered = 0;
+  readonly #state: RepositoryState;
+  readonly #entries: Map<string, Entry>;
+
+  constructor(state: RepositoryState, entries: Map<string, Entry> = new Map()) {
+    this.#state = state;
+    this.#entries = entries;
+  }
+
+  async inputsOf(job: RenderJob): Promise<Inputs> {
+    const key = emitJson(job);
+    if (!this.#entries.has(key)) this.#entries.set(key, { inputs: await readInputs(job, this.#state) });
+    return this.#entries.get(key)!.inputs;
+  }
+
+  resultOf(job: RenderJob, inputs: Inputs): Promise<RenderResult> {
+    const key = emitJson(job);
+    const known = this.#entries.get(key)?.result;
+    if (known) return known;
+    if (job.application && job.attempt === undefined) this.rendered++;
+    const result = runJob(job, this.#state);
+    this.#entries.set(key, { inputs, result });
+    return result;
+  }
+
+  /**
+   * The results for another state, which starts with all that a change has not touched. A job that may hold
+   * Applications can read more than its inputs tell, so it is always run again.
+   */
+  after(touches: Touches, state: RepositoryState): Results {
+    const holds = ({ repository, reads, mayHoldApplications }: Inputs): boolean =>
+      !mayHoldApplications && (repository !== state.tree.store.root || touches(reads) === undefined);
+    return new Results(state, new Map([...this.#entries].filter(([, { inputs }]) => holds(inputs))));
+  }
+}

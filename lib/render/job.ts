@@ -1,0 +1,36 @@
+// The boundary between the fleet and the renderer. A job and its result are plain data, which can be compared, kept
+// and cloned.
+
+import type { ApplicationInfo } from "../argocd/application_source.ts";
+import type { Mapping } from "../base/data.ts";
+import type { Fault } from "../base/fault.ts";
+import type { Resource } from "../manifest/resource.ts";
+import type { RenderModes } from "../project/invocation.ts";
+import type { RenderNotes } from "../project/notes.ts";
+
+/** One source to render, much as Argo CD would ask its repo-server. */
+export interface RenderJob {
+  /** As it is written in the Application. */
+  source: Mapping;
+  /** Undefined for the root of a preview, whose source is in the previewed repository. */
+  application?: ApplicationInfo;
+  /** Laid over the source's `plugin.env`. */
+  variables?: Record<string, string>;
+  /** Stands in for the contents of the file that nyl renders. */
+  text?: string;
+  modes: RenderModes;
+  /** The only folder that the render may see, as when Argo CD sends no more. */
+  sent?: string;
+  /** Tells apart jobs that must not share a result, in which a chart may have made up a password. */
+  instance: string;
+  /** Set for a render that is made again, to be compared with the first. */
+  attempt?: number;
+}
+
+export interface RenderResult extends RenderNotes {
+  /** None if there are faults. */
+  resources: Resource[];
+  /** The paths of the source's repository that the result depends on, even if it is a failure. */
+  reads: string[];
+  faults: Fault[];
+}

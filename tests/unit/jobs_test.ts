@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { createLog } from "../../lib/base/log.ts";
+import { createPreview } from "../../lib/fleet/preview.ts";
+import { renderMembers } from "../../lib/fleet/render_fleet.ts";
+import { walkFleet } from "../../lib/fleet/walk.ts";
+import { emitJson } from "../../lib/manifest/emit.ts";
+import { placeOf } from "../../lib/manifest/resource.ts";
+import { createSession } from "../../lib/project/session.ts";
+import { runJob } from "../../lib/render/run_job.ts";
+import { configMap, generator, release, repo } from "../support/repo.ts";
+
+/** Each test starts git and listens for signals in this process, as nyl itself does. */
+const inProcess = { sanitizeOps: false, sanitizeResources: false };
+const ROOT = { file: "root.yaml", pluginEnv: {} };
+
+function start(manifestGeneratePaths) {
+  const fleet = repo({
+    "nyl.toml": "[profile.default.values]\nx = 1\n",
+    "root.yaml": generator({ path: "apps/*" }, { manifestGeneratePaths }),
+    "apps/a/r.yaml": [
+      release("a"),
+      `{% for i in [1, 2] %}\n---\n${configMap("a{{ i }}", "x: v{{ values.x }}")}{% endfor %}`,
+    ],
+    "apps/b/r.yaml": [release("b", { include: ["more.yaml"] }), configMap("b")],
+    "apps/b/more.yaml": configMap("more"),
+  });
+  const session = createSession({ log: createLog(false), noCache: true });
+  const tree = session.repositories.treeAt(fleet.dir);
+  return [fleet, createPreview({ session, tree }, { placeholders: true, listsInputs: true }, [])];
+}
+
+Deno.test("jobs, inputs and results can be cloned, and mean the same afterwards", inProcess, async () => {
+  const [, preview] = start("inline");
+  const summary = ({ resources, reads }) =>
+    emitJson([reads, resources.map((it) => [it.object, placeOf(it, ["data"])])]);
+  for (const { job, inputs } of (await walkFleet(preview, ROOT)).members) {
+    assert.deepEqual(structuredClone(inputs).reads, inputs.reads);
+    const cloned = structuredClone(await runJob(structuredClone(job), preview));
+    assert.equal(summary(cloned), summary(await preview.results.resultOf(job, inputs)));
+  }
+});
+
+Deno.test(
+  "the inputs that a generator hands on are those that its Applications' own renders read",
+  inProcess,
+  async () => {
+    const [, preview] = start("inline");
+    const [root, ...children] = await renderMembers(preview, (await walkFleet(preview, ROOT)).members);
+    assert.equal(root.childInputs.size, 2);
+    for (const { inputs, reads } of children) assert.deepEqual(new Set(inputs.reads), new Set(reads));
+  },
+);
+
+Deno.test("a result is kept until what it read changes", inProcess, async () => {
+  for (const mode of ["none", "inline"]) {
+    let [fleet, preview] = start(mode);
+    const renderedAfter = async (changes) => {
+      fleet.write(changes);
+      preview = preview.after(Object.keys(changes));
+      await renderMembers(preview, (await walkFleet(preview, ROOT)).members);
+      return preview.results.rendered;
+    };
+    assert.equal(await renderedAfter({}), 2);
+    assert.equal(await renderedAfter({ "notes.md": "" }), 0);
+    assert.equal(await renderedAfter({ "apps/b/more.yaml": configMap("other") }), 1);
+  }
+});
