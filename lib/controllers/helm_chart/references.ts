@@ -7,6 +7,7 @@ import type { FileReference } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { NYL_GROUP } from "../../manifest/nyl_api.ts";
 import { atField } from "../../manifest/resource.ts";
+import { namesRelease } from "../../manifest/text_heuristics.ts";
 import { aliasedKinds } from "../../project/alias.ts";
 import type { Context } from "../../project/context.ts";
 import { vendorFolder } from "../../project/vendor.ts";
@@ -52,7 +53,7 @@ function filesMentioning(signs: RegExp, files: Files): string[] {
   const texts = [...files].map(([path, bytes]) => ({ path, text: decodeOutput(bytes) }));
   const usesFiles = texts.some(({ text }) => /\.Files\b/.test(text));
   return texts
-    .filter(({ path, text }) => READ_BY_HELM.test(path) || (usesFiles && !/\bkind\W+NylRelease\b/.test(text)))
+    .filter(({ path, text }) => READ_BY_HELM.test(path) || (usesFiles && !namesRelease(text)))
     .filter(({ text }) => signs.test(text)).map(({ path }) => path);
 }
 
