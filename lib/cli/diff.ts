@@ -1,5 +1,6 @@
 import { diffFleet } from "../fleet/diff.ts";
 import { formatReports, REPORT_FORMATS, type Style } from "../report/format.ts";
+import { SMALLEST_LIMIT } from "../report/markdown.ts";
 import { hasDifferences, type Report } from "../report/report.ts";
 import { changesSince } from "../source/git/changes.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
@@ -7,6 +8,9 @@ import { diffLive, LIVE_FLAGS } from "./diff_live.ts";
 import { fleetCall, requireWorkingTree, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 import { RENDER_FLAGS } from "./render_flags.ts";
+
+/** GitHub refuses a comment of more than 65,536 characters. The rest is room for a line of the user's own. */
+const COMMENT_BYTES = 65_000;
 
 export const command: Command = {
   summary: "Show what would change, since a Git revision or in a live cluster",
@@ -18,6 +22,7 @@ export const command: Command = {
     "base": { value: "REV", help: "Compare the working tree with this Git revision" },
     "output": { short: "o", choices: REPORT_FORMATS, help: "The format; markdown suits a pull-request comment" },
     "summary": { help: "Name the objects that differ, without their lines" },
+    "max-bytes": { value: "N", help: `Cut markdown to fit this size; by default ${COMMENT_BYTES}, for GitHub` },
     "exit-code": { help: "Exit with 0 if nothing differs, 1 if something does, and 2 on a failure" },
     ...LIVE_FLAGS,
     ...REVIEW_FLAGS,
@@ -33,7 +38,8 @@ export const command: Command = {
     const misplaced = Object.keys(base === undefined ? REVIEW_FLAGS : LIVE_FLAGS)
       .find((flag) => call.has(flag) && !Object.hasOwn(RENDER_FLAGS, flag));
     if (misplaced) throw new UsageError(`--${misplaced} ${base === undefined ? "needs" : "does not go with"} --base`);
-    if (base === undefined) return show(call, [await diffLive(call)]);
+    const style = styleOf(call);
+    if (base === undefined) return show(call, style, [await diffLive(call)]);
 
     const { preview: first, roots } = fleetCall(call);
     return runOnPreviews(call, first, async (preview) => {
@@ -43,14 +49,22 @@ export const command: Command = {
       const options = { revision: base, summary: call.has("summary") };
       for (const root of clusters) reports.push(await diffFleet(preview, root, changes, options));
       requireWorkingTree(call, preview);
-      return show(call, reports);
+      return show(call, style, reports);
     });
   },
 };
 
-function show(call: Call, reports: Report[]): number {
-  const format = call.text("output") as Style["format"];
+function styleOf(call: Call): Style {
+  const [format, size] = [call.text("output") as Style["format"], call.text("max-bytes")];
+  if (size !== undefined && format !== "markdown") throw new UsageError("--max-bytes needs --output markdown");
+  if (size !== undefined && !(/^\d+$/.test(size) && Number(size) >= SMALLEST_LIMIT)) {
+    throw new UsageError(`--max-bytes needs a whole number of at least ${SMALLEST_LIMIT}, not "${size}"`);
+  }
+  return { format, summary: call.has("summary"), color: call.color(), maxBytes: Number(size ?? COMMENT_BYTES) };
+}
+
+function show(call: Call, style: Style, reports: Report[]): number {
   call.log.progress("");
-  print(formatReports(reports, { format, summary: call.has("summary"), color: call.color() }));
+  print(formatReports(reports, style));
   return Number(call.has("exit-code") && hasDifferences(reports));
 }

@@ -43,5 +43,5 @@ export function compareLive({ objects, isSecret }: Target, live: readonly Placed
     if (to) after.set(key, { ...was, object: to });
   }
   const essence = (side: Map<string, Placed>): Placed[] => [...side.values()].map(withoutBookkeeping);
-  return compareObjects(essence(before), essence(after), isSecret);
+  return compareObjects(essence(before), essence(after), { isSecret });
 }

@@ -6,10 +6,11 @@ import { identityKey, type Scope } from "../manifest/identity.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
 import { PROFILE_VARIABLE } from "../project/variables.ts";
 import { compareObjects } from "../report/compare.ts";
-import type { Change, Report, Section } from "../report/report.ts";
+import { type Change, type Report, type Section, STATUSES } from "../report/report.ts";
 import { type Changes, overlayStore } from "../source/overlay.ts";
 import { Tree } from "../source/tree.ts";
 import { brokenReferences } from "./broken_references.ts";
+import { isIgnored } from "./check/ignore_differences.ts";
 import { compareFleets, type Comparison, type Pair } from "./compare.ts";
 import { coverProfiles, type InProfiles, labelled } from "./coverage.ts";
 import type { Preview } from "./preview.ts";
@@ -20,8 +21,6 @@ import { scopeInFleet } from "./scope.ts";
 import { secretNotes } from "./secrets.ts";
 import { type Stabilised, stabiliseSides } from "./unstable.ts";
 import type { Member } from "./walk.ts";
-
-const ORDER: Section["status"][] = ["removed", "renamed", "added", "changed"];
 
 /** One statement of a report. Profiles that agree on a statement share it. */
 interface Statement {
@@ -86,7 +85,7 @@ function sectionsOf(statements: InProfiles<Statement>[]): Section[] {
     if (change) section.changes.push(change);
     if (note) section.notes.push(note);
   }
-  return [...sections.values()].sort((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+  return [...sections.values()].sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
 }
 
 /** No render shows that a profile is gone, since none asks for it any more. */
@@ -151,7 +150,9 @@ async function statementsOf(comparison: Comparison, revision: string): Promise<S
 
 function changesBetween(old: Stabilised | undefined, now: Stabilised | undefined, scope: Scope): Change[] {
   const compare = (a?: RenderedMember, b?: RenderedMember): Change[] =>
-    compareObjects(...withoutShared(a ? ownedBy(a, scope) : [], b ? ownedBy(b, scope) : []));
+    compareObjects(...withoutShared(a ? ownedBy(a, scope) : [], b ? ownedBy(b, scope) : []), {
+      isIgnored: ({ object, identity }, field) => isIgnored(b?.application?.object, object, identity, field) === "yes",
+    });
   const changes = compare(old, now);
   if (!old?.again || !now?.again) return changes;
   // A minute that ends between the first renders makes a field look unstable on one side only.

@@ -101,8 +101,8 @@ Deno.test("repository text stays text in Markdown and on a terminal", async () =
   };
   const it = fleet({ "apps/a.yaml": app("a") }).write({ "apps/a.yaml": [...app("a"), hostile] });
   const markdown = succeeded(await it.run("diff", "--base", "HEAD", "-o", "markdown"));
-  assert.ok(markdown.includes("`` + Thing apps/`@team` <img>\uFFFD# x\uFFFD[2J ``"), markdown);
-  assert.match(markdown, /^`{5}diff\n[^]*\n`{5}\n$/m);
+  assert.ok(markdown.includes("`` Thing apps/`@team` <img>\uFFFD# x\uFFFD[2J ``"), markdown);
+  assert.match(markdown, /^`{5}diff\n[^]*\n`{5}\n\n<\/details>\n$/m);
   assert.ok(!succeeded(await it.run("diff", "--base", "HEAD")).includes("\x1b"));
 });
 
@@ -146,6 +146,6 @@ Deno.test("each --env-file is a cluster of its own", async () => {
   const output = succeeded(
     await it.run("diff", "--base", "HEAD", "--env-file", "dev.env", "--env-file", "prod.env", "--summary"),
   );
-  assert.match(output, /^# dev\n\nNo differences\.\n\n# prod\n\n== a \(changed\)/);
+  assert.match(output, /^== a \(changed on prod\)\n[^]*^On dev: No differences\.\nOn prod: 0 to add/m);
   failed(await it.write({ "bad.env": "TIER=x\n" }).run("diff", "--base", "HEAD", "--env-file", "bad.env"), "bad.env:1");
 });

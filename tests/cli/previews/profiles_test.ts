@@ -21,7 +21,7 @@ Deno.test("in a new repository, an edit of production's domain shows with no pro
   it.write({ "nyl.toml": it.read("nyl.toml").replace('"example.com"', '"example.org"') });
   for (const root of ["bootstrap/apps.yaml", "bootstrap/root.yaml"]) {
     const markdown = succeeded(await it.nyl(["diff", root, "--base", "HEAD", "-o", "markdown"]));
-    assert.match(markdown, /^### `hello` \(changed in `production`\)\n[^]*^\+ {2}URL: https:\/\/hello\.example\.org$/m);
+    assert.match(markdown, / `hello` in `production` \|\n[^]*^\+ {2}URL: https:\/\/hello\.example\.org$/m);
     assert.match(succeeded(await it.nyl(["affected", root, "--base", "HEAD"])), /^hello$/m);
   }
 });
