@@ -79,7 +79,7 @@ function refuseTemplated({ document, text, value }: Encrypted, written: string):
 /** Decrypted values are never a template. Nobody can open their text, so its faults are placed at the original. */
 function documentFor(content: Mapping, original: Document, context: Context): Document {
   const text = emitYaml(content);
-  const lineMap = lineMapOf(() => [placeOfField(original).line ?? 1]);
+  const lineMap = lineMapOf(() => [placeOfField(original)]);
   const source = { file: original.source.file, text, lineMap, secret: context.holdsSecrets };
   context.secretTracker.record(source);
   return { source, offset: 0, text, portable: true };

@@ -1,7 +1,7 @@
 import { fail, mapAll } from "../base/fault.ts";
 import { type Source, splitDocuments } from "../manifest/document.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
-import { isPlainObject, MANIFEST_NAME } from "../manifest/text_heuristics.ts";
+import { isPlainObject, MANIFEST_NAME, namesRelease } from "../manifest/text_heuristics.ts";
 import type { Context } from "../project/context.ts";
 import { SECRETS_FILES } from "../secrets/config.ts";
 import { blamingPlaceholders } from "../secrets/faults.ts";
@@ -11,7 +11,9 @@ import { nameOf, resolvePath, sortPaths } from "../source/paths.ts";
 import { select, suggestPath } from "../source/select.ts";
 import { readManifest } from "./encrypted.ts";
 import { findRelease, type Release } from "./release.ts";
+import { ownRelease, refuseSharedRelease } from "./own_release.ts";
 import { referencesIn } from "./template/expression.ts";
+import type { Globals } from "./template/lookups.ts";
 import { parseTemplate } from "./template/parse.ts";
 import { renderParsed } from "./template/template.ts";
 import type { Template } from "./template/tree.ts";
@@ -52,31 +54,39 @@ function compareWithPlaceholders(context: Context, extent: Extent): void {
 function loadFiles(context: Context, extent: Extent): Loaded {
   const { file, text = context.tree.text(file) } = context.invocation;
   context.checkProfile();
-  const own = loadFile(file, text, context, extent);
+  const template = parseTemplate(text);
+  const own = loadFile(file, template, { context, release: ownRelease(file, template, context) }, extent);
   const release = findRelease(own);
   if (!release) return { context, resources: own };
 
-  const loadIncluded = (path: string): Resource[] => loadFile(path, context.tree.text(path), context, extent);
+  const loadIncluded = (path: string): Resource[] =>
+    loadFile(path, parseTemplate(context.tree.text(path)), { context, release: () => release }, extent);
   const included = mapAll(includedFiles(release, context), loadIncluded).flat();
   if (included.length > 0) findRelease([release.resource, ...included]);
   return { context, release, resources: own.filter((resource) => resource !== release.resource).concat(included) };
 }
 
-function loadFile(file: string, text: string, context: Context, extent: Extent): Resource[] {
+function loadFile(file: string, template: Template, globals: Globals, extent: Extent): Resource[] {
+  const { context } = globals;
   const { secretTracker } = context;
-  secretTracker.record({ text });
-  const template = parseTemplate(text);
+  const templates = [template];
+  secretTracker.record({ text: template.text });
+  const onUse = (used: Template, path: string): void => {
+    if (namesRelease(used.text)) refuseSharedRelease(file, path);
+    templates.push(used);
+    secretTracker.record({ text: used.text });
+  };
   let source: Source;
   try {
-    source = renderParsed(file, template, context);
+    source = renderParsed(file, template, { ...globals, onUse });
   } catch (error) {
-    throw secretKeysIn(template).length > 0 ? blamingPlaceholders(error, secretTracker) : error;
+    throw templates.flatMap(secretKeysIn).length > 0 ? blamingPlaceholders(error, secretTracker) : error;
   }
-  if (context.usedSecrets) secretTracker.noteRead(context.usedSecrets, secretKeysIn(template));
+  if (context.usedSecrets) secretTracker.noteRead(context.usedSecrets, templates.flatMap(secretKeysIn));
   secretTracker.record(source);
   const parsesAll = extent === "all" || source.text.includes(CIPHERTEXT_START);
   const documents = splitDocuments(source).filter((it) => parsesAll || !isPlainObject(it.text));
-  const resources = readManifest(documents, text, context);
+  const resources = readManifest(documents, template.text, context);
   secretTracker.record(resources);
   return resources;
 }

@@ -2,7 +2,7 @@ import { cached, once } from "../base/data.ts";
 import { Failure, faultsOf, type Place } from "../base/fault.ts";
 import { countNewlines, lineAt, startsOfLines } from "../base/text.ts";
 import { type Outline, outlineOf, type RepeatedKey } from "./outline.ts";
-import { type Parsed, parseYaml } from "./parse_yaml.ts";
+import { type Numbers, type Parsed, parseYaml } from "./parse_yaml.ts";
 
 /** The text of a file, or of a program's output, ready to be parsed. */
 export interface Source {
@@ -16,13 +16,16 @@ export interface Source {
   inRepository?: boolean;
 }
 
-/** For each line of a text, the line of the user's file that gave rise to it. The last entry stands for any more. */
+/**
+ * For each line of a text, the line of the user's file that gave rise to it, or the place in a file that this one
+ * includes or imports. The last entry stands for any more.
+ */
 export interface LineMap {
-  readonly lines: number[];
+  readonly lines: (number | Place)[];
 }
 
 /** Lines are wanted only for a fault, so they are worked out when they are first read or cloned. */
-export function lineMapOf(find: () => number[]): LineMap {
+export function lineMapOf(find: () => LineMap["lines"]): LineMap {
   const lines = once(find);
   return {
     get lines() {
@@ -83,9 +86,9 @@ function splitJson(text: string): [offset: number, text: string][] {
   return starts.map((start, index) => [start, text.slice(start, starts[index + 1])]);
 }
 
-export function parseDocument(document: Document): Parsed {
+export function parseDocument(document: Document, numbers?: Numbers): Parsed {
   try {
-    return parseYaml(document.text, document.source);
+    return parseYaml(document.text, document.source, numbers);
   } catch (error) {
     throw new Failure(
       faultsOf(error).map((fault, index) => ({
@@ -111,7 +114,8 @@ export function repeatedKeysIn(document: Document): RepeatedKey[] {
 export function placeOfLine({ source, offset }: Document, line: number): Place {
   const inSource = lineAt(cached(lineStarts, source, () => startsOfLines(source.text)), offset) + line;
   const lines = source.lineMap?.lines;
-  return { file: source.file, line: lines?.[inSource - 1] ?? lines?.at(-1) ?? inSource };
+  const original = lines?.[inSource - 1] ?? lines?.at(-1) ?? inSource;
+  return typeof original === "number" ? { file: source.file, line: original } : original;
 }
 
 /** Where a field is written or, failing that, the nearest field above it. */

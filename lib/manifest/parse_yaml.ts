@@ -12,8 +12,19 @@ export interface Parsed {
   repeatsKey: boolean;
 }
 
+/** With "as written", what would not be printed as it is written stays text: `1.20`, `0123456`, `12e3`. */
+export type Numbers = "as Kubernetes" | "as written";
+
+/** How the current parse reads numbers. */
+let numbers: Numbers = "as Kubernetes";
 /** How many marks the current parse has left for `expandAliases`. */
 let marks = 0;
+
+/** Whether an unquoted scalar is anything but text. */
+function resolves(text: string): boolean {
+  const value = resolvePlain(text);
+  return numbers === "as written" && isNumber(value) ? String(value) === text : value !== undefined || text === "<<";
+}
 
 function constructPlain(text: string): unknown {
   if (text === "<<") return MERGE_MARK + marks++;
@@ -32,11 +43,7 @@ const isNumber = (value: unknown): boolean => typeof value === "number" || typeo
 
 const SCHEMA = FAILSAFE_SCHEMA.extend({
   implicit: [
-    new Type("tag:nyl,2027:plain", {
-      kind: "scalar",
-      resolve: (text: string) => text === "<<" || resolvePlain(text) !== undefined,
-      construct: constructPlain,
-    }),
+    new Type("tag:nyl,2027:plain", { kind: "scalar", resolve: resolves, construct: constructPlain }),
   ],
   explicit: [
     tagged("null", (value) => value === null),
@@ -66,6 +73,7 @@ function parse(text: string, lastKeyWins: boolean, file: object): unknown {
 
 /** Tells `listener` where each node of a document starts and ends, as far as it can be read. */
 export function traceYaml(text: string, listener: LoadOptions["listener"]): void {
+  numbers = "as Kubernetes";
   try {
     load(text, { ...OPTIONS, json: true, listener });
   } catch (error) {
@@ -77,7 +85,8 @@ export function traceYaml(text: string, listener: LoadOptions["listener"]): void
  * Reads one YAML or JSON document as Kubernetes does. A fault has no file, and its line counts from 0. Documents
  * with the same `file` share one limit on what aliases may add.
  */
-export function parseYaml(text: string, file: object = {}): Parsed {
+export function parseYaml(text: string, file: object = {}, readNumbers: Numbers = "as Kubernetes"): Parsed {
+  numbers = readNumbers;
   for (let repeatsKey = false;; repeatsKey = true) {
     try {
       return { value: parse(text, repeatsKey, file), repeatsKey };

@@ -129,3 +129,8 @@ export function suggestPath(tree: Tree, path: string): string | undefined {
     return undefined;
   }
 }
+
+/** Whether there is nothing at a path. A symbolic link that leads nowhere is something: a file that cannot be read. */
+export function isAbsent(tree: Tree, path: string): boolean {
+  return tree.kind(path) === undefined && !tree.locate(path).links.includes(path);
+}

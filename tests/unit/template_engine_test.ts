@@ -15,7 +15,7 @@ Deno.test("only a file that does more than look up values needs the engine", () 
   const session = createSession({ log: createLog(false), noCache: true });
   const { dir } = folder({ "nyl.toml": PROJECT, "a.yaml": "" });
   const context = new Context(session, fileInvocation(session, `${dir}/a.yaml`));
-  const needsEngine = (text) => !skeletonOfLookups(parseTemplate(text), context, new PrintedValues(text.length));
+  const needsEngine = (text) => !skeletonOfLookups(parseTemplate(text), { context }, new PrintedValues(text.length));
   assert.deepEqual(parseTemplate("a: '{{ .x }} ${#y} {{pod}}'").tags, []);
   assert.equal(needsEngine("a: {{ profile | slug | quote }}\nb: {{ values.db.host }} # {{ 1 + 1 }}"), false);
   assert.equal(needsEngine("a: {{ env.NYL_NOPE | default('x') | quote }}"), false);
@@ -25,7 +25,7 @@ Deno.test("only a file that does more than look up values needs the engine", () 
 /** The output of the engine, and the work that it took. */
 function run(source, work = LIMITS.templateWork) {
   const budget = { work };
-  return [runEngine("a.yaml", source, { n: 1000 }, budget, {}), work - budget.work];
+  return [runEngine([{ file: "a.yaml", source }], { n: 1000 }, budget, {}), work - budget.work];
 }
 
 const LOOP = "{% for a in range(n) %}{{ range(a) | sort | length }}{% endfor %}";

@@ -4,6 +4,7 @@ import { messageOf } from "../../base/fault.ts";
 import { decodeLeniently, notText, REPLACEMENT_CHARACTER } from "../../base/text.ts";
 import { load, type Loaded } from "../../load/load.ts";
 import type { Release } from "../../load/release.ts";
+import { mayUseFiles } from "../../load/template/parse.ts";
 import { type Dependencies, describeInputs, findDependencies } from "../../manager/inputs.ts";
 import type { Manager } from "../../manager/manager.ts";
 import { emitJson } from "../../manifest/emit.ts";
@@ -55,7 +56,7 @@ export function generateChild(options: ChildOptions, tree: Tree, file: string): 
   const { text, isDamaged } = decodeLeniently(tree.bytes(file));
   // Without the bytes that cannot be read, even UTF-16 shows whether it holds a release.
   const legible = isDamaged ? text.replaceAll(REPLACEMENT_CHARACTER, "") : text;
-  if (!mentionsNyl(legible)) return { events: [] };
+  if (!mentionsNyl(legible) && !mayUseFiles(legible)) return { events: [] };
   const invocation = { tree, file, text, pluginEnv: options.pluginEnv, modes: WITHOUT_KEY };
 
   const contexts: Context[] = [];

@@ -1,9 +1,10 @@
 import { fail, type Place } from "../../base/fault.ts";
 import { countNewlines } from "../../base/text.ts";
+import { refuseSharedRelease, renderOwnFile, sharedReleaseOf } from "../../load/own_release.ts";
 import { findRelease, type Release } from "../../load/release.ts";
 import { namesUsedBy, tagsAffecting } from "../../load/template/affecting.ts";
-import { mayHaveTags, parseTemplate } from "../../load/template/parse.ts";
-import { renderParsed, renderTemplate } from "../../load/template/template.ts";
+import { mayHaveTags, mayUseFiles, parseTemplate } from "../../load/template/parse.ts";
+import { renderParsed } from "../../load/template/template.ts";
 import { type Manager, reconcilerFor, refuseUnhandled } from "../../manager/manager.ts";
 import { type Document, type Source, splitDocuments } from "../../manifest/document.ts";
 import { isMeantForNyl } from "../../manifest/nyl_api.ts";
@@ -16,6 +17,8 @@ import type { Context } from "../../project/context.ts";
  * report, but anything that might be a lost release is a fault here.
  */
 export function scanFile(file: string, text: string, context: () => Context, manager: Manager): Release | undefined {
+  const shared = mayUseFiles(text) && !namesRelease(text) && sharedReleaseOf(file, text, context());
+  if (shared) refuseSharedRelease(file, shared);
   const head = upToLastMention(text);
   const find = (source: Source): Release | undefined => releaseIn(source, text, context, manager);
   if (!mayHaveTags(head)) return find({ file, text: head });
@@ -25,7 +28,7 @@ export function scanFile(file: string, text: string, context: () => Context, man
   if (written.length === 1) return scanDocument(written[0], context, find);
   let source: Source;
   try {
-    source = renderTemplate(file, text, context());
+    source = renderOwnFile(file, text, context());
   } catch (error) {
     if (written.length > 0 || documents.some((document) => mayHideRelease(document.text, kindsOf(manager)))) {
       throw error;
@@ -48,12 +51,12 @@ function scanDocument(
   const secret = affecting.direct.find((tag) => namesUsedBy(tag).includes("secrets"));
   if (secret) refuseSecret({ file, line: countNewlines(text, 0, secret.start) + 1 });
   try {
-    return find(renderParsed(file, affecting.template, context()));
+    return find(renderParsed(file, affecting.template, { context: context() }));
   } catch (error) {
     if (affecting.template.tags.length === template.tags.length) throw error;
     try {
       // A block may have taken away a separator, and so joined the document to tags that were left as text.
-      return find(renderParsed(file, template, context()));
+      return find(renderOwnFile(file, text, context()));
     } catch {
       throw error;
     }

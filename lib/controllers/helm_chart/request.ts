@@ -13,6 +13,7 @@ export interface ChartRequest {
   /** The field that names the chart. */
   chartField: string[];
   valueFiles: string[];
+  ignoreMissingValueFiles?: boolean;
   values: Mapping;
   includeCrds: boolean;
 }

@@ -19,6 +19,7 @@ export const helmChartSchema = once(() =>
       }),
       values: v.nullish(anyMapping),
       valueFiles: v.nullish(v.array(filledText)),
+      ignoreMissingValueFiles: v.nullish(v.boolean()),
       includeCrds: v.nullish(v.boolean()),
     }),
   })
@@ -34,6 +35,7 @@ export function requestOfHelmChart(resource: Resource): ChartRequest {
     chart: atField(resource, chartField, () => chartAt(spec.chart)),
     chartField,
     valueFiles: spec.valueFiles ?? [],
+    ignoreMissingValueFiles: spec.ignoreMissingValueFiles ?? false,
     values: spec.values ?? {},
     includeCrds: spec.includeCrds ?? true,
   };

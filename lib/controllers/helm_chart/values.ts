@@ -5,7 +5,7 @@ import { atField } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
 import { CIPHERTEXT_START, macOf, type SopsFile, sopsFileOf } from "../../secrets/sops_file.ts";
 import { resolvePath } from "../../source/paths.ts";
-import { suggestPath } from "../../source/select.ts";
+import { isAbsent, suggestPath } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
 import type { ChartRequest } from "./request.ts";
 
@@ -19,13 +19,15 @@ export interface ValueFile {
   encrypted?: SopsFile;
 }
 
-/** Reads a chart's value files, but decrypts none. */
-export function readValueFiles({ resource, valueFiles }: ChartRequest, context: Context): ValueFile[] {
+/** Reads a chart's value files, but decrypts none. One that may be missing, and is, counts as empty. */
+export function readValueFiles(request: ChartRequest, context: Context): ValueFile[] {
+  const { resource, valueFiles, ignoreMissingValueFiles } = request;
   const { tree, dir, secretTracker } = context;
   return atField(resource, ["spec", "valueFiles"], () =>
-    mapAll(valueFiles, (written) => {
+    mapAll(valueFiles, (written): ValueFile => {
       if (written.includes("://")) fail(`the value file ${written} is a URL`, { hint: "Keep it in the repository." });
       const path = resolvePath(dir, written);
+      if (ignoreMissingValueFiles && isAbsent(tree, path)) return { path, text: "", documents: () => [] };
       if (!tree.kind(path)) fail(`the value file "${path}" does not exist`, { hint: suggestPath(tree, path) });
       const file = tree.remember(`values\0${path}`, (view) => readValueFile(view, path));
       if (file.encrypted) secretTracker.noteRead(file.encrypted);

@@ -80,12 +80,22 @@ function definitionsFor(users: readonly Tag[], blocks: readonly Tag[][]): Set<Ta
   for (const block of blocks) {
     for (const name of new Set(block.flatMap(namesDefinedBy))) cached(byName, name, () => []).push(block);
   }
-  const wanted = new Set(users.length === 0 ? [] : [ANY_NAME, ...users.flatMap(namesUsedBy)]);
+  const wanted = new Set(users.length === 0 ? [] : [ANY_NAME]);
+  let passed = 0;
+  function want(tag: Tag): void {
+    for (const name of namesUsedBy(tag)) wanted.add(name);
+    if (tag.type !== "statement" || !tag.statement.use) return;
+    // A file that is included or imported sees every name that is defined before that.
+    for (; blocks[passed]?.[0].start < tag.start; passed++) {
+      for (const name of blocks[passed].flatMap(namesDefinedBy)) wanted.add(name);
+    }
+  }
+  users.forEach(want);
   const needed = new Set<Tag[]>();
   // The loop also visits the names that it adds.
   for (const name of wanted) {
     for (const block of byName.get(name) ?? []) {
-      if (!needed.has(block)) block.flatMap(namesUsedBy).forEach((it) => wanted.add(it));
+      if (!needed.has(block)) block.forEach(want);
       needed.add(block);
     }
   }
@@ -94,7 +104,7 @@ function definitionsFor(users: readonly Tag[], blocks: readonly Tag[][]): Set<Ta
 
 /** The names that a tag gives a value which may outlast its block. */
 function namesDefinedBy(tag: Tag): string[] {
-  if (!["set", "macro"].includes(keywordOf(tag))) return [];
+  if (!["set", "macro", "import", "from"].includes(keywordOf(tag))) return [];
   return tag.type === "statement" && tag.statement.binds.length > 0 ? tag.statement.binds : [ANY_NAME];
 }
 

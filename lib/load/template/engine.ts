@@ -17,12 +17,27 @@ export interface Callbacks {
   /** Returns the marker for a tag that is not evaluated. */
   skip(tag: number): string;
   toText(skeleton: string): string;
+  /** Returns the number of the file that a statement uses, or "" if there is none to use. */
+  fileFor(use: number, paths: unknown): string;
+  /** Returns a list of what the function gives, which is empty if there is no such file. */
+  read(reader: string, path: unknown): unknown[];
+}
+
+/** A compiled template, and the file that it comes from. */
+export interface EngineSource {
+  file: string;
+  /** What the other templates know it by. */
+  name: string;
+  source: string;
 }
 
 /** The units of work that a file has left. Every run of the engine for that file draws on them. */
 export interface Budget {
   work: number;
 }
+
+/** A fault outside the macros of an imported file, of which the engine tells neither the cause nor the line. */
+export class ImportFailure extends Failure {}
 
 const PAGE_BYTES = 65536;
 /** What a call out of the engine costs, besides one unit for each character that it takes or gives. */
@@ -62,6 +77,8 @@ function createEnvironment({ work }: Meters): Environment {
     __undefined: (step: number, keys: string[] = []) => callbacks.undefinedAt(step, keys),
     __secrets: () => callbacks.secrets(),
     __print: (index: number, text: string, json?: string) => [callbacks.print(index, text, json ?? undefined)],
+    __fileFor: (use: number, paths: unknown) => [callbacks.fileFor(use, paths)],
+    __read: (reader: string, path: unknown) => callbacks.read(reader, path),
     __skip: (tag: number) => [callbacks.skip(tag)],
   };
   for (const [name, it] of Object.entries(functions)) environment.addGlobal(name, metered(it as () => unknown));
@@ -101,34 +118,44 @@ const engine = once(() => {
   return { environment, meters, reset };
 });
 
-/** Renders a compiled template. A fault has a line if the engine knows it. */
-export function runEngine(file: string, source: string, variables: Mapping, budget: Budget, given: Callbacks): string {
+/** Renders the first of some templates. A fault has a line if the engine knows it. */
+export function runEngine(sources: EngineSource[], variables: Mapping, budget: Budget, given: Callbacks): string {
   const { environment, meters, reset } = engine();
   reset(budget.work);
   [callbacks, pending] = [given, undefined];
   let stop: Fault | undefined;
   try {
-    const output = environment.renderStr(source, variables);
+    for (const { name, source } of sources.slice(1)) environment.addTemplate(name, source);
+    const output = environment.renderStr(sources[0].source, variables);
     if (!pending) return output;
   } catch (error) {
-    stop = explain(error, meters);
+    stop = explain(error, meters, sources);
   } finally {
     budget.work = meters.work.value;
   }
-  throw new Failure((pending ?? [stop!]).map((fault) => fault.file ? fault : { ...fault, file, line: stop?.line }));
+  if (stop?.message.startsWith("could not render include")) throw new ImportFailure(pending ?? [stop]);
+  const place = { file: stop?.file ?? sources[0].file, line: stop?.line };
+  throw new Failure((pending ?? [stop!]).map((fault) => fault.file ? fault : { ...fault, ...place }));
 }
 
-function explain(error: unknown, { work }: Meters): Fault {
+function explain(error: unknown, { work }: Meters, sources: EngineSource[]): Fault {
   if (work.value < 0) {
     return { message: `the template takes more than ${LIMITS.templateWork / 1e6} million steps of the engine` };
   }
   // Later lines would quote the template. Only a trap has no line.
-  const [, message, line] = /^(.*?)(?: \(in <string>:(\d+)\))?$/m.exec(messageOf(error))!;
+  const [, said, name, line] = /^(.*?)(?: \(in (\S+):(\d+)\))?$/m.exec(messageOf(error))!;
   if (line === undefined) {
     const limit = LIMITS.templateMemoryBytes / MiB;
     return { message: `the template needs more than ${limit} MiB of memory, or nests too deeply` };
   }
+  // A file that another includes is compiled into a macro, whose end an open block runs into.
+  const message = said.replace("unknown statement endmacro", "a block is not closed");
   const filter = /^unknown filter: filter (\w+)/.exec(message)?.[1];
   const meant = filter && nearestFilter(filter);
-  return { message, line: Number(line), hint: meant && `Did you mean "${meant}"?` };
+  return {
+    file: sources.find((it) => it.name === name)?.file,
+    message,
+    line: Number(line),
+    hint: meant && `Did you mean "${meant}"?`,
+  };
 }

@@ -10,8 +10,25 @@ import { givesYaml, readsVariable } from "./print_rules.ts";
 const MAX_LENGTH = 1000;
 const VARIABLES = new Set(["env"]);
 
+/** What `release` is to a template. */
+export interface ReleaseNames {
+  name: string;
+  namespace: string;
+}
+
+/** Where a template's global names get their values. */
+export interface Globals {
+  context: Context;
+  /** Called only if a tag names `release`. Undefined where there is none, or where it is still being worked out. */
+  release?(): ReleaseNames | undefined;
+}
+
 /** The value of one of a template's global names, secrets aside. `key` is the part of it that is used, if known. */
-export function globalValue(context: Context, name: string, key: string | undefined): unknown {
+export function globalValue({ context, release }: Globals, name: string, key: string | undefined): unknown {
+  if (name === "release") {
+    const names = release?.();
+    return names && { name: names.name, namespace: names.namespace };
+  }
   if (name === "values") return context.values(key);
   if (name !== "profile") return name === "env" ? context.variables.env : undefined;
   // A generator would otherwise drop every release that is switched on by the profile that was meant.
@@ -26,7 +43,7 @@ export function globalValue(context: Context, name: string, key: string | undefi
  */
 export function skeletonOfLookups(
   { text, tags }: Template,
-  context: Context,
+  globals: Globals,
   values: PrintedValues,
 ): string | undefined {
   const printed: string[] = [];
@@ -34,7 +51,7 @@ export function skeletonOfLookups(
     for (const tag of tags) {
       if (tag.type !== "print" || tag.open !== "{{" || tag.close !== "}}") return undefined;
       const { expression, inComment } = tag;
-      const value = inComment ? text.slice(tag.start, tag.end) : lookUp(expression, context);
+      const value = inComment ? text.slice(tag.start, tag.end) : lookUp(expression, globals);
       if (!isSimple(value)) return undefined;
       if (inComment) printed.push(values.add({ text: String(value), skipped: tag }));
       else if (givesYaml(expression)) printed.push(String(value));
@@ -48,23 +65,23 @@ export function skeletonOfLookups(
 }
 
 /** Undefined if the expression is more than a lookup, or finds nothing. */
-function lookUp(expression: Expression, context: Context, usedKey?: string): unknown {
-  if (expression.type === "name") return globalValue(context, expression.name, usedKey);
+function lookUp(expression: Expression, globals: Globals, usedKey?: string): unknown {
+  if (expression.type === "name") return globalValue(globals, expression.name, usedKey);
   if (expression.type === "key") {
     const key = textIn(expression.key);
-    return key === undefined ? undefined : own(lookUp(expression.subject, context, key), key);
+    return key === undefined ? undefined : own(lookUp(expression.subject, globals, key), key);
   }
-  if (isFilter(expression, "default", "d")) return variableOrDefault(expression, context);
+  if (isFilter(expression, "default", "d")) return variableOrDefault(expression, globals);
   if (!isFilter(expression, ...Object.keys(FILTERS)) || expression.args.length > 0) return undefined;
-  const subject = lookUp(expression.subject, context);
+  const subject = lookUp(expression.subject, globals);
   return isSimple(subject) ? FILTERS[expression.name](subject) : undefined;
 }
 
 /** For `env.NYL_CLUSTER | default("local")`, the one default that is common enough to be worth knowing here. */
-function variableOrDefault({ subject, args }: Call, context: Context): unknown {
+function variableOrDefault({ subject, args }: Call, globals: Globals): unknown {
   const isVariable = subject.type === "key" && subject.subject.written === "env" && textIn(subject.key) !== undefined;
   const fallback = isVariable && args.length === 1 && !args[0].name ? textIn(args[0].value) : undefined;
-  return fallback === undefined ? undefined : lookUp(subject, context) ?? fallback;
+  return fallback === undefined ? undefined : lookUp(subject, globals) ?? fallback;
 }
 
 /** Whether it is short, and JavaScript writes it as the engine would. */

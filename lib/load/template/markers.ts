@@ -2,7 +2,13 @@
 // YAML structure that the author wrote. A marker starts with NUL, which no file that nyl reads can hold.
 
 const VALUE_MARKER = /\0\uFDD0(\d+)\uFDD0/g;
-const LINE_MARKER = /\0\uFDD1(\d+)\uFDD1/g;
+const LINE_MARKER = /\0\uFDD1(\d+):(\d+)\uFDD1/g;
+
+/** A line of one of the files of a render, which are numbered from 0 for the one that is rendered. */
+export interface Origin {
+  file: number;
+  line: number;
+}
 
 /** Stands for the value with that index. */
 export function marker(index: number): string {
@@ -17,8 +23,8 @@ export function markersIn(text: string, from: number, to: number): { index: numb
 }
 
 /** Says which line of the template printed what follows. Only a render that has to place a fault prints these. */
-export function lineMarker(line: number): string {
-  return `\0\uFDD1${line}\uFDD1`;
+export function lineMarker({ file, line }: Origin): string {
+  return `\0\uFDD1${file}:${line}\uFDD1`;
 }
 
 export function withoutLineMarkers(text: string): string {
@@ -26,7 +32,10 @@ export function withoutLineMarkers(text: string): string {
 }
 
 /** For each line of a skeleton with line markers, the line of the template that it came from. */
-export function originsOf(skeleton: string): number[] {
-  let origin = 1;
-  return skeleton.split("\n").map((line) => origin = Number(line.matchAll(LINE_MARKER).next().value?.[1] ?? origin));
+export function originsOf(skeleton: string): Origin[] {
+  let origin: Origin = { file: 0, line: 1 };
+  return skeleton.split("\n").map((text) => {
+    const [, file, line] = text.matchAll(LINE_MARKER).next().value ?? [];
+    return origin = line === undefined ? origin : { file: Number(file), line: Number(line) };
+  });
 }

@@ -3,7 +3,9 @@
 import { editDistance } from "../../base/nearest.ts";
 import { FILTER_NAMES } from "./filters.ts";
 
-export const GLOBALS = ["values", "env", "profile", "secrets"];
+export const GLOBALS = ["values", "env", "profile", "secrets", "release"];
+/** The functions that read a file of the repository. */
+export const READERS = ["read_file", "read_yaml"];
 
 export const WAY_OUT = "If the braces are meant for another program, put {% raw %} and {% endraw %} around them.";
 
@@ -11,13 +13,13 @@ export const WAY_OUT = "If the braces are meant for another program, put {% raw 
 const PART =
   /\\".*?(?:\\"|$)|"[^"\\]*(?:\\.[^"\\]*)*"?|'[^'\\]*(?:\\.[^'\\]*)*'?|`[^`]*`?|\/\*.*?(?:\*\/|$)|\{\{|\}\}/gs;
 /** One of our names without a dot in front. To Go it would be a function, which no program has. */
-const OUR_NAME = /(?<![\w.$])((values|env|secrets)[.[]|profile\b)/;
+const OUR_NAME = /(?<![\w.$])((values|env|secrets)[.[]|profile\b|release\.name|read_(file|yaml)\()/;
 /** A field or variable, a raw string or comment, or a function given an argument without brackets. */
 const GO_SYNTAX = /(?:^|[\s(|,=])\.(?!\d|\w+\()|[$`]|^\s*(?:(?:with|range|if)\s+)?(?!not\b)\w+\s+""/;
 const HELM_SPELLING = /(?:^|[\s(|,=$])\.(values|env|secrets)[.[]/;
 /** A name with its keys, and the bar before a filter. Argo's `steps.get-env.ip` is one reference, to `steps`. */
 const REFERENCE = /(?<![\w.$])(?:(?<!\|)(\|)\s*)?([A-Za-z_]\w*)((?:[-./]\w+)*\[?)/g;
-const NESTED_TAG = /\{\{[-+]?\s*(?:(?:values|env|secrets)[.[]|profile\b)/;
+const NESTED_TAG = /\{\{[-+]?\s*(?:(?:values|env|secrets)[.[]|profile\b|release\.name(?:space)?\b)/;
 
 /** The inside of a `{{ }}` in any language. */
 export interface Outline {
@@ -73,7 +75,11 @@ export function isOurs(code: string, written: string, isJinja: boolean, bound: R
 }
 
 function resemblesGlobal(name: string, keys: string): boolean {
-  if (keys.startsWith(".NYL_")) return true;
+  if (keys.startsWith(".NYL_") || READERS.includes(name)) return true;
+  // Dashboards and ApplicationSets have a `release` of their own, so only our two keys make it ours.
+  if (editDistance(name, "release", 1) <= 1) {
+    return [".name", ".namespace"].some((it) => editDistance(keys, it, 1) <= 1);
+  }
   const looksInto = keys[0] === "." || keys[0] === "[";
   return GLOBALS.some((global) => (looksInto || global === "profile") && editDistance(name, global, 1) <= 1);
 }

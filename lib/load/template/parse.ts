@@ -36,12 +36,21 @@ export function mayHaveTags(text: string): boolean {
   return /\{[{%#]/.test(text) && !RAW_FILE.test(text);
 }
 
-/** Finds our tags in a file. It never fails: a tag with a fault becomes a `Broken` one. */
-export function parseTemplate(text: string): Template {
+/** Whether a file has anything that might be an `include` or an import. */
+export function mayUseFiles(text: string): boolean {
+  return /\{%[-+]?\s*(?:include|import|from)\b/.test(text) && !RAW_FILE.test(text);
+}
+
+/**
+ * Finds our tags in a file. It never fails: a tag with a fault becomes a `Broken` one. `inherited` are the names that the
+ * file gets from one that includes it.
+ */
+export function parseTemplate(text: string, inherited: Iterable<string> = []): Template {
   const template: Template = { text, tags: [], foreign: [] };
   if (!mayHaveTags(text)) return template;
   const candidates = findCandidates(text);
-  const bound = new Set(candidates.flatMap(({ tag }) => tag?.type === "statement" ? tag.statement.binds : []));
+  const binds = candidates.flatMap(({ tag }) => tag?.type === "statement" ? tag.statement.binds : []);
+  const bound = new Set([...inherited, ...binds]);
   for (const it of candidates) {
     if (!it.tag || it.code === undefined) continue;
     it.isCertain ||= isOurs(it.code, text.slice(it.start, it.end), it.tag.type === "print", bound);

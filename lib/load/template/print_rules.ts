@@ -42,8 +42,8 @@ export function readsVariable(expression: Expression | undefined, variables: Rea
 }
 
 /** `env`, and the names that statements such as `{% set replicas = env.NYL_REPLICAS %}` give a variable's value. */
-export function variablesIn(tags: readonly Tag[]): Set<string> {
-  const variables = new Set(["env"]);
+export function variablesIn(tags: readonly Tag[], inherited: Iterable<string>): Set<string> {
+  const variables = new Set(["env", ...inherited]);
   for (const tag of tags) {
     if (tag.type !== "statement" || !["set", "with", "for"].includes(tag.keyword)) continue;
     const { parts, binds } = tag.statement;
@@ -57,7 +57,9 @@ export function variablesIn(tags: readonly Tag[]): Set<string> {
 /** The global that an expression would print whole, as `env`, `"web-" ~ env` and `env | default("dev")` would. */
 export function wholeGlobalIn(expression: Expression | string | undefined): string | undefined {
   if (expression === undefined || typeof expression === "string") return undefined;
-  if (expression.type === "name") return ["values", "env", "secrets"].find((name) => name === expression.name);
+  if (expression.type === "name") {
+    return ["values", "env", "secrets", "release"].find((name) => name === expression.name);
+  }
   if (expression.type === "conditional") return wholeGlobalIn(expression.then) ?? wholeGlobalIn(expression.otherwise);
   if (expression.type === "compound" && expression.parts.includes("~")) {
     return expression.parts.map(wholeGlobalIn).find(Boolean);

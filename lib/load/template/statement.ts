@@ -17,6 +17,18 @@ export interface Statement {
   binds: string[];
   /** For `filter`, and for `set` without `=`: what is made of the block's text, which goes by the name `BODY`. */
   ofBody?: Expression;
+  /** For `include`, `import` and `from`. */
+  use?: FileUse;
+}
+
+/** What a statement takes from another file. Its one part is the path. */
+export interface FileUse {
+  /** For `include`, which prints the file: whether it says `ignore missing`. */
+  include?: { optional: boolean };
+  /** The `m` of `import "a" as m`. */
+  module?: string;
+  /** The `b` and `c` of `from "a" import b as c`. */
+  imports: { name: string; alias: string }[];
 }
 
 export const BODY = "__body";
@@ -58,12 +70,17 @@ export function parseStatement(keyword: string, tokens: Tokens): Statement {
     parts.push(")");
   }
 
-  if (OTHER_FILES.includes(keyword)) {
-    fail(`a template cannot ${keyword === "from" ? "import" : keyword} another`, {
-      hint: "List the other file under spec.include in the NylRelease.",
-    });
-  }
   switch (keyword) {
+    case "extends":
+      return fail("a template cannot extend another", { hint: "Import a macro, and pass it the block with call." });
+    case "include":
+    case "import":
+    case "from": {
+      parts.push(parseExpression(tokens));
+      const { module, imports } = statement.use = parseFileUse(keyword, tokens);
+      binds.push(...module ? [module] : imports.map(({ alias }) => alias));
+      break;
+    }
     case "for":
       readTargets("in");
       binds.push("loop");
@@ -105,4 +122,21 @@ export function parseStatement(keyword: string, tokens: Tokens): Statement {
       while (tokens.peek()) parts.push(tokens.take().text);
   }
   return statement;
+}
+
+function parseFileUse(keyword: string, tokens: Tokens): FileUse {
+  const use: FileUse = { imports: [] };
+  const takeName = (): string => tokens.take("name").text;
+  if (keyword === "include") use.include = { optional: Boolean(tokens.skip("ignore") && tokens.expect("missing")) };
+  else if (keyword === "import") use.module = tokens.expect("as") && takeName();
+  else {
+    tokens.expect("import");
+    do {
+      const name = takeName();
+      use.imports.push({ name, alias: tokens.skip("as") ? takeName() : name });
+    } while (tokens.skip(","));
+  }
+  // Every file is used with the context.
+  if (tokens.skip("with")) tokens.expect("context");
+  return use;
 }

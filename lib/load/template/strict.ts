@@ -9,6 +9,7 @@ import { own } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { type Argument, type Call, type Expression, isFilter, type Key, type Part, textIn } from "./expression.ts";
 import { ENGINE_FUNCTIONS, FILTERS, FILTERS_WITH_ARGUMENTS } from "./filters.ts";
+import { READERS } from "./ownership.ts";
 import { givesYaml, LIST_FILTERS, STRING_FILTERS } from "./print_rules.ts";
 
 /** One step of a reference that may turn out undefined. */
@@ -23,13 +24,17 @@ export interface Step {
   inItem?: boolean;
   /** Whether the fault is that it is none, where it would become text. */
   isNone?: boolean;
+  /** Whether it is a call that reads a file. */
+  isRead?: boolean;
 }
 
 /** What an expression needs to know of the template around it. */
 export interface Scope {
   /** The names that the template's statements bind. */
   bound: ReadonlySet<string>;
-  /** Whether a name may hold part of a skeleton, which takes a macro, a block or a recursive loop. */
+  /** Those of them that stand for an imported file. */
+  modules: ReadonlySet<string>;
+  /** Whether a name may hold part of a skeleton, which takes a macro, a block, a recursive loop or another file. */
   holdsSkeletons: boolean;
   /** Registers a step, and returns the number by which the engine will report it. */
   register(step: Step): number;
@@ -97,11 +102,10 @@ export function strict(expression: Expression, scope: Scope, use: Use = {}): str
     }
     case "filter":
       return filter(expression, scope, use);
-    case "call": {
-      const code = strictCall(expression, scope);
-      return !callsMacro(expression) ? code : use.passedOn ? `(${code}|safe)` : `(${code}|string|__text|first)`;
-    }
+    case "call":
+      return call(expression, scope, use);
     case "method": {
+      if (callsMacro(expression, scope)) return call(expression, scope, use);
       const { subject, name, args } = expression;
       const code = strict(subject, scope);
       // The engine has Python's `get` only without a fallback.
@@ -124,15 +128,31 @@ export function strictParts(parts: readonly Part[], scope: Scope, use: Use = {})
   }).join(" ");
 }
 
-/** A call and nothing around it, as `{% call %}` needs it. */
-export function strictCall(call: Call, scope: Scope): string {
-  const { subject, args } = call;
-  const callee = subject.type === "name" ? subject.name : strict(subject, scope);
-  return callee + argumentList(args, scope, { passedOn: callsMacro(call) });
+function call(expression: Call, scope: Scope, { optional, passedOn }: Use): string {
+  const { subject, args, written } = expression;
+  if (subject.type === "name" && READERS.includes(subject.name) && !scope.bound.has(subject.name)) {
+    if (args.length !== 1 || args[0].name) fail(`${subject.name} takes one path`);
+    // The list is empty if there is no such file.
+    const code = `(__read("${subject.name}", ${strict(args[0].value, scope)})|first)`;
+    return optional ? code : required(code, scope.register({ written, isRead: true }));
+  }
+  const code = strictCall(expression, scope);
+  return !callsMacro(expression, scope) ? code : passedOn ? `(${code}|safe)` : `(${code}|string|__text|first)`;
 }
 
-function callsMacro({ subject }: Call): boolean {
-  return subject.type === "name" && !ENGINE_FUNCTIONS.includes(subject.name);
+/** A call and nothing around it, as `{% call %}` needs it. */
+export function strictCall(call: Call, scope: Scope): string {
+  const { subject, name, args } = call;
+  const callee = subject.type === "name" ? subject.name : strict(subject, scope);
+  return callee + (name && `.${name}`) + argumentList(args, scope, { passedOn: callsMacro(call, scope) });
+}
+
+/** Whether an expression is `labels()`, or `shared.labels()` where `shared` is an imported file. */
+export function callsMacro(expression: Expression, { modules, bound }: Scope): boolean {
+  if ((expression.type !== "call" && expression.type !== "method") || expression.subject.type !== "name") return false;
+  const { name } = expression.subject;
+  if (expression.type === "method") return modules.has(name);
+  return !ENGINE_FUNCTIONS.includes(name) && (bound.has(name) || !READERS.includes(name));
 }
 
 function argumentList(args: readonly Argument[], scope: Scope, use: Use = {}): string {
@@ -161,6 +181,8 @@ function repeatable(code: string): string {
 function variable(name: string, scope: Scope, { optional, passedOn, lookup }: Use): string {
   const isBound = scope.bound.has(name);
   if (name === "secrets" && isBound) fail('"secrets" cannot be the name of a variable');
+  // Under another name, its macros would not be known for what they are.
+  if (scope.modules.has(name) && !lookup) fail(`${name} is an imported file`, { hint: `Name a part: ${name}.NAME.` });
   // Secrets are fetched while rendering, so that a branch that is not taken needs no key.
   if (name === "secrets") return "__secrets()";
   if (scope.global(name, textIn(lookup)) !== undefined && !isBound) return name;
@@ -168,17 +190,23 @@ function variable(name: string, scope: Scope, { optional, passedOn, lookup }: Us
   const code = ENGINE_FUNCTIONS.includes(name) && !isBound ? "__nothing" : name;
   // `valeus.port | default(80)` is a typo, whereas `values.db.port | default(80)` may lack any later step.
   const value = optional && !lookup ? code : required(code, scope.register({ written: name, key: name }));
-  return isBound && scope.holdsSkeletons && !passedOn
-    ? `(${name}|__text|first if ${name} is safe else ${value})`
-    : value;
+  return isBound && scope.holdsSkeletons && !passedOn ? asText(name, value) : value;
 }
 
-function lookup(expression: Key, scope: Scope, { optional }: Use): string {
+/** `tested`, but with the values put in if `code` turns out to be part of a skeleton. */
+function asText(code: string, tested: string): string {
+  return `(${code}|__text|first if ${code} is safe else ${tested})`;
+}
+
+function lookup(expression: Key, scope: Scope, { optional, passedOn }: Use): string {
   const { subject, key, written } = expression;
   const parent = strict(subject, scope, { optional, lookup: key });
   const code = `${optional && subject.type !== "name" ? `(${parent}|default({}))` : parent}[${strict(key, scope)}]`;
-  if (optional || knownValue(expression, scope) !== undefined) return code;
-  return required(code, scope.register({ written, parent: subject.written, key: textIn(key) }), pathOf(subject));
+  const tested = optional || knownValue(expression, scope) !== undefined
+    ? code
+    : required(code, scope.register({ written, parent: subject.written, key: textIn(key) }), pathOf(subject));
+  const isImported = subject.type === "name" && scope.modules.has(subject.name);
+  return isImported && !passedOn ? asText(repeatable(code), tested) : tested;
 }
 
 /** The value of a reference, if that is known before rendering, which saves testing it. */
@@ -193,6 +221,10 @@ function knownValue(expression: Expression, scope: Scope, usedKey?: string): unk
 /** The code of a short reference that consists of plain keys, without its tests. */
 function pathOf(expression: Expression): string | undefined {
   if (expression.type === "name") return expression.name === "secrets" ? "__secrets()" : expression.name;
+  if (expression.type === "call" && expression.subject.written === "read_yaml") {
+    const path = textIn(expression.args[0]?.value);
+    return path && /^[\w./-]+$/.test(path) ? `(__read("read_yaml", "${path}")|first)` : undefined;
+  }
   if (expression.type !== "key" || expression.written.length > MAX_PATH_LENGTH) return undefined;
   const { subject, key } = expression;
   const parent = (key.type === "name" || key.type === "literal") && !key.written.includes("\n") && pathOf(subject);
@@ -244,9 +276,14 @@ function markedIfYaml(code: string, call: Call, scope: Scope, passedOn: boolean 
   }
   // The engine's `trim` drops the mark that a macro's output has.
   if (name !== "trim" || !passedOn) return code;
-  if (subject.type === "call" && callsMacro(subject)) return `${code}|safe`;
-  const isBound = subject.type === "name" && scope.bound.has(subject.name);
-  return isBound ? `[${code}]|map("safe" if ${subject.name} is safe else "string")|first` : code;
+  if (callsMacro(subject, scope)) return `${code}|safe`;
+  return isVariable(subject, scope) ? `[${code}]|map("safe" if ${pathOf(subject)} is safe else "string")|first` : code;
+}
+
+/** Whether an expression is a name that a statement binds, here or in an imported file. */
+function isVariable(expression: Expression, { bound, modules }: Scope): boolean {
+  if (expression.type === "name") return bound.has(expression.name);
+  return expression.type === "key" && modules.has(expression.subject.written) && pathOf(expression) !== undefined;
 }
 
 /**

@@ -4,14 +4,13 @@ import { LIMITS } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
 import { lineMapOf, type Source } from "../../manifest/document.ts";
 import { escapeUnprintable } from "../../manifest/emit_yaml.ts";
-import type { Context } from "../../project/context.ts";
-import { assemble, compile } from "./compile.ts";
-import { type Budget, runEngine } from "./engine.ts";
+import { compile } from "./compile.ts";
+import { type Budget, ImportFailure, runEngine } from "./engine.ts";
 import { editsFor, skeletonLines } from "./insert.ts";
-import { skeletonOfLookups } from "./lookups.ts";
-import { originsOf } from "./markers.ts";
+import { type Globals, skeletonOfLookups } from "./lookups.ts";
+import { type Origin, originsOf } from "./markers.ts";
+import { type OnUse, OtherFiles } from "./other_files.ts";
 import { WAY_OUT } from "./ownership.ts";
-import { parseTemplate } from "./parse.ts";
 import { PrintedValues, untyped } from "./printed.ts";
 import { type Print, replaceSpans, type Template } from "./tree.ts";
 import { hintForUndefined } from "./undefined_name.ts";
@@ -21,45 +20,51 @@ const FUNCTION = /^(?:minijinja\w*::|<macro )/;
 
 /** One file on its way from a template to YAML. */
 interface Rendering {
-  file: string;
-  template: Template;
-  context: Context;
+  globals: Globals;
+  others: OtherFiles;
   /** The tags that are written in a YAML comment, and are printed outside one. */
   needed: Set<Print>;
+  /** Set once an import has failed. */
+  tryImports: boolean;
 }
 
-/** Renders a file of the repository as a Jinja template. */
-export function renderTemplate(file: string, text: string, context: Context): Source {
-  return renderParsed(file, parseTemplate(text), context);
+export interface RenderOptions extends Globals {
+  onUse?: OnUse;
 }
 
 /**
  * Renders in two steps. The tags give a skeleton, in which a marker stands for each printed value, and then each
- * value is written in the way that its place in the YAML needs.
+ * value is written in the way that its place in the YAML needs. A run that finds it needs a tag that it skipped, or a
+ * file that the engine does not have yet, is repeated with those.
  */
-export function renderParsed(file: string, template: Template, context: Context): Source {
+export function renderParsed(file: string, template: Template, options: RenderOptions): Source {
   if (template.tags.length === 0) return { file, text: template.text, inRepository: true };
-  const rendering: Rendering = { file, template, context, needed: new Set() };
+  const others = new OtherFiles(file, template, options.context, options.onUse);
+  const rendering: Rendering = { globals: options, others, needed: new Set(), tryImports: false };
   const budget = { work: LIMITS.templateWork };
   for (;;) {
     const values = new PrintedValues(template.text.length);
+    const known = others.templates.length;
+    const isFinal = (): boolean => values.missed.size === 0 && others.templates.length === known;
     try {
       const source = renderOnce(rendering, values, budget);
-      if (values.missed.size === 0) return source;
+      if (isFinal()) return source;
     } catch (error) {
-      if (values.missed.size === 0) throw withWayOut(error, file);
+      if (isFinal() && error instanceof ImportFailure && !rendering.tryImports) rendering.tryImports = true;
+      else if (isFinal()) throw withWayOut(error, others.templates.map((it) => it.file));
     }
     rendering.needed = rendering.needed.union(values.missed);
   }
 }
 
 function renderOnce(rendering: Rendering, values: PrintedValues, budget: Budget): Source {
-  const { file, template, context, needed } = rendering;
-  const lookedUp = needed.size === 0 ? skeletonOfLookups(template, context, values) : undefined;
+  const { globals, others: { templates }, needed } = rendering;
+  const [{ file, template }] = templates;
+  const lookedUp = needed.size === 0 ? skeletonOfLookups(template, globals, values) : undefined;
   const skeleton = lookedUp ?? skeletonFromEngine(rendering, values, budget, false);
 
   // Lines are wanted only for a fault, and are then found by rendering again.
-  const origins = once((): number[] => {
+  const origins = once((): Origin[] => {
     try {
       const unused = new PrintedValues(template.text.length);
       return originsOf(skeletonFromEngine(rendering, unused, { work: LIMITS.templateWork }, true));
@@ -68,35 +73,43 @@ function renderOnce(rendering: Rendering, values: PrintedValues, budget: Budget)
       return [];
     }
   });
-  const templateLine = (inSkeleton: number): number => origins()[inSkeleton] ?? inSkeleton + 1;
+  const placeAt = (inSkeleton: number): Required<Place> => {
+    const origin = origins()[inSkeleton] ?? { file: 0, line: inSkeleton + 1 };
+    return { file: templates[origin.file].file, line: origin.line };
+  };
   const edits = editsFor(skeleton, values, (error, offset) => {
-    throw new Failure(faultsOf(error, { file, line: templateLine(countNewlines(skeleton, 0, offset)) }));
+    throw new Failure(faultsOf(error, placeAt(countNewlines(skeleton, 0, offset))));
   });
   return {
     file,
     text: replaceSpans(skeleton, edits, ({ text }) => text),
-    lineMap: lineMapOf(() => skeletonLines(skeleton, edits).map(templateLine)),
-    secret: context.holdsSecrets,
+    lineMap: lineMapOf(() => skeletonLines(skeleton, edits).map(placeAt).map((it) => it.file === file ? it.line : it)),
+    secret: globals.context.holdsSecrets,
     inRepository: true,
   };
 }
 
 function skeletonFromEngine(rendering: Rendering, values: PrintedValues, budget: Budget, withLines: boolean): string {
-  const { file, template, context, needed } = rendering;
-  const { code, variables, steps, prints, bound } = compile(file, template, context, needed);
-  return runEngine(file, assemble(template, code, withLines), variables, budget, {
+  const { globals: { context }, others } = rendering;
+  const known = others.templates.length;
+  const { sources, variables, steps, prints, skips, uses } = compile(others.templates, { ...rendering, withLines });
+  return runEngine(sources, variables, budget, {
+    read: (reader, path) => others.read(reader, path),
+    fileFor(index, paths) {
+      const number = others.numberOf(uses[index], paths);
+      return number !== undefined && number < known ? String(number) : "";
+    },
     secrets: () => context.secrets(),
     toText: (skeleton) => values.toText(skeleton),
     undefinedAt(index, siblings) {
       const step = steps[index];
+      const { file, template, names } = step.of;
       const place = { file, line: countNewlines(template.text, 0, step.offset) + 1 };
       if (step.isNone) refuseNone(step.written, place);
-      fail(`${step.written} is undefined`, { ...place, hint: hintForUndefined(step, siblings, bound, context) });
+      const hint = step.isRead ? others.explainLastMiss() : hintForUndefined(step, siblings, names.bound, context);
+      fail(`${step.written} is undefined`, { ...place, hint });
     },
-    skip(index) {
-      const skipped = template.tags[index] as Print;
-      return values.add({ text: template.text.slice(skipped.start, skipped.end), skipped });
-    },
+    skip: (index) => values.add({ text: skips[index].written, skipped: skips[index].tag }),
     print(index, text, json) {
       const { written, isUntyped } = prints[index];
       if (json === undefined) {
@@ -117,10 +130,10 @@ function refuseNone(written: string, place: Place = {}): never {
 }
 
 /** Any tag with a fault may be another program's, so each such fault says how to keep nyl away from it. */
-function withWayOut(error: unknown, file: string): Failure {
+function withWayOut(error: unknown, files: string[]): Failure {
   return new Failure(
-    faultsOf(error, { file }).map((fault) =>
-      fault.file !== file || fault.line === undefined
+    faultsOf(error, { file: files[0] }).map((fault) =>
+      !files.includes(fault.file!) || fault.line === undefined
         ? fault
         : { ...fault, hint: fault.hint ? `${fault.hint}\n${WAY_OUT}` : WAY_OUT }
     ),

@@ -4,12 +4,15 @@ import { GLOBALS } from "./ownership.ts";
 import type { Step } from "./strict.ts";
 
 /** What to do about an undefined name. It may list names, and never shows a value. */
-export function hintForUndefined(step: Step, siblings: string[], bound: Set<string>, context: Context): string {
+export function hintForUndefined(step: Step, siblings: string[], bound: ReadonlySet<string>, context: Context): string {
   const { parent, key, written, inItem } = step;
   const fallback = inItem
     ? `Give each item one, or first keep those that have it with selectattr("${key ?? "NAME"}", "defined").`
     : `Give it a value, or write ${written} | default(...).`;
   if (key === undefined) return fallback;
+  if (written === "release" && !bound.has(key)) {
+    return "Only a file with a NylRelease has it, and the files that it includes. The NylRelease itself has not.";
+  }
   if (parent === undefined) {
     return didYouMean(key, [...GLOBALS, ...bound]) ?? `A template sees ${GLOBALS.join(", ")}.`;
   }

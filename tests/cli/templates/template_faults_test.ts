@@ -70,8 +70,8 @@ Deno.test("slips and bad syntax are errors at their line", () =>
     ["\n{{ nope(1) }}", /^2: unknown function/],
     // What a YAML formatter makes of a tag.
     ["a: { { values.port } }", /^1: a mapping stands where a key should/],
-    ["{% include '/etc/hostname' %}", /^1: a template cannot include another.*spec\.include/s],
-    ["{% from 'a' import b %}", /^1: a template cannot import another/],
+    ["{% include '/etc/hostname' %}", /^1: there is no file to include\n {2}etc\/hostname does not exist/],
+    ["{% from 'a' import %}", /^1: syntax error/],
     ["{% set secrets = 1 %}{{ secrets }}", /^1: "secrets" cannot be/],
     ["\n{{ 'x!' | b64decode }}", /^2: b64decode needs UTF-8 text in base64/],
     ["\n\n{{ values.db | quote }}", /^3: quote needs text, not a mapping/],
