@@ -1,12 +1,12 @@
 // What Argo CD does to an Application's source before any tool sees it.
 
-import { isMapping, listAt, type Mapping, merge, own, textAt } from "../base/data.ts";
+import { isMapping, listAt, type Mapping, own, put, textAt } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { parseDocument, splitDocuments } from "../manifest/document.ts";
 import { childOf, resolvePath } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { sourceOverrideNames } from "./path_annotation.ts";
-import { expandEnvValue, PLUGIN_ENV } from "./plugin.ts";
+import { expandEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "./plugin.ts";
 
 /** What a tool is told about the Application whose source it renders. */
 export interface ApplicationInfo {
@@ -21,6 +21,20 @@ export function sourceFolder(source: Mapping): string {
   return resolvePath(".", textAt(source, ["path"]) ?? ".");
 }
 
+/** Whether a source is in Git, rather than in a chart repository or a registry. */
+export function isInGit(source: Mapping): boolean {
+  return !textAt(source, ["chart"]) && !textAt(source, ["repoURL"])?.startsWith("oci://");
+}
+
+/** Whether a source is there only for others to name with `$`. */
+export function isOnlyRef(source: Mapping): boolean {
+  return Boolean(textAt(source, ["ref"])) && !textAt(source, ["path"]) && isInGit(source);
+}
+
+export function namesNyl(source: unknown): boolean {
+  return textAt(source, ["plugin", "name"]) === PLUGIN_NAME;
+}
+
 /** A source with the `.argocd-source*.yaml` files of its folder laid over it. They cannot change where it is. */
 export function withOverrides(source: Mapping, { name, namespace }: ApplicationInfo, tree: Tree): Mapping {
   const dir = sourceFolder(source);
@@ -31,7 +45,26 @@ export function withOverrides(source: Mapping, { name, namespace }: ApplicationI
     .map((document) => parseDocument(document).value).filter(isMapping);
   if (overrides.length === 0) return source;
   const { repoURL, path, targetRevision, chart } = source;
-  return { ...overrides.reduce(merge, source), repoURL, path, targetRevision, chart };
+  return {
+    ...overrides.reduce((below, over) => overridden(below, over), source),
+    repoURL,
+    path,
+    targetRevision,
+    chart,
+  };
+}
+
+/** As in Argo CD, null removes a key of `valuesObject`, and leaves any other field as it was. */
+function overridden(base: Mapping, over: Mapping, inValues: boolean = false): Mapping {
+  const merged = { ...base };
+  for (const [key, value] of Object.entries(over)) {
+    const below = own(base, key);
+    if (isMapping(value)) {
+      put(merged, key, overridden(isMapping(below) ? below : {}, value, inValues || key === "valuesObject"));
+    } else if (value !== null) put(merged, key, value);
+    else if (inValues) delete merged[key];
+  }
+  return merged;
 }
 
 /** Argo CD's build variables, as far as they are known without a commit and a cluster. */

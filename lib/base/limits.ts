@@ -21,7 +21,10 @@ export const LIMITS = {
   /** Of one chart with its dependencies, unpacked. */
   chartBytes: 100 * MiB,
   chartFiles: 20_000,
+  /** For one run of helm or kustomize. */
   helmSeconds: 120,
+  /** Remote bases of Kustomize that name one another. */
+  remoteBaseDepth: 10,
   pullSeconds: 300,
   /** Of one RemoteManifest. */
   downloadBytes: 30 * MiB,

@@ -52,3 +52,19 @@ export function holdsPlainManifests(text: string): boolean {
   return /^[\s{]*"?apiVersion"?\s*:/m.test(text) && /^\s*"?kind"?\s*:(?!\W*Kustomization\b)/m.test(text) &&
     !/NylRelease|ApplicationGenerator/.test(text);
 }
+
+/** Which of the two things that make an object an Application or ApplicationSet a text spells out. */
+export interface ApplicationSigns {
+  group: boolean;
+  kind: boolean;
+}
+
+/** Argo CD's annotations, and the word in a sentence, are no signs. */
+export function applicationSigns(text: string): ApplicationSigns {
+  return { group: /(?<![\w.-])argoproj\.io/.test(text), kind: /\bApplication(Set)?(List)?\b(?! [a-z])/.test(text) };
+}
+
+/** Whether a chart or kustomization could make an Application out of texts with these signs. */
+export function spellsApplication(signs: readonly ApplicationSigns[]): boolean {
+  return signs.some(({ group }) => group) && signs.some(({ kind }) => kind);
+}

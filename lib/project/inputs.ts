@@ -3,22 +3,35 @@ import type { Resource } from "../manifest/resource.ts";
 import type { SecretReads } from "../secrets/reads.ts";
 import type { SopsFile } from "../secrets/sops_file.ts";
 
-/** What a render will depend on, found without running a program or fetching anything. It is plain data. */
-export interface Inputs {
-  /** The repository that the paths belong to, by the root of its store. */
-  repository: string;
-  /** The file that nyl renders, or the folder of another kind of source. */
+/** How Argo CD renders a source. `plugin` is any plugin but nyl, and a `ref` only lends its files to other sources. */
+export type SourceType = "nyl" | "plugin" | "directory" | "helm" | "kustomize" | "ref";
+
+/** What came of reading or rendering a source, and what that depends on. It is plain data. */
+export interface Outcome {
+  /** Unknown if it would take the source's folder to tell, and that is missing or cannot be fetched. */
+  kind: SourceType | "unknown";
+  /** The repository that the paths belong to, by the root of its store. Undefined if it cannot be fetched. */
+  repository?: string;
+  /** The file that nyl renders, the folder of another kind of source, or the name of a published chart. */
   path: string;
   /** Each stands for all that lies below it too. Places where a file was looked for in vain are among them. */
   reads: string[];
-  /** For some of those, what leads to it, such as "HelmChart spec.chart". */
+  /** What was read in the previewed repository apart from that, wherever the source is: `$ref` files and settings. */
+  previewedReads: string[];
+  /** What is wrong with the source. */
+  faults: Fault[];
+  /** Why nyl cannot render the source here, although nothing is known to be wrong with it. */
+  notPreviewed?: string;
+}
+
+/** What a render will depend on, found without running a program or fetching anything but Git repositories. */
+export interface Inputs extends Outcome {
+  /** For some of the reads, what leads to it, such as "HelmChart spec.chart". */
   reasons?: Map<string, string>;
   /** Why the render may read more, if only rendering can tell. */
   unknown?: string;
   /** Whether the output may hold Applications, so that it has to be rendered to know the whole fleet. */
   mayHoldApplications: boolean;
-  /** What is wrong with the files, if they do not even load. */
-  faults: Fault[];
   /** Set for a file that nyl renders and that loads. */
   nyl?: NylInputs;
 }

@@ -21,6 +21,7 @@ function defineSchemas() {
     aliases: v.optional(mapOf(filledText, aliasKey())),
     // The original Nyl's. Kubernetes reads empty labels and absent ones alike, so it changes nothing.
     strip_empty_metadata_labels: v.optional(v.picklist(["always", "never", "argocd"])),
+    kustomize_build_options: v.optional(v.string()),
     vendor_path: v.optional(filledText),
     kubernetes,
   });

@@ -1,7 +1,7 @@
 import { pulled } from "../helm/archives.ts";
 import { childOf, dirOf, resolvePath } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
-import { readVendored, type Remote } from "../source/vendored.ts";
+import { type Fetch, readVendored, type Remote } from "../source/vendored.ts";
 import type { Context } from "./context.ts";
 import type { RenderModes } from "./invocation.ts";
 import type { RenderNotes } from "./notes.ts";
@@ -58,16 +58,16 @@ export function vendoredCopy(vendor: Vendor, remote: Remote): Uint8Array | undef
 export async function obtainRemote(
   vendor: Vendor,
   remote: Remote,
-  fetch: () => Promise<Uint8Array>,
+  fetch: Fetch,
 ): Promise<Uint8Array> {
   const copy = vendoredCopy(vendor, remote);
   if (copy) return copy;
-  const content = await fetch();
+  const content = await fetch(vendor.modes.vendor === "update");
   noteRemote(vendor, remote, content);
   return content;
 }
 
 /** The archive of a remote chart: its vendored copy, or else what a pull brings. */
 export function archiveOf(remote: Remote, vendor: Vendor): Promise<Uint8Array> {
-  return obtainRemote(vendor, remote, () => pulled(remote, vendor.session, vendor.modes.vendor === "update"));
+  return obtainRemote(vendor, remote, (afresh) => pulled(remote, vendor.session, afresh));
 }

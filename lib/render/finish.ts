@@ -66,7 +66,8 @@ function hintFor({ clashHint, origin }: Resource): string | undefined {
   return clashHint ?? (origin && `One comes from ${origin}.`);
 }
 
-function nameFaults(resource: Resource): Fault[] {
+/** What is wrong with an object that has no identity, unless it has a `generateName`. */
+export function nameFaults(resource: Resource): Fault[] {
   const { object } = resource;
   if (metadataText(object, "generateName") !== undefined) return [];
   const name = (object.metadata as { name?: unknown } | undefined)?.name;

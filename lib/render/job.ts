@@ -3,8 +3,8 @@
 
 import type { ApplicationInfo } from "../argocd/application_source.ts";
 import type { Mapping } from "../base/data.ts";
-import type { Fault } from "../base/fault.ts";
 import type { Resource } from "../manifest/resource.ts";
+import type { Outcome } from "../project/inputs.ts";
 import type { RenderModes } from "../project/invocation.ts";
 import type { RenderNotes } from "../project/notes.ts";
 
@@ -14,6 +14,10 @@ export interface RenderJob {
   source: Mapping;
   /** Undefined for the root of a preview, whose source is in the previewed repository. */
   application?: ApplicationInfo;
+  /** All the sources of an Application that has several, for their `ref`. */
+  siblings?: Mapping[];
+  /** The folder and profile of the preview's root file. Its nyl.toml holds for the sources that nyl does not render. */
+  root?: { dir: string; profile: string };
   /** Laid over the source's `plugin.env`. */
   variables?: Record<string, string>;
   /** Stands in for the contents of the file that nyl renders. */
@@ -27,10 +31,7 @@ export interface RenderJob {
   attempt?: number;
 }
 
-export interface RenderResult extends RenderNotes {
-  /** None if there are faults. */
+export interface RenderResult extends RenderNotes, Outcome {
+  /** None if there are faults, or if the source is not previewed. */
   resources: Resource[];
-  /** The paths of the source's repository that the result depends on, even if it is a failure. */
-  reads: string[];
-  faults: Fault[];
 }

@@ -1,13 +1,14 @@
-import { withOverrides } from "../argocd/application_source.ts";
-import { textAt } from "../base/data.ts";
-import { faultsOf } from "../base/fault.ts";
-import type { Inputs } from "../project/inputs.ts";
-import { createNotes } from "../project/notes.ts";
+import { isInGit, isOnlyRef, namesNyl, withOverrides } from "../argocd/application_source.ts";
+import { listAt, type Mapping, textAt } from "../base/data.ts";
+import { fail, Failure, type Fault, faultsOf } from "../base/fault.ts";
+import type { Inputs, Outcome } from "../project/inputs.ts";
+import { createNotes, type RenderNotes } from "../project/notes.ts";
 import type { Session } from "../project/session.ts";
 import { Tree } from "../source/tree.ts";
 import type { RenderJob, RenderResult } from "./job.ts";
-import { nylSource } from "./sources/nyl.ts";
-import type { SourceKind, SourceRequest } from "./sources/source.ts";
+import { detectType } from "./sources/detect.ts";
+import { SOURCE_KINDS } from "./sources/kinds.ts";
+import { NotPreviewable, pathOf, type SourceKind, type SourceRequest } from "./sources/source.ts";
 
 /** One state of the previewed repository, and a session that finds that repository's sources in it. */
 export interface RepositoryState {
@@ -15,45 +16,96 @@ export interface RepositoryState {
   tree: Tree;
 }
 
-/** What a job will depend on. It fails only if the source cannot be found; faults in its files are part of the answer. */
+/**
+ * What a job will depend on. What is wrong with the source is part of the answer. It fails only if the repository of one
+ * of nyl's own sources cannot be found.
+ */
 export async function readInputs(job: RenderJob, state: RepositoryState): Promise<Inputs> {
-  const { kind, request, path } = await prepare(job, state);
-  const { tree } = request;
-  const place = { repository: tree.store.root, path };
-  try {
-    return { ...place, ...kind.inputs(request), reads: [...tree.reads], faults: [] };
-  } catch (error) {
-    return { ...place, mayHoldApplications: false, reads: [...tree.reads], faults: faultsOf(error, { file: path }) };
-  }
+  const { value, ...outcome } = await attempt(job, state, (kind, request) => kind.inputs(request));
+  return { ...outcome, ...value ?? { mayHoldApplications: false } };
 }
 
 /** Renders a job whose inputs have been read. */
 export async function runJob(job: RenderJob, state: RepositoryState): Promise<RenderResult> {
-  const { kind, request, path } = await prepare(job, state);
-  const { tree, notes } = request;
+  const notes = createNotes();
+  const { value, ...outcome } = await attempt(job, state, (kind, request) => kind.render(request), notes);
+  return { ...notes, ...outcome, resources: value ?? [] };
+}
+
+/** Finds a job's files and its kind of source, and records what `work` reads, however it ends. */
+async function attempt<T>(
+  job: RenderJob,
+  state: RepositoryState,
+  work: (kind: SourceKind, request: SourceRequest) => T | Promise<T>,
+  notes: RenderNotes = createNotes(),
+): Promise<Outcome & { value?: T }> {
+  if (job.siblings && isOnlyRef(job.source)) {
+    return { kind: "ref", path: ".", reads: [], previewedReads: [], faults: [] };
+  }
+  const previewed = state.tree.view();
+  const found = repositoryOf(job, state);
+  let type: Outcome["kind"] = namesNyl(job.source) ? "nyl" : "unknown";
+  if (type === "nyl") await found;
+  let tree: Tree | undefined;
+  let path = textAt(job.source, ["path"]) ?? ".";
+  const outcome = (faults: Fault[]): Outcome => {
+    const reads = [...tree?.reads ?? []];
+    return { kind: type, repository: tree?.store.root, path, reads, previewedReads: [...previewed.reads], faults };
+  };
+
   try {
-    const resources = await kind.render(request);
-    return { ...notes, resources, reads: [...tree.reads], faults: [] };
+    const whole = await found;
+    tree = job.sent === undefined ? whole.view() : Tree.of({ ...whole.store, sent: job.sent });
+    const { application } = job;
+    const source = application && isInGit(job.source) ? withOverrides(job.source, application, tree) : job.source;
+    path = pathOf(source);
+    type = detectType(source, tree);
+    const kind = await SOURCE_KINDS[type]();
+    const refs = await findRefs(source, job, state, previewed);
+    const request = { ...job, session: state.session, source, tree, previewed, refs, notes };
+    path = kind.path(request);
+    const value = await work(kind, request);
+    return { ...outcome([]), value };
   } catch (error) {
-    return { ...notes, resources: [], reads: [...tree.reads], faults: faultsOf(error, { file: path }) };
+    if (!(error instanceof NotPreviewable)) return outcome(faultsOf(error, { file: path }));
+    // What such a source reads is not known, so its whole folder counts.
+    if (isInGit(job.source)) tree?.kind(path);
+    return { ...outcome([]), notPreviewed: error.reason() };
   }
 }
 
-async function prepare(
-  job: RenderJob,
-  state: RepositoryState,
-): Promise<{ kind: SourceKind; request: SourceRequest; path: string }> {
-  const whole = await repositoryOf(job, state);
-  const tree = job.sent === undefined ? whole.view() : Tree.of({ ...whole.store, sent: job.sent });
-  const source = job.application ? withOverrides(job.source, job.application, tree) : job.source;
-  const request = { ...job, session: state.session, source, tree, notes: createNotes() };
-  const kind = nylSource;
-  return { kind, request, path: kind.path(request) };
+/** The repository in which a job's source is. A published chart is in none, and gets the previewed one. */
+export function repositoryOf({ source, application }: RenderJob, state: RepositoryState): Promise<Tree> {
+  return application && isInGit(source) ? findRepository(source, state) : Promise.resolve(state.tree);
 }
 
-/** The repository in which a job's source is. */
-export async function repositoryOf({ source, application }: RenderJob, state: RepositoryState): Promise<Tree> {
-  if (!application) return state.tree;
+async function findRepository(source: Mapping, { session }: RepositoryState): Promise<Tree> {
   const query = { url: textAt(source, ["repoURL"]) ?? "", revision: textAt(source, ["targetRevision"]) || "HEAD" };
-  return (await state.session.repositories.find(query)).tree;
+  if (namesNyl(source)) return (await session.repositories.find(query)).tree;
+  try {
+    return (await session.repositories.find({ ...query, oneOfSeveral: true })).tree;
+  } catch (error) {
+    // Argo CD may have the network or the credentials that are lacking here.
+    throw error instanceof Failure ? new NotPreviewable(error.faults) : error;
+  }
+}
+
+/** Only the repositories that a source's files are in, so that no other has to be fetched. */
+async function findRefs(
+  source: Mapping,
+  { siblings = [] }: RenderJob,
+  state: RepositoryState,
+  previewed: Tree,
+): Promise<Map<string, Tree>> {
+  const parameters = listAt(source, ["helm", "fileParameters"]).map((it) => textAt(it, ["path"]));
+  const paths = [...listAt(source, ["helm", "valueFiles"]), ...parameters].map(String);
+  const trees = new Map<string, Tree>();
+  for (const other of siblings.filter(({ ref }) => ref && paths.some((path) => path.startsWith(`$${ref}/`)))) {
+    if (!isInGit(other)) {
+      fail(`the source with "ref: ${other.ref}" is not a Git repository`);
+    }
+    const tree = await findRepository(other, state);
+    trees.set(String(other.ref), tree === state.tree ? previewed : tree.view());
+  }
+  return trees;
 }

@@ -8,19 +8,25 @@ import type { Tree } from "./tree.ts";
 export interface Remote {
   type: keyof typeof EXTENSIONS;
   url: string;
-  /** A chart's name, or its folder in a Git repository. */
+  /** A chart's name, or the folder of a chart or kustomization in a Git repository. */
   name?: string;
   version?: string;
 }
 
+/** Brings the content of a remote. With `afresh`, it takes nothing from the cache. */
+export type Fetch = (afresh: boolean) => Promise<Uint8Array>;
+
+/** Gives the content of a remote: a vendored copy, or else what `fetch` brings. */
+export type Obtain = (remote: Remote, fetch: Fetch) => Promise<Uint8Array>;
+
 // None is that of a manifest, so that no selector takes a vendored file for one.
-export const EXTENSIONS = { chart: ".tgz", git: ".tar", manifest: ".manifest" };
+export const EXTENSIONS = { chart: ".tgz", git: ".tar", kustomization: ".tar", manifest: ".manifest" };
 export const LOCK_EXTENSION = ".lock";
 const FORMAT = 1;
 
 export function describeRemote({ type, url, name, version }: Remote): string {
-  const what = type === "manifest" ? "the manifest" : `the chart${name ? ` ${name}` : ""} ${version} of`;
-  return `${what} ${url}`;
+  if (type === "manifest") return `the manifest ${url}`;
+  return `the ${type === "kustomization" ? type : "chart"}${name ? ` ${name}` : ""} ${version} of ${url}`;
 }
 
 /** The two files that hold a remote in a vendor folder. */

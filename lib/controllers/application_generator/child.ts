@@ -132,6 +132,13 @@ function buildChild(options: ChildOptions, tree: Tree, file: string, release: Re
   if (!options.listsInputs || !declared || !studied.loaded) return { application, events };
   const reads = [...overrides, ...studied.dependencies.paths];
   const place = { repository: tree.store.root, path: file };
-  const inputs = { ...place, reads, faults: [], ...describeInputs(studied.loaded, studied.dependencies) };
+  const inputs = {
+    ...place,
+    reads,
+    previewedReads: [],
+    faults: [],
+    kind: "nyl" as const,
+    ...describeInputs(studied.loaded, studied.dependencies),
+  };
   return { application, events, inputs };
 }

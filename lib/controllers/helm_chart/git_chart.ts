@@ -2,16 +2,14 @@ import { cached } from "../../base/data.ts";
 import { fail, Failure, faultsOf, formatPlace } from "../../base/fault.ts";
 import { pulled, withDependencies } from "../../helm/archives.ts";
 import { type ChartFolder, readChartFolder } from "../../helm/folder.ts";
-import { isPinned } from "../../helm/remote.ts";
 import type { Context } from "../../project/context.ts";
+import { gitTree } from "../../project/git_tree.ts";
 import { archiveOf, noteRemote, vendoredCopy, vendorOf } from "../../project/vendor.ts";
 import { requirePlainPaths } from "../../source/files.ts";
-import { openRevision } from "../../source/git/open_revision.ts";
 import { childOf } from "../../source/paths.ts";
 import { suggestPath } from "../../source/select.ts";
 import { type Files, readTar, writeTar } from "../../source/tar.ts";
-import { oncePerRun } from "../../source/transfer.ts";
-import { Tree } from "../../source/tree.ts";
+import type { Tree } from "../../source/tree.ts";
 import { describeRemote, type Remote } from "../../source/vendored.ts";
 
 /** A chart in a Git repository. It is vendored whole, as one archive with its dependencies. */
@@ -20,7 +18,7 @@ export async function gitChart(remote: Remote, context: Context): Promise<Files>
   const vendor = vendorOf(context);
   const copy = vendoredCopy(vendor, remote);
   if (copy) return unpack(copy);
-  const tree = await treeOf(remote, context);
+  const tree = await gitTree(remote, session);
   if (tree.store === context.tree.store) {
     return withDependencies(folderIn(context.tree, remote), (dependency) => archiveOf(dependency, vendor));
   }
@@ -40,17 +38,6 @@ export async function gitChart(remote: Remote, context: Context): Promise<Files>
       })),
     );
   }
-}
-
-async function treeOf({ url, version }: Remote, { session }: Context): Promise<Tree> {
-  const { repositories } = session;
-  if (!isPinned(version!)) return (await repositories.find({ url, revision: version!, oneOfSeveral: true })).tree;
-  // Never the files at hand, of which Argo CD may have sent only the release's own.
-  return oncePerRun(
-    session,
-    `git\0${url}\0${version}`,
-    async () => Tree.of(await openRevision(url, version!, session)),
-  );
 }
 
 function folderIn(tree: Tree, remote: Remote): ChartFolder {

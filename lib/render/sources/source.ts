@@ -1,4 +1,6 @@
+import { isInGit, sourceFolder } from "../../argocd/application_source.ts";
 import type { Mapping } from "../../base/data.ts";
+import { Failure, formatFault } from "../../base/fault.ts";
 import type { Resource } from "../../manifest/resource.ts";
 import type { Inputs } from "../../project/inputs.ts";
 import type { RenderNotes } from "../../project/notes.ts";
@@ -13,6 +15,10 @@ export interface SourceRequest extends RenderJob {
   source: Mapping;
   /** The source's repository. What is read through it is what the result depends on. */
   tree: Tree;
+  /** The previewed repository, for nyl.toml and vendored copies. Argo CD reads none of those for its own kinds. */
+  previewed: Tree;
+  /** The repositories that `$name/...` leads into, by the `ref` of another source. */
+  refs: ReadonlyMap<string, Tree>;
   notes: RenderNotes;
 }
 
@@ -23,4 +29,17 @@ export interface SourceKind {
   /** Reads through the request's tree all that a render will depend on. It runs no program and fetches nothing. */
   inputs(request: SourceRequest): Pick<Inputs, "mayHoldApplications" | "unknown" | "reasons" | "nyl">;
   render(request: SourceRequest): Promise<Resource[]>;
+}
+
+/** Argo CD may be able to render the source, but nyl cannot do so here. Any other failure is a fault in the source. */
+export class NotPreviewable extends Failure {
+  /** The first reason, on one line. */
+  reason(): string {
+    return formatFault({ ...this.faults[0], hint: undefined }).replace(/\s*\n\s*/g, " ");
+  }
+}
+
+/** A source's folder, or the name of its published chart. */
+export function pathOf(source: Mapping): string {
+  return isInGit(source) ? sourceFolder(source) : String(source.chart || source.repoURL);
 }

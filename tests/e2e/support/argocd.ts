@@ -39,6 +39,8 @@ export interface ArgoCd extends Applications, AsyncDisposable {
   emptyPluginCache(plugin: string): void;
   /** Adds a file to argocd-tls-certs-cm or argocd-ssh-known-hosts-cm, as the pods see them. */
   trust(volume: "tls" | "ssh", name: string, text: string): void;
+  /** What the repo-server renders for an Application, with a Secret's values masked. It starts the API server. */
+  manifests(application: string): Promise<KubeObject[]>;
   /** Of `repo-server`, `controller`, `redis`, or a plugin by the name that Applications use. */
   logs(component: string): string;
   /** Every request to a plugin so far, or since `resetRuns`. */
@@ -47,7 +49,7 @@ export interface ArgoCd extends Applications, AsyncDisposable {
   resetRuns(): void;
 }
 
-/** Starts Argo CD, less its API server, in the `argocd` namespace of a cluster that has had none before. */
+/** Starts Argo CD in the `argocd` namespace of a cluster that has had none before. */
 export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {}): Promise<ArgoCd> {
   if (Deno.networkInterfaces().some(({ name }) => name !== "lo")) {
     throw new Error("Argo CD's controller listens on every address. Run this through `deno task test:e2e`.");
@@ -117,6 +119,17 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
   );
   await waitFor("the controller", () => accepts(metricsPort));
 
+  let apiServer: Promise<number> | undefined;
+  const startApiServer = async () => {
+    const [port, metrics] = freePorts(2);
+    start("api-server", "server", [
+      ...["--address=127.0.0.1", `--port=${port}`, "--metrics-address=127.0.0.1", `--metrics-port=${metrics}`],
+      ...["--insecure", "--disable-auth", redis, `--repo-server=127.0.0.1:${repoPort}`, "--repo-server-plaintext"],
+    ], { ARGOCD_FAKE_IN_CLUSTER: "true", KUBECONFIG: cluster.kubeconfigFor("argocd") });
+    await waitFor("the API server", async () => (await fetch(`http://127.0.0.1:${port}/api/version`)).json());
+    return port;
+  };
+
   const recorded = () => {
     if (!meter) throw new Error("Plugin runs are not counted with `meter: false`");
     return runs;
@@ -131,6 +144,13 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
     },
     emptyPluginCache: (plugin) => Deno.removeSync(folder(plugin, "home", ".cache"), { recursive: true }),
     trust: (volume, name, text) => Deno.writeTextFileSync(join(folder(volume), name), text),
+    async manifests(application) {
+      const port = await (apiServer ??= startApiServer());
+      const response = await fetch(`http://127.0.0.1:${port}/api/v1/applications/${application}/manifests`);
+      const { manifests = [], message } = await response.json();
+      if (!response.ok) throw new Error(`Argo CD cannot render ${application}: ${message}`);
+      return manifests.map((text: string) => JSON.parse(text));
+    },
     logs: processes.logs,
     runs: (application) => recorded().filter((run) => !application || run.application === application),
     runCounts: () =>

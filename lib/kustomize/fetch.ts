@@ -1,0 +1,83 @@
+import { fail, Failure, type Fault, faultsOf, formatPlace, mapAllAsync } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
+import { pulled } from "../helm/archives.ts";
+import { filesOfArchive } from "../helm/chart.ts";
+import { gitTree } from "../project/git_tree.ts";
+import type { Session } from "../project/session.ts";
+import { downloadOnce } from "../source/download.ts";
+import { requirePlainPaths, treeOfFiles } from "../source/files.ts";
+import { childOf, dirOf } from "../source/paths.ts";
+import { readTar, writeTar } from "../source/tar.ts";
+import { describeRemote, type Obtain, type Remote } from "../source/vendored.ts";
+import { type KustomizationFolder, NO_LOAD_RESTRICTIONS, readKustomization } from "./folder.ts";
+
+/** The folder with all that it wanted in place: remote files, charts and bases. `users` are the bases that led here. */
+export async function withRemotes(
+  folder: KustomizationFolder,
+  session: Session,
+  obtain: Obtain,
+  users: string[] = [],
+): Promise<KustomizationFolder> {
+  const whole = {
+    ...folder,
+    files: new Map(folder.files),
+    charts: new Set(folder.charts),
+    needs: new Map(folder.needs),
+  };
+  const add = (path: string, content: Uint8Array): void => {
+    if (folder.files.has(path)) fail(`"${path}" stands where a download belongs`);
+    whole.files.set(path, content);
+  };
+  await mapAllAsync([...folder.wanted], async ([at, { remote }]) => {
+    if (remote.type === "manifest") return add(at, await obtain(remote, () => downloadOnce(remote.url, session)));
+    if (remote.type === "chart") {
+      const files = await filesOfArchive(await obtain(remote, (afresh) => pulled(remote, session, afresh)));
+      for (const [path, content] of requirePlainPaths(files, describeRemote(remote))) add(childOf(at, path), content);
+      return;
+    }
+    const base = readBase(remote, await obtain(remote, () => fetchBase(remote, session, users)));
+    for (const [path, content] of base.files) add(childOf(at, path), content);
+    for (const chart of base.charts) whole.charts.add(childOf(at, chart));
+    for (const [option, reason] of base.needs) {
+      if (!whole.needs.has(option)) whole.needs.set(option, inRemote(remote, reason));
+    }
+  }, ([, { place }]) => place);
+  return { ...whole, wanted: new Map() };
+}
+
+/** A remote base as one archive, with the remotes that it names in turn. That archive is what `nyl vendor` stores. */
+async function fetchBase(remote: Remote, session: Session, users: string[]): Promise<Uint8Array> {
+  const chain = [...users, describeRemote(remote)];
+  if (users.includes(describeRemote(remote))) fail(`remote bases lead to each other: ${chain.join(" -> ")}`);
+  if (chain.length > LIMITS.remoteBaseDepth) fail(`remote bases go more than ${LIMITS.remoteBaseDepth} levels deep`);
+  const tree = await gitTree(remote, session);
+  try {
+    const folder = requireUsable(readKustomization(tree.view(), remote.name!), remote);
+    return writeTar((await withRemotes(folder, session, (_, fetch) => fetch(false), chain)).files);
+  } catch (error) {
+    throw new Failure(faultsOf(error).map((fault) => inRemote(remote, fault)));
+  }
+}
+
+/** The archive may be a vendored one that anybody wrote, so it is read with the same care as a repository. */
+function readBase(remote: Remote, archive: Uint8Array): KustomizationFolder {
+  try {
+    const base = requireUsable(readKustomization(treeOfFiles(readTar(archive), "the archive"), remote.name!), remote);
+    return base.wanted.size === 0 ? base : fail("the archive is not complete", { hint: "Run nyl vendor --update." });
+  } catch (error) {
+    throw new Failure(faultsOf(error).map((fault) => inRemote(remote, fault)));
+  }
+}
+
+function requireUsable(base: KustomizationFolder, { name }: Remote): KustomizationFolder {
+  if (base.unsupported.length > 0) throw new Failure(base.unsupported);
+  if (dirOf(base.file) !== name) fail(`"${name}" is a symbolic link`, { hint: `Name ${dirOf(base.file)} itself.` });
+  const outside = base.needs.get(NO_LOAD_RESTRICTIONS);
+  if (outside) throw new Failure([{ ...outside, hint: "Kustomize never allows that in a remote base." }]);
+  return base;
+}
+
+/** A fault's path is not this repository's, so it becomes part of the message. */
+function inRemote({ url }: Remote, { message, hint, ...place }: Fault): Fault {
+  return { message: `in ${url}${place.file ? `, ${formatPlace(place)}` : ""}: ${message}`, hint };
+}

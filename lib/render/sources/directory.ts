@@ -1,0 +1,90 @@
+import { sourceFolder } from "../../argocd/application_source.ts";
+import { compareText, own } from "../../base/data.ts";
+import { fail, mapAll } from "../../base/fault.ts";
+import { type Document, parseDocument, splitDocuments } from "../../manifest/document.ts";
+import { type Resource, resourcesIn } from "../../manifest/resource.ts";
+import { applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
+import { expandBraces } from "../../source/glob.ts";
+import { below, childOf } from "../../source/paths.ts";
+import type { Tree } from "../../source/tree.ts";
+import { segmentMatcher } from "../../source/wildcard.ts";
+import { withoutRepeats } from "./repeats.ts";
+import { fieldsOf } from "./schema.ts";
+import { NotPreviewable, type SourceKind, type SourceRequest } from "./source.ts";
+
+const MANIFEST = /\.(yaml|yml|json|jsonnet)$/;
+const SKIP_MARK = "+argocd:skip-file-rendering";
+
+/** A folder of plain manifests, which are never templates. */
+export const directorySource: SourceKind = {
+  path: ({ source }) => sourceFolder(source),
+
+  inputs(request) {
+    return { mayHoldApplications: spellsApplication(manifestsOf(request).map(({ text }) => applicationSigns(text))) };
+  },
+
+  render(request) {
+    return Promise.resolve(withoutRepeats(mapAll(manifestsOf(request), resourcesOf).flat(), request));
+  },
+};
+
+interface Manifest {
+  file: string;
+  text: string;
+}
+
+/** The files that Argo CD would read, in its order. */
+function manifestsOf({ source, tree }: SourceRequest): Manifest[] {
+  const root = sourceFolder(source);
+  const { recurse, include, exclude } = fieldsOf(source).directory;
+  const [included, excluded] = [include || "*", exclude].map(pathMatcher);
+
+  // A link to a folder is not followed, and one that leads nowhere is passed over.
+  const filesIn = (dir: string): string[] =>
+    tree.list(dir).toSorted((a, b) => compareText(a.name, b.name)).flatMap(({ name, kind }) => {
+      const path = childOf(dir, name);
+      if (kind === "dir") return recurse ? filesIn(path) : [];
+      return MANIFEST.test(name) && tree.kind(path) === "file" ? [path] : [];
+    });
+  const files = filesIn(root).filter((file) => included(below(root, file)) && !excluded(below(root, file)));
+  const manifests = mapAll(files, (file) => ({ file, text: textOf(tree, file) }))
+    .filter(({ text }) => !text.includes(SKIP_MARK));
+  const jsonnet = manifests.find(({ file }) => file.endsWith(".jsonnet"));
+  if (jsonnet) throw new NotPreviewable([{ file: jsonnet.file, message: "is Jsonnet, which nyl does not run" }]);
+  return manifests;
+}
+
+/** Here `*` matches slashes too, and braces may hold a single choice. */
+function pathMatcher(pattern: string): (path: string) => boolean {
+  const tests = expandBraces(pattern).map((it) => segmentMatcher(it.replace(/(?<!\\)\{([^{}]*)\}/g, "$1")));
+  return (path) => tests.some((test) => test(path));
+}
+
+/** Argo CD takes UTF-16 by its byte order mark, and refuses no byte. */
+function textOf(tree: Tree, file: string): string {
+  const bytes = tree.bytes(file);
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+}
+
+function resourcesOf({ file, text }: Manifest): Resource[] {
+  const documents = splitDocuments({ file, text });
+  if (file.endsWith(".json")) {
+    if (documents.length !== 1) fail("has to hold one JSON object", { file, hint: "Exclude it, or make it a List." });
+  } else if (
+    !["apiVersion:", "kind:", "metadata:"].every((key) => text.includes(key)) && !startsWithObject(documents)
+  ) {
+    // Other YAML, such as a file of values, may lie among the manifests.
+    return [];
+  }
+  return mapAll(documents, resourcesIn).flat();
+}
+
+function startsWithObject(documents: Document[]): boolean {
+  try {
+    const first = documents.values().map((it) => parseDocument(it).value).find((it) => it !== null && it !== undefined);
+    return Boolean(own(first, "kind"));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,122 @@
+import { isInGit, sourceFolder } from "../../argocd/application_source.ts";
+import { own } from "../../base/data.ts";
+import { fail } from "../../base/fault.ts";
+import { decodeOutput } from "../../base/text.ts";
+import { pulled, withDependencies } from "../../helm/archives.ts";
+import { type Chart, filesOfArchive } from "../../helm/chart.ts";
+import { readMetadata } from "../../helm/dependencies.ts";
+import { type ChartFolder, readChartFolder } from "../../helm/folder.ts";
+import { chartInRepository, remoteChart } from "../../helm/remote.ts";
+import { helmTemplate } from "../../helm/template.ts";
+import { emitJson } from "../../manifest/emit.ts";
+import { readOutputOf } from "../../manifest/output.ts";
+import { applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
+import { treeOfFiles } from "../../source/files.ts";
+import { childOf } from "../../source/paths.ts";
+import { suggestPath } from "../../source/select.ts";
+import type { Tree } from "../../source/tree.ts";
+import type { Obtain, Remote } from "../../source/vendored.ts";
+import { type ChartFiles, fileArguments, flagsOf, readFilesFor } from "./helm_arguments.ts";
+import { clusterArguments, recordVendorFolder } from "./project.ts";
+import { usingRemotes } from "./remotes.ts";
+import { withoutRepeats } from "./repeats.ts";
+import { fieldsOf, type SourceFields } from "./schema.ts";
+import { NotPreviewable, pathOf, type SourceKind, type SourceRequest } from "./source.ts";
+import { commitOf, expanderFor, recordRevision, usesRevision } from "./variables.ts";
+
+/** A chart in Git, in a chart repository or in a registry, as `helm template` prints it. */
+export const helmSource: SourceKind = {
+  path: ({ source }) => pathOf(source),
+
+  inputs(request) {
+    const { source, tree } = request;
+    const fields = fieldsOf(source);
+    clusterArguments(request, fields.helm);
+    recordRevision(request);
+    const dir = isInGit(source) ? sourceFolder(source) : undefined;
+    const files = readFilesFor(
+      request,
+      fields.helm,
+      dir === undefined ? undefined : { tree, dir },
+      expanderFor(request),
+    );
+    const inChart = dir === undefined ? [] : tree.remember(
+      `application signs\0${dir}`,
+      (view) => [...folderOf(view, dir).files.values()].map((it) => applicationSigns(decodeOutput(it))),
+    );
+    if (dir === undefined || folderOf(tree, dir).wanted.length > 0 || files.some((it) => "url" in it)) {
+      recordVendorFolder(request);
+    }
+    const texts = [emitJson(fields.helm), ...files.map((it) => "content" in it ? decodeOutput(it.content) : "")];
+    return { mayHoldApplications: spellsApplication([...inChart, ...texts.map(applicationSigns)]) };
+  },
+
+  async render(request) {
+    const { source, session, application, modes, notes } = request;
+    const fields = fieldsOf(source);
+    const { helm } = fields;
+    const name = helm.releaseName || (application?.name ?? "release-name");
+    if (name.includes("{{")) {
+      throw new NotPreviewable([{ message: "helm.releaseName is a template, and nyl runs none there" }]);
+    }
+    const job = await usingRemotes(request, async (obtain) => {
+      const { chart, files, revision } = await (isInGit(source) ? chartInGit : publishedChart)(request, obtain);
+      const expand = expanderFor(request, revision);
+      return {
+        chart,
+        flags: [...flagsOf(helm, application?.destinationNamespace, expand), ...clusterArguments(request, helm)],
+        files: await fileArguments(readFilesFor(request, helm, files, expand), helm, session, obtain),
+      };
+    });
+    const values = helm.valuesObject ?? {};
+    const result = await helmTemplate({ ...job, name, values, keepTests: true, cacheable: !modes.check }, session);
+    const file = isInGit(source) ? childOf(sourceFolder(source), "Chart.yaml") : pathOf(source);
+    if (result.complaint !== undefined) fail(`helm cannot render ${name}:\n${result.complaint}`, { file });
+    notes.mayBeRandom ||= result.mayBeRandom;
+    return withoutRepeats(readOutputOf({ name: `the release ${name}`, file }, result.text, result), request);
+  },
+};
+
+interface FoundChart {
+  chart: Chart;
+  /** Where the paths of value files lead. */
+  files?: ChartFiles;
+  revision?: string;
+}
+
+function folderOf(tree: Tree, dir: string): ChartFolder {
+  const file = childOf(dir, "Chart.yaml");
+  if (!tree.kind(file)) fail("does not exist", { file, hint: suggestPath(tree, file) });
+  return readChartFolder(tree, dir);
+}
+
+async function chartInGit(request: SourceRequest, obtain: Obtain): Promise<FoundChart> {
+  const { source, tree, session } = request;
+  const dir = sourceFolder(source);
+  const chart = await withDependencies(
+    folderOf(tree, dir),
+    (it) => obtain(it, (afresh) => pulled(it, session, afresh)),
+  );
+  return { chart, files: { tree, dir }, revision: await commitOf(request) };
+}
+
+async function publishedChart(request: SourceRequest, obtain: Obtain): Promise<FoundChart> {
+  const fields = fieldsOf(request.source);
+  const remote = remoteOf(fields);
+  const chart = await obtain(remote, (afresh) => pulled(remote, request.session, afresh));
+  const { valueFiles, fileParameters } = fields.helm;
+  if (valueFiles.length + fileParameters.length === 0 && !usesRevision(request)) return { chart };
+  const files = await filesOfArchive(chart);
+  const revision = String(own(readMetadata(files, ".", "Chart.yaml"), "version"));
+  return { chart, files: { tree: treeOfFiles(files, "the chart's archive"), dir: "." }, revision };
+}
+
+/** With `chart`, Argo CD takes a URL that has no scheme for a registry. One with `oci://` names the chart itself. */
+function remoteOf({ repoURL, chart, path, targetRevision }: SourceFields): Remote {
+  const version = targetRevision || "*";
+  if (!repoURL.startsWith("oci://")) {
+    return chartInRepository(repoURL.includes("://") ? repoURL : `oci://${repoURL}`, chart, version);
+  }
+  if (/^\.?\/?$/.test(path)) return remoteChart(repoURL, undefined, version);
+  throw new NotPreviewable([{ message: "it is a folder of an OCI image, and nyl takes only charts from a registry" }]);
+}

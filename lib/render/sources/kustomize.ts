@@ -1,0 +1,92 @@
+import { sourceFolder } from "../../argocd/application_source.ts";
+import { textAt } from "../../base/data.ts";
+import { decodeOutput } from "../../base/text.ts";
+import { kustomizeBuild } from "../../kustomize/build.ts";
+import { withRemotes } from "../../kustomize/fetch.ts";
+import { type KustomizationFolder, readKustomization } from "../../kustomize/folder.ts";
+import { emitJson } from "../../manifest/emit.ts";
+import { readOutputOf } from "../../manifest/output.ts";
+import { applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
+import { isSameRepository } from "../../source/git/url.ts";
+import { tryResolve } from "../../source/paths.ts";
+import { requireBuildOptions } from "./build_options.ts";
+import { clusterArguments, recordVendorFolder } from "./project.ts";
+import { usingRemotes } from "./remotes.ts";
+import { withoutRepeats } from "./repeats.ts";
+import { fieldsOf, type SourceFields } from "./schema.ts";
+import { NotPreviewable, type SourceKind, type SourceRequest } from "./source.ts";
+import { commitOf, type Expand, expanderFor, recordRevision } from "./variables.ts";
+
+type KustomizeFields = SourceFields["kustomize"];
+
+/** A kustomization, as `kustomize build` prints it after the edits that the source asks for. */
+export const kustomizeSource: SourceKind = {
+  path: ({ source }) => sourceFolder(source),
+
+  inputs(request) {
+    const { kustomize } = fieldsOf(request.source);
+    const { files, wanted, charts, needs } = folderOf(request, kustomize);
+    requireBuildOptions(needs, request);
+    if (charts.size > 0) clusterArguments(request, kustomize);
+    recordRevision(request);
+    if (wanted.size > 0) recordVendorFolder(request);
+    const own = wanted.values().find(({ remote }) =>
+      remote.type === "kustomization" && isSameRepository(remote.url, textAt(request.source, ["repoURL"]) ?? "")
+    );
+    const unknown = own && `it takes the base ${own.remote.name} from its own repository by URL`;
+    const texts = [emitJson(kustomize), ...files.values().map(decodeOutput)];
+    return { unknown, mayHoldApplications: unknown !== undefined || spellsApplication(texts.map(applicationSigns)) };
+  },
+
+  async render(request) {
+    const { source, session, notes } = request;
+    const { kustomize } = fieldsOf(source);
+    const local = folderOf(request, kustomize);
+    const folder = await usingRemotes(request, (obtain) => withRemotes(local, session, obtain));
+    requireBuildOptions(folder.needs, request);
+    const edits = editsOf(kustomize, expanderFor(request, await commitOf(request)));
+    const helmFlags = (): string[] => clusterArguments(request, kustomize, "--helm-");
+    const { text, mayBeRandom } = await kustomizeBuild({ folder, edits, helmFlags }, session);
+    notes.mayBeRandom ||= mayBeRandom;
+    return withoutRepeats(readOutputOf({ name: "the kustomization", file: folder.file }, text), request);
+  },
+};
+
+function folderOf({ source, tree }: SourceRequest, kustomize: KustomizeFields): KustomizationFolder {
+  const dir = sourceFolder(source);
+  const exists = (component: string): boolean => {
+    const path = tryResolve(dir, component);
+    // Only a miss is recorded, since the whole of a folder would be.
+    return path !== undefined && (tree.locate(path).kind ?? tree.kind(path)) !== undefined;
+  };
+  const components = kustomize.ignoreMissingComponents ? kustomize.components.filter(exists) : kustomize.components;
+  const patches = kustomize.patches.map((patch) => Object.fromEntries(Object.entries(patch).filter(([, it]) => it)));
+  const folder = readKustomization(tree, dir, { components, patches });
+  if (folder.unsupported.length > 0) throw new NotPreviewable(folder.unsupported);
+  return folder;
+}
+
+/** The `kustomize edit` commands that Argo CD runs, in its order. */
+function editsOf(fields: KustomizeFields, expand: Expand): string[][] {
+  const edit = (command: string, values: string[], flags: Record<string, boolean> = {}): string[][] => {
+    const chosen = Object.keys(flags).filter((flag) => flags[flag]);
+    return values.some((it) => it !== "") ? [[...command.split(" "), ...chosen, "--", ...values]] : [];
+  };
+  const pairs = (mapping: Record<string, string>, expands: boolean): string[] =>
+    Object.entries(mapping).map(([key, value]) => `${key}:${expands ? expand(value) : value}`);
+  return [
+    ...edit("set nameprefix", [fields.namePrefix]),
+    ...edit("set namesuffix", [fields.nameSuffix]),
+    ...edit("set image", fields.images.map(expand)),
+    ...edit("set replicas", fields.replicas.map(({ name, count }) => `${name}=${count}`)),
+    ...edit("add label", pairs(fields.commonLabels, true), {
+      "--force": fields.forceCommonLabels,
+      "--without-selector": fields.labelWithoutSelector,
+      "--include-templates": fields.labelIncludeTemplates,
+    }),
+    ...edit("add annotation", pairs(fields.commonAnnotations, fields.commonAnnotationsEnvsubst), {
+      "--force": fields.forceCommonAnnotations,
+    }),
+    ...edit("set namespace", [fields.namespace]),
+  ];
+}

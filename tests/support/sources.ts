@@ -1,0 +1,46 @@
+// Ordinary Argo CD Applications, and the files that they are rendered from.
+
+import { REPO_URL } from "./repo.ts";
+
+/** `source` is one source or a list of them. A source is in the repository `repoURL` unless it names another. */
+export function application(name, source, { repoURL = REPO_URL, namespace = "shop" } = {}) {
+  const complete = (it) => ({ repoURL, targetRevision: "HEAD", ...it });
+  return {
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "Application",
+    metadata: { name, namespace: "argocd" },
+    spec: {
+      project: "default",
+      ...Array.isArray(source) ? { sources: source.map(complete) } : { source: complete(source) },
+      destination: { server: "https://kubernetes.default.svc", namespace },
+    },
+  };
+}
+
+export const deployment = (name, image = "nginx:1") => ({
+  apiVersion: "apps/v1",
+  kind: "Deployment",
+  metadata: { name, labels: { app: name } },
+  spec: {
+    replicas: 1,
+    selector: { matchLabels: { app: name } },
+    template: { metadata: { labels: { app: name } }, spec: { containers: [{ name: "main", image }] } },
+  },
+});
+
+/** A kustomize component that annotates everything with its own name. */
+export const annotating = (name) => ({
+  apiVersion: "kustomize.config.k8s.io/v1alpha1",
+  kind: "Component",
+  commonAnnotations: { [name]: "yes" },
+});
+
+/** The text of a JSON patch that sets one field. */
+export const setting = (path, value) => JSON.stringify([{ op: "add", path, value }]);
+
+export const argoCdConfig = (buildOptions) => ({
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  metadata: { name: "argocd-cm", namespace: "argocd", labels: { "app.kubernetes.io/part-of": "argocd" } },
+  data: { "kustomize.buildOptions": buildOptions },
+});
