@@ -15,7 +15,7 @@ export interface KeyAccess {
 const decrypted = new Map<string, Mapping[]>();
 
 /** A file's documents in clear. sops runs once for each file. */
-export function decrypt({ file, text }: SopsFile, access: KeyAccess): Mapping[] {
+export function decrypt({ file, text, documents }: SopsFile, access: KeyAccess): Mapping[] {
   return cached(decrypted, text, () => {
     // A copy, because the file may come from another revision, and so that sops reads no settings from the repository.
     const cwd = scratchDir();
@@ -25,9 +25,10 @@ export function decrypt({ file, text }: SopsFile, access: KeyAccess): Mapping[] 
     if (env.SOPS_AGE_KEY_FILE?.startsWith("/") === false) {
       env.SOPS_AGE_KEY_FILE = `${access.cwd}/${env.SOPS_AGE_KEY_FILE}`;
     }
-    // The output keeps the file's format. As JSON, a YAML file would lose all documents but the first.
+    // As JSON, sops prints only the first document. As YAML, it misprints a list item that starts with a space.
+    const args = ["--decrypt", ...documents.length === 1 ? ["--output-type", "json"] : [], name];
     const output = outputOf(
-      runProgramSync({ program: "sops", args: ["--decrypt", name], env, cwd }),
+      runProgramSync({ program: "sops", args, env, cwd }),
       `decrypt ${file}`,
     );
     return splitDocuments({ file, text: output, secret: true }).map((it) => parseDocument(it).value as Mapping);

@@ -75,7 +75,8 @@ Deno.test("past its bound, the cache drops what was used longest ago", async () 
   const env = { NYL_CACHE_MAX_MB: "1.5" };
   const [kept, dropped, added] = ["kept", "dropped", "added"]
     .map((name) => origin.source.commit({ ...state(name), ballast: incompressible() }));
-  succeeded(await origin.run([kept, dropped], { env }));
+  // One after the other, since a fetch also uses the commit that was fetched last.
+  for (const commit of [dropped, kept]) succeeded(await origin.run(commit, { env }));
   age(origin);
   succeeded(await origin.run([kept, added], { env }));
   assert.deepEqual(await origin.found([kept, added], offline), ["kept", "added"]);

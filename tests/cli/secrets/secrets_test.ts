@@ -152,3 +152,12 @@ Deno.test("a NylRelease may share a block with a secret, but not depend on one",
     failed(await fleet.nyl(["render", "root.yaml"]), ...faults);
   }
 });
+
+Deno.test("an item of a list keeps a leading space and its lines", tools, async () => {
+  const fleet = repo({
+    "nyl-secrets.yaml": "type: sops\npath: vault.yaml\n",
+    "vault.yaml": await key.encrypt({ texts: [" first\nsecond"] }),
+    "r.yaml": configMap("c", "text: {{ secrets.texts[0] }}"),
+  });
+  assert.deepEqual((await fleet.render("r.yaml", { env: key.env }))[0].data, { text: " first\nsecond" });
+});
