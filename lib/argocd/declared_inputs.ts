@@ -1,6 +1,6 @@
 import { fail } from "../base/fault.ts";
 import { isCovered } from "../source/paths.ts";
-import type { Guard } from "../source/tree.ts";
+import type { ReadCheck } from "../source/tree.ts";
 import { watchedPaths } from "./path_annotation.ts";
 import { PLUGIN_ENV } from "./plugin.ts";
 
@@ -35,7 +35,7 @@ export function declaredPaths(annotation: string): string[] {
  * Refuses to read a path that Argo CD does not watch, since the result would go stale in silence. Undefined for an
  * Application that declares no inputs.
  */
-export function declaredInputsGuard(pluginEnv: Record<string, string>): Guard | undefined {
+export function declaredInputsCheck(pluginEnv: Record<string, string>): ReadCheck | undefined {
   const annotation = pluginEnv[PLUGIN_ENV.inputs];
   if (annotation === undefined) return undefined;
   const inputs = new Set(declaredPaths(annotation));

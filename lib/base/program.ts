@@ -1,9 +1,9 @@
-import { type Command, type CommandResult, host } from "../host/mod.ts";
+import { host, type Program, type ProgramResult } from "../host/mod.ts";
 import { stopping } from "./cleanup.ts";
 import { codeOf, fail } from "./fault.ts";
 import { decodeOutput } from "./text.ts";
 
-export interface Run extends Command {
+export interface Run extends Program {
   timeoutSeconds?: number;
   /** What to do if the time runs out. */
   timeoutHint?: string;
@@ -13,7 +13,7 @@ let running = 0;
 const waiting: (() => void)[] = [];
 
 /** Runs a program from PATH to its end. Calls past one for each core (and never fewer than two) wait their turn. */
-export async function runProgram(run: Run): Promise<CommandResult> {
+export async function runProgram(run: Run): Promise<ProgramResult> {
   if (running >= Math.max(2, host.cores())) await new Promise<void>((resolve) => waiting.push(resolve));
   else running++;
   const timeout = run.timeoutSeconds === undefined
@@ -33,7 +33,7 @@ export async function runProgram(run: Run): Promise<CommandResult> {
   }
 }
 
-export function runProgramSync(command: Command): CommandResult {
+export function runProgramSync(command: Program): ProgramResult {
   try {
     return host.runSync(command);
   } catch (error) {
@@ -42,7 +42,7 @@ export function runProgramSync(command: Command): CommandResult {
 }
 
 /** What a program printed if it succeeded. Otherwise a fault: "cannot `action`", then the program's own words. */
-export function outputOf(result: CommandResult, action: string): string {
+export function outputOf(result: ProgramResult, action: string): string {
   if (!result.success) fail(`cannot ${action}:\n${decodeOutput(result.stderr).trim()}`);
   return decodeOutput(result.stdout);
 }

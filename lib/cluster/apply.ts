@@ -1,16 +1,19 @@
 import { failIfAny } from "../base/fault.ts";
 import type { Placed } from "../manager/controller.ts";
 import type { Identity } from "../manifest/identity.ts";
+import { type Api, discover, serves } from "./api.ts";
 import { extentOf } from "./apply_set.ts";
+import { createBareNamespace } from "./apply_set_parent.ts";
 import { differs } from "./compare.ts";
-import { keyOf } from "./objects.ts";
-import { serverDryRun } from "./dry_run.ts";
-import { decidePrune, type PruneOptions } from "./prune.ts";
-import { judge } from "./prune_plan.ts";
-import { remove } from "./remove.ts";
+import { namespaceObject, serverDryRun } from "./dry_run.ts";
 import { readLiveState } from "./live_state.ts";
+import { byKey, keyOf, kindsDefinedBy } from "./objects.ts";
+import { decidePrune, judge, type PruneOptions } from "./prune.ts";
+import { remove } from "./remove.ts";
+import { send } from "./send.ts";
 import type { Target } from "./target.ts";
-import { write } from "./write.ts";
+import { waitUntil } from "./wait.ts";
+import { inWaves } from "./waves.ts";
 
 /** What became of one object. A `stale` one is no longer rendered, but pruning was not asked for. */
 export interface ObjectResult {
@@ -58,4 +61,41 @@ export async function applyTarget(target: Target, { dryRun, prune, report }: App
   await remove(target, going, pruned);
   const gone = new Set(going.map(keyOf));
   await parent.confirm(extentOf([...target.objects, ...found.members.filter((it) => !gone.has(keyOf(it)))]));
+}
+
+/** Records the objects and applies them, a wave at a time. Calls `written` with each as the cluster has stored it. */
+async function write(target: Target, written: (stored: Placed) => void): Promise<void> {
+  const { kubectl, parent, objects } = target;
+  await parent?.widen(extentOf(objects), async () => {
+    const home = namespaceObject(parent.set.configMap.identity.namespace);
+    // A policy may admit the namespace only with the labels that the release gives it.
+    const declared = objects.find((it) => keyOf(it) === keyOf(home));
+    if (declared) return void await send(target, [declared], false);
+    await createBareNamespace(kubectl, home.identity.name);
+    written(home);
+  });
+
+  try {
+    for (const wave of inWaves(objects)) {
+      kubectl.log.progress(`Applying ${wave.length} of ${objects.length} objects`);
+      const stored = byKey(await send(target, wave, false));
+      for (const it of wave) written(stored.get(keyOf(it))!);
+      await waitUntilServed(target, wave);
+    }
+  } catch (error) {
+    // Mends the record if another run has narrowed it meanwhile. The refusal is what the user has to hear of.
+    await parent?.confirm().catch(() => {});
+    throw error;
+  }
+}
+
+async function waitUntilServed({ kubectl, api }: Target, wave: readonly Placed[]): Promise<void> {
+  const kinds = wave.flatMap(kindsDefinedBy);
+  const unserved = async (known: Api): Promise<string[]> => {
+    const served = await Promise.all(kinds.map((kind) => serves(known, kind)));
+    return kinds.filter((_, index) => !served[index]).map(({ kind, apiVersion }) => `${kind} in ${apiVersion}`);
+  };
+  if ((await unserved(api)).length === 0) return;
+  // Discovery also renews the cache in which kubectl looks kinds up.
+  await waitUntil(kubectl.log, "served", async () => unserved(await discover(kubectl)));
 }

@@ -1,6 +1,6 @@
 import { fail } from "../base/fault.ts";
 import { outputOf } from "../base/program.ts";
-import type { CommandResult } from "../host/mod.ts";
+import type { ProgramResult } from "../host/mod.ts";
 import { formatIdentity } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { type ApplySet, type Extent, FIELD_MANAGER, parentWith, recordedExtent, union } from "./apply_set.ts";
@@ -34,12 +34,12 @@ export async function openParent(kubectl: Kubectl, set: ApplySet): Promise<Apply
   const recorded = recordedExtent(set, stored);
   let widened = recorded;
 
-  const send = (extent: Extent): Promise<CommandResult> =>
+  const send = (extent: Extent): Promise<ProgramResult> =>
     kubectl.run(
       [stored ? "replace" : "create", `--field-manager=${FIELD_MANAGER}`, "--validate=false", "--output=json"],
       [parentWith(set, stored, extent, run)],
     );
-  function accepted(result: CommandResult): boolean {
+  function accepted(result: ProgramResult): boolean {
     if (/\((Conflict|AlreadyExists)\)/.test(complaintOf(result))) return false;
     [stored] = objectsOf(result, `record the release in ${name}`);
     return true;

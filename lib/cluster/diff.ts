@@ -2,11 +2,11 @@ import { formatFault } from "../base/fault.ts";
 import { formatIdentity, identityKey } from "../manifest/identity.ts";
 import type { Change, Report } from "../report/report.ts";
 import { compareLive } from "./compare.ts";
-import { byKey } from "./objects.ts";
 import { serverDryRun } from "./dry_run.ts";
-import { planPrune, type Verdict } from "./prune_plan.ts";
-import { riskOf } from "./prune_rules.ts";
 import { readLiveState } from "./live_state.ts";
+import { byKey } from "./objects.ts";
+import { planPrune, type Verdict } from "./prune.ts";
+import { riskOf } from "./prune_rules.ts";
 import type { Target } from "./target.ts";
 
 /** What `apply --prune` would do. Changes nothing. */

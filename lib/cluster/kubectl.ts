@@ -3,7 +3,7 @@ import { fail } from "../base/fault.ts";
 import type { Log } from "../base/log.ts";
 import { outputOf, runProgram } from "../base/program.ts";
 import { decodeOutput } from "../base/text.ts";
-import type { CommandResult } from "../host/mod.ts";
+import type { ProgramResult } from "../host/mod.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import type { Access } from "../source/access.ts";
@@ -14,7 +14,7 @@ export interface Kubectl {
   namespace: string;
   log: Log;
   /** `input` goes to standard input as JSON. */
-  run(args: string[], input?: readonly unknown[]): Promise<CommandResult>;
+  run(args: string[], input?: readonly unknown[]): Promise<ProgramResult>;
 }
 
 /** Chooses `wanted` or else the current context, and says which cluster that is. */
@@ -51,12 +51,12 @@ async function namespaceInPod(run: Kubectl["run"]): Promise<string> {
   return textAt(objectsOf(result, "reach the cluster")[0], ["metadata", "namespace"])!;
 }
 
-export function complaintOf(result: CommandResult): string {
+export function complaintOf(result: ProgramResult): string {
   return decodeOutput(result.stderr).trim();
 }
 
 /** The objects that a call with `--output=json` printed, whether none, one or a list. */
-export function objectsOf(result: CommandResult, action: string): KubeObject[] {
+export function objectsOf(result: ProgramResult, action: string): KubeObject[] {
   const text = outputOf(result, action);
   if (text.trim() === "") return [];
   const printed = parseJson(text) as KubeObject;

@@ -1,7 +1,11 @@
 import type { Placed } from "../manager/controller.ts";
-import { uidOf } from "./objects.ts";
-import { judge, planPrune, type Verdict } from "./prune_plan.ts";
-import { riskOf } from "./prune_rules.ts";
+import { blockedDeletions } from "../manager/guards.ts";
+import { formatIdentity } from "../manifest/identity.ts";
+import { manager } from "../render/controllers.ts";
+import type { ApplySet } from "./apply_set.ts";
+import { byKey, isTerminating, keyOf, uidOf } from "./objects.ts";
+import { reasonToDoubt, reasonToKeep, riskOf } from "./prune_rules.ts";
+import { listReferrers, survivors, withoutSpentSpec } from "./referrers.ts";
 import { stillOurs } from "./remove.ts";
 import type { Target } from "./target.ts";
 
@@ -36,4 +40,51 @@ export async function decidePrune(
     if (!wasFree.has(uidOf(it))) return earlier.get(uidOf(it));
     return riskOf(it) && !confirmed.has(uidOf(it)) ? `${riskOf(it)}, which needs --yes` : undefined;
   });
+}
+
+/** What becomes of a member that the render no longer has. */
+export interface Verdict extends Placed {
+  /** A kept object is meant to stay. A blocked one should go and cannot, which is a failure. */
+  fate: "pruned" | "kept" | "blocked";
+  reason?: string;
+}
+
+type Objection = (orphan: Placed) => string | undefined;
+
+/** Judges each orphan on its own. `objection` gives a further reason to hold one back. */
+export function judge(set: ApplySet, orphans: readonly Placed[], objection?: Objection): Verdict[] {
+  return orphans.filter((it) => !isTerminating(it)).map((it) => {
+    const [kept, blocked] = [reasonToKeep(set, it), reasonToDoubt(it) ?? objection?.(it)];
+    return { ...it, fate: kept ? "kept" : blocked ? "blocked" : "pruned", reason: kept ?? blocked };
+  });
+}
+
+/** As `judge`, and blocks what is still referred to in the cluster, once `applied` are in it. */
+export async function planPrune(
+  target: Target,
+  orphans: readonly Placed[],
+  applied: readonly Placed[],
+  objection?: Objection,
+): Promise<Verdict[]> {
+  if (orphans.length === 0) return [];
+  const verdicts = judge(target.parent!.set, orphans, objection);
+  const referrers = await listReferrers(target, verdicts.filter(({ fate }) => fate === "pruned"));
+  return blockReferenced(verdicts, [...byKey([...orphans, ...referrers, ...applied]).values()]);
+}
+
+/** Blocks the pruning of each object that something in the cluster, which holds `objects`, would still refer to. */
+export function blockReferenced(judged: readonly Verdict[], objects: readonly Placed[]): Verdict[] {
+  const verdicts = byKey(judged);
+  const going = (): Verdict[] => [...verdicts.values()].filter(({ fate }) => fate === "pruned");
+  const cluster = objects.map(withoutSpentSpec);
+  // An object that has to stay holds on to what it needs in turn.
+  for (let blocked; (blocked = blockedDeletions(manager, going(), survivors(cluster, going()))).length > 0;) {
+    for (const [key, uses] of Map.groupBy(blocked, (it) => keyOf(it.target))) {
+      const [{ target: held, referrer, field }] = uses;
+      const others = new Set(uses.map((it) => it.referrer)).size - 1;
+      const reason = `${formatIdentity(referrer.identity)} refers to it in ${field}`;
+      verdicts.set(key, { ...held, fate: "blocked", reason: others > 0 ? `${reason}, and ${others} more` : reason });
+    }
+  }
+  return [...verdicts.values()];
 }

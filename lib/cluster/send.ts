@@ -1,6 +1,6 @@
 import { Failure, type Fault, mapAllAsync } from "../base/fault.ts";
 import { decodeOutput, plural } from "../base/text.ts";
-import { type CommandResult, host } from "../host/mod.ts";
+import { host, type ProgramResult } from "../host/mod.ts";
 import type { Placed } from "../manager/controller.ts";
 import { formatIdentity } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
@@ -35,7 +35,7 @@ function runApply(
   objects: readonly Desired[],
   dryRun: boolean,
   output: "json" | "name",
-): Promise<CommandResult> {
+): Promise<ProgramResult> {
   return kubectl.run([
     "apply",
     "--server-side",
@@ -49,7 +49,7 @@ function runApply(
 }
 
 /** kubectl's complaints do not always name their object, so dry runs find out which were refused, and why. */
-async function refusals(target: Target, shard: readonly Desired[], failed: CommandResult): Promise<Fault[]> {
+async function refusals(target: Target, shard: readonly Desired[], failed: ProgramResult): Promise<Fault[]> {
   const nameOf = ({ identity }: Desired): string => `${groupKind(identity).toLowerCase()}/${identity.name}`;
   const printed = decodeOutput((await runApply(target, shard, true, "name")).stdout).split("\n");
   const accepted = Map.groupBy(printed, (name) => name);
@@ -69,7 +69,7 @@ async function refusals(target: Target, shard: readonly Desired[], failed: Comma
   return [...faults, { message: `it seems to refuse ${plural(more.length, "more object")}: ${more.join(", ")}` }];
 }
 
-function refusal(what: string, result: CommandResult): Fault {
+function refusal(what: string, result: ProgramResult): Fault {
   const [reason, advice] = complaintOf(result).replace(/^error: /, "").split("\nPlease review the fields above");
   return {
     message: `the cluster refuses ${what}: ${reason}`,

@@ -1,7 +1,7 @@
 import { fail } from "../base/fault.ts";
 import { MiB } from "../base/limits.ts";
 import { outputOf, type Run, runProgram } from "../base/program.ts";
-import { type CommandResult, host } from "../host/mod.ts";
+import { host, type ProgramResult } from "../host/mod.ts";
 import type { Access } from "../source/access.ts";
 import { withoutArgoCdCredentials } from "../source/git/run.ts";
 import { nameOf } from "../source/paths.ts";
@@ -25,7 +25,7 @@ export function helmEnvironment({ env }: Access, cwd: string): Record<string, st
   };
 }
 
-export function runHelm(access: Access, run: Omit<Run, "program" | "env"> & { cwd: string }): Promise<CommandResult> {
+export function runHelm(access: Access, run: Omit<Run, "program" | "env"> & { cwd: string }): Promise<ProgramResult> {
   return runProgram({ ...run, program: "helm", env: helmEnvironment(access, run.cwd) });
 }
 

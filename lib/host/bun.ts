@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 // scripts/build/bun.ts writes this file.
 import engine from "../../.tools/template_engine.wasm" with { type: "file" };
-import type { AsyncCommand, CommandResult, EntryKind, FileInfo, Host } from "./host.ts";
+import type { AsyncProgram, EntryKind, FileInfo, Host, ProgramResult } from "./host.ts";
 
 const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
 
@@ -31,11 +31,11 @@ function whenReady(io: () => number): number {
   }
 }
 
-function inputOf(stdin: AsyncCommand["stdin"]): Blob | "ignore" {
+function inputOf(stdin: AsyncProgram["stdin"]): Blob | "ignore" {
   return stdin === undefined ? "ignore" : new Blob([stdin as string | Uint8Array<ArrayBuffer>]);
 }
 
-function run({ program, args, env, cwd, stdin, signal }: AsyncCommand): Promise<CommandResult> {
+function run({ program, args, env, cwd, stdin, signal }: AsyncProgram): Promise<ProgramResult> {
   return new Promise((resolve, reject) => {
     const input = inputOf(stdin);
     const child = Bun.spawn([program, ...args], { env, cwd, signal, stdin: input, stdout: "pipe", stderr: "pipe" });

@@ -1,4 +1,4 @@
-import type { AsyncCommand, Command, CommandResult, EntryKind, FileInfo, Host } from "./host.ts";
+import type { AsyncProgram, EntryKind, FileInfo, Host, Program, ProgramResult } from "./host.ts";
 import { withMeters } from "./metering.ts";
 
 const encoder = new TextEncoder();
@@ -21,19 +21,19 @@ function lstat(path: string): FileInfo | undefined {
   }
 }
 
-function spawn({ program, args, env, cwd }: Command, stdin: "null" | "piped"): Deno.ChildProcess {
+function spawn({ program, args, env, cwd }: Program, stdin: "null" | "piped"): Deno.ChildProcess {
   return new Deno.Command(program, { args, env, cwd, clearEnv: true, stdin, stdout: "piped", stderr: "piped" }).spawn();
 }
 
 /** Deno's own synchronous call cannot give a program any input. */
-function runSync({ program, args, env, cwd, stdin = "" }: Command): CommandResult {
+function runSync({ program, args, env, cwd, stdin = "" }: Program): ProgramResult {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   const { error, status, stdout, stderr } = spawnSync(program, args, { env, cwd, input: stdin, maxBuffer: Infinity });
   if (error) throw error;
   return { success: status === 0, stdout, stderr };
 }
 
-function run(command: AsyncCommand): Promise<CommandResult> {
+function run(command: AsyncProgram): Promise<ProgramResult> {
   return new Promise((resolve, reject) => {
     const { stdin, signal } = command;
     const child = spawn(command, stdin === undefined ? "null" : "piped");

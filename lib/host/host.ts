@@ -12,7 +12,7 @@ export interface FileInfo {
   modifiedMs: number;
 }
 
-export interface Command {
+export interface Program {
   program: string;
   args: string[];
   /** The child's whole environment. */
@@ -21,12 +21,12 @@ export interface Command {
   stdin?: string | Uint8Array;
 }
 
-export interface AsyncCommand extends Command {
+export interface AsyncProgram extends Program {
   /** Kills the child and rejects at once, without waiting for grandchildren that hold its pipes. */
   signal?: AbortSignal;
 }
 
-export interface CommandResult {
+export interface ProgramResult {
   success: boolean;
   stdout: Uint8Array;
   stderr: Uint8Array;
@@ -66,8 +66,8 @@ export interface Host {
   /** Reports the paths that change anywhere below `path`, until the process ends. */
   watch(path: string, changed: (path: string) => void): void;
 
-  run(command: AsyncCommand): Promise<CommandResult>;
-  runSync(command: Command): CommandResult;
+  run(command: AsyncProgram): Promise<ProgramResult>;
+  runSync(command: Program): ProgramResult;
 
   /** Reads what standard input has ready and returns the count, which is 0 at its end. */
   readStdin(buffer: Uint8Array): number;

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { readResources } from "../../tests/support/resources.ts";
 import { isMapping, type Mapping, put } from "../base/data.ts";
 import { fail, failIfAny, type Fault, faultsOf, type Place } from "../base/fault.ts";
 import { readChartFolder } from "../helm/folder.ts";
@@ -6,7 +7,7 @@ import { host } from "../host/mod.ts";
 import { type Document, parseDocument, placeOfField, splitDocuments } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { withField } from "../manifest/fields.ts";
-import { placeOf, readResources } from "../manifest/resource.ts";
+import { placeOf } from "../manifest/resource.ts";
 import { childOf, isWithin, nameOf, tryResolve } from "../source/paths.ts";
 import { suggestPath } from "../source/select.ts";
 import type { Files } from "../source/tar.ts";

@@ -30,43 +30,43 @@ export interface Loaded {
  * How much of a release to parse. Most of it is plain Kubernetes objects, which need not be parsed to know its
  * `inputs`. Every file is read and templated either way.
  */
-export type Extent = "all" | "inputs";
+export type LoadMode = "all" | "inputs";
 
-export function load(context: Context, extent: Extent): Loaded {
+export function load(context: Context, mode: LoadMode): Loaded {
   try {
-    return loadFiles(context, extent);
+    return loadFiles(context, mode);
   } finally {
     // Any message from here on may quote what a template made of a secret, a fault of this load included.
-    if (context.holdsSecrets) compareWithPlaceholders(context, extent);
+    if (context.holdsSecrets) compareWithPlaceholders(context, mode);
   }
 }
 
-function compareWithPlaceholders(context: Context, extent: Extent): void {
+function compareWithPlaceholders(context: Context, mode: LoadMode): void {
   const withPlaceholders = context.withPlaceholders();
   try {
-    loadFiles(withPlaceholders, extent);
+    loadFiles(withPlaceholders, mode);
   } catch {
     // All that the templates printed past this point counts as secret.
   }
   context.secretTracker.compareWith(withPlaceholders.secretTracker);
 }
 
-function loadFiles(context: Context, extent: Extent): Loaded {
+function loadFiles(context: Context, mode: LoadMode): Loaded {
   const { file, text = context.tree.text(file) } = context.invocation;
   context.checkProfile();
   const template = parseTemplate(text);
-  const own = loadFile(file, template, { context, release: ownRelease(file, template, context) }, extent);
+  const own = loadFile(file, template, { context, release: ownRelease(file, template, context) }, mode);
   const release = findRelease(own);
   if (!release) return { context, resources: own };
 
   const loadIncluded = (path: string): Resource[] =>
-    loadFile(path, parseTemplate(context.tree.text(path)), { context, release: () => release }, extent);
+    loadFile(path, parseTemplate(context.tree.text(path)), { context, release: () => release }, mode);
   const included = mapAll(includedFiles(release, context), loadIncluded).flat();
   if (included.length > 0) findRelease([release.resource, ...included]);
   return { context, release, resources: own.filter((resource) => resource !== release.resource).concat(included) };
 }
 
-function loadFile(file: string, template: Template, globals: Globals, extent: Extent): Resource[] {
+function loadFile(file: string, template: Template, globals: Globals, mode: LoadMode): Resource[] {
   const { context } = globals;
   const { secretTracker } = context;
   const templates = [template];
@@ -84,7 +84,7 @@ function loadFile(file: string, template: Template, globals: Globals, extent: Ex
   }
   if (context.usedSecrets) secretTracker.noteRead(context.usedSecrets, templates.flatMap(secretKeysIn));
   secretTracker.record(source);
-  const parsesAll = extent === "all" || source.text.includes(CIPHERTEXT_START);
+  const parsesAll = mode === "all" || source.text.includes(CIPHERTEXT_START);
   const documents = splitDocuments(source).filter((it) => parsesAll || !isPlainObject(it.text));
   const resources = readManifest(documents, template.text, context);
   secretTracker.record(resources);

@@ -42,12 +42,12 @@ function scalar(value: unknown, indent: string): string {
   return typeof value === "number" ? String(value).replace(/^(-?\d)e/, "$1.0e") : String(value ?? null);
 }
 
-/** What was last written in one place of a document. Generated documents differ in only a few places. */
-class Place {
+/** What was last written at one path of a document. Generated documents differ at only a few paths. */
+class Slot {
   /** The dash or the key, and the indent of what is below it. */
   readonly lead: string;
   readonly inner: string;
-  readonly places = new Map<string | number, Place>();
+  readonly slots = new Map<string | number, Slot>();
   value: unknown;
   text: string = "";
 
@@ -57,15 +57,15 @@ class Place {
   }
 }
 
-function entry(parent: Place, key: string | number, value: unknown): string {
-  let place = parent.places.get(key);
-  if (!place) parent.places.set(key, place = new Place(leadOf(key, parent.inner), `${parent.inner}  `));
-  else if (place.value === value) return place.text;
-  const { lead, inner } = place;
-  const nested = block(value, place);
-  place.value = value;
-  if (!nested) return place.text = `${lead} ${scalar(value, inner)}\n`;
-  return place.text = typeof key === "number" ? `${lead} ${nested}` : `${lead}\n${inner}${nested}`;
+function entry(parent: Slot, key: string | number, value: unknown): string {
+  let slot = parent.slots.get(key);
+  if (!slot) parent.slots.set(key, slot = new Slot(leadOf(key, parent.inner), `${parent.inner}  `));
+  else if (slot.value === value) return slot.text;
+  const { lead, inner } = slot;
+  const nested = block(value, slot);
+  slot.value = value;
+  if (!nested) return slot.text = `${lead} ${scalar(value, inner)}\n`;
+  return slot.text = typeof key === "number" ? `${lead} ${nested}` : `${lead}\n${inner}${nested}`;
 }
 
 function leadOf(key: string | number, indent: string): string {
@@ -75,22 +75,22 @@ function leadOf(key: string | number, indent: string): string {
 }
 
 /** The lines of a mapping or list, the first without its indent; empty if `value` fits after a key. */
-function block(value: unknown, place: Place): string {
+function block(value: unknown, slot: Slot): string {
   if (typeof value !== "object" || value === null) return "";
   const entries: string[] = [];
-  if (Array.isArray(value)) value.forEach((item, index) => entries.push(entry(place, index, item)));
+  if (Array.isArray(value)) value.forEach((item, index) => entries.push(entry(slot, index, item)));
   else {
     for (const key of Object.keys(value)) {
       const child = (value as Mapping)[key];
-      if (child !== undefined) entries.push(entry(place, key, child));
+      if (child !== undefined) entries.push(entry(slot, key, child));
     }
   }
-  return entries.join(place.inner);
+  return entries.join(slot.inner);
 }
 
 /** Makes an `emitYaml` for a run of similar documents, whose parts must not change while it is in use. */
 export function yamlEmitter(): (value: unknown) => string {
-  const top = new Place("", "");
+  const top = new Slot("", "");
   return (value) => block(value, top) || `${scalar(value, "")}\n`;
 }
 

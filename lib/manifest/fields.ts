@@ -37,8 +37,3 @@ export function differingPaths(a: unknown, b: unknown, path: FieldPath = []): Fi
   if (!isMapping(a) || !isMapping(b)) return emitJson(a) === emitJson(b) ? [] : [path];
   return Object.keys({ ...a, ...b }).flatMap((key) => differingPaths(own(a, key), own(b, key), [...path, key]));
 }
-
-/** `differingPaths` as text, each below the key `parent` unless that is empty. */
-export function differingFields(a: unknown, b: unknown, parent: string): string[] {
-  return differingPaths(a, b, parent ? [parent] : []).map(formatField);
-}

@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { mapOf } from "../base/schema.ts";
+import { once } from "../base/data.ts";
+import { anyMapping, fields, mapOf } from "../base/schema.ts";
 
 const LABEL = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?";
 const SUBDOMAIN = `${LABEL}(?:\\.${LABEL})*`;
@@ -34,3 +35,13 @@ const metadataKey = matching(
 
 export const labels = mapOf(matching(new RegExp(`^(?:${WORD})?$`), "label", `A label has ${WORD_RULE}`), metadataKey);
 export const annotations = mapOf(v.string(), metadataKey);
+
+/** The metadata of one of nyl's resources, which stands for others. Its labels and annotations go nowhere. */
+export const nylMetadata = once(() =>
+  fields({
+    name: objectName,
+    namespace: v.nullish(namespaceName),
+    labels: v.nullish(anyMapping),
+    annotations: v.nullish(anyMapping),
+  })
+);

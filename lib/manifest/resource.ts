@@ -1,17 +1,9 @@
 import type * as v from "valibot";
 import { isMapping, type Mapping, own } from "../base/data.ts";
-import { fail, failIfAny, Failure, type Fault, faultsOf, mapAll, type Place } from "../base/fault.ts";
+import { fail, failIfAny, Failure, type Fault, faultsOf, type Place } from "../base/fault.ts";
 import { nearest } from "../base/nearest.ts";
 import { validate } from "../base/schema.ts";
-import {
-  type Document,
-  parseDocument,
-  placeOfField,
-  placeOfLine,
-  repeatedKeysIn,
-  type Source,
-  splitDocuments,
-} from "./document.ts";
+import { type Document, parseDocument, placeOfField, placeOfLine, repeatedKeysIn } from "./document.ts";
 import { isNylApi } from "./nyl_api.ts";
 import type { RepeatedKey } from "./outline.ts";
 
@@ -39,11 +31,6 @@ export interface Resource {
   clashHint?: string;
   /** Whether a key stands twice in one mapping of the document. */
   repeatsKey?: boolean;
-}
-
-/** Every resource in a source, with the faults of all its documents. */
-export function readResources(source: Source): Resource[] {
-  return mapAll(splitDocuments(source), resourcesIn).flat();
 }
 
 /** The resources in one document: none if it is null, and the items if it is a list. */

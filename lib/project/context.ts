@@ -1,4 +1,4 @@
-import { declaredInputsGuard } from "../argocd/declared_inputs.ts";
+import { declaredInputsCheck } from "../argocd/declared_inputs.ts";
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
 import type { Mapping } from "../base/data.ts";
 import { readSecretsConfig, SECRETS_FILES } from "../secrets/config.ts";
@@ -48,7 +48,7 @@ export class Context {
     this.dir = dirOf(invocation.file);
     this.variables = variablesOf(session, invocation.pluginEnv);
     this.profile = this.variables.profile ?? DEFAULT_PROFILE;
-    this.tree = invocation.tree.view(declaredInputsGuard(invocation.pluginEnv));
+    this.tree = invocation.tree.view(declaredInputsCheck(invocation.pluginEnv));
     this.modes = invocation.modes ?? {};
     this.notes = notes;
     this.secretTracker = new SecretTracker(session, !this.modes.placeholders);

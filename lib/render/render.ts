@@ -1,7 +1,7 @@
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
 import { once } from "../base/data.ts";
 import { fail, Failure, faultsOf, mapAll } from "../base/fault.ts";
-import { type Extent, load, type Loaded } from "../load/load.ts";
+import { load, type Loaded, type LoadMode } from "../load/load.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import type { Invocation } from "../project/invocation.ts";
@@ -10,7 +10,7 @@ import { refuseCiphertext } from "../secrets/faults.ts";
 import { withSecretFields } from "../secrets/secret_fields.ts";
 import type { SecretTracker } from "../secrets/tracker.ts";
 import { manager } from "./controllers.ts";
-import { finish } from "./finish.ts";
+import { placeObjects } from "./placement.ts";
 import { reconcile } from "./reconcile.ts";
 
 /** A release whose resources are ready for a cluster. */
@@ -25,8 +25,8 @@ export function render(session: Session, invocation: Invocation): Promise<Render
 }
 
 /** The first half of a render, which runs no program but sops and fetches nothing. */
-export function loadRelease(context: Context, extent: Extent): Loaded {
-  const loaded = load(context, extent);
+export function loadRelease(context: Context, mode: LoadMode): Loaded {
+  const loaded = load(context, mode);
   requireExpectedRelease(loaded);
   return loaded;
 }
@@ -54,7 +54,7 @@ export async function renderLoaded(loaded: Loaded): Promise<Rendered> {
   }
   mapAll(resources, refuseCiphertext);
   if (context.holdsSecrets) resources = resources.map((resource) => withSecretFields(resource, secretTracker));
-  resources = finish(resources, context.invocation.destinationNamespace ?? loaded.release?.namespace, context);
+  resources = placeObjects(resources, context.invocation.destinationNamespace ?? loaded.release?.namespace, context);
   return { ...loaded, resources, failsWithPlaceholders };
 }
 

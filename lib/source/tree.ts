@@ -20,7 +20,7 @@ interface Shared {
 }
 
 /** Throws if a path may not be read. */
-export type Guard = (path: string) => void;
+export type ReadCheck = (path: string) => void;
 
 /**
  * A view of a repository that cannot reach outside it and that records what is asked of it. Absences and listings
@@ -32,11 +32,11 @@ export class Tree {
   /** The symbolic links among `reads`. */
   readonly links: Set<string> = new Set();
   readonly #shared: Shared;
-  readonly #guard: Guard | undefined;
+  readonly #check: ReadCheck | undefined;
 
-  private constructor(shared: Shared, guard?: Guard) {
+  private constructor(shared: Shared, check?: ReadCheck) {
     this.#shared = shared;
-    this.#guard = guard;
+    this.#check = check;
   }
 
   static of(store: Store): Tree {
@@ -48,8 +48,8 @@ export class Tree {
   }
 
   /** A view of the same files with a record of its own. */
-  view(guard?: Guard): Tree {
-    return new Tree(this.#shared, guard);
+  view(check?: ReadCheck): Tree {
+    return new Tree(this.#shared, check);
   }
 
   /** Where a path really is. Only the links on the way are recorded. */
@@ -91,7 +91,7 @@ export class Tree {
       this.absorb(known);
       return known.value as T;
     }
-    const view = this.view(this.#guard);
+    const view = this.view(this.#check);
     try {
       known = { value: compute(view), reads: view.reads, links: view.links };
     } finally {
@@ -129,7 +129,7 @@ export class Tree {
   }
 
   #record(path: string): this {
-    this.#guard?.(path);
+    this.#check?.(path);
     this.reads.add(path);
     return this;
   }

@@ -59,11 +59,11 @@ Deno.test("an override changes nothing but what is allowed", async () => {
 
 Deno.test("the result has Argo CD's types, and a warning exactly if something was ignored", async () => {
   await forAll(override, (fields) => {
-    const { application: result, outcomes } = apply(fields, { allowedPaths: ["**"] });
+    const { application: result, verdicts } = apply(fields, { allowedPaths: ["**"] });
     const adjustable = FIXED.reduce((rest, path) => withValueAt(rest, path.split("."), undefined), result);
     assert.ok(v.is(adjustableApplication, adjustable));
-    assert.equal("info" in result.spec, outcomes.some(({ verdict }) => verdict !== "applied"));
-    if (outcomes.every(({ verdict }) => verdict !== "applied")) assert.deepEqual(withoutInfo(result), application);
+    assert.equal("info" in result.spec, verdicts.some(({ verdict }) => verdict !== "applied"));
+    if (verdicts.every(({ verdict }) => verdict !== "applied")) assert.deepEqual(withoutInfo(result), application);
   });
 });
 

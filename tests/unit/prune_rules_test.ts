@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
+import { createLog } from "../../lib/base/log.ts";
 import { applySetOf, isMember, PART_OF } from "../../lib/cluster/apply_set.ts";
 import { placed } from "../../lib/cluster/objects.ts";
-import { blockReferenced, judge } from "../../lib/cluster/prune_plan.ts";
+import { blockReferenced, judge } from "../../lib/cluster/prune.ts";
 import { reasonToReconsider, riskOf } from "../../lib/cluster/prune_rules.ts";
 import { remove } from "../../lib/cluster/remove.ts";
-import { createLog } from "../../lib/base/log.ts";
 
 const set = applySetOf({ name: "web", namespace: "shop" });
 const CLUSTER_SCOPED = ["Namespace", "PersistentVolume", "CustomResourceDefinition"];

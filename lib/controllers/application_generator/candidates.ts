@@ -3,8 +3,8 @@ import { fileMatcher } from "../../source/glob.ts";
 import { isWithin, nameOf, sortPaths, tryResolve } from "../../source/paths.ts";
 import { select, suggestPath } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
+import { submodules } from "./declare.ts";
 import type { GeneratorSource } from "./schema.ts";
-import { submodules } from "./transfer.ts";
 
 const DEFAULT_INCLUDE = ["*.yaml", "*.yml"];
 const DEFAULT_EXCLUDE = [".*", "_*", ".nyl/**"];

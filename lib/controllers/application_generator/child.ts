@@ -120,9 +120,9 @@ function buildChild(options: ChildOptions, tree: Tree, file: string, release: Re
 
   let object = options.build(name, release, file, declared);
   if (release.override) {
-    const { application, outcomes } = applyOverride(object, release.override, policy);
+    const { application, verdicts } = applyOverride(object, release.override, policy);
     object = application;
-    for (const { field, verdict } of outcomes) {
+    for (const { field, verdict } of verdicts) {
       const unwanted = verdict !== "applied";
       events.push({ topic: "override", subject: name, message: `${field}: ${verdict}`, unwanted, file });
     }

@@ -12,7 +12,7 @@ const WARNING_NAME = "nyl-release-customization-warning";
 const PATHS_SHOWN = 5;
 
 /** What became of one field of a release's `applicationOverride`. */
-export interface Outcome {
+export interface FieldVerdict {
   field: string;
   verdict: "applied" | typeof REASONS[number];
 }
@@ -30,12 +30,12 @@ export function applyOverride(
   application: Mapping,
   override: Mapping,
   policy: Policy,
-): { application: Mapping; outcomes: Outcome[] } {
+): { application: Mapping; verdicts: FieldVerdict[] } {
   let result = application;
   // Appends come last, so that they extend a list that the release also replaces.
   const leaves = leavesOf(override, []).sort((a, b) => Number(a.append) - Number(b.append));
   if (leaves.length > LIMITS.overrideFields) fail(`applicationOverride has more than ${LIMITS.overrideFields} fields`);
-  const outcomes = leaves.map(({ path, field, value, append }): Outcome => {
+  const verdicts = leaves.map(({ path, field, value, append }): FieldVerdict => {
     const schema = schemaAt(adjustableApplication, path);
     if (!schema) return { field, verdict: isImmutable(path) ? "disallowed" : "unsupported" };
     const before = valueAt(result, path);
@@ -46,7 +46,7 @@ export function applyOverride(
     result = withValueAt(result, path, isMapping(after) ? before ?? after : after ?? undefined);
     return { field, verdict: "applied" };
   });
-  return { application: withWarning(result, outcomes), outcomes };
+  return { application: withWarning(result, verdicts), verdicts };
 }
 
 function leavesOf(mapping: Mapping, parent: string[]): Leaf[] {
@@ -79,9 +79,9 @@ function appended(list: unknown[], items: unknown[], path: string[]): unknown[] 
   return [...new Map(all.map((option) => [nameOf(option), option])).values()];
 }
 
-function withWarning(application: Mapping, outcomes: Outcome[]): Mapping {
+function withWarning(application: Mapping, verdicts: FieldVerdict[]): Mapping {
   const groups = REASONS.flatMap((reason) => {
-    const fields = outcomes.filter(({ verdict }) => verdict === reason).map(({ field }) => field).sort(compareText);
+    const fields = verdicts.filter(({ verdict }) => verdict === reason).map(({ field }) => field).sort(compareText);
     const more = fields.length > PATHS_SHOWN ? [`+${fields.length - PATHS_SHOWN} more`] : [];
     return fields.length > 0
       ? `${reason}=${fields.length} (${[...fields.slice(0, PATHS_SHOWN), ...more].join(", ")})`

@@ -2,8 +2,7 @@ import { isMapping } from "../../base/data.ts";
 import { mapAll } from "../../base/fault.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { matchSegments, type Segments } from "../../source/glob.ts";
-import { compileFieldPattern } from "./field_pattern.ts";
-import { refuseMisspeltPath } from "./misspelt_path.ts";
+import { compileFieldPattern, refuseMisspeltPath } from "./field_pattern.ts";
 import type { GeneratorSpec } from "./schema.ts";
 
 const DEFAULT_ALLOWED = [

@@ -1,13 +1,22 @@
-import { fail, formatPlace, mapAllAsync } from "../../base/fault.ts";
+import { watchOnlyObstacle } from "../../argocd/version.ts";
+import { compareText } from "../../base/data.ts";
+import { fail, formatPlace, mapAllAsync, mapAllInterruptibly } from "../../base/fault.ts";
+import { host } from "../../host/mod.ts";
 import type { Work } from "../../manager/controller.ts";
-import { atField, placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
+import { emitJson } from "../../manifest/emit.ts";
+import { atField, metadataText, placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
+import type { Invocation } from "../../project/invocation.ts";
 import { givesSecretAway } from "../../secrets/faults.ts";
 import { textsOf } from "../../secrets/texts.ts";
+import { SHORT_COMMIT } from "../../source/git/revision.ts";
+import type { Tree } from "../../source/tree.ts";
+import { applicationBuilder } from "./application.ts";
+import { findCandidates } from "./candidates.ts";
+import { type ChildOptions, generateChild } from "./child.ts";
 import { compileNameTemplate } from "./name_template.ts";
 import { compilePolicy } from "./override_policy.ts";
-import { generatorSchema } from "./schema.ts";
-import { generateFromSource, type Generator } from "./source.ts";
+import { generatorSchema, type GeneratorSource, type GeneratorSpec } from "./schema.ts";
 
 export async function generateApplications(resource: Resource, work: Work): Promise<Resource[]> {
   refuseSecretValues(resource, work.context);
@@ -37,4 +46,110 @@ function compileGenerator(resource: Resource): Generator {
 function refuseSecretValues({ object }: Resource, { secretTracker }: Context): void {
   if (!textsOf(object).some(([, text]) => givesSecretAway(text, secretTracker))) return;
   fail("the generator holds a secret, which anyone who can see its Applications could read");
+}
+
+/** One generator, checked and ready for its sources. */
+interface Generator extends Pick<ChildOptions, "nameOf" | "policy"> {
+  name?: string;
+  /** Its name, or else its place. */
+  label: string;
+  spec: GeneratorSpec;
+}
+
+/** The Applications for the releases that one source selects. */
+async function generateFromSource(
+  generator: Generator,
+  source: GeneratorSource,
+  work: Work,
+): Promise<Resource[]> {
+  const { spec, label } = generator;
+  const { session, invocation, notes } = work.context;
+  const revision = source.targetRevision || "HEAD";
+  const repository = await session.repositories.find({ url: source.repoURL, revision, oneOfSeveral: !!spec.sources });
+  const obstacle = spec.manifestGeneratePaths === "inline" && await watchOnlyObstacle(session, !!session.sidecar);
+  const found = `${source.repoURL} at ${revision}: step ${repository.step}, ${repository.description}` +
+    (obstacle ? `; inline needs Argo CD 3.4 and falls back to inputs, because ${obstacle}` : "");
+  work.debug(`${label}: ${found}`);
+  notes.events.push({ topic: "repository", subject: label, message: found });
+
+  const tree = repository.tree.view();
+  try {
+    const applications = await generateFromTree(obstacle ? withoutInline(generator) : generator, source, tree, work);
+    if (applications.length === 0 && !spec.allowEmpty) refuseEmpty(source);
+    return applications;
+  } finally {
+    // A failure, too, depends on what was read.
+    if (tree.store === invocation.tree.store) work.context.tree.absorb(tree);
+  }
+}
+
+function withoutInline(generator: Generator): Generator {
+  return { ...generator, spec: { ...generator.spec, manifestGeneratePaths: "inputs" } };
+}
+
+async function generateFromTree(
+  generator: Generator,
+  source: GeneratorSource,
+  tree: Tree,
+  work: Work,
+): Promise<Resource[]> {
+  const { name, label, spec } = generator;
+  const { notes, invocation } = work.context;
+  const tell = (file: string, message: string): unknown => notes.events.push({ topic: "file", subject: file, message });
+  const files = findCandidates(tree, source, spec.allowEmpty ?? false, (path, why) => tell(path, `skipped: ${why}`));
+
+  const options = childOptionsOf(generator, source, work);
+  // A preview generates again for each state of the repository, and then redoes only the releases that differ.
+  const key = options.listsInputs && `child\0${host.sha256(emitJson([name, spec, source, options.pluginEnv]))}\0`;
+  const generated = await mapAllInterruptibly(files, (file) => {
+    const { application, events, inputs } = key
+      ? tree.remember(key + file, (view) => generateChild(options, view, file))
+      : generateChild(options, tree, file);
+    tell(file, application ? `taken as ${metadataText(application.object, "name")}` : "skipped: it has no NylRelease");
+    notes.events.push(...events);
+    if (inputs) notes.childInputs.set(application!.object, inputs);
+    if (application && file !== invocation.file) refuseParentName(application, invocation);
+    return application;
+  }, (file) => ({ file }));
+  const applications = generated.filter((application) => application !== undefined);
+  work.debug(`${label}: ${applications.length} releases in ${files.length} files`);
+  return applications;
+}
+
+function childOptionsOf(
+  { spec, nameOf, policy }: Generator,
+  source: GeneratorSource,
+  { context, manager }: Work,
+): ChildOptions {
+  const handed = Object.entries({ ...context.variables.inherited, ...source.pluginEnv });
+  const pluginEnv = Object.fromEntries(handed.sort(([a], [b]) => compareText(a, b)));
+  const isShort = SHORT_COMMIT.test(source.targetRevision ?? "");
+  return {
+    session: context.session,
+    manager,
+    pluginEnv,
+    nameOf,
+    namespace: spec.destination.namespace,
+    policy,
+    build: applicationBuilder(spec, source, pluginEnv),
+    paths: spec.manifestGeneratePaths ?? "none",
+    listsInputs: context.modes.listsInputs ?? false,
+    whyUnannotated: isShort ? "Argo CD cannot compare a short commit with another" : undefined,
+  };
+}
+
+function refuseEmpty({ path, paths }: GeneratorSource): never {
+  fail(`no NylRelease was found in ${(paths ?? [path]).map((it) => `"${it}"`).join(", ")}`, {
+    hint:
+      'A folder is not searched below its own files: "apps/**" is. If there may be none, set spec.allowEmpty: true.',
+  });
+}
+
+function refuseParentName(child: Resource, { application, destinationNamespace }: Invocation): void {
+  if (metadataText(child.object, "name") !== application) return;
+  if (metadataText(child.object, "namespace") !== destinationNamespace) return;
+  fail(`the Application "${application}" would replace the one that generates it`, {
+    ...placeOf(child),
+    hint: child.clashHint,
+  });
 }

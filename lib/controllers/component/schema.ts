@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { once, own } from "../../base/data.ts";
 import { anyMapping, fields, filledText } from "../../base/schema.ts";
-import { expandingMetadata } from "../../manifest/expanding.ts";
+import { nylMetadata } from "../../manifest/names.ts";
 import { COMPONENTS_API } from "../../manifest/nyl_api.ts";
 import { atField, type KubeObject, type Resource, validateResource } from "../../manifest/resource.ts";
 import { mayBeAlias } from "../../project/alias.ts";
@@ -13,7 +13,7 @@ export const componentSchema = once(() =>
   fields({
     apiVersion: v.literal(COMPONENTS_API),
     kind: filledText,
-    metadata: expandingMetadata(),
+    metadata: nylMetadata(),
     spec: v.nullish(anyMapping),
   })
 );

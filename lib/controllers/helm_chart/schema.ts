@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { once } from "../../base/data.ts";
 import { anyMapping, fields, filledText } from "../../base/schema.ts";
-import { expandingMetadata } from "../../manifest/expanding.ts";
+import { nylMetadata } from "../../manifest/names.ts";
 import { NYL_API } from "../../manifest/nyl_api.ts";
 import { atField, type Resource, validateResource } from "../../manifest/resource.ts";
 import { chartAt, type ChartRequest } from "./request.ts";
@@ -10,7 +10,7 @@ export const helmChartSchema = once(() =>
   fields({
     apiVersion: v.literal(NYL_API),
     kind: v.literal("HelmChart"),
-    metadata: expandingMetadata(),
+    metadata: nylMetadata(),
     spec: fields({
       chart: fields({
         repository: v.optional(filledText),

@@ -1,7 +1,7 @@
 import { own, textAt } from "../../base/data.ts";
 import type { Controller, DeletionGuard } from "../../manager/controller.ts";
 import { groupOf, isKind } from "../../manifest/identity.ts";
-import { inContainers, inPods, WORKLOADS } from "./pod_specs.ts";
+import type { KubeObject } from "../../manifest/resource.ts";
 
 const asText = (value: unknown): string | undefined => typeof value === "string" ? value : undefined;
 
@@ -63,3 +63,32 @@ export const objectReferences: Controller = {
     manager.guard(usedByPods("PersistentVolumeClaim", ["volumes[].persistentVolumeClaim.claimName"]));
   },
 };
+
+/** The kinds in which a live cluster is searched for pod specs. Any other shows through the pods that it runs. */
+const WORKLOADS = [
+  "CronJob.batch",
+  "DaemonSet.apps",
+  "Deployment.apps",
+  "Job.batch",
+  "Pod",
+  "ReplicaSet.apps",
+  "ReplicationController",
+  "StatefulSet.apps",
+];
+
+/** Paths within a pod spec, as paths in an object. Workloads and most operators' kinds keep theirs in a template. */
+function inPods({ kind }: KubeObject, paths: string[]): string[] {
+  const spec = kind === "Pod"
+    ? "spec"
+    : kind === "CronJob"
+    ? "spec.jobTemplate.spec.template.spec"
+    : "spec.template.spec";
+  return paths.map((path) => `${spec}.${path}`);
+}
+
+/** Paths within a container, as paths in a pod spec. */
+function inContainers(...paths: string[]): string[] {
+  return ["containers", "initContainers", "ephemeralContainers"].flatMap((list) =>
+    paths.map((it) => `${list}[].${it}`)
+  );
+}

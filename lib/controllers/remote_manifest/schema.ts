@@ -1,14 +1,14 @@
 import * as v from "valibot";
 import { once } from "../../base/data.ts";
 import { fields } from "../../base/schema.ts";
-import { expandingMetadata } from "../../manifest/expanding.ts";
+import { nylMetadata } from "../../manifest/names.ts";
 import { NYL_API } from "../../manifest/nyl_api.ts";
 
 export const remoteManifestSchema = once(() =>
   fields({
     apiVersion: v.literal(NYL_API),
     kind: v.literal("RemoteManifest"),
-    metadata: expandingMetadata(),
+    metadata: nylMetadata(),
     spec: fields({
       url: v.pipe(
         v.string(),

@@ -4,7 +4,7 @@ import { watchOnlyFault, watchOnlyObstacle } from "../../argocd/version.ts";
 import { listAt, own, textAt } from "../../base/data.ts";
 import type { Fault } from "../../base/fault.ts";
 import { plural } from "../../base/text.ts";
-import { escapingLink } from "../../controllers/application_generator/transfer.ts";
+import { escapingLink } from "../../controllers/application_generator/declare.ts";
 import { placeOf } from "../../manifest/resource.ts";
 import type { Event } from "../../project/notes.ts";
 import { repositoryOf } from "../../render/run_job.ts";

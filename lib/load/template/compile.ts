@@ -2,12 +2,12 @@ import { type Mapping, put } from "../../base/data.ts";
 import { fail, Failure, faultsOf } from "../../base/fault.ts";
 import { countNewlines } from "../../base/text.ts";
 import type { EngineSource } from "./engine.ts";
-import type { Call, Expression } from "./expression.ts";
+import type { CallExpression, Expression } from "./expression.ts";
 import { type Globals, globalValue } from "./lookups.ts";
 import { lineMarker } from "./markers.ts";
 import type { Names, TemplateFile } from "./names.ts";
 import { BODY, type FileUse } from "./statement.ts";
-import { callsMacro, type Scope, type Step, strict, strictCall, strictParts } from "./strict.ts";
+import { callsMacro, type NameScope, type Step, strict, strictCall, strictParts } from "./strict.ts";
 import type { Print, StatementTag, Tag } from "./tree.ts";
 import { isSeparator, readsVariable, wholeGlobalIn } from "./print_rules.ts";
 
@@ -75,7 +75,7 @@ function compileTags(of: TemplateFile, compiled: Compiled, { globals, needed, tr
   const capturing: StatementTag[] = [];
   let offset = 0;
 
-  const scope: Scope = {
+  const scope: NameScope = {
     bound,
     modules,
     holdsSkeletons: inherited !== undefined ||
@@ -146,7 +146,7 @@ function compileTags(of: TemplateFile, compiled: Compiled, { globals, needed, tr
     const last = parts.at(-1);
     const isCall = typeof last === "object" && (last.type === "call" || callsMacro(last, scope));
     if ((keyword === "call" || keyword === "do") && isCall) {
-      return [`${keyword} ${strictParts(parts.slice(0, -1), scope)} ${strictCall(last as Call, scope)}`];
+      return [`${keyword} ${strictParts(parts.slice(0, -1), scope)} ${strictCall(last as CallExpression, scope)}`];
     }
     const passedOn = (keyword === "set" || keyword === "with") && !parts.includes(".");
     return [`${keyword} ${strictParts(parts, scope, { passedOn })}`];

@@ -5,7 +5,7 @@ import type { Tokens } from "./tokens.ts";
  * A Jinja expression. The tree goes only as deep as nyl has to look: operators and their precedence are the engine's
  * business. `values.port + 1 | abs` is a compound of the key `values.port`, a `+` and the filter `1 | abs`.
  */
-export type Expression = Literal | Name | Key | Call | Conditional | Compound;
+export type Expression = Literal | Name | Key | CallExpression | Conditional | Compound;
 
 interface Node {
   /** As it stands in the file, for messages. */
@@ -31,7 +31,7 @@ export interface Key extends Node {
 }
 
 /** `subject(args)`, `subject.name(args)`, `subject | name(args)` or `subject is name(args)`. */
-export interface Call extends Node {
+export interface CallExpression extends Node {
   type: "call" | "method" | "filter" | "test" | "negated test";
   subject: Expression;
   name: string;
@@ -101,7 +101,7 @@ export function parseFilters(tokens: Tokens, subject: Expression, start: number)
 }
 
 /** One filter or test, from its name on. */
-export function parseFilter(tokens: Tokens, subject: Expression, start: number, isTest: boolean): Call {
+export function parseFilter(tokens: Tokens, subject: Expression, start: number, isTest: boolean): CallExpression {
   const type = !isTest ? "filter" : tokens.skip("not") ? "negated test" : "test";
   const name = tokens.take("name").text;
   const next = tokens.peek();
@@ -125,7 +125,7 @@ function parseValue(tokens: Tokens): Expression {
 }
 
 function parseLink(tokens: Tokens, subject: Expression, start: number): Expression {
-  const call = (type: Call["type"], name: string): Call => (
+  const call = (type: CallExpression["type"], name: string): CallExpression => (
     { type, subject, name, args: parseArguments(tokens), written: tokens.writtenSince(start) }
   );
   if (tokens.skip("(")) return call("call", "");
@@ -189,7 +189,10 @@ export function textIn(expression: Expression | undefined): string | undefined {
   return expression?.type === "literal" ? expression.text : undefined;
 }
 
-export function isFilter(expression: Expression, ...names: string[]): expression is Call & { type: "filter" } {
+export function isFilter(
+  expression: Expression,
+  ...names: string[]
+): expression is CallExpression & { type: "filter" } {
   return expression.type === "filter" && names.includes(expression.name);
 }
 

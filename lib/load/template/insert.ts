@@ -16,7 +16,7 @@ import { type BlockScalar, type InlineScalar, type Scalar, scalarsIn } from "./s
 import { replaceSpans } from "./tree.ts";
 
 /** Text that takes the place of part of a skeleton. */
-export interface Edit {
+export interface Splice {
   start: number;
   end: number;
   text: string;
@@ -34,11 +34,11 @@ export function editsFor(
   skeleton: string,
   values: PrintedValues,
   refuse: (error: unknown, offset: number) => never,
-): Edit[] {
-  const edits: Edit[] = [];
+): Splice[] {
+  const edits: Splice[] = [];
   let [at, length] = [0, skeleton.length];
   values.refuseLength(length);
-  const add = (edit: Edit): void => {
+  const add = (edit: Splice): void => {
     for (const { index, start, end } of markersIn(skeleton, at, edit.start)) {
       edits.push({ start, end, text: values.inComment(index) });
     }
@@ -58,7 +58,7 @@ export function editsFor(
 }
 
 /** For each line of the edited text, the line of the skeleton that it came from, counted from 0. */
-export function skeletonLines(skeleton: string, edits: readonly Edit[]): number[] {
+export function skeletonLines(skeleton: string, edits: readonly Splice[]): number[] {
   const lines = [0];
   let [line, at] = [0, 0];
   for (const { start, end, text } of edits) {
@@ -72,7 +72,7 @@ export function skeletonLines(skeleton: string, edits: readonly Edit[]): number[
   return lines;
 }
 
-function rewrite(skeleton: string, scalar: Scalar, values: PrintedValues): Edit[] {
+function rewrite(skeleton: string, scalar: Scalar, values: PrintedValues): Splice[] {
   const { start, end } = scalar;
   const written = skeleton.slice(start, end);
   const markers = markersIn(written, 0, written.length);
@@ -131,7 +131,7 @@ function rewriteBlock(
   skeleton: string,
   { start, end, header, indent }: BlockScalar,
   read: (toYaml: (written: string) => string) => string,
-): Edit[] {
+): Splice[] {
   const indicators = skeleton.slice(header.start, header.end).replace(/\d/, "");
   const oneSpace = (line: string): string => ` ${line.slice(indent)}`;
   const text = read((lines) => `- ${indicators}1\n${lines.replace(/[^\n]+/g, oneSpace)}`);

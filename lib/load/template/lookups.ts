@@ -1,6 +1,6 @@
 import { own } from "../../base/data.ts";
 import type { Context } from "../../project/context.ts";
-import { type Call, type Expression, isFilter, textIn } from "./expression.ts";
+import { type CallExpression, type Expression, isFilter, textIn } from "./expression.ts";
 import { FILTERS } from "./filters.ts";
 import { type PrintedValues, untyped } from "./printed.ts";
 import { replaceSpans, type Template } from "./tree.ts";
@@ -78,7 +78,7 @@ function lookUp(expression: Expression, globals: Globals, usedKey?: string): unk
 }
 
 /** For `env.NYL_CLUSTER | default("local")`, the one default that is common enough to be worth knowing here. */
-function variableOrDefault({ subject, args }: Call, globals: Globals): unknown {
+function variableOrDefault({ subject, args }: CallExpression, globals: Globals): unknown {
   const isVariable = subject.type === "key" && subject.subject.written === "env" && textIn(subject.key) !== undefined;
   const fallback = isVariable && args.length === 1 && !args[0].name ? textIn(args[0].value) : undefined;
   return fallback === undefined ? undefined : lookUp(subject, globals) ?? fallback;

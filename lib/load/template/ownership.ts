@@ -22,7 +22,7 @@ const REFERENCE = /(?<![\w.$])(?:(?<!\|)(\|)\s*)?([A-Za-z_]\w*)((?:[-./]\w+)*\[?
 const NESTED_TAG = /\{\{[-+]?\s*(?:(?:values|env|secrets)[.[]|profile\b|release\.name(?:space)?\b)/;
 
 /** The inside of a `{{ }}` in any language. */
-export interface Outline {
+export interface TagCode {
   /** With its texts and comments emptied, since those may hold anything. */
   code: string;
   /** Undefined if no `}}` closes it. */
@@ -31,7 +31,7 @@ export interface Outline {
   reached: number;
 }
 
-export function outlineAt(text: string, from: number): Outline {
+export function tagCodeAt(text: string, from: number): TagCode {
   let [code, at] = ["", from];
   PART.lastIndex = from;
   let match;

@@ -4,7 +4,7 @@ import { SEPARATOR_LINE } from "../../manifest/document.ts";
 import { commentReader } from "./comments.ts";
 import { type Expression, parseExpression } from "./expression.ts";
 import { FILTER_NAMES, nearestFilter } from "./filters.ts";
-import { helmSpellingIn, isGoKeyword, isGoTemplate, isOurs, outlineAt } from "./ownership.ts";
+import { helmSpellingIn, isGoKeyword, isGoTemplate, isOurs, tagCodeAt } from "./ownership.ts";
 import { marker, markersIn } from "./markers.ts";
 import { type Scalar, scalarsIn } from "./scalars.ts";
 import { isKeyword, parseStatement } from "./statement.ts";
@@ -133,17 +133,17 @@ function parseAll<T>(tokens: Tokens, parse: (tokens: Tokens) => T): T {
 
 function printAt(text: string, start: number, open: string): Reading {
   const { tokens, close, end } = tokenize(text, start, open);
-  const outline = outlineAt(close ? text.slice(0, end) : text, start + open.length);
-  const { code } = outline;
-  const reached = Math.max(end, outline.reached);
+  const inside = tagCodeAt(close ? text.slice(0, end) : text, start + open.length);
+  const { code } = inside;
+  const reached = Math.max(end, inside.reached);
   if (isGoTemplate(code)) {
     const name = helmSpellingIn(code);
-    if (!name) return [{ start, end: outline.end ?? start + 2, code }, reached];
+    if (!name) return [{ start, end: inside.end ?? start + 2, code }, reached];
     const fault = { message: `".${name}" is Helm's way of writing ${name}`, hint: "Drop the dot." };
     return [{ ...broken(start, fault), code, isCertain: true }, reached];
   }
   if (!close) {
-    const stray = outline.end && /[^\w()[\]{}"']$/.test(tokens.at(-1)?.text ?? "") && tokens.at(-1)!.text;
+    const stray = inside.end && /[^\w()[\]{}"']$/.test(tokens.at(-1)?.text ?? "") && tokens.at(-1)!.text;
     const fault = stray ? { message: `syntax error: unexpected ${stray}` } : notClosed(open);
     return [{ ...broken(start, fault), code }, reached];
   }

@@ -7,7 +7,15 @@
 
 import { own } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
-import { type Argument, type Call, type Expression, isFilter, type Key, type Part, textIn } from "./expression.ts";
+import {
+  type Argument,
+  type CallExpression,
+  type Expression,
+  isFilter,
+  type Key,
+  type Part,
+  textIn,
+} from "./expression.ts";
 import { ENGINE_FUNCTIONS, FILTERS, FILTERS_WITH_ARGUMENTS } from "./filters.ts";
 import { READERS } from "./ownership.ts";
 import { givesYaml, LIST_FILTERS, STRING_FILTERS } from "./print_rules.ts";
@@ -29,7 +37,7 @@ export interface Step {
 }
 
 /** What an expression needs to know of the template around it. */
-export interface Scope {
+export interface NameScope {
   /** The names that the template's statements bind. */
   bound: ReadonlySet<string>;
   /** Those of them that stand for an imported file. */
@@ -82,7 +90,7 @@ const MAX_PATH_LENGTH = 200;
 const MAX_REPEATED_LENGTH = 64 * 1024;
 
 /** The engine's code for an expression. A key or filter can follow it without more brackets. */
-export function strict(expression: Expression, scope: Scope, use: Use = {}): string {
+export function strict(expression: Expression, scope: NameScope, use: Use = {}): string {
   switch (expression.type) {
     case "literal":
       // The code of a tag has to stay on one line.
@@ -120,7 +128,7 @@ export function strict(expression: Expression, scope: Scope, use: Use = {}): str
   }
 }
 
-export function strictParts(parts: readonly Part[], scope: Scope, use: Use = {}): string {
+export function strictParts(parts: readonly Part[], scope: NameScope, use: Use = {}): string {
   return parts.map((part, at) => {
     if (typeof part === "string") return part;
     const code = strict(part, scope, use);
@@ -128,7 +136,7 @@ export function strictParts(parts: readonly Part[], scope: Scope, use: Use = {})
   }).join(" ");
 }
 
-function call(expression: Call, scope: Scope, { optional, passedOn }: Use): string {
+function call(expression: CallExpression, scope: NameScope, { optional, passedOn }: Use): string {
   const { subject, args, written } = expression;
   if (subject.type === "name" && READERS.includes(subject.name) && !scope.bound.has(subject.name)) {
     if (args.length !== 1 || args[0].name) fail(`${subject.name} takes one path`);
@@ -141,21 +149,21 @@ function call(expression: Call, scope: Scope, { optional, passedOn }: Use): stri
 }
 
 /** A call and nothing around it, as `{% call %}` needs it. */
-export function strictCall(call: Call, scope: Scope): string {
+export function strictCall(call: CallExpression, scope: NameScope): string {
   const { subject, name, args } = call;
   const callee = subject.type === "name" ? subject.name : strict(subject, scope);
   return callee + (name && `.${name}`) + argumentList(args, scope, { passedOn: callsMacro(call, scope) });
 }
 
 /** Whether an expression is `labels()`, or `shared.labels()` where `shared` is an imported file. */
-export function callsMacro(expression: Expression, { modules, bound }: Scope): boolean {
+export function callsMacro(expression: Expression, { modules, bound }: NameScope): boolean {
   if ((expression.type !== "call" && expression.type !== "method") || expression.subject.type !== "name") return false;
   const { name } = expression.subject;
   if (expression.type === "method") return modules.has(name);
   return !ENGINE_FUNCTIONS.includes(name) && (bound.has(name) || !READERS.includes(name));
 }
 
-function argumentList(args: readonly Argument[], scope: Scope, use: Use = {}): string {
+function argumentList(args: readonly Argument[], scope: NameScope, use: Use = {}): string {
   const prefix = (name: string | undefined): string => !name ? "" : name[0] === "*" ? name : `${name}=`;
   return `(${args.map(({ name, value }) => prefix(name) + strict(value, scope, use)).join(", ")})`;
 }
@@ -178,7 +186,7 @@ function repeatable(code: string): string {
   return code;
 }
 
-function variable(name: string, scope: Scope, { optional, passedOn, lookup }: Use): string {
+function variable(name: string, scope: NameScope, { optional, passedOn, lookup }: Use): string {
   const isBound = scope.bound.has(name);
   if (name === "secrets" && isBound) fail('"secrets" cannot be the name of a variable');
   // Under another name, its macros would not be known for what they are.
@@ -198,7 +206,7 @@ function asText(code: string, tested: string): string {
   return `(${code}|__text|first if ${code} is safe else ${tested})`;
 }
 
-function lookup(expression: Key, scope: Scope, { optional, passedOn }: Use): string {
+function lookup(expression: Key, scope: NameScope, { optional, passedOn }: Use): string {
   const { subject, key, written } = expression;
   const parent = strict(subject, scope, { optional, lookup: key });
   const code = `${optional && subject.type !== "name" ? `(${parent}|default({}))` : parent}[${strict(key, scope)}]`;
@@ -210,7 +218,7 @@ function lookup(expression: Key, scope: Scope, { optional, passedOn }: Use): str
 }
 
 /** The value of a reference, if that is known before rendering, which saves testing it. */
-function knownValue(expression: Expression, scope: Scope, usedKey?: string): unknown {
+function knownValue(expression: Expression, scope: NameScope, usedKey?: string): unknown {
   if (expression.type === "name") {
     return scope.bound.has(expression.name) ? undefined : scope.global(expression.name, usedKey);
   }
@@ -231,7 +239,7 @@ function pathOf(expression: Expression): string | undefined {
   return parent ? `${parent}[${key.written}]` : undefined;
 }
 
-function filter(call: Call, scope: Scope, use: Use): string {
+function filter(call: CallExpression, scope: NameScope, use: Use): string {
   const { subject, name, args } = call;
   const isDefault = isFilter(call, "default", "d");
   const passedOn = use.passedOn && KEEP_MARKERS.includes(name);
@@ -254,14 +262,14 @@ function firstDefined(code: string, fallback: string): string {
 }
 
 /** For a value that is about to become text, which for none would be "none". */
-function notNone(code: string, expression: Expression, scope: Scope): string {
+function notNone(code: string, expression: Expression, scope: NameScope): string {
   const isMadeByFilter = expression.type === "filter" && !isFilter(expression, "default", "d", ...MAY_FIND_NOTHING);
   if (isMadeByFilter || textIn(expression) !== undefined || knownValue(expression, scope) !== undefined) return code;
   return tested(code, 'reject("none")', String(scope.register({ written: expression.written, isNone: true })));
 }
 
 /** What follows a value to put it through a filter. */
-function filterCode(call: Call, scope: Scope): string {
+function filterCode(call: CallExpression, scope: NameScope): string {
   const { name, args } = call;
   if (Object.hasOwn(FILTERS, name)) return ownFilter(call, scope);
   if (name === "indent") return `|indent(${indentArguments(args, scope)})`;
@@ -269,7 +277,7 @@ function filterCode(call: Call, scope: Scope): string {
 }
 
 /** The engine's mark for text that needs no escaping is our mark for YAML. It follows a value through names and calls. */
-function markedIfYaml(code: string, call: Call, scope: Scope, passedOn: boolean | undefined): string {
+function markedIfYaml(code: string, call: CallExpression, scope: NameScope, passedOn: boolean | undefined): string {
   const { subject, name } = call;
   if (givesYaml(call)) {
     return name === "map" ? `${code}|map("safe")` : LIST_FILTERS.includes(name) ? code : `${code}|safe`;
@@ -281,7 +289,7 @@ function markedIfYaml(code: string, call: Call, scope: Scope, passedOn: boolean 
 }
 
 /** Whether an expression is a name that a statement binds, here or in an imported file. */
-function isVariable(expression: Expression, { bound, modules }: Scope): boolean {
+function isVariable(expression: Expression, { bound, modules }: NameScope): boolean {
   if (expression.type === "name") return bound.has(expression.name);
   return expression.type === "key" && modules.has(expression.subject.written) && pathOf(expression) !== undefined;
 }
@@ -290,7 +298,7 @@ function isVariable(expression: Expression, { bound, modules }: Scope): boolean 
  * A call of one of nyl's filters. It takes JSON, the one form in which null and large integers reach it intact, and
  * gives a list unless it fails, so that `first` stops the engine at that line.
  */
-function ownFilter({ name, args }: Call, scope: Scope): string {
+function ownFilter({ name, args }: CallExpression, scope: NameScope): string {
   if (args.length === 0) return `|tojson|__${name}|first`;
   if (!FILTERS_WITH_ARGUMENTS.includes(name)) fail(`${name} takes no arguments`);
   const [named, others] = [args.filter((it) => it.name), args.filter((it) => !it.name)];
@@ -299,7 +307,7 @@ function ownFilter({ name, args }: Call, scope: Scope): string {
   return `|tojson|__${name}([${all.join(", ")}]|tojson)|first`;
 }
 
-function indentArguments(args: readonly Argument[], scope: Scope): string {
+function indentArguments(args: readonly Argument[], scope: NameScope): string {
   const unknown = args.find(({ name }, at) => name ? !INDENT_PARAMETERS.some(([it]) => it === name) : at > 2);
   if (unknown) fail("indent takes only width, first and blank");
   return INDENT_PARAMETERS.map(([parameter, fallback], position) => {
@@ -309,7 +317,7 @@ function indentArguments(args: readonly Argument[], scope: Scope): string {
 }
 
 /** Tests that each item of the list `code` has the attribute that a filter takes from it, unless the filter copes. */
-function allHaveAttribute(code: string, { subject, name, args }: Call, scope: Scope): string {
+function allHaveAttribute(code: string, { subject, name, args }: CallExpression, scope: NameScope): string {
   if (!ATTRIBUTE_FILTERS.has(name)) return code;
   const named = (it: string): Expression | undefined => args.find((argument) => argument.name === it)?.value;
   const attribute = named("attribute") ?? (ATTRIBUTE_FILTERS.get(name) === "first" ? args[0]?.value : undefined);

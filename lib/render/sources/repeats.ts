@@ -2,7 +2,7 @@ import { failIfAny, formatPlace } from "../../base/fault.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { formatIdentity, identify, identityKey, scopeAmong } from "../../manifest/identity.ts";
 import { placeOf, type Resource } from "../../manifest/resource.ts";
-import { nameFaults } from "../finish.ts";
+import { nameFaults } from "../placement.ts";
 import type { SourceRequest } from "./source.ts";
 
 /** Of two copies of an object Argo CD applies the last, and warns. */

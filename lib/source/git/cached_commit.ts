@@ -6,7 +6,7 @@ import { inTurn } from "../lock.ts";
 import { readSealed, writeSealed } from "../sealed_file.ts";
 import { fetchCommit } from "./fetch.ts";
 import { listCommit, type Listing, parseListing } from "./listing.ts";
-import type { Target } from "./revision.ts";
+import type { Revision } from "./revision.ts";
 import { type GitRun, gitTimeout } from "./run.ts";
 import { readSubmodules, type Submodule } from "./submodules.ts";
 
@@ -36,7 +36,7 @@ export function findCommit(url: string, commit: string, { cache }: Access): Cach
 }
 
 /** The commit from the cache, or else fetched: once, however many processes ask for it at the same time. */
-export async function obtainCommit(url: string, target: Target, access: Access): Promise<CachedCommit> {
+export async function obtainCommit(url: string, target: Revision, access: Access): Promise<CachedCommit> {
   const { cache, env, log } = access;
   const [key, latestNote] = [keyOf(url, target.commit), `git latest commit\0${url}`];
 

@@ -7,7 +7,7 @@ import type { Store } from "../store.ts";
 import { blobReader } from "./blobs.ts";
 import { type CachedCommit, findCommit, obtainCommit } from "./cached_commit.ts";
 import type { GitEntry } from "./listing.ts";
-import type { Target } from "./revision.ts";
+import type { Revision } from "./revision.ts";
 import { submoduleUrl } from "./submodules.ts";
 import { requireGitUrl } from "./url.ts";
 
@@ -26,7 +26,7 @@ export interface CommitStore extends Store {
 /** Opens a commit from the cache, fetching it first if need be. Nothing is checked out. */
 export async function openCommit(
   url: string,
-  target: Target,
+  target: Revision,
   access: Access,
   { trustedLocal = false, paths = ["."] }: CommitOptions = {},
 ): Promise<CommitStore> {

@@ -2,7 +2,7 @@ import { fail } from "../../base/fault.ts";
 import { outputOf } from "../../base/program.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
-import { FULL_COMMIT, type Target } from "./revision.ts";
+import { FULL_COMMIT, type Revision } from "./revision.ts";
 import { git, type GitRun, runGit } from "./run.ts";
 
 /** Every fetch adds a pack. Past this many they are joined into one, which also drops the earlier commits. */
@@ -23,7 +23,7 @@ const HOPELESS = /unable to access|Authentication failed|could not read (Usernam
  * returns the commit's full id. `seed` is such a repository for another commit of the same URL. With it, the server
  * sends only what differs between the two.
  */
-export async function fetchCommit(url: string, target: Target, run: GitRun, seed?: string): Promise<string> {
+export async function fetchCommit(url: string, target: Revision, run: GitRun, seed?: string): Promise<string> {
   const { commit, ref, sampleId = commit } = target;
   let refusal = "";
 

@@ -8,7 +8,7 @@ export const FULL_COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/i;
 export const SHORT_COMMIT = /^[0-9a-f]{7,39}$/i;
 
 /** What a revision names. */
-export interface Target {
+export interface Revision {
   /** Abbreviated if the revision was. */
   commit: string;
   /** A branch or tag whose recent history probably holds the commit. */
@@ -18,7 +18,7 @@ export interface Target {
 }
 
 /** Asks the remote what a revision means now, by the same rules as Argo CD. */
-export async function resolveRevision(url: string, revision: string, { env, cache }: Access): Promise<Target> {
+export async function resolveRevision(url: string, revision: string, { env, cache }: Access): Promise<Revision> {
   const listing = await git(`reach ${url}`, ["ls-remote", "--", url], { env, url, cwd: cache.workDir() });
   const commits = new Map<string, string>();
   // An annotated tag is listed again, after itself, with the commit that it points at.

@@ -2,7 +2,7 @@ import { fail } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { outputOf, runProgram, runProgramSync } from "../../base/program.ts";
 import { decodeOutput } from "../../base/text.ts";
-import { type CommandResult, host } from "../../host/mod.ts";
+import { host, type ProgramResult } from "../../host/mod.ts";
 import { secondsIn } from "../access.ts";
 import { parseGitUrl } from "./url.ts";
 
@@ -31,12 +31,12 @@ const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_D
 /** What Argo CD provides for the Application's own repository. Its askpass answers whichever host asks. */
 const ARGOCD_CREDENTIALS = /^(GIT_ASKPASS|GIT_SSH_COMMAND|GIT_SSL_(CERT|KEY|NO_VERIFY)|ARGOCD_(GIT|ASK_PASS)_.*)$/;
 
-export async function runGit(args: string[], { env, cwd, url, stdin }: GitRun): Promise<CommandResult> {
+export async function runGit(args: string[], { env, cwd, url, stdin }: GitRun): Promise<ProgramResult> {
   const run = { program: "git", args, cwd, stdin };
   if (url === undefined) return runProgram({ ...run, env: gitEnvironment(env) });
 
   const timeoutHint = `Check that ${url} can be reached, or allow more seconds with NYL_GIT_TIMEOUT.`;
-  const contact = (at: string, more?: Record<string, string>): Promise<CommandResult> => {
+  const contact = (at: string, more?: Record<string, string>): Promise<ProgramResult> => {
     const limit = { timeoutSeconds: gitTimeout(env), timeoutHint };
     return runProgram({ ...run, ...limit, env: { ...gitEnvironment(env, url, at), ...more } });
   };
@@ -56,7 +56,7 @@ export async function runGit(args: string[], { env, cwd, url, stdin }: GitRun): 
 }
 
 /** For a command that contacts no other repository. */
-export function runGitSync(args: string[], { env, cwd, stdin }: GitRun): CommandResult {
+export function runGitSync(args: string[], { env, cwd, stdin }: GitRun): ProgramResult {
   return runProgramSync({ program: "git", args, cwd, stdin, env: gitEnvironment(env) });
 }
 

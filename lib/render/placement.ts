@@ -6,7 +6,11 @@ import { metadataText, placeOf, type Resource, withObject } from "../manifest/re
 import type { Context } from "../project/context.ts";
 
 /** The steps that need the whole render in view: namespaces are filled in, and each object is left in once. */
-export function finish(resources: Resource[], defaultNamespace: string | undefined, context: Context): Resource[] {
+export function placeObjects(
+  resources: Resource[],
+  defaultNamespace: string | undefined,
+  context: Context,
+): Resource[] {
   const scope = scopeAmong(resources);
   return withoutRepeats(resources.map((resource) => withNamespace(resource, scope)), scope, defaultNamespace, context);
 }
