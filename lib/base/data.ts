@@ -16,32 +16,46 @@ export function put(mapping: Mapping, key: string, value: unknown): void {
   else Object.defineProperty(mapping, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-export function valueAt(value: unknown, path: readonly string[]): unknown {
+/** The way to a value in an object: a key for each mapping on the way, and an index for each list. */
+export type FieldPath = readonly (string | number)[];
+
+/** A path as people write it: `spec.ports[0].name`. */
+export function formatField(path: FieldPath): string {
+  return path.map((step, index) => typeof step === "number" ? `[${step}]` : index === 0 ? step : `.${step}`).join("");
+}
+
+/** The value at a path, or undefined if there is none. */
+export function valueAt(value: unknown, path: FieldPath): unknown {
   let current = value;
-  for (const key of path) current = own(current, key);
+  for (const step of path) {
+    current = typeof step === "string" ? own(current, step) : Array.isArray(current) ? current[step] : undefined;
+  }
   return current;
 }
 
-export function textAt(value: unknown, path: readonly string[]): string | undefined {
+export function textAt(value: unknown, path: FieldPath): string | undefined {
   const found = valueAt(value, path);
   return typeof found === "string" ? found : undefined;
 }
 
 /** The list at `path`, or an empty one. */
-export function listAt(value: unknown, path: readonly string[]): unknown[] {
+export function listAt(value: unknown, path: FieldPath): unknown[] {
   const found = valueAt(value, path);
   return Array.isArray(found) ? found : [];
 }
 
-/** A copy of `mapping` with the value at `path` replaced, or removed if `value` is undefined. The rest is shared. */
-export function withValueAt(mapping: Mapping, path: readonly string[], value: unknown): Mapping {
-  const [key, ...rest] = path;
-  const child = own(mapping, key);
-  if (value === undefined && child === undefined) return mapping;
-  const copy = { ...mapping };
-  if (rest.length > 0) put(copy, key, withValueAt(isMapping(child) ? child : {}, rest, value));
-  else if (value === undefined) delete copy[key];
-  else put(copy, key, value);
+/** A copy of `parent` with the value at `path` replaced, or removed if `value` is undefined. The rest is shared. */
+export function withValueAt(parent: Mapping, path: FieldPath, value: unknown): Mapping;
+export function withValueAt(parent: unknown, path: FieldPath, value: unknown): unknown;
+export function withValueAt(parent: unknown, [step, ...rest]: FieldPath, value: unknown): unknown {
+  if (step === undefined) return value;
+  const child = valueAt(parent, [step]);
+  if (value === undefined && child === undefined) return parent;
+  const inner = withValueAt(child, rest, value);
+  if (typeof step === "number") return (parent as unknown[]).with(step, inner);
+  const copy = { ...isMapping(parent) && parent };
+  if (inner === undefined) delete copy[step];
+  else put(copy, step, inner);
   return copy;
 }
 

@@ -1,9 +1,8 @@
 import * as v from "valibot";
-import { isMapping, own } from "./data.ts";
+import { type FieldPath, formatField, isMapping, own } from "./data.ts";
 import { Failure, type Fault, type Place } from "./fault.ts";
 import { suggest } from "./nearest.ts";
 
-type Path = (string | number)[];
 type Issue = v.BaseIssue<unknown>;
 
 /** Stands in for a list where a mapping is wanted, since valibot would take one for the other. */
@@ -75,14 +74,17 @@ export function schemaAt(schema: v.GenericSchema, [key, ...rest]: readonly strin
 }
 
 /** Checks a user's value, and reports all its faults at the places that `locate` gives for their fields. */
-export function validate<T>(schema: v.GenericSchema<unknown, T>, value: unknown, locate: (path: Path) => Place): T {
+export function validate<T>(
+  schema: v.GenericSchema<unknown, T>,
+  value: unknown,
+  locate: (path: FieldPath) => Place,
+): T {
   const result = v.safeParse(schema, value);
   if (result.success) return result.output;
   throw new Failure(result.issues.map((issue): Fault => {
     const path = (issue.path ?? []).map((item) => item.key as string | number);
     const [message, hint] = describe(issue).split("\n");
-    const name = path.map((key) => typeof key === "number" ? `[${key}]` : `.${key}`).join("").slice(1);
-    return { ...locate(path), message: `${name || "the document"} ${message}`, hint };
+    return { ...locate(path), message: `${formatField(path) || "the document"} ${message}`, hint };
   }));
 }
 

@@ -1,7 +1,8 @@
 // Charts can print random passwords, fresh keys and the time. Two renders of the same files tell which fields those are.
 
+import { type FieldPath, formatField, valueAt, withValueAt } from "../base/data.ts";
 import { decodeOutput } from "../base/text.ts";
-import { differingPaths, fieldAt, type FieldPath, formatField, withField } from "../manifest/fields.ts";
+import { differingPaths } from "../manifest/fields.ts";
 import { isKind } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, type Resource, withObject } from "../manifest/resource.ts";
 import type { Preview } from "./preview.ts";
@@ -73,10 +74,10 @@ async function stabilise(preview: Preview, member: RenderedMember, attempt: numb
 
 function withMarkers({ resource, again, fields }: Unstable): Resource {
   const marked = fields.reduce((object: unknown, path) => {
-    const [a, b] = [fieldAt(resource.object, path), fieldAt(again, path)];
-    if (typeof a !== "string" || typeof b !== "string") return withField(object, path, UNSTABLE);
+    const [a, b] = [valueAt(resource.object, path), valueAt(again, path)];
+    if (typeof a !== "string" || typeof b !== "string") return withValueAt(object, path, UNSTABLE);
     const isEncoded = isKind(resource.object, "", "Secret") && path[0] === "data";
-    return withField(object, path, isEncoded ? markWords(fromBase64(a), fromBase64(b)) : markWords(a, b));
+    return withValueAt(object, path, isEncoded ? markWords(fromBase64(a), fromBase64(b)) : markWords(a, b));
   }, resource.object);
   return withObject(resource, marked as KubeObject);
 }

@@ -1,6 +1,6 @@
+import type { FieldPath } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { chartInRepository } from "../helm/remote.ts";
-import type { FieldPath } from "../manifest/fields.ts";
 import { tryResolve } from "../source/paths.ts";
 import type { Remote } from "../source/vendored.ts";
 import { findField, findText } from "./fields.ts";

@@ -1,6 +1,5 @@
-import { isMapping, own } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
-import type { FieldPath } from "../manifest/fields.ts";
+import { findFields, type Found } from "../manifest/fields.ts";
 
 export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -57,21 +56,13 @@ export const BUILT_IN_PLUGIN_FIELDS: Fields = {
   ...CHART,
 };
 
-export interface Found {
-  path: FieldPath;
-  value: unknown;
-}
-
 /** The values at a path such as `patches.*.path`. As in Kustomize, the case of a key does not matter. */
 export function findField(root: unknown, field: string): Found[] {
-  const step = (found: Found[], name: string): Found[] =>
-    found.flatMap(({ path, value }): Found[] => {
-      if (name === "*") return Array.isArray(value) ? value.map((it, at) => ({ path: [...path, at], value: it })) : [];
-      const keys = isMapping(value) ? Object.keys(value).filter((key) => foldCase(key) === foldCase(name)) : [];
-      if (keys.length > 1) fail(`the keys ${keys.join(" and ")} are one field to Kustomize`, { hint: "Keep one." });
-      return keys.map((key) => ({ path: [...path, key], value: own(value, key) }));
-    });
-  return field.split(".").reduce(step, [{ path: [], value: root }]).filter(({ value }) => value !== null);
+  return findFields(root, field, (mapping, name) => {
+    const keys = Object.keys(mapping).filter((key) => foldCase(key) === foldCase(name));
+    if (keys.length > 1) fail(`the keys ${keys.join(" and ")} are one field to Kustomize`, { hint: "Keep one." });
+    return keys;
+  });
 }
 
 /** The text at such a path; empty if there is none. */

@@ -1,12 +1,11 @@
 import { posix } from "node:path";
 import { readResources } from "../../tests/support/resources.ts";
-import { isMapping, type Mapping, put } from "../base/data.ts";
+import { isMapping, type Mapping, put, withValueAt } from "../base/data.ts";
 import { fail, failIfAny, type Fault, faultsOf, type Place } from "../base/fault.ts";
 import { readChartFolder } from "../helm/folder.ts";
 import { host } from "../host/mod.ts";
 import { type Document, parseDocument, placeOfField, splitDocuments } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
-import { withField } from "../manifest/fields.ts";
 import { placeOf } from "../manifest/resource.ts";
 import { childOf, isWithin, nameOf, tryResolve } from "../source/paths.ts";
 import { suggestPath } from "../source/select.ts";
@@ -145,7 +144,7 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
       for (const { path, value: written } of findField(value, field)) {
         if (typeof written !== "string" || written === "") continue;
         const site = siteAt(path);
-        attempt(site, () => rewritten = withField(rewritten, path, add(written, expected, site)));
+        attempt(site, () => rewritten = withValueAt(rewritten, path, add(written, expected, site)));
       }
     }
     return rewritten;

@@ -71,7 +71,7 @@ export interface DeletionGuard {
   protects: { group: string; kind: string };
   /** How references spell a protected object. */
   keyOf(target: Placed): string;
-  /** The paths at which an object may hold a reference, with `[]` for each item of a list. */
+  /** The paths at which an object may hold a reference, with `*` for each item of a list. */
   fields(object: KubeObject): string[];
   /** The key that the value found at one of those paths refers to. */
   reference(value: unknown, referrer: Placed): string | undefined;

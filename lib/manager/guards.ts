@@ -1,4 +1,5 @@
-import { cached, isMapping, own } from "../base/data.ts";
+import { cached, formatField, isMapping } from "../base/data.ts";
+import { findFields } from "../manifest/fields.ts";
 import { identityKey } from "../manifest/identity.ts";
 import type { DeletionGuard, Placed } from "./controller.ts";
 import type { Manager } from "./manager.ts";
@@ -36,20 +37,10 @@ function indexReferences<R extends Placed>(
   for (const referrer of referrers) {
     const { object, identity: { namespace } } = referrer;
     const placed = { ...object, metadata: { ...isMapping(object.metadata) && object.metadata, namespace } };
-    for (const path of guard.fields(object)) {
-      for (const [field, value] of valuesAt(placed, path.split("."), "")) {
-        const key = guard.reference(value, referrer);
-        if (key !== undefined) cached(index, key, () => []).push({ referrer, field });
-      }
+    for (const { path, value } of guard.fields(object).flatMap((pattern) => findFields(placed, pattern))) {
+      const key = guard.reference(value, referrer);
+      if (key !== undefined) cached(index, key, () => []).push({ referrer, field: formatField(path) });
     }
   }
   return index;
-}
-
-function valuesAt(value: unknown, [step, ...rest]: string[], field: string): [field: string, value: unknown][] {
-  if (value === undefined || value === null) return [];
-  if (step === undefined) return [[field.slice(1), value]];
-  if (!step.endsWith("[]")) return valuesAt(own(value, step), rest, `${field}.${step}`);
-  const [key, list] = [step.slice(0, -2), own(value, step.slice(0, -2))];
-  return Array.isArray(list) ? list.flatMap((item, index) => valuesAt(item, rest, `${field}.${key}[${index}]`)) : [];
 }

@@ -1,4 +1,4 @@
-import { cached, once } from "../base/data.ts";
+import { cached, type FieldPath, once } from "../base/data.ts";
 import { Failure, faultsOf, type Place } from "../base/fault.ts";
 import { countNewlines, lineAt, startsOfLines } from "../base/text.ts";
 import { type Outline, outlineOf, type RepeatedKey } from "./outline.ts";
@@ -119,7 +119,7 @@ export function placeOfLine({ source, offset }: Document, line: number): Place {
 }
 
 /** Where a field is written or, failing that, the nearest field above it. */
-export function placeOfField(document: Document, path: readonly (string | number)[] = []): Place {
+export function placeOfField(document: Document, path: FieldPath = []): Place {
   let found: Outline | undefined;
   for (const key of path) {
     const part = (found ?? cached(outlines, document, () => outlineOf(document.text))).parts.get(key);

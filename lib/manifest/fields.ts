@@ -1,31 +1,32 @@
-import { isMapping, own, put } from "../base/data.ts";
+import { type FieldPath, isMapping, type Mapping, own, valueAt } from "../base/data.ts";
 import { emitJson } from "./emit.ts";
 
-/** The way to a value in an object: a key for each mapping on the way, and an index for each list. */
-export type FieldPath = readonly (string | number)[];
-
-/** A path as people write it: `spec.ports[0].name`. */
-export function formatField(path: FieldPath): string {
-  return path.map((step, index) => typeof step === "number" ? `[${step}]` : index === 0 ? step : `.${step}`).join("");
+export interface Found {
+  path: FieldPath;
+  value: unknown;
 }
 
-/** The value at a path, or undefined if there is none. */
-export function fieldAt(value: unknown, path: FieldPath): unknown {
-  let current = value;
-  for (const step of path) {
-    current = typeof step === "string" ? own(current, step) : Array.isArray(current) ? current[step] : undefined;
-  }
-  return current;
-}
-
-/** A copy of `value` with `replacement` at a path whose parent exists. All that is not on the way is shared. */
-export function withField(value: unknown, [step, ...rest]: FieldPath, replacement: unknown): unknown {
-  if (step === undefined) return replacement;
-  const inner = withField(fieldAt(value, [step]), rest, replacement);
-  if (typeof step === "number") return (value as unknown[]).with(step, inner);
-  const copy = { ...value as object };
-  put(copy, step, inner);
-  return copy;
+/**
+ * The values, other than null, at a pattern such as `spec.volumes.*.secret`, in which `*` stands for each item of a
+ * list. `keysFor` gives the keys of a mapping that another step stands for.
+ */
+export function findFields(
+  root: unknown,
+  pattern: string,
+  keysFor: (mapping: Mapping, step: string) => string[] = (_, step) => [step],
+): Found[] {
+  const follow = (found: Found[], step: string): Found[] =>
+    found.flatMap(({ path, value }) => {
+      const keys: FieldPath = step === "*"
+        ? Array.isArray(value) ? [...value.keys()] : []
+        : isMapping(value)
+        ? keysFor(value, step)
+        : [];
+      return keys.map((key) => ({ path: [...path, key], value: valueAt(value, [key]) }));
+    });
+  return pattern.split(".").reduce(follow, [{ path: [], value: root }]).filter(({ value }) =>
+    value !== null && value !== undefined
+  );
 }
 
 /** The paths of the innermost values that differ. Lists of different lengths differ as a whole. */

@@ -1,13 +1,11 @@
 import type * as v from "valibot";
-import { isMapping, type Mapping, own } from "../base/data.ts";
+import { type FieldPath, isMapping, type Mapping, own } from "../base/data.ts";
 import { fail, failIfAny, Failure, type Fault, faultsOf, type Place } from "../base/fault.ts";
 import { nearest } from "../base/nearest.ts";
 import { validate } from "../base/schema.ts";
 import { type Document, parseDocument, placeOfField, placeOfLine, repeatedKeysIn } from "./document.ts";
 import { isNylApi } from "./nyl_api.ts";
 import type { RepeatedKey } from "./outline.ts";
-
-type FieldPath = readonly (string | number)[];
 
 export interface KubeObject extends Mapping {
   apiVersion: string;

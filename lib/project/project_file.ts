@@ -1,11 +1,11 @@
 import { parse, TomlDate, TomlError } from "smol-toml";
-import * as v from "valibot";
-import { isMapping, type Mapping, once } from "../base/data.ts";
+import { type FieldPath, isMapping, type Mapping, once } from "../base/data.ts";
 import { fail, type Place } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { anyMapping, fields, filledText, mapOf, validate } from "../base/schema.ts";
 import { resolvePlain } from "../manifest/scalar.ts";
 import { aliasKey } from "./alias.ts";
+import * as v from "valibot";
 
 export const PROJECT_FILE = "nyl.toml";
 
@@ -42,7 +42,7 @@ export interface ProjectFile {
 }
 
 export function parseProjectFile(text: string, file: string): ProjectFile {
-  const locate = (path: (string | number)[]): Place => ({ file, line: lineOf(text, path) });
+  const locate = (path: FieldPath): Place => ({ file, line: lineOf(text, path) });
   const toml = plain(parseToml(text, file), [], locate) as Mapping;
 
   // The older layout, [profile.values.NAME], says the same as [profile.NAME.values].
@@ -91,7 +91,7 @@ function plain(value: unknown, path: string[], locate: (path: string[]) => Place
 }
 
 /** The line where the keys of a path have all appeared in turn, or as many of them as do. */
-function lineOf(text: string, path: (string | number)[]): number {
+function lineOf(text: string, path: FieldPath): number {
   let at = 0;
   for (const key of path) {
     const pattern = new RegExp(`(?<![\\w-])${RegExp.escape(String(key))}["']?\\s*[.=\\]]`, "g");

@@ -1,8 +1,7 @@
 import { structuredPatch } from "diff";
-import { compareText, isMapping } from "../base/data.ts";
+import { compareText, type FieldPath, isMapping, withValueAt } from "../base/data.ts";
 import type { Placed } from "../manager/controller.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
-import { type FieldPath, withField } from "../manifest/fields.ts";
 import { identityKey } from "../manifest/identity.ts";
 import { editsBetween } from "./edits.ts";
 import { mask, type SecretTest } from "./mask.ts";
@@ -31,7 +30,10 @@ export function compareObjects(
     const to = is && mask(is.object, was?.object, "after", isSecret);
     const edits = was && is ? editsBetween(from, to, (field) => isIgnored?.(is, field) ?? false) : [];
     const ignored = edits.filter((edit) => edit.ignored);
-    const toWithoutIgnored = ignored.reduce((object: unknown, { path, before }) => withField(object, path, before), to);
+    const toWithoutIgnored = ignored.reduce(
+      (object: unknown, { path, before }) => withValueAt(object, path, before),
+      to,
+    );
     return [{
       action: !was ? "add" : is ? "change" : "remove",
       identity: (is ?? was)!.identity,

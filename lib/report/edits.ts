@@ -1,7 +1,7 @@
 /** The fields in which two states of an object differ, and what a reviewer wants to know about them first. */
 
-import { isMapping, own, textAt } from "../base/data.ts";
-import { differingPaths, fieldAt, type FieldPath } from "../manifest/fields.ts";
+import { type FieldPath, isMapping, own, textAt, valueAt } from "../base/data.ts";
+import { differingPaths } from "../manifest/fields.ts";
 
 /** One field that differs. A side that lacks it is undefined. */
 export interface Edit {
@@ -18,9 +18,9 @@ export function editsBetween(from: unknown, to: unknown, isIgnored: (path: Field
   return differingPaths(from, to).map((path) => {
     const steps = path.map((step, index) => {
       if (typeof step === "string") return index === 0 ? step : `.${step}`;
-      return `[${textAt(fieldAt(to, path.slice(0, index + 1)), ["name"]) ?? step}]`;
+      return `[${textAt(valueAt(to, path.slice(0, index + 1)), ["name"]) ?? step}]`;
     });
-    const [before, after] = [fieldAt(from, path), fieldAt(to, path)];
+    const [before, after] = [valueAt(from, path), valueAt(to, path)];
     return { path, field: steps.join(""), before, after, ignored: isIgnored(path) };
   });
 }

@@ -1,5 +1,5 @@
-import { compareText } from "../base/data.ts";
-import { differingPaths, fieldAt, type FieldPath, formatField } from "../manifest/fields.ts";
+import { compareText, type FieldPath, formatField, valueAt } from "../base/data.ts";
+import { differingPaths } from "../manifest/fields.ts";
 import type { SopsFile } from "./sops_file.ts";
 
 /** The SOPS files that a render read, and the keys that it read of each. */
@@ -13,7 +13,7 @@ export function changedKeys(before: SecretReads, after: SecretReads): string[] {
     const [from, to] = sides.map((reads) => reads.flatMap(([{ documents }]) => documents))
       .map((documents) => documents.length === 1 ? documents[0] : documents);
     const keys = sides.flat().flatMap(([, keys]) => keys);
-    return keys.flatMap((key) => differingPaths(fieldAt(from, key), fieldAt(to, key), key));
+    return keys.flatMap((key) => differingPaths(valueAt(from, key), valueAt(to, key), key));
   });
   return [...new Set(changed.map((path) => formatField(path) || "(all)"))].sort(compareText);
 }

@@ -1,7 +1,6 @@
-import { cached, type Mapping } from "../base/data.ts";
+import { cached, type FieldPath, type Mapping } from "../base/data.ts";
 import type { Log } from "../base/log.ts";
 import type { Source } from "../manifest/document.ts";
-import type { FieldPath } from "../manifest/fields.ts";
 import { isCrd } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, type Resource } from "../manifest/resource.ts";
 import { decrypt, type KeyAccess } from "./decrypt.ts";

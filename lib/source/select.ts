@@ -1,8 +1,8 @@
-import { cached } from "../base/data.ts";
+import { cached, compareText } from "../base/data.ts";
 import { fail, failIfAny, type Fault, faultsOf } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { didYouMean } from "../base/nearest.ts";
-import type { DirEntry } from "../host/mod.ts";
+import type { DirEntry, EntryKind } from "../host/mod.ts";
 import { expandBraces, isWild } from "./glob.ts";
 import { childOf, dirOf, isWithin, lineage, nameOf, resolvePath } from "./paths.ts";
 import type { Tree } from "./tree.ts";
@@ -115,6 +115,13 @@ function stepsOf(from: string, pattern: string): Step[] {
     resolvePath(from, segments.slice(0, firstWild).map((it) => `${it}/`).join("")),
     ...rest.map((it) => it === "**" || !isWild(it) ? it : segmentMatcher(it)),
   ];
+}
+
+/** Every file and symbolic link below a folder, in order. No link is followed. */
+export function filesBelow(tree: Tree, dir: string): { path: string; kind: EntryKind }[] {
+  return tree.list(dir).toSorted((a, b) => compareText(a.name, b.name)).flatMap(({ name, kind }) =>
+    kind === "dir" ? filesBelow(tree, childOf(dir, name)) : { path: childOf(dir, name), kind }
+  );
 }
 
 /** For a path that does not exist: a hint from the names in the deepest folder of it that does. */

@@ -1,8 +1,9 @@
 import type { DeclaredInputs } from "../../argocd/declared_inputs.ts";
 import { annotationEntries, formatAnnotation, isMissedByArgoCd, transferRoot } from "../../argocd/path_annotation.ts";
-import { type DirEntry, host } from "../../host/mod.ts";
+import { host } from "../../host/mod.ts";
 import type { Dependencies } from "../../manager/inputs.ts";
-import { childOf, commonDir, dirOf, isWithin, outermost, sortPaths, tryResolve } from "../../source/paths.ts";
+import { commonDir, dirOf, isWithin, outermost, tryResolve } from "../../source/paths.ts";
+import { filesBelow } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
 
 /** What a child Application is told about its inputs. */
@@ -96,8 +97,8 @@ export function submodules(tree: Tree): { path: string; skipped: boolean }[] {
 export function escapingLink(tree: Tree, root: string): string | undefined {
   if (root === ".") return undefined;
   return tree.remember(`escaping link\0${root}`, (view) => {
-    const links = leavesBelow(view, root).filter(({ kind }) => kind === "link").map(({ path }) => path);
-    return sortPaths(links).find((link) => escapes(link, view.store.linkTarget(link), root));
+    const links = filesBelow(view, root).filter(({ kind }) => kind === "link").map(({ path }) => path);
+    return links.find((link) => escapes(link, view.store.linkTarget(link), root));
   });
 }
 
@@ -112,19 +113,13 @@ interface FileNames {
 function listingOf(tree: Tree, paths: readonly string[]): FileNames {
   const parts = paths.filter((path) => tree.kind(path) !== undefined).map((path): FileNames =>
     tree.kind(path) !== "dir" ? { digest: path, missed: false } : tree.remember(`listing\0${path}`, (view) => {
-      const files = sortPaths(leavesBelow(view, path).map((leaf) => leaf.path));
+      const files = filesBelow(view, path).map((file) => file.path);
       return { digest: host.sha256(files.join("\0")), missed: files.some(isMissedByArgoCd) };
     })
   );
   if (parts.length === 0) return { missed: false };
   const digest = `sha256:${host.sha256(parts.map((part) => part.digest).join("\0")).slice(0, 16)}`;
   return { digest, missed: parts.some((part) => part.missed) };
-}
-
-function leavesBelow(tree: Tree, dir: string): { path: string; kind: DirEntry["kind"] }[] {
-  return tree.list(dir).flatMap(({ name, kind }) =>
-    kind === "dir" ? leavesBelow(tree, childOf(dir, name)) : { path: childOf(dir, name), kind }
-  );
 }
 
 function escapes(link: string, written: string, root: string): boolean {

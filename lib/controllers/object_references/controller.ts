@@ -1,6 +1,6 @@
 import { own, textAt } from "../../base/data.ts";
 import type { Controller, DeletionGuard } from "../../manager/controller.ts";
-import { groupOf, isKind } from "../../manifest/identity.ts";
+import { definedKind, groupOf, isKind } from "../../manifest/identity.ts";
 import type { KubeObject } from "../../manifest/resource.ts";
 
 const asText = (value: unknown): string | undefined => typeof value === "string" ? value : undefined;
@@ -40,7 +40,7 @@ export const objectReferences: Controller = {
     });
     manager.guard({
       protects: { group: "apiextensions.k8s.io", kind: "CustomResourceDefinition" },
-      keyOf: ({ object }) => `${textAt(object, ["spec", "group"])}/${textAt(object, ["spec", "names", "kind"])}`,
+      keyOf: ({ object }) => definedKind(object)!,
       fields: () => ["kind"],
       reference: (kind, { object }) => `${groupOf(object.apiVersion)}/${kind}`,
       search: ({ object }) => (
@@ -48,19 +48,19 @@ export const objectReferences: Controller = {
       ),
     });
     manager.guard(usedByPods("ConfigMap", [
-      "volumes[].configMap",
-      "volumes[].projected.sources[].configMap",
-      ...inContainers("envFrom[].configMapRef", "env[].valueFrom.configMapKeyRef"),
+      "volumes.*.configMap",
+      "volumes.*.projected.sources.*.configMap",
+      ...inContainers("envFrom.*.configMapRef", "env.*.valueFrom.configMapKeyRef"),
     ]));
     manager.guard(usedByPods("Secret", [
-      "imagePullSecrets[]",
-      "volumes[].secret",
-      "volumes[].projected.sources[].secret",
-      "volumes[].csi.nodePublishSecretRef",
-      ...inContainers("envFrom[].secretRef", "env[].valueFrom.secretKeyRef"),
+      "imagePullSecrets.*",
+      "volumes.*.secret",
+      "volumes.*.projected.sources.*.secret",
+      "volumes.*.csi.nodePublishSecretRef",
+      ...inContainers("envFrom.*.secretRef", "env.*.valueFrom.secretKeyRef"),
     ]));
     manager.guard(usedByPods("ServiceAccount", ["serviceAccountName", "serviceAccount"]));
-    manager.guard(usedByPods("PersistentVolumeClaim", ["volumes[].persistentVolumeClaim.claimName"]));
+    manager.guard(usedByPods("PersistentVolumeClaim", ["volumes.*.persistentVolumeClaim.claimName"]));
   },
 };
 
@@ -89,6 +89,6 @@ function inPods({ kind }: KubeObject, paths: string[]): string[] {
 /** Paths within a container, as paths in a pod spec. */
 function inContainers(...paths: string[]): string[] {
   return ["containers", "initContainers", "ephemeralContainers"].flatMap((list) =>
-    paths.map((it) => `${list}[].${it}`)
+    paths.map((it) => `${list}.*.${it}`)
   );
 }

@@ -1,5 +1,4 @@
-import { isMapping, listAt, type Mapping, own, textAt, withValueAt } from "../../base/data.ts";
-import { fieldAt, type FieldPath, withField } from "../../manifest/fields.ts";
+import { type FieldPath, isMapping, listAt, type Mapping, own, textAt, valueAt, withValueAt } from "../../base/data.ts";
 import { groupOf, isCrd, isKind } from "../../manifest/identity.ts";
 import { type KubeObject, metadataText, type Resource, withObject } from "../../manifest/resource.ts";
 
@@ -46,9 +45,9 @@ const INJECTED_FROM = {
 function withReferencesMoved(original: KubeObject, namespace: string, moved: Set<string>): Mapping {
   let object: Mapping = original;
   for (const path of serviceReferences(original)) {
-    const service = fieldAt(object, path);
+    const service = valueAt(object, path);
     if (!moved.has(`Service ${own(service, "namespace")}/${own(service, "name")}`)) continue;
-    object = withField(object, [...path, "namespace"], namespace) as Mapping;
+    object = withValueAt(object, [...path, "namespace"], namespace);
   }
   for (const [key, kind] of Object.entries(INJECTED_FROM)) {
     const path = ["metadata", "annotations", key];

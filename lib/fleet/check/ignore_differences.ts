@@ -1,7 +1,6 @@
 // An Application's `spec.ignoreDifferences` names the fields that Argo CD leaves out when it compares.
 
-import { listAt, textAt } from "../../base/data.ts";
-import { fieldAt, type FieldPath } from "../../manifest/fields.ts";
+import { type FieldPath, listAt, textAt, valueAt } from "../../base/data.ts";
 import { type Identity, isKind } from "../../manifest/identity.ts";
 import type { KubeObject } from "../../manifest/resource.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
@@ -60,8 +59,8 @@ function jqPaths(expression: string, object: KubeObject): FieldPath[] | undefine
     const { word, bracketed, quoted, index, subject, wanted } = groups!;
     const key = word ?? bracketed ?? quoted ?? (index ? Number(index) : undefined);
     if (key !== undefined) return paths.map((path) => [...path, key]);
-    if (subject) return paths.filter((path) => fieldAt(object, [...path, ...subject.split(".").slice(1)]) === wanted);
-    return index === "" ? paths.flatMap((path) => stepsInto(fieldAt(object, path)).map((it) => [...path, it])) : paths;
+    if (subject) return paths.filter((path) => valueAt(object, [...path, ...subject.split(".").slice(1)]) === wanted);
+    return index === "" ? paths.flatMap((path) => stepsInto(valueAt(object, path)).map((it) => [...path, it])) : paths;
   }, [[]]);
 }
 

@@ -8,7 +8,8 @@ import { escapingLink } from "../../controllers/application_generator/declare.ts
 import { placeOf } from "../../manifest/resource.ts";
 import type { Event } from "../../project/notes.ts";
 import { repositoryOf } from "../../render/run_job.ts";
-import { childOf, commonDir, dirOf, isWithin, outermost, resolvePath } from "../../source/paths.ts";
+import { commonDir, dirOf, isWithin, outermost, resolvePath } from "../../source/paths.ts";
+import { filesBelow } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
 import { pluginSource } from "../application.ts";
@@ -152,9 +153,5 @@ function wideTransfer(member: Member, tree: Tree, shortfall: string | undefined)
 }
 
 function countFiles(tree: Tree, dir: string): number {
-  return tree.view().remember(
-    `file count\0${dir}`,
-    (view) =>
-      view.list(dir).reduce((sum, it) => sum + (it.kind === "dir" ? countFiles(tree, childOf(dir, it.name)) : 1), 0),
-  );
+  return tree.view().remember(`file count\0${dir}`, (view) => filesBelow(view, dir).length);
 }

@@ -1,11 +1,12 @@
 import { sourceFolder } from "../../argocd/application_source.ts";
-import { compareText, own } from "../../base/data.ts";
+import { own } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { type Document, parseDocument, splitDocuments } from "../../manifest/document.ts";
 import { type Resource, resourcesIn } from "../../manifest/resource.ts";
 import { applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
 import { expandBraces } from "../../source/glob.ts";
-import { below, childOf } from "../../source/paths.ts";
+import { below, childOf, sortPaths } from "../../source/paths.ts";
+import { filesBelow } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
 import { withoutRepeats } from "./repeats.ts";
@@ -40,13 +41,11 @@ function manifestsOf({ source, tree }: SourceRequest): Manifest[] {
   const [included, excluded] = [include || "*", exclude].map(pathMatcher);
 
   // A link to a folder is not followed, and one that leads nowhere is passed over.
-  const filesIn = (dir: string): string[] =>
-    tree.list(dir).toSorted((a, b) => compareText(a.name, b.name)).flatMap(({ name, kind }) => {
-      const path = childOf(dir, name);
-      if (kind === "dir") return recurse ? filesIn(path) : [];
-      return MANIFEST.test(name) && tree.kind(path) === "file" ? [path] : [];
-    });
-  const files = filesIn(root).filter((file) => included(below(root, file)) && !excluded(below(root, file)));
+  const all = recurse ? filesBelow(tree, root) : tree.list(root).map(({ name }) => ({ path: childOf(root, name) }));
+  const files = sortPaths(all.map(({ path }) => path)).filter((path) =>
+    MANIFEST.test(path) && tree.kind(path) === "file"
+  )
+    .filter((file) => included(below(root, file)) && !excluded(below(root, file)));
   const manifests = mapAll(files, (file) => ({ file, text: textOf(tree, file) }))
     .filter(({ text }) => !text.includes(SKIP_MARK));
   const jsonnet = manifests.find(({ file }) => file.endsWith(".jsonnet"));
