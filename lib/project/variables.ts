@@ -1,5 +1,5 @@
 import { isSetting } from "../argocd/plugin.ts";
-import { cached, compareText, isMapping, type Mapping, merge, own } from "../base/data.ts";
+import { compareText, isMapping, type Mapping, merge, own } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import type { Session } from "./session.ts";
 
@@ -14,15 +14,10 @@ export interface Variables {
   profile?: string;
 }
 
-// A generator asks once for each of its thousands of children, always with the same object.
-const known = new WeakMap<Record<string, string>, Variables>();
-
 export function variablesOf(session: Session, pluginEnv: Record<string, string>): Variables {
-  return cached(known, pluginEnv, () => {
-    const inherited = templateVariables(pluginEnv);
-    const env = { ...templateVariables(session.env), ...inherited };
-    return { inherited, env, profile: inherited[PROFILE_VARIABLE] || session.env[PROFILE_VARIABLE] || undefined };
-  });
+  const inherited = templateVariables(pluginEnv);
+  const env = { ...templateVariables(session.env), ...inherited };
+  return { inherited, env, profile: inherited[PROFILE_VARIABLE] || session.env[PROFILE_VARIABLE] || undefined };
 }
 
 function templateVariables(all: Record<string, string>): Record<string, string> {

@@ -85,8 +85,5 @@ function pathTest(pattern: string): (path: string) => boolean {
   }
   const segments: Segments = pattern.replace(/\/$/, "/**").split("/").filter((it) => it !== "" && it !== ".")
     .map((segment) => segment === "**" ? segment : segmentMatcher(segment));
-  const [first] = segments;
-  return (path) =>
-    (typeof first !== "function" || first(path.split("/", 1)[0])) &&
-    matchSegments(segments, path.split("/")) === "match";
+  return (path) => matchSegments(segments, path.split("/")) === "match";
 }

@@ -1,4 +1,3 @@
-import { cached } from "../base/data.ts";
 import { fail, Failure } from "../base/fault.ts";
 import type { DirEntry, EntryKind } from "../host/mod.ts";
 import { childOf, dirOf, isWithin, nameOf } from "./paths.ts";
@@ -37,17 +36,9 @@ export class Resolver {
   readonly store: Store;
   readonly #kinds = new Map<string, EntryKind | undefined>([[".", "dir"]]);
   readonly #listings = new Map<string, DirEntry[]>();
-  readonly #targets = new Map<string, string>();
 
   constructor(store: Store) {
     this.store = store;
-  }
-
-  /** For another state of the same repository. It keeps the listings of the folders that are the same in both. */
-  carriedTo(store: Store, isSame: (dir: string) => boolean): Resolver {
-    const next = new Resolver(store);
-    for (const [dir, entries] of this.#listings) if (isSame(dir)) next.#learn(dir, entries);
-    return next;
   }
 
   resolve(path: string): Resolved {
@@ -69,7 +60,7 @@ export class Resolver {
       if (found !== "link") [real, kind] = [next, found];
       else if (links.push(next) > MAX_LINKS) return { real: next, kind: undefined, links };
       else {
-        const target = cached(this.#targets, next, () => this.store.linkTarget(next));
+        const target = this.store.linkTarget(next);
         if (target.startsWith("/")) refuseLink(links);
         pending.push(...target.split("/").reverse());
       }
@@ -82,10 +73,7 @@ export class Resolver {
     const known = this.#listings.get(dir);
     if (known) return known;
     if (!isWithin(dir, this.store.sent)) throw new NotSent(dir, this.store.sent);
-    return this.#learn(dir, this.store.list(dir).filter(({ name }) => !isOffLimits(name)));
-  }
-
-  #learn(dir: string, entries: DirEntry[]): DirEntry[] {
+    const entries = this.store.list(dir).filter(({ name }) => !isOffLimits(name));
     this.#listings.set(dir, entries);
     for (const { name, kind } of entries) this.#kinds.set(childOf(dir, name), kind);
     return entries;

@@ -11,13 +11,9 @@ export interface Store {
   readonly root: string;
   kind(path: string): EntryKind | undefined;
   list(dir: string): DirEntry[];
-  /** The bytes are valid only until the next read. */
   read(path: string): Uint8Array;
   linkTarget(path: string): string;
 }
-
-/** Most files fit, and reading them needs neither an allocation nor a look at their size. */
-const buffer = new Uint8Array(256 * 1024);
 
 const REASONS: Record<string, string> = { EACCES: "permission denied", ENOENT: "it is gone, or its name is not UTF-8" };
 
@@ -39,9 +35,7 @@ export function diskStore(root: string, sent: string = "."): Store {
     list: onDisk((diskPath) => host.readDir(diskPath)),
     linkTarget: onDisk((diskPath) => host.readLink(diskPath)),
     read: onDisk((diskPath, path) => {
-      const count = host.readInto(diskPath, buffer);
-      if (count < buffer.length) return buffer.subarray(0, count);
-      if (host.lstat(diskPath)!.size > LIMITS.fileBytes) refuseLargeFile(path);
+      if ((host.lstat(diskPath)?.size ?? 0) > LIMITS.fileBytes) refuseLargeFile(path);
       return host.readFile(diskPath);
     }),
   };

@@ -1,8 +1,7 @@
-import { cached } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { decodeFile, decodeOutput } from "../base/text.ts";
 import type { DirEntry } from "../host/mod.ts";
-import { dirOf, isCovered, lineage } from "./paths.ts";
+import { isCovered, lineage } from "./paths.ts";
 import { type Resolved, Resolver } from "./resolver.ts";
 import type { Store } from "./store.ts";
 
@@ -71,11 +70,14 @@ export class Tree {
   }
 
   bytes(path: string): Uint8Array {
-    return new Uint8Array(this.#read(path));
+    const { real, kind, links } = this.#open(path);
+    if (kind === "file") return refuseLfsPointer(this.store.read(real), path);
+    const absence = links.includes(path) ? "is a symbolic link that leads nowhere" : "does not exist";
+    fail(kind === "dir" ? "is a folder, not a file" : kind ? "is not a regular file" : absence, { file: path });
   }
 
   text(path: string): string {
-    return decodeFile(this.#read(path), path);
+    return decodeFile(this.bytes(path), path);
   }
 
   /** Records what another view has read. */
@@ -105,15 +107,7 @@ export class Tree {
   after(changed: readonly string[], store: Store = this.store): Tree {
     const isTouched = touchedBy(changed);
     const memory = new Map([...this.#shared.memory].filter(([, { reads }]) => isTouched(reads) === undefined));
-    const resolver = this.#shared.resolver.carriedTo(store, (dir) => isTouched([dir]) === undefined);
-    return new Tree({ resolver, memory });
-  }
-
-  #read(path: string): Uint8Array {
-    const { real, kind, links } = this.#open(path);
-    if (kind === "file") return refuseLfsPointer(this.store.read(real), path);
-    const absence = links.includes(path) ? "is a symbolic link that leads nowhere" : "does not exist";
-    fail(kind === "dir" ? "is a folder, not a file" : kind ? "is not a regular file" : absence, { file: path });
+    return new Tree({ resolver: new Resolver(store), memory });
   }
 
   #open(path: string): Resolved {
@@ -155,10 +149,7 @@ export type Touches = (reads: Iterable<string>) => string | undefined;
 export function touchedBy(changed: readonly string[]): Touches {
   const exact = new Set(changed);
   const above = new Set(changed.flatMap(lineage));
-  // Thousands of reads share a few folders, and often the very same paths.
-  const covered = new Map<string, boolean>();
-  const isBelowChange = (path: string): boolean => cached(covered, dirOf(path), () => isCovered(dirOf(path), exact));
   return (reads) => {
-    for (const path of reads) if (above.has(path) || isBelowChange(path)) return path;
+    for (const path of reads) if (above.has(path) || isCovered(path, exact)) return path;
   };
 }

@@ -8,13 +8,6 @@ const TOKEN = /\\(.)|\[([!^]?)(.[^\]]*)\]|\*+|./gsu;
  * over a few stars and a long name; here each piece between two stars is matched once, as early as it can be.
  */
 export function segmentMatcher(segment: string): (name: string) => boolean {
-  // The usual patterns need no regular expression, which the compiled binary would have to interpret.
-  const [, prefix, star, suffix] = /^([^*?[\\]*)(?:(\*+)([^*?[\\]*))?$/.exec(segment) ?? [];
-  if (prefix === segment) return (name) => name === segment;
-  if (star) {
-    return (name) => name.length >= prefix.length + suffix.length && name.startsWith(prefix) && name.endsWith(suffix);
-  }
-
   const [first, ...rest] = piecesOf(segment);
   const last = rest.pop();
   const middle = rest.map((piece, index) => `(?=(.*?${piece}))(?:\\${index + 1})`).join("");
