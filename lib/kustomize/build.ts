@@ -1,3 +1,4 @@
+import { scratchDir } from "../base/cleanup.ts";
 import { fail, failIfAny } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { runProgram } from "../base/program.ts";
@@ -22,6 +23,8 @@ export interface BuildJob {
   edits?: string[][];
   /** What charts are told about the cluster. It is asked for only if there are any. */
   helmFlags?(): string[];
+  /** Set if the files may hold secrets. The output is then not cached, and the copy is not made in the cache's folder. */
+  confidential?: boolean;
 }
 
 export interface BuildResult {
@@ -32,7 +35,7 @@ export interface BuildResult {
 
 /** Runs `kustomize build` on a private copy, unless the cache has its output. */
 export async function kustomizeBuild(
-  { folder, edits = [], helmFlags }: BuildJob,
+  { folder, edits = [], helmFlags, confidential }: BuildJob,
   access: Access,
 ): Promise<BuildResult> {
   failIfAny(folder.unsupported);
@@ -44,9 +47,14 @@ export async function kustomizeBuild(
   ];
   const programs = [await programIdentity("kustomize", access), hasCharts && await programIdentity("helm", access)];
   const run = (): Promise<Uint8Array> =>
-    access.cache.withRoom(() => runKustomize(access.cache.workDir(), { file: folder.file, files }, commands, access));
+    access.cache.withRoom(() =>
+      runKustomize(confidential ? scratchDir() : access.cache.workDir(), { file: folder.file, files }, commands, access)
+    );
   const key = JSON.stringify(["kustomize output", programs, digestOf(files), folder.file, commands]);
-  return { text: decodeOutput(await (mayBeRandom ? run() : cachedBytes(access.cache, key, run))), mayBeRandom };
+  return {
+    text: decodeOutput(await (mayBeRandom || confidential ? run() : cachedBytes(access.cache, key, run))),
+    mayBeRandom,
+  };
 }
 
 /** Kustomize runs helm itself, so its charts need the same care as those that nyl gives to helm. */
@@ -67,7 +75,7 @@ async function withConfinedCharts(folder: KustomizationFolder): Promise<{ files:
  * Writes the files to the empty folder `work`, runs each command beside `file`, and removes `work` again. Returns what
  * the last command printed.
  */
-export async function runKustomize(
+async function runKustomize(
   work: string,
   { file, files }: Pick<KustomizationFolder, "file" | "files">,
   commands: string[][],

@@ -10,6 +10,7 @@ import { expandBraces, isWild } from "../source/glob.ts";
 import { nameOf, resolvePath, sortPaths } from "../source/paths.ts";
 import { select, suggestPath } from "../source/select.ts";
 import { readManifest } from "./encrypted.ts";
+import { isKustomizeFile, refuseKustomizeFile } from "./kustomize_file.ts";
 import { findRelease, type Release } from "./release.ts";
 import { ownRelease, refuseSharedRelease } from "./own_release.ts";
 import { referencesIn } from "./template/expression.ts";
@@ -59,8 +60,11 @@ function loadFiles(context: Context, mode: LoadMode): Loaded {
   const release = findRelease(own);
   if (!release) return { context, resources: own };
 
-  const loadIncluded = (path: string): Resource[] =>
-    loadFile(path, parseTemplate(context.tree.text(path)), { context, release: () => release }, mode);
+  const loadIncluded = (path: string): Resource[] => {
+    const text = context.tree.text(path);
+    if (isKustomizeFile(path, text)) refuseKustomizeFile({ file: path });
+    return loadFile(path, parseTemplate(text), { context, release: () => release }, mode);
+  };
   const included = mapAll(includedFiles(release, context), loadIncluded).flat();
   if (included.length > 0) findRelease([release.resource, ...included]);
   return { context, release, resources: own.filter((resource) => resource !== release.resource).concat(included) };
@@ -103,7 +107,13 @@ function secretKeysIn({ tags }: Template): string[][] {
   return referencesIn(parts).filter(([name]) => name === "secrets").map(([, ...keys]) => keys);
 }
 
-/** In the order of the selectors, and each once. */
+/** The files under `spec.patches` of a release in the folder `dir`. */
+export function patchFiles({ patches, resource }: Release, dir: string): string[] {
+  const written = patches.flatMap(({ path }) => path ?? []);
+  return mapAll(written, (path) => resolvePath(dir, path), () => placeOf(resource, ["spec", "patches"]));
+}
+
+/** In the order of the selectors, and each once. The release's patches are no manifests. */
 function includedFiles(release: Release, { tree, dir, invocation }: Context): Set<string> {
   const files = mapAll(release.include, (selector) => {
     const named = expandBraces(selector).filter((it) => !isWild(it)).map((it) => resolvePath(dir, it));
@@ -115,5 +125,6 @@ function includedFiles(release: Release, { tree, dir, invocation }: Context): Se
     if (found.length > 0) return found;
     fail(`spec.include: "${selector}" matches no manifest`, { hint: named[0] && suggestPath(tree, named[0]) });
   }, () => placeOf(release.resource, ["spec", "include"]));
-  return new Set(files.flat().filter((path) => path !== invocation.file));
+  const patches = patchFiles(release, dir);
+  return new Set(files.flat().filter((path) => path !== invocation.file && !patches.includes(path)));
 }

@@ -8,6 +8,27 @@ import { placeOf, type Resource, validateResource } from "../manifest/resource.t
 import { asCiphertext } from "../secrets/sops_file.ts";
 import { textsOf } from "../secrets/texts.ts";
 
+function definePatchSchema() {
+  const text = v.optional(v.string());
+  const target = fields({
+    group: text,
+    version: text,
+    kind: text,
+    name: text,
+    namespace: text,
+    labelSelector: text,
+    annotationSelector: text,
+  });
+  const patch = v.optional(v.union([v.string(), v.array(v.unknown()), anyMapping]));
+  return v.pipe(
+    fields({ target, patch, path: v.optional(filledText) }),
+    v.check((it) => (it.patch === undefined) !== (it.path === undefined), "needs either patch or path"),
+  );
+}
+
+/** An item of `spec.patches`. */
+export type ReleasePatch = v.InferOutput<ReturnType<typeof definePatchSchema>>;
+
 export const releaseSchema = once(() =>
   fields({
     apiVersion: v.literal(NYL_API),
@@ -16,6 +37,7 @@ export const releaseSchema = once(() =>
     spec: v.nullish(fields({
       include: v.nullish(v.array(filledText)),
       inputs: v.nullish(v.array(filledText)),
+      patches: v.nullish(v.array(definePatchSchema())),
       argocd: v.nullish(fields({ applicationOverride: v.nullish(anyMapping) })),
     })),
     // A release that SOPS encrypted as one file has this in every document, and is found without the key.
@@ -31,6 +53,7 @@ export interface Release {
   include: string[];
   /** Paths that the release depends on, beyond those that can be worked out. */
   inputs: string[];
+  patches: ReleasePatch[];
   override?: Mapping;
   resource: Resource;
 }
@@ -55,5 +78,6 @@ export function findRelease(resources: readonly Resource[]): Release | undefined
     fail("SOPS has encrypted a part of the NylRelease, which has to be read without the key", placeOf(resource));
   }
   const override = spec?.argocd?.applicationOverride ?? undefined;
-  return { name, namespace, include: spec?.include ?? [], inputs: spec?.inputs ?? [], override, resource };
+  const [include, inputs, patches] = [spec?.include ?? [], spec?.inputs ?? [], spec?.patches ?? []];
+  return { name, namespace, include, inputs, patches, override, resource };
 }

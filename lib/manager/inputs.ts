@@ -1,5 +1,5 @@
 import { mapAll } from "../base/fault.ts";
-import type { Loaded } from "../load/load.ts";
+import { type Loaded, patchFiles } from "../load/load.ts";
 import { isApplication } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import type { Inputs } from "../project/inputs.ts";
@@ -38,6 +38,7 @@ export function findDependencies(manager: Manager, loaded: Loaded): Dependencies
   mapAll(release?.inputs.flatMap(expandBraces) ?? [], (pattern) => {
     add("NylRelease spec.inputs", { path: resolvePath(context.dir, fixedPart(pattern)) });
   }, () => placeOf(release!.resource, ["spec", "inputs"]));
+  for (const path of release ? patchFiles(release, context.dir) : []) add("NylRelease spec.patches", { path });
   return found;
 }
 

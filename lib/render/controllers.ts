@@ -1,6 +1,7 @@
 import { applicationGenerator } from "../controllers/application_generator/controller.ts";
 import { component } from "../controllers/component/controller.ts";
 import { helmChart } from "../controllers/helm_chart/controller.ts";
+import { kustomization } from "../controllers/kustomization/controller.ts";
 import { kyvernoPolicy } from "../controllers/kyverno_policy/controller.ts";
 import { objectReferences } from "../controllers/object_references/controller.ts";
 import { remoteManifest } from "../controllers/remote_manifest/controller.ts";
@@ -10,6 +11,7 @@ import { createManager, type Manager } from "../manager/manager.ts";
 export const manager: Manager = createManager([
   applicationGenerator,
   helmChart,
+  kustomization,
   remoteManifest,
   kyvernoPolicy,
   component,

@@ -47,22 +47,35 @@ export async function renderLoaded(loaded: Loaded): Promise<Rendered> {
   let resources: Resource[];
   let failsWithPlaceholders: boolean;
   try {
-    resources = await reconcile(manager, loaded, compareWithPlaceholders);
+    resources = await reconcileAndPatch(loaded, compareWithPlaceholders);
   } finally {
     // A fault may quote what was made of a secret.
     failsWithPlaceholders = context.holdsSecrets && !await compareWithPlaceholders();
   }
   mapAll(resources, refuseCiphertext);
   if (context.holdsSecrets) resources = resources.map((resource) => withSecretFields(resource, secretTracker));
-  resources = placeObjects(resources, context.invocation.destinationNamespace ?? loaded.release?.namespace, context);
+  resources = placeObjects(resources, defaultNamespace(loaded), context);
   return { ...loaded, resources, failsWithPlaceholders };
+}
+
+async function reconcileAndPatch(loaded: Loaded, compareWithPlaceholders: () => Promise<boolean>): Promise<Resource[]> {
+  const { release, context } = loaded;
+  const resources = await reconcile(manager, loaded, compareWithPlaceholders);
+  if (!release?.patches.length) return resources;
+  // Patches see each object once, and in its namespace.
+  const placed = placeObjects(resources, defaultNamespace(loaded), context);
+  return (await import("./patches.ts")).withPatches(placed, release, context, compareWithPlaceholders);
+}
+
+function defaultNamespace({ release, context }: Loaded): string | undefined {
+  return context.invocation.destinationNamespace ?? release?.namespace;
 }
 
 /** Renders a release again without the key, for the sake of what its tracker records on the way. */
 async function renderWithPlaceholders(real: Context): Promise<{ tracker: SecretTracker; succeeded: boolean }> {
   const context = real.withPlaceholders();
   try {
-    await reconcile(manager, load(context, "all"), () => Promise.resolve(true));
+    await reconcileAndPatch(load(context, "all"), () => Promise.resolve(true));
     return { tracker: context.secretTracker, succeeded: true };
   } catch {
     // The real render reports whatever is wrong with the release itself.

@@ -44,3 +44,11 @@ export const argoCdConfig = (buildOptions) => ({
   metadata: { name: "argocd-cm", namespace: "argocd", labels: { "app.kubernetes.io/part-of": "argocd" } },
   data: { "kustomize.buildOptions": buildOptions },
 });
+
+/** nyl's own kind, for the kustomization in the folder `path`. */
+export const kustomization = (path, metadata = {}) => ({
+  apiVersion: "nyl.niklasrosenstein.github.com/v1",
+  kind: "Kustomization",
+  metadata: { name: "built", ...metadata },
+  spec: { path },
+});

@@ -1,3 +1,4 @@
+import { withValueAt } from "../../base/data.ts";
 import { fail, type Place } from "../../base/fault.ts";
 import { countNewlines } from "../../base/text.ts";
 import { refuseSharedRelease, renderOwnFile, sharedReleaseOf } from "../../load/own_release.ts";
@@ -5,12 +6,17 @@ import { findRelease, type Release } from "../../load/release.ts";
 import { namesUsedBy, tagsAffecting } from "../../load/template/affecting.ts";
 import { mayHaveTags, mayUseFiles, parseTemplate } from "../../load/template/parse.ts";
 import { renderParsed } from "../../load/template/template.ts";
+import type { Tag } from "../../load/template/tree.ts";
 import { type Manager, reconcilerFor, refuseUnhandled } from "../../manager/manager.ts";
 import { type Document, type Source, splitDocuments } from "../../manifest/document.ts";
+import { emitYaml } from "../../manifest/emit_yaml.ts";
 import { isMeantForNyl } from "../../manifest/nyl_api.ts";
 import { placeOf, type Resource, resourcesIn } from "../../manifest/resource.ts";
 import { mayHideRelease, mentionsNyl, namesRelease, upToLastMention } from "../../manifest/text_heuristics.ts";
 import type { Context } from "../../project/context.ts";
+
+/** The key `patches` and the lines below it. Patches have no bearing on the Application, so they may hold secrets. */
+const PATCHES = /^( +)patches:.*(?:\n(?:\1[ -].*|\{%.*| *(?:#.*)?$))*/m;
 
 /**
  * The NylRelease of a file, as its own render will see it. Faults elsewhere in the file are left for that render to
@@ -48,7 +54,10 @@ function scanDocument(
   if (!mayHaveTags(text.slice(0, offset + length))) return find(source);
   const template = parseTemplate(text);
   const affecting = tagsAffecting(template, offset, offset + length);
-  const secret = affecting.direct.find((tag) => namesUsedBy(tag).includes("secrets"));
+  const { 0: patches = "", index = 0 } = PATCHES.exec(text.slice(offset, offset + length)) ?? {};
+  const printsInPatches = ({ type, start }: Tag): boolean =>
+    type === "print" && start >= offset + index && start < offset + index + patches.length;
+  const secret = affecting.direct.find((tag) => namesUsedBy(tag).includes("secrets") && !printsInPatches(tag));
   if (secret) refuseSecret({ file, line: countNewlines(text, 0, secret.start) + 1 });
   try {
     return find(renderParsed(file, affecting.template, { context: context() }));
@@ -78,7 +87,8 @@ function releaseIn(source: Source, written: string, context: () => Context, mana
   const release = findRelease(resources);
   if (source.lineMap && namesRelease(written) && context().usedSecrets) {
     if (!release) refuseSecret({ file: source.file });
-    if (context().holdsPlaceholder(release.resource.document.text)) refuseSecret(placeOf(release.resource));
+    const relevant = emitYaml(withValueAt(release.resource.object, ["spec", "patches"], undefined));
+    if (context().holdsPlaceholder(relevant)) refuseSecret(placeOf(release.resource));
   }
   if (release) return release;
   if (suspicion) throw suspicion;

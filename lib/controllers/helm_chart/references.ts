@@ -1,19 +1,16 @@
-import { PLUGIN_NAME } from "../../argocd/plugin.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { readChartFolder } from "../../helm/folder.ts";
 import { isPinned } from "../../helm/remote.ts";
 import type { Loaded } from "../../load/load.ts";
 import type { FileReference } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
-import { NYL_GROUP } from "../../manifest/nyl_api.ts";
 import { atField } from "../../manifest/resource.ts";
 import { namesRelease } from "../../manifest/text_heuristics.ts";
-import { aliasedKinds } from "../../project/alias.ts";
-import type { Context } from "../../project/context.ts";
 import { vendorFolder } from "../../project/vendor.ts";
 import { childOf } from "../../source/paths.ts";
 import type { Files } from "../../source/tar.ts";
 import { vendoredPaths } from "../../source/vendored.ts";
+import { nested, signsOfNesting } from "../nesting.ts";
 import { isArchive, locateChart } from "./locate.ts";
 import { type ChartRequest, isRemote } from "./request.ts";
 import { readValueFiles } from "./values.ts";
@@ -63,16 +60,4 @@ export function valueFileReferences(request: ChartRequest, loaded: Loaded): File
     { path },
     ...signsOfNesting(context).test(text) ? nested(path, loaded) : [],
   ]);
-}
-
-/** Matches text from which a chart may make more resources for nyl, or Applications that nyl renders. */
-function signsOfNesting(context: Context): RegExp {
-  const aliases = aliasedKinds(context.project().settings.aliases);
-  return new RegExp(`\\b(${[NYL_GROUP, PLUGIN_NAME, ...aliases].map(RegExp.escape).join("|")})\\b`);
-}
-
-/** Only rendering would tell what such resources read, unless the release's author has. */
-function nested(origin: string, { release, context }: Loaded): FileReference[] {
-  if (release?.inputs.length) return [{ path: vendorFolder(context) }];
-  return [{ unknown: `more resources for nyl may come from ${origin}, and the release lists no spec.inputs` }];
 }
