@@ -22,6 +22,11 @@ Deno.test("two URLs name one repository exactly when host and path agree, howeve
   });
 });
 
+Deno.test("user@host/path is recognised as the checkout's repository, though git cannot fetch it", () => {
+  assert.ok(isSameRepository("git@git.invalid/ops/fleet", "https://git.invalid/ops/fleet.git"));
+  assert.equal(parseGitUrl("git@git.invalid/ops/fleet"), undefined);
+});
+
 Deno.test("a port tells servers apart only within one protocol, and case counts on disk", () => {
   assert.ok(isSameRepository("ssh://git.invalid:2222/a", "https://git.invalid/a"));
   assert.ok(!isSameRepository("https://git.invalid:8443/a", "https://git.invalid/a"));

@@ -47,7 +47,8 @@ export function requireGitUrl(url: string): GitUrl {
 
 /** Whether two URLs name one repository, over SSH or HTTPS alike. */
 export function isSameRepository(first: string, second: string): boolean {
-  const [a, b] = [parseGitUrl(first), parseGitUrl(second)];
+  // git would take `git@host/path` for a folder, so it is never fetched, but an `insteadOf` beside Argo CD can mend it.
+  const [a, b] = [first, second].map((url) => parseGitUrl(url.replace(/^(\w[\w.-]*@[\w.-]+)\//, "$1:")));
   if (!a || !b) return false;
   if (a.scheme === "file" || b.scheme === "file") return a.scheme === b.scheme && a.path === b.path;
   return addressOf(a, b) === addressOf(b, a);
