@@ -22,7 +22,18 @@ function writable(path: string): string {
  */
 export function annotationEntries(paths: Iterable<string>): string[] | undefined {
   const entries = outermost(Array.from(paths, writable));
-  return entries.some(isMissedByArgoCd) ? undefined : entries;
+  return entries.some(isMissedByArgoCd) ? undefined : shortened(entries);
+}
+
+/** The annotation is copied into a variable, which Linux limits to 128 KiB, and is stored with every sync. */
+const MAX_ANNOTATION_LENGTH = 32 * 1024;
+
+/** While the entries are too long, the deepest give way to their folders, which watches more and never less. */
+function shortened(entries: string[]): string[] {
+  if (entries.join("; /").length <= MAX_ANNOTATION_LENGTH) return entries;
+  const depthOf = (path: string): number => path.split("/").length;
+  const deepest = entries.reduce((depth, path) => Math.max(depth, depthOf(path)), 0);
+  return shortened(outermost(entries.map((path) => depthOf(path) === deepest ? writable(dirOf(path)) : path)));
 }
 
 /** With `sentDir`, the entries outside that folder are watch-only. */

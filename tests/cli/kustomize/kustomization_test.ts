@@ -7,6 +7,7 @@ import { configMap, folder, link, names, release, repo, REPO_URL, yaml } from ".
 import { startChartRepository } from "../../support/servers/chart_repository.ts";
 import { startFileServer } from "../../support/servers/file_server.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
+import { annotationOf } from "../../support/sidecar.ts";
 import { annotating, deployment, kustomization, setting } from "../../support/sources.ts";
 import { needs, runTool } from "../../support/tools.ts";
 
@@ -58,6 +59,17 @@ test("its inputs are the files that Kustomize reads, and no others", async () =>
   assert.deepEqual(await affectedBy("components/marked/kustomization.yaml"), ["a"]);
   assert.deepEqual(await affectedBy("apps/a/more.json"), ["a"]);
   assert.deepEqual(await affectedBy("base/README.md"), []);
+});
+
+test("the path annotation of a kustomization with a great many bases names their folders", async () => {
+  const bases = Array.from({ length: 300 }, (_, index) => `cluster-scope/namespaces/team-${index}`);
+  const checkout = fleet({
+    "apps/a/release.yaml": [release("a"), kustomization(".")],
+    "apps/a/kustomization.yaml": { resources: bases.map((base) => `../../${base}`) },
+    ...Object.fromEntries(bases.map((base) => [`${base}/kustomization.yaml`, { resources: [] }])),
+  }, { manifestGeneratePaths: "inputs" });
+  const entries = annotationOf((await checkout.render(ROOT))[0]).split(";");
+  assert.deepEqual(entries.filter((it) => it.startsWith("/cluster-scope")).sort(), bases.map((it) => `/${it}`).sort());
 });
 
 test("its output may hold more resources for nyl", async () => {
