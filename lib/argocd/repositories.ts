@@ -88,7 +88,7 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     if (ownRepository && revision === sidecar.revision && sidecar.transfer) {
       return { tree: await sentTree(), step: 3, description: "the files that Argo CD sent" };
     }
-    const { openRevision } = await import("../source/git/open_revision.ts");
+    const { openRevision } = await import("../source/git/commit_store.ts");
     const store = await openRevision(url, revision, access, ownRepository || local !== undefined);
     const tree = cached(trees, store.root, () => Tree.of(store));
     return { tree, step: 4, description: `the Git cache, at commit ${store.commit}` };

@@ -1,4 +1,4 @@
-import { fail, Failure, faultsOf } from "../base/fault.ts";
+import { fail, Failure, faultsOf, withHint } from "../base/fault.ts";
 import type { Access } from "../source/access.ts";
 import { openCommit } from "../source/git/commit_store.ts";
 import { FULL_COMMIT } from "../source/git/revision.ts";
@@ -19,8 +19,6 @@ export async function restFromGit(sidecar: Sidecar, paths: readonly string[], ac
     // --offline is about charts and manifests from elsewhere. Argo CD has just reached this repository itself.
     return await openCommit(repoUrl, target, { ...access, offline: false }, { trustedLocal: true, paths });
   } catch (error) {
-    throw new Failure(
-      faultsOf(error).map((it) => ({ ...it, hint: it.hint ? `${it.hint}\n${FETCH_HINT}` : FETCH_HINT })),
-    );
+    throw new Failure(faultsOf(error).map((it) => withHint(it, FETCH_HINT)));
   }
 }

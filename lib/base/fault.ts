@@ -48,56 +48,42 @@ export function codeOf(error: unknown): string | undefined {
 
 /** Maps every item, going on past failures so that one run reports them all. */
 export function mapAll<T, R>(items: Iterable<T>, map: (item: T) => R, placeOf?: (item: T) => Place): R[] {
-  const { add, finish } = gather(map, placeOf);
-  for (const item of items) add(item);
-  return finish();
+  const results: R[] = [];
+  const faults: Fault[][] = [];
+  for (const item of items) {
+    try {
+      results.push(map(item));
+    } catch (error) {
+      faults.push(faultsOf(error, placeOf?.(item)));
+    }
+  }
+  failIfAny(faults.flat());
+  return results;
 }
 
-/** As `mapAll`, for a list so long that a signal has to be able to end the run halfway through it. */
-export async function mapAllInterruptibly<T, R>(
+/** As `mapAll`, for work that may run concurrently, and that a signal can end halfway. The items' order is kept. */
+export async function mapAllAsync<T, R>(
   items: readonly T[],
-  map: (item: T) => R,
+  map: (item: T) => R | Promise<R>,
   placeOf?: (item: T) => Place,
 ): Promise<R[]> {
-  const { add, finish } = gather(map, placeOf);
+  const started: Promise<() => R>[] = [];
   for (const item of items) {
     const turn = heedSignals();
     if (turn) await turn;
-    add(item);
+    started.push(
+      Promise.try(map, item).then((value) => () => value, (error) => () => {
+        throw error;
+      }),
+    );
   }
-  return finish();
+  const outcomes = await Promise.all(started);
+  return mapAll(items.keys(), (index) => outcomes[index](), (index) => placeOf?.(items[index]) ?? {});
 }
 
-function gather<T, R>(map: (item: T) => R, placeOf?: (item: T) => Place): { add(item: T): void; finish(): R[] } {
-  const results: R[] = [];
-  const faults: Fault[][] = [];
-  return {
-    add(item) {
-      try {
-        results.push(map(item));
-      } catch (error) {
-        faults.push(faultsOf(error, placeOf?.(item)));
-      }
-    },
-    finish() {
-      failIfAny(faults.flat());
-      return results;
-    },
-  };
-}
-
-/** As `mapAll`, for work that runs concurrently. Results and faults keep the order of the items. */
-export async function mapAllAsync<T, R>(
-  items: T[],
-  map: (item: T) => Promise<R>,
-  placeOf?: (item: T) => Place,
-): Promise<R[]> {
-  const outcomes = await Promise.allSettled(items.map(map));
-  return mapAll(items.keys(), (index): R => {
-    const outcome = outcomes[index];
-    if (outcome.status === "rejected") throw outcome.reason;
-    return outcome.value;
-  }, placeOf && ((index) => placeOf(items[index])));
+/** The fault with one more line of advice. */
+export function withHint(fault: Fault, hint: string): Fault {
+  return { ...fault, hint: fault.hint ? `${fault.hint}\n${hint}` : hint };
 }
 
 export function formatPlace({ file, line }: Place): string {

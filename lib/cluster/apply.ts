@@ -2,17 +2,16 @@ import { failIfAny } from "../base/fault.ts";
 import type { Placed } from "../manager/controller.ts";
 import type { Identity } from "../manifest/identity.ts";
 import { type Api, discover, serves } from "./api.ts";
-import { extentOf } from "./apply_set.ts";
-import { createBareNamespace } from "./apply_set_parent.ts";
+import { createBareNamespace, extentOf } from "./apply_set.ts";
 import { differs } from "./compare.ts";
 import { namespaceObject, serverDryRun } from "./dry_run.ts";
+import { waitUntil } from "./kubectl.ts";
 import { readLiveState } from "./live_state.ts";
 import { byKey, keyOf, kindsDefinedBy } from "./objects.ts";
 import { decidePrune, judge, type PruneOptions } from "./prune.ts";
 import { remove } from "./remove.ts";
 import { send } from "./send.ts";
 import type { Target } from "./target.ts";
-import { waitUntil } from "./wait.ts";
 import { inWaves } from "./waves.ts";
 
 /** What became of one object. A `stale` one is no longer rendered, but pruning was not asked for. */

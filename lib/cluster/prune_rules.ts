@@ -1,7 +1,6 @@
-import { cascades } from "../argocd/cascade.ts";
 import { listAt, own, textAt } from "../base/data.ts";
 import type { Placed } from "../manager/controller.ts";
-import { isCrd } from "../manifest/identity.ts";
+import { cascades, isCrd } from "../manifest/identity.ts";
 import { groupKind } from "./api.ts";
 import { type ApplySet, isMember } from "./apply_set.ts";
 import { annotationList, annotationOf, kindsDefinedBy, uidOf } from "./objects.ts";

@@ -5,12 +5,11 @@ import { formatIdentity } from "../manifest/identity.ts";
 import { metadataText } from "../manifest/resource.ts";
 import { apiPath, groupKind } from "./api.ts";
 import { isMember } from "./apply_set.ts";
-import { complaintOf } from "./kubectl.ts";
+import { complaintOf, waitUntil } from "./kubectl.ts";
 import { finalizersOf, uidOf } from "./objects.ts";
 import { reasonToReconsider } from "./prune_rules.ts";
 import { readObjects } from "./read.ts";
 import type { Target } from "./target.ts";
-import { waitUntil } from "./wait.ts";
 import { inWaves } from "./waves.ts";
 
 /** How often one object's deletion is tried while its controller keeps updating it. */

@@ -11,13 +11,11 @@ import { manager } from "../render/controllers.ts";
 import { filterKinds, type KindFilter } from "../render/kind_filter.ts";
 import { inFile, loadRelease, render } from "../render/render.ts";
 import type { SecretTest } from "../report/mask.ts";
-import { type Api, discover } from "./api.ts";
-import { applySetOf } from "./apply_set.ts";
-import { readCapabilities } from "./capabilities.ts";
+import { type Api, discover, readCapabilities } from "./api.ts";
+import { applySetOf, type ApplySetParent, openParent } from "./apply_set.ts";
 import { type Desired, locate, prepare } from "./desired.ts";
 import { hookOf, type HookPolicy } from "./hooks.ts";
 import { connect, type Kubectl } from "./kubectl.ts";
-import { type ApplySetParent, openParent } from "./apply_set_parent.ts";
 
 export interface TargetOptions {
   context?: string;

@@ -1,8 +1,7 @@
-import { cascades } from "../argocd/cascade.ts";
 import { cached } from "../base/data.ts";
-import { failIfAny, Failure, formatPlace, mapAllInterruptibly } from "../base/fault.ts";
+import { failIfAny, Failure, formatPlace, mapAllAsync } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
-import { identityKey, type Scope } from "../manifest/identity.ts";
+import { cascades, identityKey, type Scope } from "../manifest/identity.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
 import { PROFILE_VARIABLE } from "../project/variables.ts";
 import { compareObjects } from "../report/compare.ts";
@@ -124,7 +123,7 @@ async function statementsOf(comparison: Comparison, revision: string): Promise<S
   const sides = await Promise.all(keys.map((key) => stabiliseSides([[base, was.get(key)], [head, is.get(key)]])));
   const successors = new Map(affected.flatMap(({ before, after }) => before ? [] : [[sourceOf(after!), after!]]));
 
-  const statements = await mapAllInterruptibly([...affected.entries()], ([index, pair]): Statement[] => {
+  const statements = await mapAllAsync([...affected.entries()], ([index, pair]): Statement[] => {
     const { key, name } = pair.after ?? pair.before!;
     const [old, now] = sides[index];
     const changes = changesBetween(old, now, scope);

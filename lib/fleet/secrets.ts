@@ -1,5 +1,5 @@
 import type { Fault } from "../base/fault.ts";
-import { changedKeys } from "../secrets/reads.ts";
+import { changedKeys } from "../secrets/sops_file.ts";
 import { isCovered } from "../source/paths.ts";
 import type { RenderedMember } from "./render_fleet.ts";
 import type { Member } from "./walk.ts";

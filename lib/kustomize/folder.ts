@@ -5,7 +5,7 @@ import { readChartFolder } from "../helm/folder.ts";
 import { host } from "../host/mod.ts";
 import { type Document, parseDocument, placeOfField, splitDocuments } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
-import { placeOf, resourcesIn } from "../manifest/resource.ts";
+import { placeOf, readResources } from "../manifest/resource.ts";
 import { childOf, isWithin, nameOf, tryResolve } from "../source/paths.ts";
 import { suggestPath } from "../source/select.ts";
 import type { Files } from "../source/tar.ts";
@@ -199,7 +199,7 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
 
   /** The paths in a plugin's configuration start at the kustomization that runs it, wherever the configuration is. */
   function addPlugins(text: string, user: Site, file?: string): void {
-    for (const resource of splitDocuments({ file: file ?? user.place().file!, text }).flatMap(resourcesIn)) {
+    for (const resource of readResources({ file: file ?? user.place().file!, text })) {
       const { object } = resource;
       const siteAt = (path: readonly (string | number)[]): Site => (
         { dir: user.pluginsOf!, verbatim: true, place: () => file ? placeOf(resource, path) : user.place() }

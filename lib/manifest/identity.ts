@@ -1,4 +1,4 @@
-import { textAt } from "../base/data.ts";
+import { listAt, textAt } from "../base/data.ts";
 import { type KubeObject, metadataText, type Resource } from "./resource.ts";
 
 /** What makes an object the same object, whichever API version names it. */
@@ -99,4 +99,9 @@ export function identityKey({ group, kind, namespace, name }: Identity): string 
 /** As people write it: `Deployment web/api`. */
 export function formatIdentity({ kind, namespace, name }: Identity): string {
   return namespace === "" ? `${kind} ${name}` : `${kind} ${namespace}/${name}`;
+}
+
+/** Whether deleting an Application deletes its workloads too. */
+export function cascades(object: KubeObject): boolean {
+  return listAt(object, ["metadata", "finalizers"]).some((it) => /^resources-finalizer\.argocd\./.test(String(it)));
 }

@@ -1,9 +1,17 @@
 import type * as v from "valibot";
 import { type FieldPath, isMapping, type Mapping, own } from "../base/data.ts";
-import { fail, failIfAny, Failure, type Fault, faultsOf, type Place } from "../base/fault.ts";
+import { fail, failIfAny, Failure, type Fault, faultsOf, mapAll, type Place } from "../base/fault.ts";
 import { nearest } from "../base/nearest.ts";
 import { validate } from "../base/schema.ts";
-import { type Document, parseDocument, placeOfField, placeOfLine, repeatedKeysIn } from "./document.ts";
+import {
+  type Document,
+  parseDocument,
+  placeOfField,
+  placeOfLine,
+  repeatedKeysIn,
+  type Source,
+  splitDocuments,
+} from "./document.ts";
 import { isNylApi } from "./nyl_api.ts";
 import type { RepeatedKey } from "./outline.ts";
 
@@ -29,6 +37,11 @@ export interface Resource {
   clashHint?: string;
   /** Whether a key stands twice in one mapping of the document. */
   repeatsKey?: boolean;
+}
+
+/** Every resource in a source, with the faults of all its documents. */
+export function readResources(source: Source): Resource[] {
+  return mapAll(splitDocuments(source), resourcesIn).flat();
 }
 
 /** The resources in one document: none if it is null, and the items if it is a list. */

@@ -1,5 +1,5 @@
 import { isPinned } from "../helm/remote.ts";
-import { openRevision } from "../source/git/open_revision.ts";
+import { openRevision } from "../source/git/commit_store.ts";
 import { oncePerRun } from "../source/transfer.ts";
 import { Tree } from "../source/tree.ts";
 import type { Remote } from "../source/vendored.ts";

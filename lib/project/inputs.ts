@@ -1,7 +1,6 @@
 import type { Fault } from "../base/fault.ts";
 import type { Resource } from "../manifest/resource.ts";
-import type { SecretReads } from "../secrets/reads.ts";
-import type { SopsFile } from "../secrets/sops_file.ts";
+import type { SecretReads, SopsFile } from "../secrets/sops_file.ts";
 
 /** How Argo CD renders a source. `plugin` is any plugin but nyl, and a `ref` only lends its files to other sources. */
 export type SourceType = "nyl" | "plugin" | "directory" | "helm" | "kustomize" | "ref";

@@ -1,4 +1,4 @@
-import { fail, Failure, faultsOf } from "../base/fault.ts";
+import { fail, Failure, faultsOf, withHint } from "../base/fault.ts";
 import { groupOf, isKind } from "../manifest/identity.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
 import { asCiphertext, CIPHERTEXT_START } from "./sops_file.ts";
@@ -26,7 +26,7 @@ export function blamingPlaceholders(error: unknown, { openedFiles, hasDecrypted 
   const note = `Placeholders stand for the secrets of ${openedFiles.join(" and ")} here, with only their type ` +
     "and length.\nIf nyl render works with the key, a placeholder is the cause: give each part of a secret a key of " +
     "its own, and leave unencrypted what a chart has to inspect.";
-  return new Failure(faultsOf(error).map((it) => ({ ...it, hint: it.hint ? `${it.hint}\n${note}` : note })));
+  return new Failure(faultsOf(error).map((it) => withHint(it, note)));
 }
 
 const START_IN_BASE64 = btoa(CIPHERTEXT_START.slice(0, 12));

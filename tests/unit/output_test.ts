@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readOutput } from "../../lib/manifest/output.ts";
-import { readResources } from "../support/resources.ts";
+import { readResources } from "../../lib/manifest/resource.ts";
 
 const [parent] = readResources({ file: "r.yaml", text: "apiVersion: v1\nkind: Parent\n" });
 const head = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: a\n";

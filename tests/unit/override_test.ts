@@ -3,9 +3,12 @@ import * as fc from "fast-check";
 import * as v from "valibot";
 import { adjustableApplication } from "../../lib/argocd/application_schema.ts";
 import { merge, valueAt, withValueAt } from "../../lib/base/data.ts";
-import { formatFieldPath, splitFieldPath } from "../../lib/controllers/application_generator/field_pattern.ts";
 import { applyOverride } from "../../lib/controllers/application_generator/override.ts";
-import { compilePolicy } from "../../lib/controllers/application_generator/override_policy.ts";
+import {
+  compilePolicy,
+  formatFieldPath,
+  splitFieldPath,
+} from "../../lib/controllers/application_generator/override_policy.ts";
 import { forAll, textOf } from "../support/property.ts";
 
 const FIXED = "kind status operation metadata.name spec.project spec.source spec.sources spec.destination".split(" ");

@@ -4,9 +4,9 @@ import { placeOfField, splitDocuments } from "../../lib/manifest/document.ts";
 import { emitJson } from "../../lib/manifest/emit.ts";
 import { emitYaml } from "../../lib/manifest/emit_yaml.ts";
 import { parseYaml } from "../../lib/manifest/parse_yaml.ts";
+import { readResources } from "../../lib/manifest/resource.ts";
 import { readByKubectl } from "../support/kubectl.ts";
 import { forAll, samplesOf, textOf } from "../support/property.ts";
-import { readResources } from "../support/resources.ts";
 import { needs } from "../support/tools.ts";
 
 const NUMERIC = [..."0189_.+-eExXoObB:", "0x", "0b", "0o", "017", "ff", "9223372036854775807"];

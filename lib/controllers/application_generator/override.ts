@@ -4,8 +4,7 @@ import { compareText, isMapping, listAt, type Mapping, own, valueAt, withValueAt
 import { fail } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { schemaAt } from "../../base/schema.ts";
-import { formatFieldPath } from "./field_pattern.ts";
-import { isImmutable, permits, type Policy } from "./override_policy.ts";
+import { formatFieldPath, isImmutable, permits, type Policy } from "./override_policy.ts";
 
 const REASONS = ["disallowed", "invalid", "unsupported"] as const;
 const WARNING_NAME = "nyl-release-customization-warning";

@@ -1,6 +1,6 @@
 import { watchOnlyObstacle } from "../../argocd/version.ts";
 import { compareText } from "../../base/data.ts";
-import { fail, formatPlace, mapAllAsync, mapAllInterruptibly } from "../../base/fault.ts";
+import { fail, formatPlace, mapAllAsync } from "../../base/fault.ts";
 import { host } from "../../host/mod.ts";
 import type { Work } from "../../manager/controller.ts";
 import { emitJson } from "../../manifest/emit.ts";
@@ -11,10 +11,9 @@ import { givesSecretAway } from "../../secrets/faults.ts";
 import { textsOf } from "../../secrets/texts.ts";
 import { SHORT_COMMIT } from "../../source/git/revision.ts";
 import type { Tree } from "../../source/tree.ts";
-import { applicationBuilder } from "./application.ts";
+import { applicationBuilder, compileNameTemplate } from "./application.ts";
 import { findCandidates } from "./candidates.ts";
 import { type ChildOptions, generateChild } from "./child.ts";
-import { compileNameTemplate } from "./name_template.ts";
 import { compilePolicy } from "./override_policy.ts";
 import { generatorSchema, type GeneratorSource, type GeneratorSpec } from "./schema.ts";
 
@@ -101,7 +100,7 @@ async function generateFromTree(
   const options = childOptionsOf(generator, source, work);
   // A preview generates again for each state of the repository, and then redoes only the releases that differ.
   const key = options.listsInputs && `child\0${host.sha256(emitJson([name, spec, source, options.pluginEnv]))}\0`;
-  const generated = await mapAllInterruptibly(files, (file) => {
+  const generated = await mapAllAsync(files, (file) => {
     const { application, events, inputs } = key
       ? tree.remember(key + file, (view) => generateChild(options, view, file))
       : generateChild(options, tree, file);

@@ -1,5 +1,5 @@
 import { once } from "../../base/data.ts";
-import { fail, Failure, faultsOf, type Place } from "../../base/fault.ts";
+import { fail, Failure, faultsOf, type Place, withHint } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { countNewlines } from "../../base/text.ts";
 import { lineMapOf, type Source } from "../../manifest/document.ts";
@@ -131,11 +131,8 @@ function refuseNone(written: string, place: Place = {}): never {
 
 /** Any tag with a fault may be another program's, so each such fault says how to keep nyl away from it. */
 function withWayOut(error: unknown, files: string[]): Failure {
+  const faults = faultsOf(error, { file: files[0] });
   return new Failure(
-    faultsOf(error, { file: files[0] }).map((fault) =>
-      !files.includes(fault.file!) || fault.line === undefined
-        ? fault
-        : { ...fault, hint: fault.hint ? `${fault.hint}\n${WAY_OUT}` : WAY_OUT }
-    ),
+    faults.map((it) => files.includes(it.file!) && it.line !== undefined ? withHint(it, WAY_OUT) : it),
   );
 }

@@ -7,7 +7,7 @@ import type { Store } from "../store.ts";
 import { blobReader } from "./blobs.ts";
 import { type CachedCommit, findCommit, obtainCommit } from "./cached_commit.ts";
 import type { GitEntry } from "./listing.ts";
-import type { Revision } from "./revision.ts";
+import { FULL_COMMIT, resolveRevision, type Revision } from "./revision.ts";
 import { submoduleUrl } from "./submodules.ts";
 import { requireGitUrl } from "./url.ts";
 
@@ -89,7 +89,7 @@ function listFolder({ listing }: CachedCommit, dir: string): ReturnType<Store["l
 }
 
 /** Refuses a repository on this machine unless it is trusted, and returns whether `url` is such a one. */
-export function requireAllowed(url: string, { env }: Access, trustedLocal: boolean): boolean {
+function requireAllowed(url: string, { env }: Access, trustedLocal: boolean): boolean {
   if (requireGitUrl(url).scheme !== "file") return false;
   if (trustedLocal || env.NYL_ALLOW_FILE_URLS === "1") return true;
   fail(`"${url}" is a repository on this machine, outside the one being rendered`, {
@@ -97,6 +97,30 @@ export function requireAllowed(url: string, { env }: Access, trustedLocal: boole
   });
 }
 
-export function refuseUncached(url: string, revision: string): never {
+function refuseUncached(url: string, revision: string): never {
   fail(`${url} at ${revision} is not in the cache`, { hint: "Run once without --offline." });
+}
+
+/**
+ * The files that a branch, tag or commit holds now, from the cache or else fetched. What a branch or tag meant in an
+ * earlier run is used only offline.
+ */
+export async function openRevision(
+  url: string,
+  revision: string,
+  access: Access,
+  trustedLocal: boolean = false,
+): Promise<CommitStore> {
+  const { cache, log, offline } = access;
+  if (FULL_COMMIT.test(revision)) return openCommit(url, { commit: revision.toLowerCase() }, access, { trustedLocal });
+  requireAllowed(url, access, trustedLocal);
+  const note = `git revision\0${url}\0${revision}`;
+  const known = cache.readNote(note);
+
+  if (offline && !(known && findCommit(url, known, access))) refuseUncached(url, revision);
+  log.progress(`Fetching ${url} at ${revision}`);
+  const target = offline ? { commit: known! } : await resolveRevision(url, revision, access);
+  const store = await openCommit(url, target, access, { trustedLocal });
+  if (target.commit !== known) cache.writeNote(note, target.commit);
+  return store;
 }
