@@ -38,3 +38,9 @@ export function suggest(name: string, candidates: string[]): string | undefined 
   if (hint !== undefined || candidates.length === 0) return hint;
   return `Choose from: ${candidates.slice(0, 15).join(", ")}${candidates.length > 15 ? ", ..." : "."}`;
 }
+
+/** The candidate that is so near to `name`, two edits at most, that `name` is hardly meant as a word of its own. */
+export function slipFor(name: string, candidates: Iterable<string>): string | undefined {
+  const best = nearest(name, candidates);
+  return best !== undefined && editDistance(name, best, 2) <= 2 ? best : undefined;
+}

@@ -1,6 +1,7 @@
 import { checkFleets } from "../fleet/check/check.ts";
 import { CHECK_FORMATS, formatChecked } from "../fleet/check/format.ts";
 import { deployableProfiles, everyProfile } from "../fleet/profiles.ts";
+import { readDefinitions } from "../schema/folder.ts";
 import { changesSince } from "../source/git/changes.ts";
 import { type Command, UsageError } from "./command.ts";
 import { fleetCall, requireWorkingTree, REVIEW_FLAGS, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
@@ -13,6 +14,7 @@ export const command: Command = {
   flags: {
     "base": { value: "REV", help: "Also refuse to remove what that Git revision had and is still referenced" },
     "all-profiles": { help: "Check every profile even if one is chosen, and fail for one that is not covered" },
+    "schemas": { value: "DIR", repeatable: true, help: "Check custom resources against the CRDs in this folder too" },
     "strict": { short: "s", help: "Exit with 1 for warnings too" },
     "output": { short: "o", choices: CHECK_FORMATS, help: "The format; github writes workflow annotations" },
     ...WATCH_FLAG,
@@ -21,6 +23,7 @@ export const command: Command = {
   examples: [
     "nyl check bootstrap/apps.yaml",
     "nyl check bootstrap/apps.yaml --base origin/main -o github",
+    "nyl check bootstrap/apps.yaml --strict --schemas crds",
     "nyl check bootstrap/apps.yaml --watch",
   ],
   run(call) {
@@ -37,7 +40,7 @@ export const command: Command = {
       const checked = await checkFleets(
         preview,
         await Promise.all(roots().map((root) => profilesOf(preview, root))),
-        changes,
+        { changes, definitions: call.list("schemas").flatMap((dir) => readDefinitions(preview.session.cwd, dir)) },
       );
       const hasErrors = checked.findings.some(({ severity }) => severity === "error");
       // A root that does not render may never have come to its own sources.

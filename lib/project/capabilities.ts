@@ -3,23 +3,30 @@ import { fail } from "../base/fault.ts";
 import type { Settings } from "./project_file.ts";
 import type { Capabilities, Session } from "./session.ts";
 
-/**
- * The arguments that describe the cluster to helm: from `own`, else the command line, else Argo CD, else nyl.toml, which
- * is read only if it is needed. kustomize takes the same with the prefix `--helm-`.
- */
-export function capabilityArguments(
+/** What is known of the cluster: from `own`, else the command line, else Argo CD, else nyl.toml, which is read only if needed. */
+export function capabilitiesOf(
   { capabilities, env }: Session,
   settings: () => Settings,
   own: Capabilities = {},
-  prefix: string = "--",
-): string[] {
+): Capabilities {
   const version = own.kubeVersion ?? capabilities.kubeVersion ??
     (env.KUBE_VERSION || settings().kubernetes?.kube_version);
   const apis = own.apiVersions ?? capabilities.apiVersions ??
     (env.KUBE_API_VERSIONS ? env.KUBE_API_VERSIONS.split(",") : settings().kubernetes?.api_versions);
+  return { kubeVersion: version === undefined ? undefined : plainVersion(version), apiVersions: apis };
+}
+
+/** The arguments that describe the cluster to helm. kustomize takes the same with the prefix `--helm-`. */
+export function capabilityArguments(
+  session: Session,
+  settings: () => Settings,
+  own: Capabilities = {},
+  prefix: string = "--",
+): string[] {
+  const { kubeVersion, apiVersions } = capabilitiesOf(session, settings, own);
   return [
-    ...version === undefined ? [] : [`${prefix}kube-version=${plainVersion(version)}`],
-    ...[...new Set(apis)].sort(compareText).map((api) => `${prefix}api-versions=${api}`),
+    ...kubeVersion === undefined ? [] : [`${prefix}kube-version=${kubeVersion}`],
+    ...[...new Set(apiVersions)].sort(compareText).map((api) => `${prefix}api-versions=${api}`),
   ];
 }
 

@@ -26,8 +26,11 @@ function defineSchemas() {
     kubernetes,
   });
   const profile = fields({ extends: v.optional(filledText), values: v.optional(anyMapping), kubernetes });
-  const file = fields({ project: v.optional(project), profile: v.optional(mapOf(profile)) });
-  return { project, profile, file };
+  const names = v.pipe(v.array(filledText), v.nonEmpty("must not be empty"));
+  const waiver = fields({ rules: names, applications: names });
+  const check = fields({ waive: v.optional(v.array(waiver)) });
+  const file = fields({ project: v.optional(project), profile: v.optional(mapOf(profile)), check: v.optional(check) });
+  return { project, profile, waiver, file };
 }
 
 export const projectSchemas = once(defineSchemas);
@@ -35,10 +38,12 @@ export const projectSchemas = once(defineSchemas);
 type Schemas = ReturnType<typeof defineSchemas>;
 export type Settings = v.InferOutput<Schemas["project"]>;
 export type Profile = v.InferOutput<Schemas["profile"]>;
+export type Waiver = v.InferOutput<Schemas["waiver"]>;
 
 export interface ProjectFile {
   settings: Settings;
   profiles: Map<string, Profile>;
+  waivers: Waiver[];
 }
 
 export function parseProjectFile(text: string, file: string): ProjectFile {
@@ -51,7 +56,7 @@ export function parseProjectFile(text: string, file: string): ProjectFile {
     toml.profile,
     () => locate(["profile"]),
   );
-  const { project = {}, profile = {} } = validate(projectSchemas().file, { ...toml, profile: newer }, locate);
+  const { project = {}, profile = {}, check } = validate(projectSchemas().file, { ...toml, profile: newer }, locate);
   const profiles = new Map(Object.entries(profile));
   const layout = fields({ profile: fields({ values: mapOf(anyMapping) }) });
   const olderProfiles = validate(layout, { profile: { values: older } }, locate).profile.values;
@@ -61,7 +66,7 @@ export function parseProjectFile(text: string, file: string): ProjectFile {
     }
     profiles.set(name, { ...profiles.get(name), values });
   }
-  return { settings: project, profiles };
+  return { settings: project, profiles, waivers: check?.waive ?? [] };
 }
 
 function parseToml(text: string, file: string): Mapping {

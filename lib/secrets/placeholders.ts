@@ -33,3 +33,11 @@ function textOfLength(length: number, ciphertext: string): string {
   const digest = host.sha256(ciphertext);
   return btoa(start + digest.repeat(Math.ceil(length / digest.length))).slice(0, length);
 }
+
+/** How `textOfLength` starts, in either case: anywhere for a long text, and as a word of its own for a short one. */
+const TEXT_START = /c2Vj|(?<![a-z\d])(?:c[z2][a-z\d]{1,5}|Z[z2]?)(?![a-z\d])/i;
+
+/** Whether a value looks like a placeholder or holds one, for those who no longer know which were used. */
+export function resemblesPlaceholder(value: unknown): boolean {
+  return /^1+$/.test(String(value)) || TEXT_START.test(String(value));
+}

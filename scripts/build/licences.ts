@@ -1,3 +1,4 @@
+import table from "../../lib/schema/kubernetes.json" with { type: "json" };
 import type { Builder } from "./build.ts";
 import { BUN_VERSION } from "./bun.ts";
 import { runOrThrow } from "./target.ts";
@@ -18,14 +19,15 @@ interface ModuleGraph {
   npmPackages: Record<string, { name: string; version: string; localPath: string; dependencies: string[] }>;
 }
 
-/** The runtime, and every package that the program imports. */
+/** The runtime, Kubernetes' schemas, and every package that the program imports. */
 export async function thirdPartyLicences(builder: Builder): Promise<string> {
   const [json] = await runOrThrow(Deno.execPath(), ["info", "--json", "main.ts"]);
   const { modules, npmPackages }: ModuleGraph = JSON.parse(json);
   const ids = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []).filter((id) => !id.startsWith("@types/")));
   for (const id of ids) npmPackages[id].dependencies.forEach((dependency) => ids.add(dependency));
   const packages = [...ids].sort().map((id) => licenceOf(npmPackages[id]));
-  return `${[RUNTIMES[builder], ...packages].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
+  const schemas = `${table.credit}\n\n${Deno.readTextFileSync(`${import.meta.dirname}/Apache-2.0.txt`).trim()}`;
+  return `${[RUNTIMES[builder], schemas, ...packages].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }
 
 function licenceOf({ name, version, localPath: dir }: ModuleGraph["npmPackages"][string]): string {

@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { projectRoot } from "../support/nyl.ts";
 
 const LAYERS =
-  ("cli fleet cluster report render controllers manager load kustomize project secrets helm argocd source manifest " +
-    "base host").split(" ");
+  ("cli fleet schema cluster report render controllers manager load kustomize project secrets helm argocd " +
+    "source manifest base host").split(" ");
 
 const modules = readdirSync(`${projectRoot}/lib`, { recursive: true }).filter((path) => path.endsWith(".ts"))
   .map((path) => ({

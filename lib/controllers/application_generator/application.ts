@@ -5,7 +5,7 @@ import { isMapping, type Mapping, withValueAt } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { suggest } from "../../base/nearest.ts";
 import type { Release } from "../../load/release.ts";
-import { NAME_PATTERN, NAME_RULE } from "../../manifest/names.ts";
+import { OBJECT_NAME } from "../../manifest/names.ts";
 import { placeOf } from "../../manifest/resource.ts";
 import { dirOf, nameOf, stemOf } from "../../source/paths.ts";
 import type { GeneratorSource, GeneratorSpec } from "./schema.ts";
@@ -86,10 +86,10 @@ export function compileNameTemplate(template: string, generatorName: string | un
 
   return (release, file) => {
     const name = parts.map((part) => part(release, file)).join("");
-    if (NAME_PATTERN.test(name)) return name;
+    if (OBJECT_NAME.pattern.test(name)) return name;
     fail(`applicationNameTemplate gives "${name}", which is not a valid name`, {
       ...placeOf(release.resource),
-      hint: NAME_RULE,
+      hint: OBJECT_NAME.hint,
     });
   };
 }

@@ -1,6 +1,6 @@
 import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
 import { formatIdentity } from "../../manifest/identity.ts";
-import { placeOf } from "../../manifest/resource.ts";
+import { type KubeObject, placeOf } from "../../manifest/resource.ts";
 import type { Changes } from "../../source/overlay.ts";
 import { usesPlugin } from "../application.ts";
 import { compareFleets } from "../compare.ts";
@@ -8,51 +8,61 @@ import { brokenReferences } from "../broken_references.ts";
 import type { Preview } from "../preview.ts";
 import { isMereLack, notCovered } from "../coverage.ts";
 import type { ProfileRun } from "../profiles.ts";
-import {
-  faultsIn,
-  keyInFleet,
-  type Owned,
-  ownedBy,
-  type RenderedMember,
-  renderMembers,
-  scopeIn,
-} from "../render_fleet.ts";
+import { keyInFleet, type Owned, ownedBy, type RenderedMember, renderMembers, scopeIn } from "../render_fleet.ts";
 import { type Fleet, walkFleet } from "../walk.ts";
-import { errors, type Finding, warnings } from "./finding.ts";
+import { errors, type Finding, foundIn, warnings } from "./finding.ts";
 import { checkPathAnnotations } from "./path_annotation.ts";
+import { SchemaCheck } from "./schemas.ts";
 import { checkSecondRender } from "./second_render.ts";
 import { misspeltReleases, strayManifests } from "./stray_manifests.ts";
+import { Waivers } from "./waivers.ts";
 
 export interface Checked {
   findings: Finding[];
   /** How many, the root included. One that is on several clusters counts once. */
   applications: number;
+  /** How many findings nyl.toml waives. They are not among `findings`. */
+  waived: number;
+  /** For each kind that has no schema, how many objects went unchecked. */
+  withoutSchema: Record<string, number>;
 }
 
-/**
- * Everything that is wrong with a fleet, on each of some clusters in each of its profiles. With `changes`, deletions
- * are checked too.
- */
+export interface CheckOptions {
+  /** With these, deletions are checked too. */
+  changes?: Changes;
+  /** CRDs that the clusters have, beyond those that the fleet deploys. */
+  definitions: KubeObject[];
+}
+
+/** Everything that is wrong with a fleet, on each of some clusters in each of its profiles. */
 export async function checkFleets(
   preview: Preview,
   clusters: readonly ProfileRun[][],
-  changes?: Changes,
+  { changes, definitions }: CheckOptions,
 ): Promise<Checked> {
   const found = new Map<string, Finding & { only: string[] }>();
   const fleets: Fleet[] = [];
+  const schemas = new SchemaCheck(preview, definitions);
+  const waivers = new Waivers(preview.tree, clusters[0][0].root.file);
   for (const runs of clusters) {
     const byRun = new Map<ProfileRun, Finding[]>();
     for (const run of runs) {
       const fleet = await walkFleet(preview, run.root);
       fleets.push(fleet);
       const deletions = changes && fleet.faults.length === 0 ? await checkDeletions(preview, run, changes) : [];
-      byRun.set(run, [...await checkFleet(preview, fleet), ...deletions]);
+      const members = await renderMembers(preview, fleet.members);
+      const findings = [...await checkFleet(preview, fleet, members), ...schemas.check(members), ...deletions];
+      byRun.set(run, [...waivers.faults, ...waivers.apply(findings, members)]);
     }
     for (const [{ root, profile }, findings] of withLacksAsWarnings(byRun)) {
       const name = [root.envFile?.cluster, profile].filter((it) => it !== undefined).join("/");
       for (const finding of findings) {
         const key = formatFault(finding);
-        found.set(key, { ...finding, only: [...new Set([...found.get(key)?.only ?? [], name])] });
+        found.set(key, {
+          ...finding,
+          application: undefined,
+          only: [...new Set([...found.get(key)?.only ?? [], name])],
+        });
       }
     }
   }
@@ -63,7 +73,12 @@ export async function checkFleets(
     ...warnings("not-included", strayManifests(preview.tree, members)),
     ...warnings("not-selected", misspeltReleases(preview.tree, members)),
   ];
-  return { findings: [...findings, ...unread], applications: new Set(members.map(({ key }) => key)).size };
+  return {
+    findings: [...findings, ...waivers.apply(unread, members)],
+    applications: new Set(members.map(({ key }) => key)).size,
+    waived: waivers.count,
+    withoutSchema: schemas.withoutSchema(),
+  };
 }
 
 /** What one profile lacks, a cluster may bring. A name that is undefined in every profile stays an error. */
@@ -79,20 +94,20 @@ function withLacksAsWarnings(byRun: Map<ProfileRun, Finding[]>): [ProfileRun, Fi
   });
 }
 
-async function checkFleet(preview: Preview, fleet: Fleet): Promise<Finding[]> {
-  const members = await renderMembers(preview, fleet.members);
+async function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMember[]): Promise<Finding[]> {
   const sound = members.filter(({ faults }) => faults.length === 0);
-  const ownFindings = await Promise.all(sound.map((member) => checkSecondRender(preview, member)));
+  const ownFindings = await Promise.all(sound.map(async (it) => foundIn(it, await checkSecondRender(preview, it))));
   const unwanted = fleet.events.filter(({ unwanted }) => unwanted).map(({ file, subject, message }) => (
     { file, message: `an override of ${subject} is ignored: ${message}` }
   ));
   return [
-    ...errors("render", faultsIn(fleet, members)),
+    ...errors("render", [...new Set(fleet.faults).difference(new Set(members.flatMap(({ faults }) => faults)))]),
+    ...members.flatMap((member) => foundIn(member, errors("render", member.faults))),
     ...ownFindings.flat(),
     ...errors("owned-twice", ownedTwice(sound)),
     ...await checkPathAnnotations(preview, sound, fleet.events),
     ...warnings("ignored-override", unwanted),
-    ...sound.flatMap((member) => member.warnings.flatMap((it) => warnings(it.rule, [it]))),
+    ...sound.flatMap((member) => foundIn(member, member.warnings.flatMap((it) => warnings(it.rule, [it])))),
   ];
 }
 

@@ -7,6 +7,8 @@ export interface Finding extends Fault {
   rule: string;
   /** The clusters and profiles that it holds for, if not all of those checked. */
   only?: string[];
+  /** The Application that it was found in, where its file does not tell. */
+  application?: string;
 }
 
 export function errors(rule: string, faults: Fault[]): Finding[] {
@@ -15,4 +17,8 @@ export function errors(rule: string, faults: Fault[]): Finding[] {
 
 export function warnings(rule: string, faults: Fault[]): Finding[] {
   return faults.map((fault) => ({ ...fault, severity: "warning", rule }));
+}
+
+export function foundIn({ name }: { name: string }, findings: Finding[]): Finding[] {
+  return findings.map((finding) => ({ ...finding, application: name }));
 }

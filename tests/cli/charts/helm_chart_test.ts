@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { loadAll } from "js-yaml";
 import { beforeEach, chart, chartFolder, helmChart, reporting, valuesOf, withHelm } from "../../support/charts.ts";
+import { openCrd } from "../../support/crds.ts";
 import { failed, projectRoot, succeeded, tempDir } from "../../support/nyl.ts";
 import { configMap, folder, link, names, release, repo, yaml } from "../../support/repo.ts";
 import { packageChart } from "../../support/servers/chart_package.ts";
@@ -12,10 +13,7 @@ const hook = (kind, name, when) => ({
   kind,
   metadata: { name, annotations: { "helm.sh/hook": when } },
 });
-const crd = (kind, scope) =>
-  object("apiextensions.k8s.io/v1", "CustomResourceDefinition", `${kind.toLowerCase()}s.example.com`, {
-    spec: { group: "example.com", names: { kind }, versions: [{ name: "v1", note: "long ".repeat(1000) }], scope },
-  });
+const crd = (kind, scope) => openCrd(kind, "example.com", scope, "long ".repeat(1000));
 const placed = (objects) => objects.map(({ kind, metadata }) => `${kind} ${metadata.namespace ?? "-"}`).sort();
 
 for (const program of ["helm", "helm4"]) {

@@ -10,7 +10,7 @@ const brief = ({ findings }) => findings.map(({ severity, rule, file }) => `${se
 Deno.test("a sound fleet passes, under either name", async () => {
   const it = fleet({ "apps/a.yaml": app("a") }, { manifestGeneratePaths: "inline" });
   for (const name of ["check", "validate"]) {
-    assert.equal(succeeded(await it.run(name)), "Checked 2 Applications: 0 errors, 0 warnings.\n");
+    assert.match(succeeded(await it.run(name)), /^No schema for .*\nChecked 2 Applications: 0 errors, 0 warnings\.\n$/);
   }
 });
 
@@ -31,7 +31,7 @@ Deno.test("GitHub annotations carry the place, and keep the message in one comma
   const { stdout } = await fleet({ "apps/a,b.yaml": app("a", "k: {{ nope }}") }).run("check", "-o", "github");
   assert.match(
     stdout,
-    /^::error file=apps\/a%2Cb\.yaml,line=12,title=render::nope is undefined%0A.*\{%25 raw.*\nChecked/,
+    /^::error file=apps\/a%2Cb\.yaml,line=12,title=render::nope is undefined%0A.*\{%25 raw.*\nNo schema/,
   );
 });
 

@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
+import { openCrd } from "../../support/crds.ts";
 import { fleet, ROOT } from "../../support/fleet.ts";
 import { generator, release } from "../../support/repo.ts";
 
 const object = (apiVersion, kind, name, rest = {}) => ({ apiVersion, kind, metadata: { name }, ...rest });
 const core = (kind, name) => object("v1", kind, name);
-const workload = (spec) => object("apps/v1", "Deployment", "web", { spec: { template: { spec } } });
-const crd = object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "widgets.example.test", {
-  spec: { group: "example.test", scope: "Namespaced", names: { kind: "Widget" } },
-});
+const container = { name: "main", image: "web" };
+const podTemplate = (spec) => ({ spec: { containers: [container], ...spec } });
+const workload = (spec) =>
+  object("apps/v1", "Deployment", "web", { spec: { selector: {}, template: podTemplate(spec) } });
+const crd = openCrd("Widget", "example.test", "Namespaced");
 
 const shared = [
   core("Namespace", "apps"),
@@ -23,13 +25,17 @@ const users = [
   workload({
     serviceAccountName: "runner",
     initContainers: [{
+      ...container,
       envFrom: [{ configMapRef: { name: "optional", optional: true } }, { configMapRef: { name: "env" } }],
     }],
-    volumes: [{ secret: { secretName: "tls" } }],
+    volumes: [{ name: "tls", secret: { secretName: "tls" } }],
   }),
   object("batch/v1", "CronJob", "job", {
     spec: {
-      jobTemplate: { spec: { template: { spec: { volumes: [{ persistentVolumeClaim: { claimName: "data" } }] } } } },
+      schedule: "@daily",
+      jobTemplate: {
+        spec: { template: podTemplate({ volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }] }) },
+      },
     },
   }),
 ];

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { chart, helmChart, remoteManifest } from "../../support/charts.ts";
+import { openCrd } from "../../support/crds.ts";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, names, release, REPO_URL, yaml } from "../../support/repo.ts";
@@ -45,12 +46,7 @@ Deno.test("an Application inside a remote manifest is followed, or else is an er
 });
 
 Deno.test("a CRD in any Application decides the scope of its kind", needs("helm"), async () => {
-  const crd = (kind) => ({
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: `${kind.toLowerCase()}s.example.test` },
-    spec: { group: "example.test", scope: "Cluster", names: { kind } },
-  });
+  const crd = (kind) => openCrd(kind, "example.test", "Cluster");
   const objects = (size) =>
     ["ClusterIssuer", "Tenant", "Issuer"].map((kind) => ({
       apiVersion: "example.test/v1",

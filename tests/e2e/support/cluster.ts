@@ -23,6 +23,8 @@ export interface Cluster extends AsyncDisposable, Pick<Processes, "waitFor" | "l
   list(kind: string, namespace?: string): Promise<KubeObject[]>;
   /** Reads an API path without starting a process, so polling hardly disturbs a measurement. */
   api(path: string): Promise<KubeObject>;
+  /** Asks the server to create an object at an API path, as a dry run. Returns the object, or the Status of a refusal. */
+  dryRun(path: string, object: KubeObject): Promise<KubeObject>;
   /** Writes another kubeconfig, whose context has this default namespace. */
   kubeconfigFor(namespace: string): string;
   /** Runs the body, and prints the tail of every log if it fails. */
@@ -58,6 +60,7 @@ export async function startCluster(): Promise<Cluster> {
   await waitFor("the default namespace", () => kubectl(["get", "namespace", "default"]));
   const client = Deno.createHttpClient({ caCerts: [await Deno.readTextFile(caFile)] });
   stack.defer(() => client.close());
+  const headers = { "authorization": `Bearer ${token}`, "content-type": "application/json" };
 
   const owned = stack.move();
   return {
@@ -82,9 +85,13 @@ export async function startCluster(): Promise<Cluster> {
       return JSON.parse(await kubectl(["get", kind, ...(namespace ? ["-n", namespace] : ["-A"]), "-o", "json"])).items;
     },
     async api(path) {
-      const response = await fetch(url + path, { client, headers: { authorization: `Bearer ${token}` } });
+      const response = await fetch(url + path, { client, headers });
       if (!response.ok) throw new Error(`GET ${path} gave ${response.status}: ${await response.text()}`);
       return response.json();
+    },
+    async dryRun(path, object) {
+      const request = { client, headers, method: "POST", body: JSON.stringify(object) };
+      return (await fetch(`${url}${path}?dryRun=All`, request)).json();
     },
     withLogs: (body) =>
       body().catch((error) => {

@@ -1,0 +1,184 @@
+import assert from "node:assert/strict";
+import { chart, helmChart, sopsKey } from "../../support/charts.ts";
+import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
+import { failed, projectRoot, succeeded } from "../../support/nyl.ts";
+import { configMap, generator, release, yaml } from "../../support/repo.ts";
+import { needs } from "../../support/tools.ts";
+import { widget, WIDGET_CRD } from "../../support/crds.ts";
+
+const object = (apiVersion, kind, rest = {}) => ({ apiVersion, kind, metadata: { name: "a" }, ...rest });
+const named = (name, it) => ({ ...it, metadata: { name } });
+const pod = (container) => object("v1", "Pod", { spec: { containers: [{ name: "a", image: "a", ...container }] } });
+const briefly = ({ findings }) => findings.map(({ severity, rule, file }) => `${severity} ${rule} ${file}`);
+
+/** Checks each `[object, expected]` as a release of its own, all in one run. */
+async function assertFindings(cases, files = {}, ...args) {
+  const fileOf = (index) => `apps/${index}.yaml`;
+  const releases = cases.map(([it], index) => [fileOf(index), [release(`r${index}`, { namespace: `n${index}` }), it]]);
+  const { findings } = await fleet({ ...Object.fromEntries(releases), ...files }).check(...args);
+  cases.forEach(([, expected], index) => {
+    const said = findings.filter(({ file }) => file === fileOf(index))
+      .map(({ severity, rule, message, hint }) => `${severity} ${rule} ${message.replace(/^.*?: /, "")} ${hint ?? ""}`);
+    assert.equal(said.length, expected ? 1 : 0, `${yaml(cases[index][0])}${said.join("\n")}`);
+    if (expected) assert.match(said[0], expected);
+  });
+}
+
+Deno.test("what the server accepts is no finding, and kinds without a schema are counted in one line", async () => {
+  const it = fleet({
+    "apps/crds.yaml": [release("crds"), WIDGET_CRD],
+    "apps/a.yaml": [release("a"), Deno.readTextFileSync(`${projectRoot}/tests/fixtures/sound_objects.yaml`)],
+    "apps/b.yaml": [release("b"), object("serving.knative.dev/v1", "Service", { anything: 1 })],
+  });
+  assert.equal(
+    succeeded(await it.run("check", "--strict")),
+    "No schema for 3 Application.argoproj.io, 1 Service.serving.knative.dev. Pass CRDs with --schemas DIR.\n" +
+      "Checked 4 Applications: 0 errors, 0 warnings.\n",
+  );
+});
+
+Deno.test("fields of built-in kinds", () =>
+  assertFindings([
+    [pod({ tty: "true" }), /^error invalid-field spec.containers\[0\].tty must be true or false, not "true" Take the/],
+    [pod({ env: [{ name: "A", value: 1 }] }), /^error invalid-field .*value must be text, not the number 1 Put quotes/],
+    [pod({ args: "a" }), /^error invalid-field .*args must be a list, not "a"/],
+    [pod({ ports: [{ containerPort: 2 ** 31 }] }), /^error invalid-field .* must be at most 2147483647/],
+    [pod({ ports: [{ containerPort: 1, name: "sixteen-letters-a" }] }), /^error .* not a valid port name/],
+    [pod({ name: "a.b" }), /^error invalid-field .*name is not a valid name: "a.b"/],
+    [pod({ resources: { limits: { memory: "1GB" } } }), /^error invalid-field .* not a valid quantity: "1GB"/],
+    [pod({ imagePullPolicy: "always" }), /^error invalid-field .* cannot be "always" Did you mean "Always"/],
+    [pod({ imagePullPolicy: "Sometimes" }), /^warning invalid-field .* Choose from: Always, IfNotPresent, Never/],
+    [pod({ comand: [] }), /^warning unknown-field .*comand is an unknown field Did you mean "command"/],
+    [pod({ constructor: 1 }), /^warning unknown-field /],
+    [pod({ image: null }), /^error missing-field spec.containers\[0\].image is empty/],
+    [object("apps/v1", "Deployment"), /^error missing-field spec is missing/],
+    [
+      object("v1", "Secret", { data: { a: "hunter2!" } }),
+      /^error invalid-field data.a is not a valid text in base64 Enc/,
+    ],
+    [
+      object("v1", "Secret", { stringData: { a: 4711 } }),
+      /^error invalid-field stringData.a must be text, not a whole/,
+    ],
+    [object("v1", "Secret", { data: { a: "QUJD".repeat(250_000) } })],
+    [
+      object("v1", "ConfigMap", { metadata: { name: "a", labels: { v: "1+2" } } }),
+      /^error .* not a valid label: "1\+2"/,
+    ],
+    [object("v1", "ConfigMap", { metadata: { name: "a", labels: { "a b": "c" } } }), /^error .* not a valid key/],
+    [object("v1", "ConfigMap", { metadata: { name: "a", namespace: "a.b" } }), /^error .* not a valid namespace/],
+    [named("A_b", object("v1", "ConfigMap")), /^error invalid-field metadata.name is not a valid name: "A_b"/],
+    [named("a.b", object("v1", "Service")), /^error invalid-field metadata.name is not a valid name/],
+    [named("3scale", object("v1", "Service")), /^warning invalid-field metadata.name must start with a letter/],
+  ]));
+
+const OLD_JOB = object("batch/v1beta1", "CronJob");
+
+Deno.test("kinds and API versions", () =>
+  assertFindings([
+    [
+      object("apps/v1", "Deploymnet"),
+      /^error unknown-kind .* serves no Deploymnet in apps\/v1 Did you mean "Deployment"/,
+    ],
+    [object("v1", "Deployment"), /^error unknown-kind .* Use apps\/v1/],
+    [object("app/v1", "Deployment"), /^error unknown-kind .* Use apps\/v1/],
+    [object("apps/V1", "Deployment"), /^error unknown-kind .* Use apps\/v1/],
+    [object("rbac.authorisation.k8s.io/v1", "Role"), /^error unknown-kind .* Use rbac.authorization.k8s.io\/v1/],
+    [object("apps/v1", "Novelty"), /^warning unknown-kind /],
+    [object("resource.k8s.io/v1beta1", "ResourceClaim"), /^warning unknown-kind .* Use resource.k8s.io\/v1/],
+    [OLD_JOB, /^error removed-api Kubernetes 1.25 removed CronJob from batch\/v1beta1 Use batch\/v1/],
+    [object("extensions/v1beta1", "Ingress"), /^error removed-api .* Use networking.k8s.io\/v1/],
+  ]));
+
+Deno.test("the cluster's version decides between an error and a warning", async () => {
+  const cases = (old, novel) => [[OLD_JOB, old], [object("apps/v1", "Novelty"), novel]];
+  const project = { "nyl.toml": '[project.kubernetes]\nkube_version = "v1.24.3+k3s1"\n' };
+  await assertFindings(cases(/^warning/, /^error/), project);
+  await assertFindings(cases(/^error/, /^warning/), project, "--kube-version", "1.99.0");
+});
+
+Deno.test("custom resources are held to a CRD of the fleet", () =>
+  assertFindings([
+    [widget("a", { size: "big" }), /^error invalid-field spec.size must be a whole number, not "big"/],
+    [widget("a", { size: 10 }), /^error invalid-field spec.size must be at most 9/],
+    [widget("a", { size: null }), /^error missing-field spec.size is empty/],
+    [widget("a", { mode: "reckless" }), /^error invalid-field spec.mode cannot be "reckless"/],
+    [widget("a", { parts: [null] }), /^error invalid-field spec.parts\[0\] must be a mapping, not empty/],
+    [widget("a", { prats: [] }), /^warning unknown-field spec.prats is an unknown field Did you mean "parts"/],
+    [widget("a", { free: { known: { other: 1 } } }), /^warning unknown-field spec.free.known.other /],
+    [{ ...widget("a"), status: { ready: "ignored" } }],
+    [{ ...widget("a"), apiVersion: "example.com/v1beta1" }, /^error unknown-kind .* Use example.com\/v1/],
+    [{ ...widget("a"), kind: "Widgit" }, /^warning unknown-kind .* Did you mean "Widget"/],
+  ], { "apps/crds.yaml": [release("crds"), WIDGET_CRD] }));
+
+Deno.test("a CRD counts on its own cluster, and those in --schemas on all", async () => {
+  const elsewhere = application("far", pluginSource("far/release.yaml"));
+  elsewhere.spec.destination.server = "https://far.invalid";
+  const it = fleet({
+    [ROOT]: [generator({ path: "apps/**" }), elsewhere],
+    "apps/crds.yaml": [release("crds"), WIDGET_CRD],
+    "far/release.yaml": [release("far"), widget("a", { size: 0 })],
+    "schemas/deep/all.yaml": { apiVersion: "v1", kind: "List", items: [WIDGET_CRD] },
+    "schemas/values.yaml": "not: [a manifest",
+  });
+  const { findings, withoutSchema } = await it.check();
+  assert.deepEqual([findings, withoutSchema["Widget.example.com"]], [[], 1]);
+  assert.deepEqual(briefly(await it.check("--schemas", "schemas")), ["error invalid-field far/release.yaml"]);
+  failed(await it.run("check", "--schemas", "far"), "far: holds no CustomResourceDefinition");
+  failed(await it.run("check", "--schemas", "absent"), "absent: is not a folder");
+});
+
+Deno.test(
+  "a finding stands at its line, also in a shared file, or names the chart's template",
+  needs("helm"),
+  async () => {
+    const it = fleet({
+      ...chart("web", { "templates/old.yaml": OLD_JOB, "templates/pod.yaml": pod({ tty: 1 }) }),
+      "shared/macros.j2": "{% macro data() %}\n  fine: text\n  port: 80\n{% endmacro %}",
+      "apps/a.yaml": '{% from "/shared/macros.j2" import data %}\n' + yaml(...app("a", "{{ data() }}")),
+      "apps/b.yaml": [release("b"), helmChart("b", "/web")],
+    });
+    const { code, stdout } = await it.run("check");
+    assert.equal(code, 1);
+    assert.match(stdout, /^shared\/macros.j2:3: error: ConfigMap a: data.port must be text/m);
+    assert.match(stdout, /^apps\/b.yaml:7: error: in web\/templates\/pod.yaml of HelmChart b: Pod a: spec.containers/m);
+    assert.match(stdout, /warning: in web\/templates\/old.yaml .* removed CronJob.*\n.*The chart may choose another/);
+    assert.match(
+      (await it.run("check", "--kube-api-versions", "batch/v1")).stdout,
+      /error: in web\/templates\/old.yaml/,
+    );
+  },
+);
+
+Deno.test("a secret's placeholder is judged only by its type", needs("sops", "age-keygen"), async () => {
+  const { encrypt } = await sopsKey();
+  const lengths = [1, 2, 3, 5, 7, 8, 11, 12, 40];
+  const vault = Object.fromEntries(lengths.map((length) => [`s${length}`, "a".repeat(length)]));
+  await assertFindings([
+    ...lengths.map((length) => [configMap(`{{ secrets.s${length} }}`)]),
+    [pod({ ports: [{ containerPort: "{{ secrets.s3 }}" }] }), /must be a whole number/],
+    [configMap("Bad_name", "a: {{ secrets.s3 }}"), /not a valid name/],
+  ], { "nyl-secrets.yaml": "type: sops\npath: vault.yaml\n", "vault.yaml": await encrypt(vault) });
+});
+
+Deno.test("nyl.toml waives a rule for named Applications, and for no other", async () => {
+  const including = (name) => release(name, { namespace: name, include: ["/shared/pod.yaml"] });
+  const waive = (rules, applications) =>
+    `[[check.waive]]\nrules = ${JSON.stringify(rules)}\napplications = ${JSON.stringify(applications)}\n`;
+  const it = fleet({
+    "shared/pod.yaml": pod({ extra: 1 }),
+    "apps/a/release.yaml": including("team-a"),
+    "apps/a/stray.yaml": configMap("stray"),
+    "apps/b/release.yaml": including("team-b"),
+    "apps/b/nyl.toml": waive(["unknown-field"], ["*"]),
+    "nyl.toml": waive(["unknown-field"], ["team-a"]) + waive(["not-included"], ["team-b"]),
+  });
+  assert.deepEqual(briefly(await it.check()), [
+    "warning unknown-field shared/pod.yaml",
+    "warning not-included apps/a/stray.yaml",
+  ]);
+  it.write({ "nyl.toml": waive(["unknown-field", "not-included"], ["team-*"]) });
+  assert.match(succeeded(await it.run("check", "--strict")), /: 0 errors, 0 warnings, 2 waived\.\n$/);
+  it.write({ "nyl.toml": '[[check.waive]]\nrules = ["unknown-field"]\n' });
+  assert.match((await it.run("check")).stdout, /nyl.toml:1: error: check.waive\[0\].applications is missing/);
+});
