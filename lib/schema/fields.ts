@@ -58,8 +58,8 @@ function typeOf(value: unknown): JsonType {
 
 function checkMapping(mapping: Mapping, schema: Schema, walk: Walk): void {
   for (const key of Object.keys(mapping)) {
-    // A field that is null is as good as absent.
-    if (mapping[key] === null) continue;
+    // A field that is null is as good as absent, and one that a controller left undefined is never printed.
+    if (mapping[key] === null || mapping[key] === undefined) continue;
     const field = schema.fields?.get(key) ?? schema.otherFields;
     walk.path.push(key);
     if (schema.keyRule?.pattern.test(key) === false) refuse(walk, "is not a valid key", schema.keyRule.hint);

@@ -4,7 +4,7 @@ import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet
 import { failed, projectRoot, succeeded } from "../../support/nyl.ts";
 import { configMap, generator, release, yaml } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
-import { widget, WIDGET_CRD } from "../../support/crds.ts";
+import { openCrd, widget, WIDGET_CRD } from "../../support/crds.ts";
 
 const object = (apiVersion, kind, rest = {}) => ({ apiVersion, kind, metadata: { name: "a" }, ...rest });
 const named = (name, it) => ({ ...it, metadata: { name } });
@@ -110,6 +110,13 @@ Deno.test("custom resources are held to a CRD of the fleet", () =>
     [{ ...widget("a"), apiVersion: "example.com/v1beta1" }, /^error unknown-kind .* Use example.com\/v1/],
     [{ ...widget("a"), kind: "Widgit" }, /^warning unknown-kind .* Did you mean "Widget"/],
   ], { "apps/crds.yaml": [release("crds"), WIDGET_CRD] }));
+
+Deno.test("generated Applications are checked as they are printed", async () => {
+  const crd = openCrd("Application", "argoproj.io", "Namespaced");
+  crd.spec.versions[0].name = "v1alpha1";
+  const { findings, withoutSchema } = await fleet({ "apps/argocd.yaml": [release("argocd"), crd] }).check();
+  assert.deepEqual([findings, withoutSchema], [[], {}]);
+});
 
 Deno.test("a CRD counts on its own cluster, and those in --schemas on all", async () => {
   const elsewhere = application("far", pluginSource("far/release.yaml"));
