@@ -3,6 +3,7 @@
 import { isMapping, listAt, type Mapping, own, put, textAt } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { parseDocument, splitDocuments } from "../manifest/document.ts";
+import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import { childOf, resolvePath } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { sourceOverrideNames } from "./path_annotation.ts";
@@ -29,6 +30,11 @@ export function isInGit(source: Mapping): boolean {
 /** Whether a source is there only for others to name with `$`. */
 export function isOnlyRef(source: Mapping): boolean {
   return Boolean(textAt(source, ["ref"])) && !textAt(source, ["path"]) && isInGit(source);
+}
+
+/** Whether Argo CD gives a folder to Kustomize or Helm. */
+export function isToolFolder(tree: Tree, dir: string): boolean {
+  return [...KUSTOMIZATION_NAMES, "Chart.yaml"].some((name) => tree.kind(childOf(dir, name)) === "file");
 }
 
 export function namesNyl(source: unknown): boolean {

@@ -4,12 +4,12 @@ import { emitJson } from "../manifest/emit.ts";
 import { changesSince } from "../source/git/changes.ts";
 import { changedPaths } from "./changed_paths.ts";
 import { type Command, UsageError } from "./command.ts";
-import { fleetCall, requireWorkingTree, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
+import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 
 export const command: Command = {
   summary: "List the Applications that a change touches",
-  operands: "FILE [PATH...]",
+  operands: "ROOT [PATH...]",
   description:
     "The change is either all that differs from --base, or the given paths. It may name too many, never too few.",
   flags: {
@@ -37,7 +37,7 @@ export const command: Command = {
         notCovered.forEach(call.log.info);
         all.push(items.map((it) => ({ cluster: root.envFile?.cluster, ...it })));
       }
-      requireWorkingTree(call, preview);
+      requireCoverage(call, preview);
       call.log.progress("");
       if (call.text("output") === "json") print(`${emitJson(all.flat(), 2)}\n`);
       else print([...new Set(all.flat().map(({ name }) => `${printable(name)}\n`))].join(""));

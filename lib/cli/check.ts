@@ -4,12 +4,12 @@ import { deployableProfiles, everyProfile } from "../fleet/profiles.ts";
 import { readDefinitions } from "../schema/folder.ts";
 import { changesSince } from "../source/git/changes.ts";
 import { type Command, UsageError } from "./command.ts";
-import { fleetCall, requireWorkingTree, REVIEW_FLAGS, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
+import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 
 export const command: Command = {
   summary: "Render the whole fleet and report all that is wrong with it",
-  operands: "FILE",
+  operands: "ROOT",
   description: "Exits with 1 if there is an error. Secrets are never decrypted. nyl validate is the same command.",
   flags: {
     "base": { value: "REV", help: "Also refuse to remove what that Git revision had and is still referenced" },
@@ -44,10 +44,12 @@ export const command: Command = {
       );
       const hasErrors = checked.findings.some(({ severity }) => severity === "error");
       // A root that does not render may never have come to its own sources.
-      if (!hasErrors) requireWorkingTree(call, preview);
+      if (!hasErrors) requireCoverage(call, preview);
       call.log.progress("");
       print(formatChecked(checked, call.text("output")!, call.log.redact));
-      return Number(hasErrors || (call.has("strict") && checked.findings.length > 0));
+      return Number(
+        hasErrors || (call.has("strict") && checked.findings.some(({ severity }) => severity === "warning")),
+      );
     });
   },
 };

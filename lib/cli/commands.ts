@@ -4,6 +4,7 @@ import type { Command } from "./command.ts";
 export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   init: () => import("./init.ts"),
   render: () => import("./render.ts"),
+  list: () => import("./list.ts"),
   check: () => import("./check.ts"),
   diff: () => import("./diff.ts"),
   affected: () => import("./affected.ts"),

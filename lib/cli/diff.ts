@@ -5,7 +5,7 @@ import { hasDifferences, type Report } from "../report/report.ts";
 import { changesSince } from "../source/git/changes.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
 import { diffLive, LIVE_FLAGS } from "./diff_live.ts";
-import { fleetCall, requireWorkingTree, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
+import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 import { RENDER_FLAGS } from "./render_flags.ts";
 
@@ -48,7 +48,7 @@ export const command: Command = {
       const reports: Report[] = [];
       const options = { revision: base, summary: call.has("summary") };
       for (const root of clusters) reports.push(await diffFleet(preview, root, changes, options));
-      requireWorkingTree(call, preview);
+      requireCoverage(call, preview);
       return show(call, style, reports);
     });
   },

@@ -9,7 +9,7 @@ import { print } from "./output.ts";
 
 export const command: Command = {
   summary: "Say why each file became an Application or did not, or what one Application depends on",
-  operands: "FILE [APPLICATION]",
+  operands: "ROOT [APPLICATION]",
   flags: {
     output: { short: "o", choices: ["text", "mermaid"], help: "The format; mermaid draws the whole fleet" },
     ...FLEET_FLAGS,
@@ -36,13 +36,14 @@ export const command: Command = {
         if (drawing || application !== undefined || fleet.events.length === 0) failIfAny(fleet.faults);
         faults.push(fleet.faults);
         const lines = drawing
-          ? drawFleet(fleet, preview.tree)
+          ? drawFleet({ ...fleet, members: fleet.members.filter((it) => preview.selection.has(it)) }, preview.tree)
           : application
           ? await explainApplication(preview, fleet, application)
           : explainGenerators(fleet);
         const title = name === undefined ? [] : [`${drawing ? "%%" : "#"} ${name}`];
         texts.push([...title, ...lines].map((line) => `${printable(line)}\n`).join(""));
       }
+      preview.selection.requireMatches();
       call.log.progress("");
       // What a generator skipped is worth seeing most of all when it then failed.
       if (faults.flat().length > 0) call.log.info(texts.join("\n"));

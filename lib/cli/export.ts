@@ -3,6 +3,7 @@ import { heedSignals } from "../base/cleanup.ts";
 import { plural } from "../base/text.ts";
 import { exportFiles, type Published } from "../fleet/export.ts";
 import { type ExportedFile, writeExport } from "../fleet/export_folder.ts";
+import { describeNotPreviewed, describeUnexplored } from "../fleet/not_previewed.ts";
 import { renderWhole } from "../fleet/render_fleet.ts";
 import { walkFleet } from "../fleet/walk.ts";
 import { parseGitUrl } from "../source/git/url.ts";
@@ -12,7 +13,7 @@ import { FLEET_FLAGS, fleetCall, runOnPreviews, WATCH_FLAG } from "./fleet_flags
 
 export const command: Command = {
   summary: "Write every Application's manifests to a folder of its own",
-  operands: "FILE",
+  operands: "ROOT",
   description: "The last export is replaced once everything has rendered. Only files that an export wrote are removed.",
   flags: {
     "out": { value: "DIR", help: "The folder to write to (required)" },
@@ -42,12 +43,14 @@ export const command: Command = {
       const files = new Map<string, ExportedFile>();
       for (const root of roots()) {
         const dir = root.envFile?.cluster ?? ".";
-        const fleet = await walkFleet(preview, root);
+        const fleet = await walkFleet(preview, root, "all");
         const members = await renderWhole(preview, fleet);
+        [...describeNotPreviewed(members), ...describeUnexplored(fleet)].forEach((it) => call.log.info(`nyl: ${it}`));
         exportFiles(fleet, members, { dir, published, includeSecrets }).forEach((it, path) => files.set(path, it));
       }
+      preview.selection.requireMatches();
       await heedSignals(true);
-      const { written: count, removed } = writeExport(out, files);
+      const { written: count, removed } = writeExport(out, files, call.has("app"));
       call.log.info(`Exported ${plural(files.size, "file")} to ${written}: ${count} written, ${removed} removed.`);
     }, out);
   },
@@ -59,6 +62,7 @@ function publishedAt(call: Call, outInRepository: string): Published | undefined
     if (call.has("revision") || call.has("path")) throw new UsageError("--revision and --path need --repo-url");
     return undefined;
   }
+  if (call.has("app")) throw new UsageError("--repo-url needs every Application, so it does not go with --app");
   if (parseGitUrl(repoUrl)?.hasPassword !== false) throw new UsageError("--repo-url takes a Git URL with no password");
   const path = tryResolve(".", call.text("path") ?? outInRepository);
   if (path === undefined && call.has("path")) throw new UsageError("--path leads outside the repository");

@@ -4,9 +4,11 @@ import { decodeFile } from "../base/text.ts";
 import { createPreview, type Preview } from "../fleet/preview.ts";
 import type { Root } from "../fleet/root.ts";
 import { host } from "../host/mod.ts";
+import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import type { RenderModes } from "../project/invocation.ts";
+import type { Session } from "../project/session.ts";
 import { parseEnvFile } from "../project/variables.ts";
-import { tryResolve } from "../source/paths.ts";
+import { dirOf, nameOf, tryResolve } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { type Call, type Flags, UsageError } from "./command.ts";
 import { printFaults } from "./output.ts";
@@ -14,6 +16,8 @@ import { invocationFor, RENDER_FLAGS, sessionFor } from "./render_flags.ts";
 
 /** The flags of every command that follows a root file to its Applications. */
 export const FLEET_FLAGS: Flags = {
+  "app": { value: "GLOB", repeatable: true, help: "Only the Applications with such a name; others need not render" },
+  "values": { value: "FILE", repeatable: true, help: "A values file for a root that is a chart" },
   "env-file": { value: "FILE", repeatable: true, help: "A cluster's NYL_* variables; runs once for each file" },
   "as-revision": { value: "BRANCH", repeatable: true, help: "Read sources on this branch from the working tree too" },
   ...RENDER_FLAGS,
@@ -35,8 +39,7 @@ export interface FleetCall {
 
 export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
   const session = sessionFor(call);
-  const { tree, file, text, pluginEnv } = invocationFor(call, session);
-  const root = { file, text, pluginEnv };
+  const { tree, root } = rootFor(call, session);
   const files = call.list("env-file");
   const names = files.map((file) => basename(file).replace(/^\.env\.|\.env$/, "").replace(/^\.+/, "") || "env");
   const twice = names.find((name, index) => names.indexOf(name) !== index);
@@ -45,7 +48,7 @@ export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
     preview: createPreview(
       { session, tree },
       { placeholders: true, listsInputs: true, ...modes },
-      call.list("as-revision"),
+      { apps: call.list("app"), asRevisions: call.list("as-revision") },
     ),
     roots: () =>
       files.length === 0 ? [root] : files.map((file, index) => {
@@ -54,6 +57,23 @@ export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
         return { ...root, envFile: { cluster: names[index], variables, path: pathIn(tree, onDisk) } };
       }),
   };
+}
+
+/** The root that the first operand names, and its repository. A Chart.yaml or a kustomization stands for its folder. */
+function rootFor(call: Call, session: Session): { tree: Tree; root: Root } {
+  const [operand] = call.operands;
+  const isFolder = operand !== "-" && host.lstat(`${resolve(session.cwd, operand)}/.`)?.kind === "dir";
+  const { tree, file, text, pluginEnv } = invocationFor(call, session, isFolder ? `${operand}/Chart.yaml` : operand);
+  const valueFiles = call.list("values").map((written) => {
+    const places = [resolve(session.cwd, written), resolve(tree.store.root, dirOf(file), written)];
+    return places.map((it) => pathIn(tree, it)).find((it) => it) ??
+      fail(`--values "${written}" is no file of the repository ${tree.store.root}`);
+  });
+  if (![...KUSTOMIZATION_NAMES, "Chart.yaml"].includes(nameOf(file))) {
+    if (valueFiles.length > 0) throw new UsageError("--values needs a root that is a chart");
+    return { tree, root: { path: file, text, pluginEnv } };
+  }
+  return { tree, root: { path: dirOf(file), isFolder: true, valueFiles, pluginEnv } };
 }
 
 /** The repository path of a file on disk, if the repository holds it. */
@@ -69,8 +89,9 @@ function pathIn(tree: Tree, onDisk: string): string | undefined {
   }
 }
 
-/** Otherwise a repository URL that is not known for this checkout's would make every change pass. */
-export function requireWorkingTree(call: Call, { sources, tree }: Preview): void {
+/** Otherwise a misspelt `--app`, or a URL that is not known for this checkout's, would make every change pass. */
+export function requireCoverage(call: Call, { sources, selection, tree }: Preview): void {
+  selection.requireMatches();
   if (sources.inWorkingTree || !sources.hasApplications || call.has("remote-sources")) return;
   fail(`no source was read from the working tree ${tree.store.root}, so changes to releases in it would not show`, {
     hint: "If a source's URL is this repository, add it as a remote: git remote add argocd URL.\n" +

@@ -55,9 +55,8 @@ function withSetting(values: Mapping, setting: string): Mapping {
   return withValueAt(values, path.split("."), isNumber ? Number(text) : text === "true" || (text !== "false" && text));
 }
 
-/** The request to render the command's first operand, where `-` is standard input. */
-export function invocationFor(call: Call, session: Session): Invocation {
-  const [file] = call.operands;
+/** The request to render a file, by default the command's first operand, where `-` is standard input. */
+export function invocationFor(call: Call, session: Session, file: string = call.operands[0]): Invocation {
   const invocation = file === "-"
     ? { ...fileInvocation(session, STDIN), text: readStdin() }
     : fileInvocation(session, file);

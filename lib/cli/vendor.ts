@@ -2,13 +2,13 @@ import { distinctFaults, fail, failIfAny, mapAll } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
 import { findNeeds } from "../fleet/vendor.ts";
 import { prune, store } from "../fleet/vendor_folder.ts";
-import type { Command } from "./command.ts";
+import { type Command, UsageError } from "./command.ts";
 import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 
 export const command: Command = {
   summary: "Store the remote charts and manifests that a file needs in the repository",
-  operands: "FILE",
+  operands: "ROOT",
   description:
     "This covers the file and all its Applications. Once the result is committed, they render with no network.\n" +
     "What is vendored already stays as it is, unless it is damaged.",
@@ -19,9 +19,13 @@ export const command: Command = {
   },
   examples: ["nyl vendor bootstrap/apps.yaml", "nyl vendor bootstrap/apps.yaml --update --prune"],
   run(call) {
+    if (call.has("prune") && call.has("app")) {
+      throw new UsageError("--prune needs every Application, so it does not go with --app");
+    }
     const { preview, roots } = fleetCall(call, { vendor: call.has("update") ? "update" : "missing" });
     return runOnPreviews(call, preview, async () => {
       const { needs, folders, elsewhere, notCovered } = await findNeeds(preview, roots());
+      preview.selection.requireMatches();
       notCovered.forEach(call.log.info);
       if (call.has("prune") && notCovered.length > 0) {
         fail("--prune could remove what a profile that is not covered needs");

@@ -4,11 +4,12 @@ import type { Changes } from "../source/overlay.ts";
 import { touchedBy } from "../source/tree.ts";
 import { changedInputs, compareFleets, type Comparison, isRedefined } from "./compare.ts";
 import { type Coverage, coverProfiles, findLacks, type Found } from "./coverage.ts";
+import { localReads, type Member, readsOf, whyNotPreviewed } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import { deployableProfiles, type ProfileRun } from "./profiles.ts";
 import { type Root, touchesEnvFile } from "./root.ts";
 import { changedSecretKeys } from "./secrets.ts";
-import { localReads, type Member, walkFleet } from "./walk.ts";
+import { walkFleet } from "./walk.ts";
 
 export interface Affected {
   name: string;
@@ -16,6 +17,8 @@ export interface Affected {
   /** The changed paths that it reads. */
   paths: string[];
   secretKeys?: string[];
+  /** Why `diff` will not be able to show how it changes, if that is known without rendering it. */
+  notPreviewed?: string;
 }
 
 /** The Applications of one cluster that a change touches, in any profile that the cluster may have. */
@@ -40,7 +43,8 @@ function affectedBetween({ baseFaults, affected }: Comparison): Affected[] {
     // A parent that did not render then hid its children, which therefore only seem to be new.
     const missing = !pair.after ? "removed" : baseFaults.length > 0 ? "parent" : "added";
     const reason = members.length === 1 ? missing : paths.length === 0 && isRedefined(pair) ? "application" : "input";
-    return { name: members.at(-1)!.name, reason, paths, ...secretKeys.length > 0 && { secretKeys } };
+    const notPreviewed = members.map(whyNotPreviewed).findLast((it) => it);
+    return { name: members.at(-1)!.name, reason, paths, ...secretKeys.length > 0 && { secretKeys }, notPreviewed };
   });
 }
 
@@ -56,12 +60,12 @@ async function affectedByPaths(
   // The root's parent is undefined, and it is the env file that defines the root.
   const redefining = new Set<Member | undefined>(touchesEnvFile(run.root, preview.tree, touched) ? [undefined] : []);
   const items = members.flatMap((member): Affected[] => {
-    const { name, parent, local, inputs } = member;
+    const { name, parent, sources } = member;
     // A change to a generator's own file may change every Application below it.
-    if (redefining.has(parent) || (local && touched(inputs.reads))) redefining.add(member);
+    if (redefining.has(parent) || touched(sources.flatMap((it) => readsOf(it)))) redefining.add(member);
     const paths = changedAmong(localReads(member));
-    if (paths.length > 0) return [{ name, reason: "input", paths }];
-    return redefining.has(parent) ? [{ name, reason: "parent", paths: [] }] : [];
+    if (!preview.selection.has(member) || (paths.length === 0 && !redefining.has(parent))) return [];
+    return [{ name, reason: paths.length > 0 ? "input" : "parent", paths, notPreviewed: whyNotPreviewed(member) }];
   });
   return { items, lacks: findLacks(run, members).lacks };
 }

@@ -10,8 +10,8 @@ import { keyInFleet, type Owned, ownedBy, renderMembers, scopeIn } from "./rende
 export async function brokenReferences({ affected, base, head, fleet }: Comparison): Promise<Fault[]> {
   const earlier = await renderMembers(base, affected.flatMap((pair) => pair.before ?? []));
   const current = await renderMembers(head, affected.flatMap((pair) => pair.after ?? []));
-  // What an Application that fails would have held is not known, and its own fault is reported anyway.
-  const failing = new Set(current.filter(({ faults }) => faults.length > 0).map(({ key }) => key));
+  // What an Application that fails or is not previewed would have held is not known, and that is reported anyway.
+  const failing = new Set(current.filter((it) => it.faults.length > 0 || it.notPreviewed).map(({ key }) => key));
   const nearby = scopeIn([...earlier, ...current]);
   const staying = new Set(current.flatMap((member) => ownedBy(member, nearby)).map(keyInFleet));
   const removed = earlier.filter(({ key }) => !failing.has(key)).flatMap((member) => ownedBy(member, nearby))

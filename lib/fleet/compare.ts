@@ -1,6 +1,5 @@
 import { cached } from "../base/data.ts";
 import { failIfAny, type Fault, faultsOf } from "../base/fault.ts";
-import { decodeOutput } from "../base/text.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
 import { canonicalYaml } from "../report/compare.ts";
@@ -8,11 +7,12 @@ import { type Changes, overlayStore } from "../source/overlay.ts";
 import { lineage } from "../source/paths.ts";
 import { touchedBy } from "../source/tree.ts";
 import { findLacks } from "./coverage.ts";
+import { localReads, type Member, whyNotPreviewed } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import { changedSecretKeys, onlyUnreadSecretsChanged } from "./secrets.ts";
 import { givenProfile, type ProfileRun, profilesAbove } from "./profiles.ts";
-import { type Root, touchesEnvFile, withEnvFileIn } from "./root.ts";
-import { type Fleet, isBlank, localReads, type Member, walkFleet } from "./walk.ts";
+import { hasRoot, isBlankRoot, type Root, touchesEnvFile, withEnvFileIn } from "./root.ts";
+import { type Fleet, walkFleet } from "./walk.ts";
 
 /** One Application in two states of the repository. It is missing from at most one. */
 export interface Pair {
@@ -41,7 +41,7 @@ export interface Comparison {
   isEnvFileNew: boolean;
 }
 
-const NO_FLEET: Fleet = { members: [], faults: [], events: [], hasRootApplication: false };
+const NO_FLEET: Fleet = { members: [], faults: [], unexplored: [], events: [] };
 
 /**
  * Walks the fleet with and without some changes, and pairs its Applications. The second walk takes over all the work
@@ -60,7 +60,15 @@ export async function compareFleets(head: Preview, run: ProfileRun, pending: Pro
   for (const member of before.members) cached(pairs, member.key, (): Pair => ({})).before = member;
   const changedAmong = changedInputs(changed);
   const readsOf = ({ before, after }: Pair): string[] => [before, after].flatMap((it) => it ? localReads(it) : []);
-  const affected = [...pairs.values()].filter((pair) => !isLeftOut(pair.after ?? pair.before))
+  // Below an Application that is not rendered on one side, the other side's children would only seem to come or go.
+  const opaque = new Set(
+    [before, fleet].flatMap((it) => [...it.members.filter(whyNotPreviewed), ...it.unexplored]).map((it) => it.key),
+  );
+  const isHidden = ({ parent }: Member): boolean =>
+    parent !== undefined && (opaque.has(parent.key) || isHidden(parent));
+  const isCompared = ({ before, after }: Pair, member: Member = after ?? before!): boolean =>
+    head.selection.has(member) && !isLeftOut(member) && (Boolean(before && after) || !isHidden(member));
+  const affected = [...pairs.values()].filter((pair) => isCompared(pair))
     .map((pair) => ({ ...pair, paths: changedAmong(readsOf(pair)) })).filter(mayDiffer);
   return { base, head, fleet, baseFaults: before.faults, affected, lacks, isEnvFileNew };
 }
@@ -79,9 +87,7 @@ async function walkBase(
   }
   const root = former ?? present;
   const profile = givenProfile(base, root) ?? DEFAULT_PROFILE;
-  const view = base.tree.view();
-  const existed =
-    (root.text !== undefined || (view.kind(root.file) === "file" && !isBlank(decodeOutput(view.bytes(root.file))))) &&
+  const existed = hasRoot(base.tree, root) && !isBlankRoot(base.tree, root) &&
     (profile === DEFAULT_PROFILE || profilesAbove(base.tree, root)?.has(profile) !== false);
   return { before: existed ? await walkFleet(base, root) : NO_FLEET, isEnvFileNew: former === undefined };
 }
@@ -91,7 +97,7 @@ function mayDiffer(pair: AffectedPair): boolean {
   if (!before || !after || isRedefined(pair)) return true;
   // Where both were rendered on the way, the output says more than the inputs: a root reads every release.
   const [was, is] = [before.result, after.result];
-  if (was && is) {
+  if (was && is && !was.notPreviewed && !is.notPreviewed) {
     return was.faults.length > 0 || was.resources.length !== is.resources.length ||
       changedSecretKeys(pair).length > 0 ||
       was.resources.some(({ object }, index) => !isSame(object, is.resources[index].object));

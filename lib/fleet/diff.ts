@@ -1,30 +1,32 @@
-import { cached } from "../base/data.ts";
+import { cached, withValueAt } from "../base/data.ts";
 import { failIfAny, Failure, formatPlace, mapAllAsync } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { cascades, identityKey, type Scope } from "../manifest/identity.ts";
+import type { KubeObject } from "../manifest/resource.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
 import { PROFILE_VARIABLE } from "../project/variables.ts";
 import { compareObjects } from "../report/compare.ts";
 import { type Change, type Report, type Section, STATUSES } from "../report/report.ts";
 import { type Changes, overlayStore } from "../source/overlay.ts";
-import { Tree } from "../source/tree.ts";
+import { touchedBy, Tree } from "../source/tree.ts";
 import { brokenReferences } from "./broken_references.ts";
 import { isIgnored } from "./check/ignore_differences.ts";
-import { compareFleets, type Comparison, type Pair } from "./compare.ts";
+import { type AffectedPair, compareFleets, type Comparison, isRedefined, type Pair } from "./compare.ts";
 import { coverProfiles, type InProfiles, labelled } from "./coverage.ts";
+import { type Member, readsOf } from "./member.ts";
+import { describeNotPreviewed, describeUnexplored, unforeseenApplications } from "./not_previewed.ts";
 import type { Preview } from "./preview.ts";
 import { deployableProfiles, isProfileChosen, profilesAbove } from "./profiles.ts";
-import { ownedBy, type RenderedMember, renderMembers } from "./render_fleet.ts";
+import { type Owned, ownedBy, type RenderedMember, renderMembers } from "./render_fleet.ts";
 import type { Root } from "./root.ts";
 import { scopeInFleet } from "./scope.ts";
 import { secretNotes } from "./secrets.ts";
 import { type Stabilised, stabiliseSides } from "./unstable.ts";
-import type { Member } from "./walk.ts";
 
 /** One statement of a report. Profiles that agree on a statement share it. */
 interface Statement {
   /** The Application that it is about, with its member's key. */
-  about?: Pick<Section, "title" | "status"> & { key: string };
+  about?: Pick<Section, "title" | "status" | "reason"> & { key: string };
   change?: Change;
   note?: string;
   warning?: string;
@@ -75,11 +77,11 @@ function sectionsOf(statements: InProfiles<Statement>[]): Section[] {
   const byApplication = Map.groupBy(statements.filter(({ about }) => about), ({ about }) => about!.key);
   const sections = new Map<string, Section>();
   for (const { about, profiles, change, note } of [...byApplication.values()].flat()) {
-    const { title, status } = about!;
+    const { title, status, reason } = about!;
     const section = cached(
       sections,
       emitJson([about, profiles]),
-      () => ({ title, status, profiles, notes: [], changes: [] }),
+      () => ({ title, status, reason, profiles, notes: [], changes: [] }),
     );
     if (change) section.changes.push(change);
     if (note) section.notes.push(note);
@@ -126,30 +128,65 @@ async function statementsOf(comparison: Comparison, revision: string): Promise<S
   const statements = await mapAllAsync([...affected.entries()], ([index, pair]): Statement[] => {
     const { key, name } = pair.after ?? pair.before!;
     const [old, now] = sides[index];
-    const changes = changesBetween(old, now, scope);
+    const changes = isComparable(old, now) ? changesBetween(old, now, scope) : [];
+    const reason = now?.notPreviewed ?? old?.notPreviewed;
     const successor = now ? undefined : successors.get(sourceOf(old!));
     const notes = [
       ...now ? [] : removalNotes(old!, successor),
       ...old?.faults.slice(0, 1).map(({ message }) => `At ${revision} it did not render (${message}).`) ?? [],
+      ...!old && reason ? ["It is new."] : [],
       ...moveNotes(pair),
       ...secretNotes(pair),
     ];
-    const about = {
-      key,
-      title: name,
-      status: !old ? "added" : now ? "changed" : successor ? "renamed" : "removed",
-    } as const;
+    const isUnknown = reason !== undefined && touchesWhatIsNotPreviewed(pair, old, now);
+    const gone = successor ? "renamed" : "removed";
+    const status = !now ? gone : isUnknown ? "changed, not previewed" : old ? "changed" : "added";
+    const about = { key, title: name, status, reason: isUnknown ? reason : undefined } as const;
     const said = [...notes.map((note) => ({ about, note })), ...changes.map((change) => ({ about, change }))];
-    const unstable = old && now ? now.unstable.map((it) => ({ notCompared: `${name}: ${it}.` })) : [];
-    return [...said.length === 0 && about.status !== "changed" ? [{ about }] : said, ...unstable];
+    const notCompared = [
+      ...old && now ? now.unstable.map((it) => `${name}: ${it}.`) : [],
+      ...now && !isUnknown ? describeNotPreviewed([now]) : [],
+      ...now ? unforeseenApplications(now).map((it) => `${name}: what its Application ${it} deploys.`) : [],
+    ];
+    return [
+      ...said.length === 0 && status !== "changed" ? [{ about }] : said,
+      ...notCompared.map((it) => ({ notCompared: it })),
+    ];
   });
   const broken = await brokenReferences(comparison);
-  return [...statements.flat(), ...broken.map((fault) => ({ warning: `${formatPlace(fault)}: ${fault.message}` }))];
+  const untouched = fleet.members.filter((it) => head.selection.has(it) && !is.has(it.key));
+  return [
+    ...statements.flat(),
+    ...broken.map((fault) => ({ warning: `${formatPlace(fault)}: ${fault.message}` })),
+    ...[...describeNotPreviewed(untouched), ...describeUnexplored(fleet)].map((notCompared) => ({ notCompared })),
+  ];
+}
+
+function sourcesNotPreviewed(member: RenderedMember | undefined): Member["sources"] {
+  return member?.sources.filter((_, index) => member.bySource[index].notPreviewed) ?? [];
+}
+
+/** If a source is rendered on one side only, all its objects would seem to be added or removed. */
+function isComparable(old: RenderedMember | undefined, now: RenderedMember | undefined): boolean {
+  return !old || !now || (sourcesNotPreviewed(old).length === sourcesNotPreviewed(now).length &&
+    (!now.notPreviewed || !isRedefined({ before: old, after: now })));
+}
+
+/** Of an Application with several sources, a change may touch only those that are previewed. */
+function touchesWhatIsNotPreviewed(pair: AffectedPair, old?: RenderedMember, now?: RenderedMember): boolean {
+  if (!old || !now || isRedefined(pair) || !isComparable(old, now)) return true;
+  const reads = [old, now].flatMap(sourcesNotPreviewed).flatMap((source) => readsOf(source));
+  return touchedBy(pair.paths)(reads) !== undefined;
 }
 
 function changesBetween(old: Stabilised | undefined, now: Stabilised | undefined, scope: Scope): Change[] {
+  // One kind of source writes the namespace into objects where another leaves that to Argo CD.
+  const kinds = (member?: Member): string | undefined => member?.sources.map(({ inputs }) => inputs.kind).join();
+  const changesKind = old && now && kinds(old) !== kinds(now);
+  const objects = (member?: RenderedMember): Owned[] =>
+    member ? ownedBy(member, scope).map((it) => changesKind ? inItsNamespace(it) : it) : [];
   const compare = (a?: RenderedMember, b?: RenderedMember): Change[] =>
-    compareObjects(...withoutShared(a ? ownedBy(a, scope) : [], b ? ownedBy(b, scope) : []), {
+    compareObjects(...withoutShared(objects(a), objects(b)), {
       isIgnored: ({ object, identity }, field) => isIgnored(b?.application?.object, object, identity, field) === "yes",
     });
   const changes = compare(old, now);
@@ -160,19 +197,23 @@ function changesBetween(old: Stabilised | undefined, now: Stabilised | undefined
   return changes.filter(({ identity }) => !same.has(identityKey(identity)));
 }
 
+function inItsNamespace(owned: Owned): Owned {
+  const object = withValueAt(owned.object, ["metadata", "namespace"], owned.identity.namespace || undefined);
+  return { ...owned, object: object as KubeObject, verbatim: false };
+}
+
 /** A generator hands out the very same objects for the releases that did not change. */
 function withoutShared<T extends { object: unknown }>(a: T[], b: T[]): [T[], T[]] {
   const [inA, inB] = [a, b].map((list) => new Set(list.map(({ object }) => object)));
   return [a.filter(({ object }) => !inB.has(object)), b.filter(({ object }) => !inA.has(object))];
 }
 
-function sourceOf({ cluster, inputs }: Member): string {
-  return `${cluster}\0${inputs.path}`;
+/** What a renamed Application keeps: its release's file, or else its sources, since many may share one chart. */
+function sourceOf({ cluster, inputs, sources }: Member): string {
+  return `${cluster}\0${inputs.kind === "nyl" ? inputs.path : emitJson(sources.map(({ job }) => job.source))}`;
 }
 
-function removalNotes({ application, oneOfSeveral }: Member, successor: Member | undefined): string[] {
-  // If the whole Application goes, the section of its first source says so.
-  if (oneOfSeveral?.ordinal) return ["This is one of its several sources."];
+function removalNotes({ application }: Member, successor: Member | undefined): string[] {
   const renamed = successor ? [`It becomes ${successor.name}; to Argo CD that is a removal and an addition.`] : [];
   if (cascades(application!.object)) {
     return [...renamed, "Its workloads are DELETED with it: it has Argo CD's resources finalizer."];

@@ -5,7 +5,8 @@ import { isWithin, outermost, sortPaths } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { readsFromGit, sentFor } from "./check/path_annotation.ts";
 import type { Preview } from "./preview.ts";
-import type { Fleet, Member } from "./walk.ts";
+import type { Member, MemberSource } from "./member.ts";
+import type { Fleet } from "./walk.ts";
 
 /** For each generator, where its repository was found and what became of each file. */
 export function explainGenerators({ events }: Fleet): string[] {
@@ -34,16 +35,23 @@ export async function explainApplication(
     items.length > 0 ? [`  ${title}:`, ...items.map((item) => `    ${item}`)] : [];
 
   const describe = async (member: Member): Promise<string[]> => {
-    const { inputs: { path, faults, reasons, nyl }, parent, cluster } = member;
-    const [sent, inputs] = [sentFor(member), existingInputs(member, await repositoryOf(member.job, preview))];
+    const { inputs: { reasons, nyl }, parent, cluster, sources } = member;
+    const trees = await Promise.all(sources.map(({ job }) => repositoryOf(job, preview).catch(() => undefined)));
+    const inputs = sources.flatMap((it, index) => [
+      ...trees[index] ? existing(it.inputs.reads, trees[index]) : [],
+      ...existing(it.inputs.previewedReads, preview.tree),
+    ]);
+    const sent = sentFor(member);
     const shortfall = about("annotation").map((it) => ` (${it})`).join("");
     return [
       `Application ${name}`,
-      `  File: ${path}${faults.length > 0 ? " (does not load; nyl check says why)" : ""}`,
+      ...sources.map(describeSource),
       ...parent ? [`  Parent: ${parent.name}`] : [],
       `  Cluster: ${cluster}`,
       ...nyl ? [`  Profile: ${nyl.profile}`] : [],
-      `  Argo CD sends: ${sent === "." ? "the whole repository" : sent}${shortfall}`,
+      ...member.inputs.kind === "nyl"
+        ? [`  Argo CD sends: ${sent === "." ? "the whole repository" : sent}${shortfall}`]
+        : [],
       ...list("Variables", Object.keys(nyl?.env ?? {})),
       ...list("Inputs", inputs.map((it) => reasons?.has(it) ? `${it} (${reasons.get(it)})` : it)),
       ...list("Read from Git", readsFromGit(member) ? outermost(inputs).filter((it) => !isWithin(it, sent)) : []),
@@ -53,8 +61,20 @@ export async function explainApplication(
   return (await Promise.all(named.map(describe))).flat();
 }
 
-/** The inputs that exist in a member's repository. The places where nyl looked in vain would only be noise here. */
-export function existingInputs({ inputs }: Member, tree: Tree): string[] {
+function describeSource({ job: { source }, inputs: { kind, path, faults, notPreviewed } }: MemberSource): string {
+  const state = faults.length > 0
+    ? " (does not load; nyl check says why)"
+    : notPreviewed
+    ? ` (not previewed: ${notPreviewed})`
+    : "";
+  if (kind === "nyl") return `  File: ${path}${state}`;
+  return `  Source: ${kind}, ${kind === "ref" ? `$${source.ref}` : path}${
+    source.repoURL ? ` of ${source.repoURL}` : ""
+  }${state}`;
+}
+
+/** The reads that lead to something. The places where nyl looked in vain would only be noise here. */
+export function existing(reads: readonly string[], tree: Tree): string[] {
   const view = tree.view();
-  return sortPaths(new Set(inputs.reads.filter((path) => view.kind(path) !== undefined)));
+  return sortPaths(new Set(reads.filter((path) => view.kind(path) !== undefined)));
 }

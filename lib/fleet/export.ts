@@ -1,12 +1,15 @@
+import { isOnlyRef } from "../argocd/application_source.ts";
 import { PATH_ANNOTATION } from "../argocd/path_annotation.ts";
-import { listAt, type Mapping, withValueAt } from "../base/data.ts";
+import { type Mapping, withValueAt } from "../base/data.ts";
 import { fail, failIfAny } from "../base/fault.ts";
 import { emitStream } from "../manifest/emit.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
+import { isApplication } from "../manifest/identity.ts";
 import { metadataText, type Resource, withObject } from "../manifest/resource.ts";
 import { childOf } from "../source/paths.ts";
-import { pluginSource, splitBySource, usesPlugin } from "./application.ts";
+import { sourcesOf } from "./application.ts";
 import type { ExportedFile } from "./export_folder.ts";
+import type { Member } from "./member.ts";
 import type { RenderedMember } from "./render_fleet.ts";
 import { secretFaults } from "./secrets.ts";
 import type { Fleet } from "./walk.ts";
@@ -37,50 +40,55 @@ export function exportFiles(
 ): Map<string, ExportedFile> {
   const { dir, published, includeSecrets } = options;
   if (!includeSecrets) failIfAny(members.flatMap(secretFaults));
-  const folders = folderNames(members).map((name) => childOf(dir, name));
-  const byApplication = Map.groupBy(members.keys(), (index) => {
-    const { oneOfSeveral, application } = members[index];
-    return oneOfSeveral?.application ?? application;
-  });
+  const names = folderNames(fleet.members);
+  const folderOf = (member: Member): string => childOf(dir, names.get(member.key)!);
+  const byApplication = new Map(members.map((member) => [member.application, member]));
 
   const plain = (resource: Resource): Resource => {
     const { object } = resource;
-    if (!published || !usesPlugin(object)) return resource;
-    const folderOf = (source?: number): string => {
-      const own = byApplication.get(resource)?.find((index) => members[index].oneOfSeveral?.source === source);
-      // An Application that is no member of its own manages itself, or one above it.
-      return folders[own ?? members.findIndex(({ name }) => name === metadataText(object, "name"))];
-    };
-    if (pluginSource(object)) return withObject(resource, pointedAt(object, folderOf(), published));
-    const ours = splitBySource(object);
-    const sources = listAt(object, ["spec", "sources"])
-      .map((source, index) => ours.has(index) ? exportedSource(folderOf(index), published) : source);
-    // The other sources may need paths that an annotation for the exported ones would leave out.
+    if (!published || !isApplication(object)) return resource;
+    // An Application that is no member of its own manages itself, or one above it.
+    const name = metadataText(object, "name");
+    const member = byApplication.get(resource) ?? members.find((it) => it.name === name) ?? members[0];
+    if (!member.notPreviewed) return withObject(resource, pointedAt(object, folderOf(member), published));
+    if (!isExported(member)) return resource;
+    const kept = sourcesOf(object).filter((it, index) => member.bySource[index].notPreviewed || isOnlyRef(it));
+    // The sources that stay may need paths that an annotation for the exported one would leave out.
     const unannotated = withValueAt(object, ["metadata", "annotations", PATH_ANNOTATION], undefined);
+    const sources = [...kept, exportedSource(folderOf(member), published)];
     return withObject(resource, withValueAt(unannotated, ["spec", "sources"], sources));
   };
-  const files = new Map(members.map(({ resources, inputs, secretFiles }, index): [string, ExportedFile] => {
-    const text = [...emitStream(resources.map(plain))].join("");
-    if (published && text.includes(SKIP_MARKER)) {
-      fail(`Argo CD would ignore all that this renders, since it holds "${SKIP_MARKER}"`, {
-        file: inputs.path,
-      });
-    }
-    return [`${folders[index]}/manifests.yaml`, { text, secret: secretFiles.length > 0 }];
-  }));
-  if (published && !fleet.hasRootApplication) {
-    const text = emitYaml(pointedAt(rootApplication(members), folders[0], published));
+  const files = new Map(
+    members.filter(isExported).map((member): [string, ExportedFile] => {
+      const { resources, inputs, secretFiles } = member;
+      const text = [...emitStream(resources.map(plain))].join("");
+      if (published && text.includes(SKIP_MARKER)) {
+        fail(`Argo CD would ignore all that this renders, since it holds "${SKIP_MARKER}"`, {
+          file: inputs.path,
+        });
+      }
+      return [`${folderOf(member)}/manifests.yaml`, { text, secret: secretFiles.length > 0 }];
+    }),
+  );
+  if (published && !fleet.rootApplication) {
+    const text = emitYaml(pointedAt(rootApplication(members), folderOf(members[0]), published));
     files.set(childOf(dir, "_application.yaml"), { text, secret: false });
   }
   return files;
 }
 
-/** An Application's name. Names hold no underscore, so namesakes are told apart by what follows one. */
-function folderNames(members: RenderedMember[]): string[] {
+/** Whether any of a member's sources was rendered. */
+function isExported({ bySource }: RenderedMember): boolean {
+  return bySource.some(({ kind, notPreviewed }) => kind !== "ref" && !notPreviewed);
+}
+
+/** Each member's name, by its key. Names hold no underscore, so namesakes are told apart by what follows one. */
+function folderNames(members: Member[]): Map<string, string> {
   const namesakes = Map.groupBy(members, ({ name }) => name);
-  return members.map(({ name, key }) =>
-    (namesakes.get(name)!.length === 1 ? name : key.split("/").reverse().join("_")).replace(/^\.|[^\w.-]/g, "-")
-  );
+  return new Map(members.map(({ name, key }) => {
+    const unique = namesakes.get(name)!.length === 1 ? name : key.split("/").reverse().join("_");
+    return [key, unique.replace(/^\.|[^\w.-]/g, "-")];
+  }));
 }
 
 function exportedSource(folder: string, { repoUrl, revision, path }: Published): Mapping {
@@ -89,7 +97,8 @@ function exportedSource(folder: string, { repoUrl, revision, path }: Published):
 
 function pointedAt(application: Mapping, folder: string, published: Published): Mapping {
   const source = exportedSource(folder, published);
-  const single = withValueAt(withValueAt(application, ["spec", "sources"], undefined), ["spec", "source"], source);
+  const { sources: _several, sourceHydrator: _hydrator, ...spec } = application.spec as Mapping;
+  const single = { ...application, spec: { ...spec, source } };
   return withValueAt(single, ["metadata", "annotations", PATH_ANNOTATION], ".");
 }
 

@@ -21,15 +21,16 @@ const indexSchema = v.object({
 
 /**
  * Makes the folder `out` hold `files` in place of the last export, and touches nothing else in it. Everything is
- * written aside first, so that a full disk changes nothing.
+ * written aside first, so that a full disk changes nothing. A partial export leaves the last one's other files.
  */
 export function writeExport(
   out: string,
   files: ReadonlyMap<string, ExportedFile>,
+  isPartial: boolean,
 ): { written: number; removed: number } {
   const isNew = host.lstat(`${out}/.`) === undefined;
   const earlier = isNew ? new Set<string>() : readIndex(out);
-  const stale = [...earlier].filter((path) => !files.has(path) && isPlainFile(out, path));
+  const stale = [...earlier].filter((path) => !isPartial && !files.has(path) && isPlainFile(out, path));
   const fresh = [...files].filter(([path, { text }]) => isNew || !holds(out, path, text));
   if (!isNew) failIfAny(fresh.flatMap(([path]) => obstacles(out, path, earlier)));
 
@@ -44,7 +45,7 @@ export function writeExport(
     host.makeDir(`${draft}/${dirOf(path)}`);
     host.writeFile(`${draft}/${path}`, text, secret ? 0o600 : undefined);
   }
-  host.writeFile(`${draft}/${INDEX}`, indexText(files.keys()));
+  host.writeFile(`${draft}/${INDEX}`, indexText(isPartial ? earlier.union(files) : files.keys()));
 
   if (isNew) host.rename(draft, out);
   else {

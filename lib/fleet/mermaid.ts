@@ -1,8 +1,9 @@
 import { cached } from "../base/data.ts";
 import { isWithin, outermost } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
-import { existingInputs } from "./explain.ts";
-import type { Fleet, Member } from "./walk.ts";
+import { existing } from "./explain.ts";
+import { type Member, readsOf } from "./member.ts";
+import type { Fleet } from "./walk.ts";
 
 /** Mermaid reads markup in labels, so all but the plainest characters become entities. */
 function label(text: string): string {
@@ -35,7 +36,7 @@ export function drawFleet({ members, events }: Fleet, tree: Tree): string[] {
     const to = application(member);
     if (via) edges.add(`  ${from} --> ${via}`);
     if (from) edges.add(`  ${via ?? from} --> ${to}`);
-    for (const path of member.local ? outermost(existingInputs(member, tree)) : []) {
+    for (const path of outermost(existing(member.sources.flatMap((it) => readsOf(it)), tree))) {
       cached(users, path, () => []).push(member);
     }
   }

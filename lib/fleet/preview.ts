@@ -8,11 +8,13 @@ import { isSameRepository } from "../source/git/url.ts";
 import type { Store } from "../source/store.ts";
 import { touchedBy, type Tree } from "../source/tree.ts";
 import { Results } from "./results.ts";
+import { Selection } from "./selection.ts";
 
 /** One state of the user's repository, as Argo CD would see it once merged, with the work already done on it. */
 export interface Preview extends RepositoryState {
   /** The modes of all its jobs. */
   modes: RenderModes;
+  selection: Selection;
   results: Results;
   sources: Sources;
   /** The state after some paths changed, on disk or in `store`. It keeps all the work that they do not touch. */
@@ -24,21 +26,22 @@ export interface Sources {
   /** Each source that was read from somewhere else than the working tree, and from where. */
   elsewhere: Map<string, string>;
   inWorkingTree: boolean;
-  /** Whether any walk has met an Application. Without one, the sources are only those of charts. */
+  /** Whether any walk has met an Application with a source in Git. */
   hasApplications: boolean;
 }
 
 /** Without a tree where that is ours, since it differs from one state to the next. */
 type Located = Omit<Repository, "tree"> & { tree?: Tree };
 
-/** `asRevisions` are the branches, beyond the default one, that the working tree stands for. */
+/** `apps` are the globs of `--app`. `asRevisions` are the branches, beyond the default one, that the working tree stands for. */
 export function createPreview(
   { session: base, tree: workingTree }: RepositoryState,
   modes: RenderModes,
-  asRevisions: readonly string[],
+  { apps = [], asRevisions = [] }: { apps?: readonly string[]; asRevisions?: readonly string[] } = {},
 ): Preview {
   const { repositories, env } = base;
   const { root } = workingTree.store;
+  const selection = new Selection(apps);
   const defaults = once(() => defaultBranches({ env, cwd: root }));
   const sources: Sources = { elsewhere: new Map(), inWorkingTree: false, hasApplications: false };
   // By URL and revision alone, so that a child's files are found where its generator found them.
@@ -78,7 +81,7 @@ export function createPreview(
     const results = resultsFor(state);
     const after: Preview["after"] = (changed, store) =>
       previewOf(tree.after(changed, store), (next) => results.after(touchedBy(changed), next));
-    return { ...state, modes, results, sources, after };
+    return { ...state, modes, selection, results, sources, after };
   }
   return previewOf(workingTree, (state) => new Results(state));
 }

@@ -3,10 +3,9 @@
 import { DEFAULT_PROFILE, findUpwards, readProjectFile } from "../project/project.ts";
 import { type Profile, PROJECT_FILE } from "../project/project_file.ts";
 import { PROFILE_VARIABLE, variablesOf } from "../project/variables.ts";
-import { dirOf } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import type { Preview } from "./preview.ts";
-import { applicationsIn, isRootApplicationFile, type Root, rootJob, rootVariables } from "./root.ts";
+import { applicationsIn, isRootApplicationFile, type Root, rootFolder, rootJob, rootVariables } from "./root.ts";
 
 /** The root file in one of the profiles that a preview covers. */
 export interface ProfileRun {
@@ -18,10 +17,10 @@ export interface ProfileRun {
 }
 
 /** The profiles in the root file's nyl.toml. Undefined if that cannot be read, which the renders will report. */
-export function profilesAbove(tree: Tree, { file }: Root): Map<string, Profile> | undefined {
+export function profilesAbove(tree: Tree, root: Root): Map<string, Profile> | undefined {
   try {
     const view = tree.view();
-    const found = findUpwards(view, dirOf(file), [PROJECT_FILE]);
+    const found = findUpwards(view, rootFolder(root), [PROJECT_FILE]);
     const profiles = found === undefined ? undefined : readProjectFile(view, found).profiles;
     return profiles?.size ? profiles : new Map([[DEFAULT_PROFILE, {}]]);
   } catch {

@@ -2,12 +2,11 @@ import { heedSignals } from "../base/cleanup.ts";
 import { failIfAny, type Fault } from "../base/fault.ts";
 import { identify, type Identity, identityKey, type Scope, scopeAmong } from "../manifest/identity.ts";
 import { metadataText, type Resource } from "../manifest/resource.ts";
-import type { RenderResult } from "../render/job.ts";
-import { usesPlugin } from "./application.ts";
+import { defaultNamespace, type Member, type MemberResult, renderMember } from "./member.ts";
 import type { Preview } from "./preview.ts";
-import type { Fleet, Member } from "./walk.ts";
+import type { Fleet } from "./walk.ts";
 
-export interface RenderedMember extends Member, RenderResult {}
+export interface RenderedMember extends Member, MemberResult {}
 
 /** A resource in the cluster that it goes to. */
 export interface Owned extends Resource {
@@ -15,9 +14,9 @@ export interface Owned extends Resource {
   owner: Member;
 }
 
-/** Renders every member, or fails with the faults of them all. */
+/** Renders every selected member, or fails with the faults of them all. */
 export async function renderWhole(preview: Preview, fleet: Fleet): Promise<RenderedMember[]> {
-  const members = await renderMembers(preview, fleet.members);
+  const members = await renderMembers(preview, fleet.members.filter((it) => preview.selection.has(it)));
   failIfAny(faultsIn(fleet, members));
   return members;
 }
@@ -36,36 +35,18 @@ export async function renderMembers(
   for (const member of members) {
     await heedSignals();
     rendering.push(
-      results.resultOf(member.job, member.inputs).then((result) => {
+      renderMember(results, member).then((result) => {
         log.progress(`Rendered ${++done} of ${members.length} Applications`);
-        return { ...member, ...result, faults: [...result.faults, ...hiddenApplications(member, result)] };
+        return { ...member, ...result, result };
       }),
     );
   }
   return await Promise.all(rendering);
 }
 
-/** A walk does not render a release with a remote chart or manifest, and would pass over the Applications in it. */
-function hiddenApplications({ parent, inputs }: Member, { resources }: RenderResult): Fault[] {
-  const hidden = parent && !inputs.mayHoldApplications ? resources.find(({ object }) => usesPlugin(object)) : undefined;
-  if (!hidden) return [];
-  return [{
-    file: inputs.path,
-    message: `previews cannot follow the Application ${
-      metadataText(hidden.object, "name")
-    }, which only rendering shows`,
-    hint: 'List spec.inputs in the NylRelease, if only as ["."], and they will render this release to find it.',
-  }];
-}
-
 /** The scope of kinds, from the CRDs that any of some members deploys. */
 export function scopeIn(members: readonly RenderedMember[]): Scope {
   return scopeAmong(members.flatMap(({ resources }) => resources));
-}
-
-/** Where a member's objects that name no namespace end up, if that is known. */
-export function defaultNamespace({ job, inputs }: Member): string | undefined {
-  return job.application?.destinationNamespace ?? inputs.nyl?.release?.namespace;
 }
 
 /** A member's resources. One that has only a `generateName` goes by that, with a star. */

@@ -37,13 +37,13 @@ export class Results {
     return result;
   }
 
-  /**
-   * The results for another state, which starts with all that a change has not touched. A job that may hold
-   * Applications can read more than its inputs tell, so it is always run again.
-   */
+  /** The results for another state, which starts with all that a change has not touched. */
   after(touches: Touches, state: RepositoryState): Results {
-    const holds = ({ repository, reads, mayHoldApplications }: Inputs): boolean =>
-      !mayHoldApplications && (repository !== state.tree.store.root || touches(reads) === undefined);
+    const holds = ({ kind, repository, reads, previewedReads, unknown, mayHoldApplications }: Inputs): boolean => {
+      // A generator, for one, reads more than its inputs tell.
+      if (unknown !== undefined || (kind === "nyl" && mayHoldApplications)) return false;
+      return !touches(previewedReads) && (repository !== state.tree.store.root || !touches(reads));
+    };
     return new Results(state, new Map([...this.#entries].filter(([, { inputs }]) => holds(inputs))));
   }
 }

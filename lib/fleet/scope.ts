@@ -20,7 +20,10 @@ export async function scopeInFleet(resources: Resource[], preview: Preview, { me
   };
   if (undefinedAmong(resources).length === 0) return scopeAmong(resources);
 
-  const written = [...resources, ...members.flatMap(({ inputs }) => inputs.nyl?.resources ?? [])];
+  const written = [
+    ...resources,
+    ...members.flatMap(({ inputs, result }) => result?.resources ?? inputs.nyl?.resources ?? []),
+  ];
   if (!undefinedAmong(written).some(({ kind }) => SOUNDS_CLUSTER_SCOPED.test(kind))) return scopeAmong(written);
   return scopeAmong([...written, ...(await renderMembers(preview, members)).flatMap((it) => it.resources)]);
 }

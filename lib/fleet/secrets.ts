@@ -2,7 +2,7 @@ import type { Fault } from "../base/fault.ts";
 import { changedKeys } from "../secrets/sops_file.ts";
 import { isCovered } from "../source/paths.ts";
 import type { RenderedMember } from "./render_fleet.ts";
-import type { Member } from "./walk.ts";
+import type { Member } from "./member.ts";
 
 /** One Application in two states of the repository. */
 interface Sides {
@@ -23,7 +23,7 @@ export function changedSecretKeys({ before, after }: Sides): string[] {
 export function onlyUnreadSecretsChanged(sides: Sides, changedInputs: string[]): boolean {
   const [was, is] = [sides.before, sides.after].map((side) => {
     const { nyl, reasons, mayHoldApplications } = side?.inputs ?? {};
-    const secrets = mayHoldApplications ? undefined : nyl?.templateSecrets;
+    const secrets = mayHoldApplications || side?.sources.length !== 1 ? undefined : nyl?.templateSecrets;
     // A chart's folder may hold the file too.
     return secrets && !isCovered(secrets.file, new Set(reasons?.keys())) ? secrets : undefined;
   });

@@ -5,6 +5,7 @@ import { decodeOutput } from "../base/text.ts";
 import { differingPaths } from "../manifest/fields.ts";
 import { isKind } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, type Resource, withObject } from "../manifest/resource.ts";
+import { renderMember } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import type { RenderedMember } from "./render_fleet.ts";
 
@@ -61,7 +62,7 @@ export async function stabiliseSides(
 
 async function stabilise(preview: Preview, member: RenderedMember, attempt: number): Promise<Stabilised> {
   if (!member.mayBeRandom) return { ...member, unstable: [] };
-  const again = { ...member, ...await preview.results.resultOf({ ...member.job, attempt }, member.inputs) };
+  const again = { ...member, ...await renderMember(preview.results, member, { attempt }) };
   const found = findUnstable(member.resources, again.resources) ?? [];
   const marked = new Map(found.map((it) => [it.resource, withMarkers(it)]));
   return {

@@ -19,7 +19,7 @@ export interface Needs {
   needs: Map<string, UsedRemote>;
   /** The vendor folder of every release, whether or not it needs one now. */
   folders: Set<string>;
-  /** What releases in other repositories or revisions lack, which cannot be stored from here. */
+  /** What cannot be stored from here: remotes out of reach, and those of releases in other repositories or revisions. */
   elsewhere: Fault[];
   /** A sentence for each profile whose needs are not all known. */
   notCovered: string[];
@@ -32,23 +32,34 @@ export interface Needs {
 export async function findNeeds(preview: Preview, roots: Root[]): Promise<Needs> {
   const found: Needs = { needs: new Map(), folders: new Set(), elsewhere: [], notCovered: [] };
 
-  async function note({ local, inputs: { path }, job, remotes }: RenderedMember): Promise<void> {
-    if (local) found.folders.add(folderFor(preview.tree, path));
-    for (const used of remotes) {
-      const { lock } = vendoredPaths(used.folder, used.remote);
-      if (local) found.needs.set(lock, used);
-      else if (!(await repositoryOf(job, preview)).view().kind(lock)) {
+  async function note({ name, sources, bySource }: RenderedMember): Promise<void> {
+    for (const [index, { kind, path, remotes, notPreviewed }] of bySource.entries()) {
+      const { job, local } = sources[index];
+      // The remotes of Argo CD's own kinds of source are kept beside the root, wherever the source is.
+      const folder = kind !== "nyl" ? job.root!.dir : local ? dirOf(path) : undefined;
+      if (folder !== undefined) found.folders.add(folderFor(preview.tree, folder));
+      if (notPreviewed && kind !== "plugin" && kind !== "directory") {
         found.elsewhere.push({
-          message: `${path} needs ${describeRemote(used.remote)}, but is not read from this working tree`,
-          hint: "Run nyl vendor on that file in a checkout of its repository and revision.",
+          message: `cannot vendor all that ${name} needs: ${notPreviewed}`,
+          hint: "To go on without it, name the others with --app.",
         });
+      }
+      for (const used of remotes) {
+        const { lock } = vendoredPaths(used.folder, used.remote);
+        if (folder !== undefined) found.needs.set(lock, used);
+        else if (!(await repositoryOf(job, preview)).view().kind(lock)) {
+          found.elsewhere.push({
+            message: `${path} needs ${describeRemote(used.remote)}, but is not read from this working tree`,
+            hint: "Run nyl vendor on that file in a checkout of its repository and revision.",
+          });
+        }
       }
     }
   }
 
   for (const root of roots) {
     const { notCovered } = await coverProfiles(await deployableProfiles(preview, root), async (run) => {
-      const fleet = await walkFleet(preview, run.root);
+      const fleet = await walkFleet(preview, run.root, "all");
       const { lacks, isLeftOut } = findLacks(run, fleet.members);
       const members = fleet.members.filter((member) => !isLeftOut(member));
       for (const member of await renderWhole(preview, { ...fleet, members })) await note(member);
@@ -60,8 +71,7 @@ export async function findNeeds(preview: Preview, roots: Root[]): Promise<Needs>
 }
 
 /** Not through the release's own context, which refuses nyl.toml to a release that had no use for it. */
-function folderFor(tree: Tree, manifest: string): string {
-  const dir = dirOf(manifest);
+function folderFor(tree: Tree, dir: string): string {
   const file = findUpwards(tree, dir, [PROJECT_FILE]);
   return vendorFolderOf(dir, { file, settings: file === undefined ? {} : readProjectFile(tree, file).settings });
 }

@@ -1,117 +1,92 @@
+import { isInGit, namesNyl } from "../argocd/application_source.ts";
 import { isSetting } from "../argocd/plugin.ts";
 import { heedSignals } from "../base/cleanup.ts";
-import { type Fault, faultsOf, formatPlace } from "../base/fault.ts";
-import { placeOf, type Resource, withObject } from "../manifest/resource.ts";
-import type { Inputs } from "../project/inputs.ts";
+import { fail, type Fault, faultsOf, formatPlace } from "../base/fault.ts";
+import { emitJson } from "../manifest/emit.ts";
+import { isApplication } from "../manifest/identity.ts";
+import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Event } from "../project/notes.ts";
-import type { RenderJob, RenderResult } from "../render/job.ts";
-import { applicationInfo, destinationOf, IN_CLUSTER, pluginSource, splitBySource } from "./application.ts";
+import { isCovered } from "../source/paths.ts";
+import { applicationInfo, destinationOf, IN_CLUSTER, sourcesOf } from "./application.ts";
+import { mainSource, type Member, type MemberResult, renderMember } from "./member.ts";
 import type { Preview } from "./preview.ts";
-import { applicationsIn, isRootApplicationFile, type Root, rootJob, rootVariables } from "./root.ts";
-
-/** The root file, or an Application that nyl renders. */
-export interface Member {
-  name: string;
-  /** The same in every state of the repository, and unique in a fleet. */
-  key: string;
-  /** Undefined for the root file. It has only the source that this member stands for. */
-  application?: Resource;
-  /** Set for an Application with several sources, which is a member for each one that nyl renders. */
-  oneOfSeveral?: {
-    application: Resource;
-    source: number;
-    /** How many of nyl's sources come before it. */
-    ordinal: number;
-  };
-  parent?: Member;
-  /** The cluster that its resources go to. */
-  cluster: string;
-  job: RenderJob;
-  inputs: Inputs;
-  /** Whether its files are the previewed repository's. */
-  local: boolean;
-  /** Set if it was rendered on the way, to find the Applications in it. */
-  result?: RenderResult;
-}
+import { applicationsIn, isBlankRoot, isRootApplicationFile, type Root, rootJob, rootVariables } from "./root.ts";
 
 export interface Fleet {
   /** The root first, and each parent before its children. */
   members: Member[];
   /** What keeps the list of members from being complete. A member's own faults are in its result. */
   faults: Fault[];
+  /** The Applications outside `--app` that may hold others, and did not render. */
+  unexplored: Member[];
   events: Event[];
-  /** Whether the fleet holds its own root Application. */
-  hasRootApplication: boolean;
+  /** The Application that deploys the root, if the fleet holds it. */
+  rootApplication?: Resource;
 }
 
-/** The paths of the previewed repository that a member is known to depend on. */
-export function localReads({ local, inputs, result }: Member): string[] {
-  return local ? (result ?? inputs).reads : [];
-}
-
-/** Finds every Application below a root file. Only those that may hold others are rendered on the way. */
-export async function walkFleet(preview: Preview, root: Root): Promise<Fleet> {
-  const { results, modes, tree, session: { log } } = preview;
+/**
+ * Finds every Application below a root. Those whose inputs say that they may hold others are rendered on the way. With
+ * `renders: "all"` so is every selected one, which also finds the Applications that nothing gave away in advance.
+ */
+export async function walkFleet(preview: Preview, root: Root, renders: "parents" | "all" = "parents"): Promise<Fleet> {
+  const { results, selection, session: { log } } = preview;
   const top = await rootMember(preview, root);
-  const fleet: Fleet = { members: [top], faults: [], events: [], hasRootApplication: false };
+  const fleet: Fleet = { members: [top], faults: [], unexplored: [], events: [] };
   const byKey = new Map<string, Member>();
+  const rendering = new Map([[top, renderMember(results, top)]]);
 
-  async function adopt(parent: Member, { application, oneOfSeveral }: Child, isRoot: boolean): Promise<void> {
-    const { object } = application;
-    const info = applicationInfo(object, parent.job.application?.destinationNamespace);
-    const { name, namespace } = info;
-    const key = `${parent.cluster}/${namespace || undefined}/${name}${
-      oneOfSeveral?.ordinal ? `:${oneOfSeveral.ordinal + 1}` : ""
-    }`;
-    const variables = isRoot ? rootVariables(root) : undefined;
-    const job = {
-      source: pluginSource(object)!,
-      application: info,
-      variables,
-      modes,
-      instance: top.job.instance + key,
-    };
-    // A generator that writes path annotations has read its releases' inputs already.
-    const inputs = parent.result!.childInputs.get(object) ?? await results.inputsOf(job);
-
-    const twin = byKey.get(key);
-    const self = twin ?? top;
-    if (isSameFile(inputs, self.inputs) && isAncestor(self, parent)) {
-      // An Application may manage itself.
-      if (!twin) [top.name, fleet.hasRootApplication] = [name, true];
-    } else if (twin) {
-      const first = formatPlace(placeOf(twin.application!));
-      const message = `the Application "${name}" is defined twice; the first is at ${first}`;
-      fleet.faults.push({ ...placeOf(application), message, hint: application.clashHint });
+  async function add(child: Member): Promise<void> {
+    const twin = byKey.get(child.key);
+    if (twin) {
+      // An Application may manage itself, and a root folder may hold one that its parent holds too.
+      if (!isAncestor(twin, child) && !isAlsoInRoot(twin, child)) fleet.faults.push(definedTwice(child, twin));
+    } else if (await deploysRoot(child, top, preview)) {
+      [top.name, fleet.rootApplication] = [child.name, child.application];
     } else {
-      const [cluster, local] = [destinationOf(object, parent.cluster), inputs.repository === tree.store.root];
-      const member = { name, key, application, oneOfSeveral, parent, cluster, job, inputs, local };
-      byKey.set(key, member);
-      fleet.members.push(member);
+      byKey.set(child.key, child);
+      fleet.members.push(child);
+      const isParent = child.sources.some(({ inputs }) => inputs.mayHoldApplications);
+      if ((selection.has(child) && renders === "all") || isParent) rendering.set(child, renderMember(results, child));
     }
   }
 
-  if (top.inputs.faults.length === 0 && isBlank(root.text ?? tree.view().text(root.file))) {
+  if (top.inputs.faults.length === 0 && isBlankRoot(preview.tree, root)) {
     const hint = "Name the file with the generators, or the one with the root Application.";
-    fleet.faults.push({ file: root.file, message: "is empty, so there is no fleet to follow", hint });
+    fleet.faults.push({ file: root.path, message: "is empty, so there is no fleet to follow", hint });
   }
-  // The list grows while it is walked.
-  for (const member of fleet.members) {
-    log.progress(`Loading ${fleet.members.length} Applications`);
-    if (member !== top && !member.inputs.mayHoldApplications) continue;
-    const { resources, faults, events } = member.result = await results.resultOf(member.job, member.inputs);
-    fleet.faults = fleet.faults.concat(faults);
-    fleet.events = fleet.events.concat(events);
-    const children = resources.flatMap(childrenIn);
-    const isRoot = member === top && isRootApplicationFile(top.inputs, children.map((it) => it.application));
-    fleet.hasRootApplication ||= isRoot;
-    for (const child of children) {
+  // The map grows while it is walked, and the renders in it run side by side.
+  for (const [parent, pending] of rendering) {
+    const result = parent.result = await pending;
+    log.progress(`Found ${fleet.members.length} Applications`);
+    for (const { events } of result.bySource) for (const event of events) fleet.events.push(event);
+    if (parent === top && result.notPreviewed) fleet.faults.push({ file: root.path, message: result.notPreviewed });
+    if (result.faults.length > 0 && (parent === top || parent.sources.some((it) => it.inputs.mayHoldApplications))) {
+      if (parent === top || selection.has(parent)) fleet.faults = fleet.faults.concat(result.faults);
+      else fleet.unexplored.push(parent);
+    }
+
+    const applications = result.resources.filter(({ object }) => isApplication(object));
+    const isRoot = parent === top && isRootApplicationFile(top.inputs, applications);
+    const children: Promise<Member | Fault[]>[] = [];
+    for (const application of applications) {
       await heedSignals();
-      await adopt(member, child, isRoot).catch((it) => fleet.faults.push(...faultsOf(it, placeOf(child.application))));
+      const handsOn = isRoot && (applications.length === 1 || sourcesOf(application.object).some(namesNyl));
+      if (handsOn) fleet.rootApplication = application;
+      const child = childMember(preview, parent, application, handsOn ? rootVariables(root) : undefined);
+      children.push(child.catch((error) => faultsOf(error, placeOf(application))));
+    }
+    for (const child of await Promise.all(children)) {
+      if (Array.isArray(child)) fleet.faults.push(...child);
+      else await add(child);
     }
   }
-  preview.sources.hasApplications ||= byKey.size > 0;
-  if (byKey.keys().some((key) => key.endsWith(`/${top.name}`))) top.name = `_${top.name}`;
+
+  if (root.isFolder && top.inputs.kind === "directory") top.result = withoutChildrensFiles(top.result!, fleet.members);
+  preview.sources.hasApplications ||= byKey.values().some(({ sources }) =>
+    sources.some((it) => isInGit(it.job.source))
+  );
+  if (byKey.values().some(({ name }) => name === top.name)) top.name = `_${top.name}`;
+  selection.has(top);
   return fleet;
 }
 
@@ -123,28 +98,71 @@ async function rootMember(preview: Preview, root: Root): Promise<Member> {
     const inherited = Object.entries(own.variables).filter(([name]) => !isSetting(name));
     job = { ...job, variables: { ...Object.fromEntries(inherited), ...job.variables } };
   }
-  const inputs = await preview.results.inputsOf(job);
-  return { name: inputs.nyl?.release?.name ?? "root", key: "", cluster: IN_CLUSTER, job, inputs, local: true };
+  const source = { job, inputs: await preview.results.inputsOf(job), local: true };
+  const name = source.inputs.nyl?.release?.name ?? "root";
+  return { ...source, name, key: "", cluster: IN_CLUSTER, sources: [source] };
 }
 
-/** Whether a file holds nothing but comments and separators, as after a failed save or merge. */
-export function isBlank(text: string): boolean {
-  return text.split("\n").every((line) => /^(---|\.\.\.)?\s*(#.*)?$/s.test(line));
+/** `variables` are laid over the `plugin.env` of the sources that nyl renders. */
+async function childMember(
+  { results, modes, tree }: Preview,
+  parent: Member,
+  application: Resource,
+  variables: Record<string, string> | undefined,
+): Promise<Member> {
+  const { object } = application;
+  const info = applicationInfo(object, parent.job.application?.destinationNamespace);
+  const key = `${parent.cluster}/${info.namespace || "argocd"}/${info.name}`;
+  const written = sourcesOf(object);
+  if (written.length === 0) fail(`the Application "${info.name}" has no source`);
+  // A generator that writes path annotations has read its releases' inputs already.
+  const known = parent.result!.bySource.map(({ childInputs }) => childInputs.get(object)).find((it) => it);
+  const shared = {
+    application: info,
+    siblings: written.length > 1 ? written : undefined,
+    root: parent.job.root,
+    modes,
+  };
+  const sources = await Promise.all(written.map(async (source) => {
+    const job = { ...shared, source, variables, instance: `${parent.job.instance}/${parent.cluster}` };
+    const inputs = known ?? await results.inputsOf(job);
+    return { job, inputs, local: inputs.repository === tree.store.root };
+  }));
+  const cluster = destinationOf(object, parent.cluster);
+  return { ...mainSource(sources), name: info.name, key, application, parent, cluster, sources };
 }
 
-type Child = Pick<Member, "oneOfSeveral"> & { application: Resource };
-
-function childrenIn(application: Resource): Child[] {
-  if (pluginSource(application.object)) return [{ application }];
-  return [...splitBySource(application.object)].map(([source, object], ordinal) => (
-    { application: withObject(application, object), oneOfSeveral: { application, source, ordinal } }
-  ));
-}
-
-function isSameFile(a: Inputs, b: Inputs): boolean {
-  return a.path === b.path && a.repository === b.repository;
+/** Whether an Application is the one that deploys the root itself. */
+async function deploysRoot(child: Member, top: Member, { results }: Preview): Promise<boolean> {
+  if (!child.local || child.sources.length > 1 || child.inputs.path !== top.inputs.path) return false;
+  if (child.inputs.kind !== "helm") return true;
+  // One chart may serve several levels, each with other values.
+  const { resources } = await renderMember(results, child);
+  return resources.some(({ object }) => isApplication(object) && metadataText(object, "name") === child.name);
 }
 
 function isAncestor(ancestor: Member, member: Member | undefined): boolean {
   return member !== undefined && (member === ancestor || isAncestor(ancestor, member.parent));
+}
+
+/** Whether an Application was first found in the root, in the very file from which another member now deploys it. */
+function isAlsoInRoot(first: Member, second: Member): boolean {
+  const [a, b] = [first.application!, second.application!];
+  return first.parent!.parent === undefined && second.parent !== first.parent &&
+    a.document.source.file === b.document.source.file && emitJson(a.object) === emitJson(b.object);
+}
+
+function definedTwice({ name, application }: Member, first: Member): Fault {
+  const message = `the Application "${name}" is defined twice; the first is at ${
+    formatPlace(placeOf(first.application!))
+  }`;
+  return { ...placeOf(application!), message, hint: application!.clashHint };
+}
+
+/** A root folder is searched to any depth, and so also holds the manifests of the Applications whose folders are in it. */
+function withoutChildrensFiles(result: MemberResult, [, ...children]: Member[]): MemberResult {
+  const theirs = new Set(children.flatMap(({ sources }) => sources).flatMap((it) => it.local ? it.inputs.reads : []));
+  const isOwn = (file: string | undefined): boolean => file === undefined || !isCovered(file, theirs);
+  const resources = result.resources.filter((it) => isApplication(it.object) || isOwn(it.document.source.file));
+  return { ...result, resources, warnings: result.warnings.filter(({ file }) => isOwn(file)) };
 }

@@ -1,8 +1,6 @@
 import { fail } from "../base/fault.ts";
 import { findFields, type Found } from "../manifest/fields.ts";
 
-export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-
 /** What Kustomize expects to find at a path or URL that a field gives. */
 export type Expected =
   | "file"

@@ -19,8 +19,8 @@ import {
   findField,
   foldCase,
   KUSTOMIZATION_FIELDS,
-  KUSTOMIZATION_NAMES,
 } from "./fields.ts";
+import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import { looksLikeFile, remoteBase, remoteFile } from "./remote.ts";
 
 /** The options of `kustomize build` without which some kustomizations fail. Neither changes what any other gives. */

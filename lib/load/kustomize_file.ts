@@ -1,5 +1,5 @@
 import { fail, type Place } from "../base/fault.ts";
-import { KUSTOMIZATION_NAMES } from "../kustomize/fields.ts";
+import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import { NYL_API } from "../manifest/nyl_api.ts";
 import { nameOf } from "../source/paths.ts";
 

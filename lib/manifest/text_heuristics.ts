@@ -3,6 +3,8 @@
 /** The name of a file that is taken for a manifest where a folder or a wildcard selects it. */
 export const MANIFEST_NAME = /^[^.].*\.(ya?ml|json)$/;
 
+export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
 const MENTION = /n(?:yl|iklasrosenstein)/gi;
 const RELEASE_KIND = /^[^#\n]*kind["']?\s*(?::\s*)?["']?nyl\W?rel/im;
 const NYL_API = /^[^#\n]*apiVersion["']?\s*(?::\s*)?["']?[\w.]{0,63}(nyl\b|niklasrosenstein)/im;

@@ -117,11 +117,17 @@ function stepsOf(from: string, pattern: string): Step[] {
   ];
 }
 
-/** Every file and symbolic link below a folder, in order. No link is followed. */
-export function filesBelow(tree: Tree, dir: string): { path: string; kind: EntryKind }[] {
-  return tree.list(dir).toSorted((a, b) => compareText(a.name, b.name)).flatMap(({ name, kind }) =>
-    kind === "dir" ? filesBelow(tree, childOf(dir, name)) : { path: childOf(dir, name), kind }
-  );
+/** Every file and symbolic link below a folder, in order, but for the folders that `enters` refuses. No link is followed. */
+export function filesBelow(
+  tree: Tree,
+  dir: string,
+  enters: (dir: string) => boolean = () => true,
+): { path: string; kind: EntryKind }[] {
+  return tree.list(dir).toSorted((a, b) => compareText(a.name, b.name)).flatMap(({ name, kind }) => {
+    const path = childOf(dir, name);
+    if (kind !== "dir") return { path, kind };
+    return enters(path) ? filesBelow(tree, path, enters) : [];
+  });
 }
 
 /** For a path that does not exist: a hint from the names in the deepest folder of it that does. */

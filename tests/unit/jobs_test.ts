@@ -11,7 +11,7 @@ import { configMap, generator, release, repo } from "../support/repo.ts";
 
 /** Each test starts git and listens for signals in this process, as nyl itself does. */
 const inProcess = { sanitizeOps: false, sanitizeResources: false };
-const ROOT = { file: "root.yaml", pluginEnv: {} };
+const ROOT = { path: "root.yaml", pluginEnv: {} };
 
 function start(manifestGeneratePaths) {
   const fleet = repo({
@@ -26,7 +26,7 @@ function start(manifestGeneratePaths) {
   });
   const session = createSession({ log: createLog(false), noCache: true });
   const tree = session.repositories.treeAt(fleet.dir);
-  return [fleet, createPreview({ session, tree }, { placeholders: true, listsInputs: true }, [])];
+  return [fleet, createPreview({ session, tree }, { placeholders: true, listsInputs: true })];
 }
 
 Deno.test("jobs, inputs and results can be cloned, and mean the same afterwards", inProcess, async () => {
@@ -46,8 +46,8 @@ Deno.test(
   async () => {
     const [, preview] = start("inline");
     const [root, ...children] = await renderMembers(preview, (await walkFleet(preview, ROOT)).members);
-    assert.equal(root.childInputs.size, 2);
-    for (const { inputs, reads } of children) assert.deepEqual(new Set(inputs.reads), new Set(reads));
+    assert.equal(root.bySource[0].childInputs.size, 2);
+    for (const { inputs, bySource: [{ reads }] } of children) assert.deepEqual(new Set(inputs.reads), new Set(reads));
   },
 );
 

@@ -1,14 +1,15 @@
 import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
-import { formatIdentity } from "../../manifest/identity.ts";
+import { formatIdentity, isApplication } from "../../manifest/identity.ts";
 import { type KubeObject, placeOf } from "../../manifest/resource.ts";
 import type { Changes } from "../../source/overlay.ts";
-import { usesPlugin } from "../application.ts";
-import { compareFleets } from "../compare.ts";
+import { compareFleets, type Comparison } from "../compare.ts";
 import { brokenReferences } from "../broken_references.ts";
+import { describeUnexplored, unforeseenApplications } from "../not_previewed.ts";
 import type { Preview } from "../preview.ts";
 import { isMereLack, notCovered } from "../coverage.ts";
 import type { ProfileRun } from "../profiles.ts";
 import { keyInFleet, type Owned, ownedBy, type RenderedMember, renderMembers, scopeIn } from "../render_fleet.ts";
+import { rootFolder } from "../root.ts";
 import { type Fleet, walkFleet } from "../walk.ts";
 import { errors, type Finding, foundIn, warnings } from "./finding.ts";
 import { checkPathAnnotations } from "./path_annotation.ts";
@@ -43,15 +44,23 @@ export async function checkFleets(
   const found = new Map<string, Finding & { only: string[] }>();
   const fleets: Fleet[] = [];
   const schemas = new SchemaCheck(preview, definitions);
-  const waivers = new Waivers(preview.tree, clusters[0][0].root.file);
+  const waivers = new Waivers(preview.tree, rootFolder(clusters[0][0].root));
   for (const runs of clusters) {
     const byRun = new Map<ProfileRun, Finding[]>();
     for (const run of runs) {
-      const fleet = await walkFleet(preview, run.root);
+      const fleet = await walkFleet(preview, run.root, "all");
       fleets.push(fleet);
-      const deletions = changes && fleet.faults.length === 0 ? await checkDeletions(preview, run, changes) : [];
-      const members = await renderMembers(preview, fleet.members);
-      const findings = [...await checkFleet(preview, fleet, members), ...schemas.check(members), ...deletions];
+      const comparison = changes && fleet.faults.length === 0
+        ? await compareFleets(preview, run, Promise.resolve(changes))
+        : undefined;
+      const deletions = comparison ? await checkDeletions(comparison) : [];
+      const members = await renderMembers(preview, fleet.members.filter((it) => preview.selection.has(it)));
+      const findings = [
+        ...await checkFleet(preview, fleet, members),
+        ...schemas.check(members),
+        ...notPreviewed(preview, fleet, comparison),
+        ...deletions,
+      ];
       byRun.set(run, [...waivers.faults, ...waivers.apply(findings, members)]);
     }
     for (const [{ root, profile }, findings] of withLacksAsWarnings(byRun)) {
@@ -69,13 +78,13 @@ export async function checkFleets(
   const findings = [...found.values()].map((it) => it.only.length < fleets.length ? it : { ...it, only: undefined });
   const members = fleets.flatMap((fleet) => fleet.members);
   // A file may be included on some clusters only.
-  const unread = fleets.some(({ faults }) => faults.length > 0) ? [] : [
+  const unread = preview.selection.isLimited || fleets.some(({ faults }) => faults.length > 0) ? [] : [
     ...warnings("not-included", strayManifests(preview.tree, members)),
     ...warnings("not-selected", misspeltReleases(preview.tree, members)),
   ];
   return {
     findings: [...findings, ...waivers.apply(unread, members)],
-    applications: new Set(members.map(({ key }) => key)).size,
+    applications: new Set(members.filter((it) => preview.selection.has(it)).map(({ key }) => key)).size,
     waived: waivers.count,
     withoutSchema: schemas.withoutSchema(),
   };
@@ -97,22 +106,50 @@ function withLacksAsWarnings(byRun: Map<ProfileRun, Finding[]>): [ProfileRun, Fi
 async function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMember[]): Promise<Finding[]> {
   const sound = members.filter(({ faults }) => faults.length === 0);
   const ownFindings = await Promise.all(sound.map(async (it) => foundIn(it, await checkSecondRender(preview, it))));
-  const unwanted = fleet.events.filter(({ unwanted }) => unwanted).map(({ file, subject, message }) => (
-    { file, message: `an override of ${subject} is ignored: ${message}` }
-  ));
+  const unwanted = fleet.events
+    .filter((it) => it.unwanted && preview.selection.has({ name: it.subject }))
+    .map(({ file, subject, message }) => ({ file, message: `an override of ${subject} is ignored: ${message}` }));
   return [
     ...errors("render", [...new Set(fleet.faults).difference(new Set(members.flatMap(({ faults }) => faults)))]),
     ...members.flatMap((member) => foundIn(member, errors("render", member.faults))),
     ...ownFindings.flat(),
     ...errors("owned-twice", ownedTwice(sound)),
     ...await checkPathAnnotations(preview, sound, fleet.events),
+    ...errors("unforeseen-application", sound.flatMap(unforeseen)),
     ...warnings("ignored-override", unwanted),
     ...sound.flatMap((member) => foundIn(member, member.warnings.flatMap((it) => warnings(it.rule, [it])))),
   ];
 }
 
-async function checkDeletions(preview: Preview, run: ProfileRun, changes: Changes): Promise<Finding[]> {
-  const comparison = await compareFleets(preview, run, Promise.resolve(changes));
+/** Each is named. It is a warning too, unless a comparison shows that the change does not touch it. */
+function notPreviewed({ selection }: Preview, fleet: Fleet, comparison: Comparison | undefined): Finding[] {
+  const touched = comparison && new Set(comparison.affected.map(({ after }) => after?.key));
+  const named = fleet.members.filter((it) => it.application && it.result?.notPreviewed && selection.has(it));
+  return [
+    ...named.map(({ key, name, application, result }): Finding => ({
+      ...placeOf(application!),
+      message: `${name} is not previewed: ${result!.notPreviewed}`,
+      severity: touched?.has(key) === false ? "notice" : "warning",
+      rule: "not-previewed",
+      application: name,
+    })),
+    ...describeUnexplored(fleet).map((message): Finding => ({ message, severity: "notice", rule: "not-previewed" })),
+  ];
+}
+
+/** Such an Application is checked here, but `diff` and `affected` render only what a change touches. */
+function unforeseen(member: RenderedMember): Fault[] {
+  const hint = member.inputs.kind === "nyl"
+    ? 'List spec.inputs in the NylRelease, if only as ["."], and they will render this release to find it.'
+    : "Spell out argoproj.io and Application in the source's values, if only in a comment, and they will look for it.";
+  return unforeseenApplications(member).map((name) => ({
+    ...placeOf(member.application!),
+    message: `diff and affected cannot follow the Application ${name}, which only rendering ${member.name} shows`,
+    hint,
+  }));
+}
+
+async function checkDeletions(comparison: Comparison): Promise<Finding[]> {
   // No error, or the change that mends a broken base could not be merged.
   const unchecked = comparison.baseFaults.map(({ file, message }) => (
     { file, message: `deletions cannot be checked below this file, which did not render at the base: ${message}` }
@@ -129,11 +166,7 @@ function ownedTwice(members: RenderedMember[]): Fault[] {
     const first = seen.get(key);
     if (!first && !key.endsWith("*")) seen.set(key, owned);
     // The walk has dealt with an Application that manages itself or stands twice.
-    if (!first || usesPlugin(owned.object)) return [];
-    // Among the sources of one Application, the last wins, and people rely on that.
-    if (owned.owner.oneOfSeveral && owned.owner.oneOfSeveral.application === first.owner.oneOfSeveral?.application) {
-      return [];
-    }
+    if (!first || isApplication(owned.object)) return [];
     return [{
       ...placeOf(owned),
       message: `${formatIdentity(owned.identity)} belongs to both ${owned.owner.name} and ${first.owner.name} ` +

@@ -1,8 +1,8 @@
 import type { Fault } from "../../base/fault.ts";
 
-/** A fault that `check` found. An error will hurt a cluster or stop a render; a warning is probably a mistake. */
+/** A fault that `check` found. An error will hurt a cluster or stop a render; a warning is probably a mistake; a notice fails nothing. */
 export interface Finding extends Fault {
-  severity: "error" | "warning";
+  severity: "error" | "warning" | "notice";
   /** A stable name for the kind of finding. */
   rule: string;
   /** The clusters and profiles that it holds for, if not all of those checked. */

@@ -1,21 +1,20 @@
 import { hasWatchOnlyEntries, PATH_ANNOTATION, transferRoot, watchedPaths } from "../../argocd/path_annotation.ts";
 import { PLUGIN_ENV } from "../../argocd/plugin.ts";
 import { watchOnlyFault, watchOnlyObstacle } from "../../argocd/version.ts";
-import { listAt, own, textAt } from "../../base/data.ts";
+import { listAt, type Mapping, own, textAt } from "../../base/data.ts";
 import type { Fault } from "../../base/fault.ts";
 import { plural } from "../../base/text.ts";
 import { escapingLink } from "../../controllers/application_generator/declare.ts";
 import { placeOf } from "../../manifest/resource.ts";
 import type { Event } from "../../project/notes.ts";
 import { repositoryOf } from "../../render/run_job.ts";
-import { commonDir, dirOf, isWithin, outermost, resolvePath } from "../../source/paths.ts";
+import { commonDir, dirOf, isWithin, outermost, tryResolve } from "../../source/paths.ts";
 import { filesBelow } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
-import { pluginSource } from "../application.ts";
 import type { Preview } from "../preview.ts";
 import type { RenderedMember } from "../render_fleet.ts";
-import type { Member } from "../walk.ts";
+import type { Member } from "../member.ts";
 import { errors, type Finding, warnings } from "./finding.ts";
 
 /** "Far more" than an Application's own folder is both this many times its files and this many files more. */
@@ -30,16 +29,17 @@ interface Annotation {
   sent: string;
 }
 
-function annotationOf({ application }: Member): Annotation | undefined {
+/** The annotation as it applies to one source, by default the main one. Relative entries start at its folder. */
+function annotationOf({ application, job }: Member, source: Mapping = job.source): Annotation | undefined {
   const text = textAt(application?.object, ["metadata", "annotations", PATH_ANNOTATION]);
   if (!text) return undefined;
-  const dir = resolvePath(".", textAt(pluginSource(application!.object), ["path"]) ?? ".");
+  const dir = tryResolve(".", textAt(source, ["path"]) ?? ".") ?? ".";
   return { dir, entries: watchedPaths(text, dir), sent: transferRoot(text, dir) };
 }
 
-/** The folder that Argo CD sends for a member, with narrowing on. */
+/** The folder that Argo CD sends for a member, with narrowing on. It narrows only what it sends to a plugin. */
 export function sentFor(member: Member): string {
-  return annotationOf(member)?.sent ?? ".";
+  return member.inputs.kind === "nyl" ? annotationOf(member)?.sent ?? "." : ".";
 }
 
 /** Whether the sidecar reads from Git what Argo CD does not send for a member. */
@@ -59,12 +59,19 @@ export async function checkPathAnnotations(
   const findings: Finding[] = [];
   const wide: WideTransfer[] = [];
   for (const member of members.filter((it) => annotationOf(it) || shortfalls.has(it.name))) {
+    for (const [index, { job }] of member.sources.entries()) {
+      const { reads, notPreviewed } = member.bySource[index];
+      if (notPreviewed || reads.length === 0) continue;
+      const view = (await repositoryOf(job, preview)).view();
+      findings.push(...errors("not-covered", uncoveredReads(member, job.source, reads, view)));
+    }
+    if (member.inputs.kind !== "nyl") continue;
     const tree = (await repositoryOf(member.job, preview)).view();
     const unwatched = obstacle && readsFromGit(member)
       ? [{ ...placeOf(member.application!), ...watchOnlyFault(obstacle) }]
       : [];
     findings.push(...errors("not-sent", transferFaults(member, tree)));
-    findings.push(...errors("not-covered", [...uncoveredReads(member, tree), ...unwatched]));
+    findings.push(...errors("not-covered", unwatched));
     wide.push(...wideTransfer(member, tree, shortfalls.get(member.name)));
   }
   return [...findings, ...warnings("wide-transfer", oneForEachCause(wide))];
@@ -95,12 +102,12 @@ function transferFaults(member: Member, tree: Tree): Fault[] {
 }
 
 /** Argo CD does not render again for a commit that changes only such a path. */
-function uncoveredReads(member: RenderedMember, view: Tree): Fault[] {
-  const annotation = annotationOf(member);
+function uncoveredReads(member: Member, source: Mapping, reads: string[], view: Tree): Fault[] {
+  const annotation = annotationOf(member, source);
   if (!annotation) return [];
   const isCovered = (path: string): boolean =>
     annotation.entries.some((entry) => isWithin(path, entry) || (view.kind(path) === "file" && matches(entry, path)));
-  return outermost(member.reads.filter((path) => !isCovered(path) && view.kind(path))).map((path) => ({
+  return outermost(reads.filter((path) => !isCovered(path) && view.kind(path))).map((path) => ({
     ...placeOf(member.application!, ["metadata", "annotations", PATH_ANNOTATION]),
     message: `${member.name} reads "${path}", which its ${PATH_ANNOTATION} does not cover`,
     hint: `Add /${path === "." ? "" : path} to the annotation, or let the generator write it (manifestGeneratePaths).`,

@@ -2,8 +2,9 @@ import type { Fault } from "../../base/fault.ts";
 import { hookOf } from "../../cluster/hooks.ts";
 import { identify, scopeAmong } from "../../manifest/identity.ts";
 import { placeOf } from "../../manifest/resource.ts";
+import { defaultNamespace, renderMember } from "../member.ts";
 import type { Preview } from "../preview.ts";
-import { defaultNamespace, type RenderedMember } from "../render_fleet.ts";
+import type { RenderedMember } from "../render_fleet.ts";
 import { describeUnstable, findUnstable, type Unstable } from "../unstable.ts";
 import { errors, type Finding, warnings } from "./finding.ts";
 import { type Ignored, isIgnored } from "./ignore_differences.ts";
@@ -14,11 +15,11 @@ const HINT = "Argo CD would show it as out of sync for ever. Give the chart a fi
 
 /** Renders a member again, from only what the sidecar would see, and reports what is not as it was. */
 export async function checkSecondRender(preview: Preview, member: RenderedMember): Promise<Finding[]> {
-  const sent = readsFromGit(member) ? "." : sentFor(member);
+  const sent = readsFromGit(member) || member.sources.length > 1 ? "." : sentFor(member);
   // From the same files, only a program or a server can give something else.
   if (sent === "." && member.resources.every(({ origin }) => origin === undefined)) return [];
-  const job = { ...member.job, attempt: 2, sent: sent === "." ? undefined : sent };
-  const { resources, faults } = await preview.results.resultOf(job, member.inputs);
+  const again = { attempt: 2, sent: sent === "." ? undefined : sent };
+  const { resources, faults } = await renderMember(preview.results, member, again);
   if (faults.length > 0) return errors(sent === "." ? "render" : "not-sent", faults);
   const unstable = findUnstable(member.resources, resources);
   if (unstable) return unstable.flatMap((it) => unstableFindings(it, member));

@@ -4,14 +4,16 @@ import { decodeOutput } from "../../base/text.ts";
 import { holdsPlainManifests, MANIFEST_NAME } from "../../manifest/text_heuristics.ts";
 import { childOf, dirOf, sortPaths } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
-import type { Member } from "../walk.ts";
+import type { Member } from "../member.ts";
 
 /** Files that look like manifests and stand beside a release, but that none of `members` reads. */
 export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] {
-  const local = members.filter((member) => member.local);
+  const local = members.flatMap(({ sources }) => sources).filter((it) => it.local);
   const read = new Set(local.flatMap(({ inputs }) => inputs.reads));
   // Where a release does not load, its includes are not known.
-  const unsure = new Set(local.filter(({ inputs }) => !inputs.nyl).map(({ inputs }) => dirOf(inputs.path)));
+  const unsure = new Set(
+    local.filter(({ inputs }) => inputs.kind === "nyl" && !inputs.nyl).map(({ inputs }) => dirOf(inputs.path)),
+  );
   const folders = new Set(local.filter(({ inputs }) => inputs.nyl?.release).map(({ inputs }) => dirOf(inputs.path)));
   const view = tree.view();
   const files = [...folders.difference(unsure)].flatMap((dir) =>
@@ -35,7 +37,11 @@ export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] 
 export function misspeltReleases(tree: Tree, members: readonly Member[]): Fault[] {
   const local = members.filter((member) => member.local);
   const loaded = new Set(local.flatMap(({ inputs }) => inputs.reads));
-  const searched = new Set(local.flatMap(({ result }) => result?.reads ?? []));
+  const searched = new Set(
+    local.flatMap(({ result }) =>
+      result?.bySource.flatMap((it) => it.kind === "nyl" && it.events.length > 0 ? it.reads : []) ?? []
+    ),
+  );
   const view = tree.view();
   const folders = new Set([...searched].map((path) => view.kind(path) === "dir" ? path : dirOf(path)));
   return [...folders].filter((dir) => view.kind(dir) === "dir").flatMap((dir) =>

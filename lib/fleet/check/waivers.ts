@@ -5,13 +5,13 @@ import { PROJECT_FILE } from "../../project/project_file.ts";
 import { dirOf } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
-import type { Member } from "../walk.ts";
+import type { Member } from "../member.ts";
 import type { RenderedMember } from "../render_fleet.ts";
 import { errors, type Finding } from "./finding.ts";
 
 type Owner = Member & Partial<Pick<RenderedMember, "resources">>;
 
-/** The `[[check.waive]]` tables of the nyl.toml above the root file. A team's own nyl.toml waives nothing. */
+/** The `[[check.waive]]` tables of the nyl.toml at or above the root. A team's own nyl.toml waives nothing. */
 export class Waivers {
   /** For each rule, the tests for the names of the Applications that are excused from it. */
   readonly #excused = new Map<string, ((name: string) => boolean)[]>();
@@ -19,10 +19,10 @@ export class Waivers {
   /** What is wrong with that file. */
   readonly faults: Finding[] = [];
 
-  constructor(tree: Tree, rootFile: string) {
+  constructor(tree: Tree, folder: string) {
     const view = tree.view();
     try {
-      const file = findUpwards(view, dirOf(rootFile), [PROJECT_FILE]);
+      const file = findUpwards(view, folder, [PROJECT_FILE]);
       for (const { rules, applications } of file === undefined ? [] : readProjectFile(view, file).waivers) {
         for (const rule of rules) cached(this.#excused, rule, () => []).push(...applications.map(segmentMatcher));
       }

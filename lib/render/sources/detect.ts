@@ -1,7 +1,7 @@
 import { isInGit, namesNyl, sourceFolder } from "../../argocd/application_source.ts";
 import { isMapping, type Mapping, own, textAt } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
-import { KUSTOMIZATION_NAMES } from "../../kustomize/fields.ts";
+import { KUSTOMIZATION_NAMES } from "../../manifest/text_heuristics.ts";
 import type { SourceType } from "../../project/inputs.ts";
 import { childOf } from "../../source/paths.ts";
 import { suggestPath } from "../../source/select.ts";

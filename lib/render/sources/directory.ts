@@ -1,11 +1,11 @@
-import { sourceFolder } from "../../argocd/application_source.ts";
+import { isToolFolder, sourceFolder } from "../../argocd/application_source.ts";
 import { own } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { type Document, parseDocument, splitDocuments } from "../../manifest/document.ts";
 import { type Resource, resourcesIn } from "../../manifest/resource.ts";
 import { applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
 import { expandBraces } from "../../source/glob.ts";
-import { below, childOf, sortPaths } from "../../source/paths.ts";
+import { below, nameOf } from "../../source/paths.ts";
 import { filesBelow } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
@@ -35,19 +35,23 @@ interface Manifest {
 }
 
 /** The files that Argo CD would read, in its order. */
-function manifestsOf({ source, tree }: SourceRequest): Manifest[] {
+function manifestsOf({ source, tree, application }: SourceRequest): Manifest[] {
   const root = sourceFolder(source);
   const { recurse, include, exclude } = fieldsOf(source).directory;
   const [included, excluded] = [include || "*", exclude].map(pathMatcher);
 
+  // The root of a preview may be a whole repository, of which only the plain manifests count.
+  const isSearched = (dir: string): boolean => !nameOf(dir).startsWith(".") && !isToolFolder(tree, dir);
+  const counts = ({ file, text }: Manifest): boolean =>
+    !text.includes(SKIP_MARK) &&
+    (application !== undefined || (!file.endsWith(".jsonnet") && text.includes("apiVersion")));
+
   // A link to a folder is not followed, and one that leads nowhere is passed over.
-  const all = recurse ? filesBelow(tree, root) : tree.list(root).map(({ name }) => ({ path: childOf(root, name) }));
-  const files = sortPaths(all.map(({ path }) => path)).filter((path) =>
-    MANIFEST.test(path) && tree.kind(path) === "file"
-  )
+  const files = filesBelow(tree, root, (dir) => recurse === true && (application !== undefined || isSearched(dir)))
+    .map(({ path }) => path)
+    .filter((path) => MANIFEST.test(path) && tree.kind(path) === "file")
     .filter((file) => included(below(root, file)) && !excluded(below(root, file)));
-  const manifests = mapAll(files, (file) => ({ file, text: textOf(tree, file) }))
-    .filter(({ text }) => !text.includes(SKIP_MARK));
+  const manifests = mapAll(files, (file) => ({ file, text: textOf(tree, file) })).filter(counts);
   const jsonnet = manifests.find(({ file }) => file.endsWith(".jsonnet"));
   if (jsonnet) throw new NotPreviewable([{ file: jsonnet.file, message: "is Jsonnet, which nyl does not run" }]);
   return manifests;

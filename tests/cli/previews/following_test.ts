@@ -2,48 +2,62 @@ import assert from "node:assert/strict";
 import { chart, helmChart, remoteManifest } from "../../support/charts.ts";
 import { openCrd } from "../../support/crds.ts";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
-import { failed, succeeded } from "../../support/nyl.ts";
+import { succeeded } from "../../support/nyl.ts";
 import { configMap, names, release, REPO_URL, yaml } from "../../support/repo.ts";
 import { startFileServer } from "../../support/servers/file_server.ts";
 import { needs } from "../../support/tools.ts";
 
-Deno.test("each source that nyl renders is followed in an Application with several", async () => {
-  const other = { repoURL: "https://charts.invalid", chart: "queue", targetRevision: "1.0.0" };
+Deno.test("an Application with several sources is one Application, of which the part that renders is shown", async () => {
+  const other = { repoURL: REPO_URL, path: "other", plugin: { name: "tanka" } };
   const it = fleet({
     "apps/team.yaml": [
       release("team"),
       application("web", other, pluginSource("web/a.yaml"), pluginSource("web/b.yaml")),
     ],
-    "web/a.yaml": configMap("a"),
+    "other/main.jsonnet": "{}",
+    "web/a.yaml": [configMap("a"), configMap("b", "from: a")],
     "web/b.yaml": configMap("b"),
   }).write({ "web/b.yaml": configMap("b", "k: v") });
   assert.deepEqual(await it.affected(), ["web"]);
-  assert.deepEqual((await it.diff()).sections.map(({ title, changes }) => [title, changes[0].name]), [["web", "b"]]);
-  assert.deepEqual((await it.check()).findings, []);
+  const { sections, notCompared } = await it.diff();
+  assert.deepEqual(sections.map(({ title, status, changes }) => [title, status, changes[0].name]), [[
+    "web",
+    "changed",
+    "b",
+  ]]);
+  assert.match(notCompared.join(), /^web: not previewed: .*tanka/);
+  assert.deepEqual((await it.check()).findings.map(({ rule }) => rule), ["not-previewed"]);
 
   const exported = await it.exported("--repo-url", REPO_URL, "--path", "out");
-  const [kept, ...ours] = exported.team[0].spec.sources;
-  assert.deepEqual([kept, ...ours.map(({ path }) => names(exported[path.replace("out/", "")]))], [other, ["a"], ["b"]]);
+  const [kept, { path }] = exported.team[0].spec.sources;
+  assert.deepEqual([kept, path, names(exported.web), exported.web[1].data], [other, "out/web", ["a", "b"], { k: "v" }]);
 });
 
 Deno.test("an Application that gains another source stays the same Application", async () => {
   const web = (...others) => ({ [ROOT]: application("web", ...others, pluginSource("web/a.yaml")) });
-  const it = fleet({ ...web(), "web/a.yaml": configMap("a") });
+  const it = fleet({ ...web(), "web/a.yaml": configMap("a"), "plain/b.yaml": configMap("b") });
   const { sections } = await it.write(web({ repoURL: REPO_URL, path: "plain" })).diff();
-  assert.deepEqual(sections.map(({ title, status }) => `${title} ${status}`), ["root changed"]);
+  assert.deepEqual(sections.map(({ title, status }) => `${title} ${status}`), ["root changed", "web changed"]);
 });
 
-Deno.test("an Application inside a remote manifest is followed, or else is an error", needs("openssl"), async () => {
-  await using server = await startFileServer({ "/a.yaml": yaml(application("web", pluginSource("web/a.yaml"))) });
-  const team = (spec) => ({ "apps/team.yaml": [release("team", spec), remoteManifest(`${server.url}/a.yaml`)] });
-  const it = fleet({ ...team(), "web/a.yaml": configMap("a") });
-  const run = (...args) => it.nyl([args[0], ROOT, ...args.slice(1)], { env: server.env });
-  failed(await run("export", "--out", "out"), "cannot follow the Application web", "spec.inputs");
-  assert.equal((await run("check")).code, 1);
-  it.commit(team({ inputs: ["."] }));
-  it.write({ "web/a.yaml": configMap("a", "k: v") });
-  assert.equal(succeeded(await run("affected", "--base", "HEAD")), "web\n");
-});
+Deno.test(
+  "an Application inside a remote manifest is followed, and check demands that diff can too",
+  needs("openssl"),
+  async () => {
+    await using server = await startFileServer({ "/a.yaml": yaml(application("web", pluginSource("web/a.yaml"))) });
+    const team = (spec) => ({ "apps/team.yaml": [release("team", spec), remoteManifest(`${server.url}/a.yaml`)] });
+    const it = fleet({ ...team(), "web/a.yaml": configMap("a") });
+    const run = (...args) => it.nyl([args[0], ROOT, ...args.slice(1)], { env: server.env });
+    assert.match(succeeded(await run("list")), /^web /m);
+    assert.match(
+      (await run("check")).stdout,
+      /error: diff and affected cannot follow the Application web.*\n.*spec.inputs/,
+    );
+    it.commit(team({ inputs: ["."] }));
+    it.write({ "web/a.yaml": configMap("a", "k: v") });
+    assert.equal(succeeded(await run("affected", "--base", "HEAD")), "web\n");
+  },
+);
 
 Deno.test("a CRD in any Application decides the scope of its kind", needs("helm"), async () => {
   const crd = (kind) => openCrd(kind, "example.test", "Cluster");
