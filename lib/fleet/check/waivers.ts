@@ -54,10 +54,10 @@ export class Waivers {
 /** The names of the Applications that each file belongs to, and of those whose source is in each folder. */
 function ownersByPath(members: readonly Owner[]): Map<string, string[]> {
   const owners = new Map<string, string[]>();
-  for (const { name, inputs: { path }, resources = [] } of members) {
+  for (const { name, inputs: { path, nyl }, resources = [] } of members) {
     // A generated Application stands in its release's file, which is not the generator's for that.
     const files = resources.filter(({ object }) => object.kind !== "Application").map((it) => it.document.source.file);
-    for (const it of new Set([path, dirOf(path), ...files])) cached(owners, it, () => []).push(name);
+    for (const it of new Set([path, nyl ? dirOf(path) : path, ...files])) cached(owners, it, () => []).push(name);
   }
   return owners;
 }

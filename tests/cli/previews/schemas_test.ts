@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chart, helmChart, sopsKey } from "../../support/charts.ts";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { failed, projectRoot, succeeded } from "../../support/nyl.ts";
-import { configMap, generator, release, yaml } from "../../support/repo.ts";
+import { configMap, generator, release, REPO_URL, yaml } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
 import { openCrd, widget, WIDGET_CRD } from "../../support/crds.ts";
 
@@ -156,6 +156,26 @@ Deno.test(
     );
   },
 );
+
+Deno.test("directories, charts and kustomizations are checked too", needs("helm", "kustomize"), async () => {
+  const sources = ["plain", "chart", "overlay"];
+  const wrong = (name) => named(name, pod({ tty: 1 }));
+  const it = fleet({
+    [ROOT]: sources.map((path) => application(path, { repoURL: REPO_URL, path })),
+    "plain/pod.yaml": wrong("a"),
+    ...chart("chart", { "templates/pod.yaml": wrong("b") }),
+    "overlay/kustomization.yaml": { resources: ["pod.yaml"] },
+    "overlay/pod.yaml": wrong("c"),
+  });
+  const places = (await it.check()).findings.map(({ file, line, message }) =>
+    `${file}:${line} ${message.split(": spec")[0]}`
+  );
+  assert.deepEqual(places, [
+    "plain/pod.yaml:9 Pod a",
+    "chart/Chart.yaml:1 in chart/templates/pod.yaml of the release chart: Pod b",
+    "overlay/kustomization.yaml:1 in the output of the kustomization: Pod c",
+  ]);
+});
 
 Deno.test("a secret's placeholder is judged only by its type", needs("sops", "age-keygen"), async () => {
   const { encrypt } = await sopsKey();
