@@ -1,21 +1,16 @@
 // Ordinary Argo CD Applications, and the files that they are rendered from.
 
+import { application, fleet, ROOT } from "./fleet.ts";
 import { REPO_URL } from "./repo.ts";
 
-/** `source` is one source or a list of them. A source is in the repository `repoURL` unless it names another. */
-export function application(name, source, { repoURL = REPO_URL, namespace = "shop" } = {}) {
-  const complete = (it) => ({ repoURL, targetRevision: "HEAD", ...it });
-  return {
-    apiVersion: "argoproj.io/v1alpha1",
-    kind: "Application",
-    metadata: { name, namespace: "argocd" },
-    spec: {
-      project: "default",
-      ...Array.isArray(source) ? { sources: source.map(complete) } : { source: complete(source) },
-      destination: { server: "https://kubernetes.default.svc", namespace },
-    },
-  };
-}
+/** An Application for each name, with one source or a list. A source is in `repoURL` unless it names another. */
+export const applications = (sources, repoURL = REPO_URL) =>
+  Object.entries(sources).map(([name, source]) =>
+    application(name, ...[source].flat().map((it) => ({ repoURL, targetRevision: "HEAD", ...it })))
+  );
+
+/** A committed repository whose root file holds such Applications. */
+export const fleetOf = (sources, files = {}) => fleet({ [ROOT]: applications(sources), ...files });
 
 export const deployment = (name, image = "nginx:1") => ({
   apiVersion: "apps/v1",

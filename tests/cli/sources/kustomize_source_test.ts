@@ -1,0 +1,87 @@
+// What previews add to a Kustomize source. tests/e2e/sources_test.ts holds each field's meaning to a real Argo CD.
+
+import assert from "node:assert/strict";
+import { chart } from "../../support/charts.ts";
+import { ROOT } from "../../support/fleet.ts";
+import { succeeded } from "../../support/nyl.ts";
+import { configMap, REPO_URL } from "../../support/repo.ts";
+import { annotating, applications, argoCdConfig, deployment, fleetOf, setting } from "../../support/sources.ts";
+import { needs } from "../../support/tools.ts";
+
+const test = (name, work, ...programs) => Deno.test(name, needs("kustomize", ...programs), work);
+const BASE = { "base/kustomization.yaml": { resources: ["web.yaml"] }, "base/web.yaml": deployment("web") };
+
+test("the inputs are what the kustomization and the source's own fields name, and the checkout is never edited", async () => {
+  const checkout = fleetOf({
+    a: {
+      path: "base",
+      kustomize: { namePrefix: "a-", components: ["../one", "../later"], ignoreMissingComponents: true },
+    },
+    b: {
+      path: "base",
+      kustomize: { namePrefix: "b-", patches: [{ path: "more.json", target: { kind: "Deployment" } }] },
+    },
+  }, { ...BASE, "base/more.json": setting("/spec/paused", true), "one/kustomization.yaml": annotating("one") });
+  assert.deepEqual(await checkout.affected("base/web.yaml"), ["a", "b"]);
+  assert.deepEqual(await checkout.affected("later/kustomization.yaml"), ["a"]);
+  assert.deepEqual(await checkout.affected("base/more.json", "base/.argocd-source-b.yaml"), ["b"]);
+  assert.deepEqual(await checkout.affected("base/README.md", "one/README.md"), []);
+  assert.deepEqual((await checkout.check()).findings, []);
+  assert.equal(checkout.git("status", "--porcelain"), "");
+});
+
+test("charts and files outside a folder need Argo CD's options, from wherever the repository sets them", async () => {
+  const checkout = fleetOf({ a: { path: "k" } }, {
+    "k/kustomization.yaml": { resources: ["../cm.yaml"], helmCharts: [{ name: "lib", releaseName: "a" }] },
+    "cm.yaml": configMap("outside"),
+    ...chart("k/charts/lib", { "values.yaml": "a: 1" }),
+  });
+  const lacking = async (settings, toml = "") => {
+    const { findings } = await checkout.write({ "argocd/settings.yaml": settings, "nyl.toml": toml }).check();
+    return findings.map(({ file, message }) => `${file} ${/only with (--[\w-]+)/.exec(message)?.[1]}`).sort();
+  };
+  const [helm, restrictor] = ["--enable-helm", "--load-restrictor"].map((it) => `k/kustomization.yaml ${it}`);
+  const both = "--enable-helm --load-restrictor LoadRestrictionsNone";
+  assert.deepEqual(await lacking(`# kustomize.buildOptions: ${both}\n`), [helm, restrictor]);
+  assert.deepEqual(await lacking(argoCdConfig("--enable-helm")), [restrictor]);
+  assert.deepEqual(await lacking(argoCdConfig(both)), []);
+  assert.deepEqual(await lacking(`configs:\r\n  cm:\r\n    "kustomize.buildOptions": >-\r\n      ${both}\r\n`), []);
+  assert.deepEqual(await lacking(`- op: add\n  path: /data/kustomize.buildOptions\n  value: ${both}\n`), []);
+  assert.deepEqual(await lacking("", `[project]\nkustomize_build_options = "${both}"\n`), []);
+  assert.deepEqual(await lacking(argoCdConfig(both), '[project]\nkustomize_build_options = ""\n'), [helm, restrictor]);
+
+  checkout.commit({ "nyl.toml": "" });
+  checkout.write({ "argocd/settings.yaml": argoCdConfig("") });
+  assert.deepEqual(await checkout.affected(), ["a"]);
+}, "helm");
+
+test("a plugin or a remote base that cannot be had is not previewed, and a missing file is an error", async () => {
+  const { findings } = await fleetOf({ a: { path: "plugin" }, b: { path: "remote" }, c: { path: "missing" } }, {
+    "plugin/kustomization.yaml": { generators: ["ksops.yaml"] },
+    "plugin/ksops.yaml": { apiVersion: "viaduct.ai/v1", kind: "ksops", metadata: { name: "a" } },
+    "remote/kustomization.yaml": { resources: ["https://git.invalid/ops.git/base?ref=v1"] },
+    "missing/kustomization.yaml": { resources: ["no.yaml"] },
+  }).check("--offline");
+  const about = (text) => findings.find(({ message }) => message.includes(text))?.severity;
+  assert.deepEqual(["ksops", "ops.git", "no.yaml"].map(about), ["warning", "warning", "error"]);
+});
+
+test("a base that a kustomization takes from this repository by URL is previewed as it is now", async () => {
+  const checkout = fleetOf({ a: { path: "k" } }, {
+    ...BASE,
+    "k/kustomization.yaml": { resources: [`${REPO_URL}/base`] },
+  });
+  checkout.write({ "base/web.yaml": deployment("web", "nginx:2") });
+  assert.match(succeeded(await checkout.run("diff", "--base", "HEAD")), /^\+ .*image: "?nginx:2/m);
+});
+
+test("check holds what Kustomize reads against the path annotation", async () => {
+  const [object] = applications({ a: { path: "k" } });
+  const checkout = fleetOf({}, { ...BASE, "k/kustomization.yaml": { resources: ["../base"] } });
+  const rulesWith = async (paths) => {
+    object.metadata.annotations = { "argocd.argoproj.io/manifest-generate-paths": paths };
+    return [...new Set((await checkout.write({ [ROOT]: object }).check()).findings.map(({ rule }) => rule))];
+  };
+  assert.deepEqual(await rulesWith("."), ["not-covered"]);
+  assert.deepEqual(await rulesWith(".;/base"), []);
+});
