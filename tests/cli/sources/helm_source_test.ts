@@ -44,7 +44,7 @@ test("values from this repository reach a chart that is kept elsewhere, and are 
   }, { "envs/queue.yaml": "size: 1", "envs/store.yaml": "size: 1" });
   checkout.write({ "envs/store.yaml": "size: 2" });
   assert.deepEqual(await checkout.affected(), ["store"]);
-  assert.match(succeeded(await checkout.run("diff", "--base", "HEAD")), /^\+.*"size\\?":2/m);
+  assert.match(succeeded(await checkout.run("diff", "--base", "HEAD")), /^ *\+.*"size\\?":2/m);
   assert.deepEqual(charts.requests, []);
   checkout.commit();
   checkout.write({ "envs/queue.yaml": "size: 3" });

@@ -72,7 +72,7 @@ test("a base that a kustomization takes from this repository by URL is previewed
     "k/kustomization.yaml": { resources: [`${REPO_URL}/base`] },
   });
   checkout.write({ "base/web.yaml": deployment("web", "nginx:2") });
-  assert.match(succeeded(await checkout.run("diff", "--base", "HEAD")), /^\+ .*image: "?nginx:2/m);
+  assert.match(succeeded(await checkout.run("diff", "--base", "HEAD")), /^ *\+ .*image: "?nginx:2/m);
 });
 
 test("check holds what Kustomize reads against the path annotation", async () => {
