@@ -62,7 +62,9 @@ export function transferRoot(annotation: string, dir: string): string {
 }
 
 function resolveEntries(entries: string[], dir: string): string[] {
-  return entries.filter((entry) => entry !== "").map((entry) => tryResolve(entry[0] === "/" ? "." : dir, entry) ?? ".");
+  return entries.filter((entry) => entry !== "").map((entry) =>
+    (entry[0] === "/" ? tryResolve(".", entry.slice(1)) : tryResolve(dir, entry)) ?? "."
+  );
 }
 
 /**

@@ -1,5 +1,6 @@
 /** Edits between two names, ignoring case; swapping neighbours counts as one. Exact only up to `limit`. */
 export function editDistance(first: string, second: string, limit: number): number {
+  if (first === second) return 0;
   if (Math.abs(first.length - second.length) > limit) return limit + 1;
   const [a, b] = [first.slice(0, 300).toLowerCase(), second.slice(0, 300).toLowerCase()];
   let older: number[] = [];

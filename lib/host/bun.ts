@@ -78,6 +78,6 @@ export const host: Host = {
   },
   isTerminal: (stream) => process.getBuiltinModule("node:tty").isatty(DESCRIPTORS[stream]),
 
-  sha256: (data) => new Bun.CryptoHasher("sha256").update(data).digest("hex"),
+  sha256: (data) => Bun.CryptoHasher.hash("sha256", data, "hex"),
   templateEngine: () => fs.readFileSync(engine),
 };

@@ -11,10 +11,10 @@ import { nameOf, resolvePath, sortPaths } from "../source/paths.ts";
 import { select, suggestPath } from "../source/select.ts";
 import { readManifest } from "./encrypted.ts";
 import { isKustomizeFile, refuseKustomizeFile } from "./kustomize_file.ts";
-import { findRelease, type Release } from "./release.ts";
 import { ownRelease, refuseSharedRelease } from "./own_release.ts";
+import { findRelease, type Release } from "./release.ts";
 import { referencesIn } from "./template/expression.ts";
-import type { Globals } from "./template/lookups.ts";
+import { type Globals, withoutTrailingObjects } from "./template/lookups.ts";
 import { parseTemplate } from "./template/parse.ts";
 import { renderParsed } from "./template/template.ts";
 import type { Template } from "./template/tree.ts";
@@ -29,7 +29,7 @@ export interface Loaded {
 
 /**
  * How much of a release to parse. Most of it is plain Kubernetes objects, which need not be parsed to know its
- * `inputs`. Every file is read and templated either way.
+ * `inputs`. Every file is read, and every tag evaluated, either way.
  */
 export type LoadMode = "all" | "inputs";
 
@@ -82,7 +82,8 @@ function loadFile(file: string, template: Template, globals: Globals, mode: Load
   };
   let source: Source;
   try {
-    source = renderParsed(file, template, { ...globals, onUse });
+    const isWhole = mode === "all" || template.text.includes(CIPHERTEXT_START);
+    source = renderParsed(file, isWhole ? template : withoutTrailingObjects(template, globals), { ...globals, onUse });
   } catch (error) {
     throw templates.flatMap(secretKeysIn).length > 0 ? blamingPlaceholders(error, secretTracker) : error;
   }

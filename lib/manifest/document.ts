@@ -44,7 +44,7 @@ export interface Document {
   portable: boolean;
 }
 
-const SEPARATOR = /(?<![^\n])(?:---|\.\.\.)(?:[ \t]*(?:#[^\n]*)?(?:\n|$)|[ \t]+)/g;
+const SEPARATOR = /(?:---|\.\.\.)(?<![^\n]...)(?:[ \t]*(?:#[^\n]*)?(?:\n|$)|[ \t]+)/g;
 /** Matches text in which a line after the first ends a document. */
 export const SEPARATOR_LINE = /\n(?:---|\.\.\.)[ \t\n]/;
 const CONTENT = /(?<![^\n])(?!%)[ \t]*[^ \t\n#]/;

@@ -39,14 +39,15 @@ export function mayHideRelease(text: string, otherKinds: readonly (string | unde
 }
 
 const BUILT_IN_API = /^(?:(?:#.*)?\n)*(?:kind: \w+\n)?apiVersion: (?:[a-z]+\/|[a-z.]+\.k8s\.io\/)?v\w+\n/;
-const NOT_PLAIN = /^(?:\W?items\b|kind: CustomResourceDefinition)/m;
+const LIST_ITEMS = /^\W?items\b/m;
 
 /**
  * Whether a document is surely one object of Kubernetes' own API, and neither a list nor a CRD. Such a document has no
  * bearing on what a release reads or on the rest of the fleet.
  */
 export function isPlainObject(text: string): boolean {
-  return BUILT_IN_API.test(text) && !NOT_PLAIN.test(text) && !mentionsNyl(text);
+  return BUILT_IN_API.test(text) && !(text.includes("items") && LIST_ITEMS.test(text)) &&
+    !text.includes("kind: CustomResourceDefinition") && !mentionsNyl(text);
 }
 
 /** Whether a file holds manifests, and is not a release, a generator or a kustomization. */

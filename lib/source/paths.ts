@@ -2,8 +2,12 @@ import { fail } from "../base/fault.ts";
 
 // A repository path is relative to the root, with no empty, "." or ".." segments. The root itself is ".".
 
+const ODD_SEGMENT = /(?:^|\/)\.{0,2}(?:\/|$)/;
+const SLASH = "/".charCodeAt(0);
+
 /** Where `path` leads from the folder `from`, or undefined if it climbs above the root. */
 export function tryResolve(from: string, path: string): string | undefined {
+  if (!ODD_SEGMENT.test(path)) return childOf(from, path);
   const segments = from === "." ? [] : from.split("/");
   for (const segment of path.split("/")) {
     if (segment === "" || segment === ".") continue;
@@ -68,7 +72,15 @@ export function commonDir(dir: string, paths: Iterable<string>): string {
 
 /** Sorted segment by segment, so that `a/z` comes before `a-b/c`. */
 export function sortPaths(paths: Iterable<string>): string[] {
-  return Array.from(paths, (path) => path.replaceAll("/", "\0")).sort().map((key) => key.replaceAll("\0", "/"));
+  return [...paths].sort((a, b) => {
+    const length = Math.min(a.length, b.length);
+    for (let at = 0; at < length; at++) {
+      const left = a.charCodeAt(at);
+      const right = b.charCodeAt(at);
+      if (left !== right) return left === SLASH ? -1 : right === SLASH ? 1 : left - right;
+    }
+    return a.length - b.length;
+  });
 }
 
 /** Sorted, and without those that another one covers. */

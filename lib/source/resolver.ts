@@ -43,8 +43,14 @@ export class Resolver {
 
   resolve(path: string): Resolved {
     // Only real paths are known, so below a known folder one step is all that is left.
-    const direct = this.#kinds.get(path) ?? (this.#kinds.get(dirOf(path)) === "dir" ? this.#kindOf(path) : "link");
+    const direct = this.#kinds.get(path) ?? this.#kindInFolder(path, dirOf(path));
     return direct === "link" ? this.#follow(path) : { real: path, kind: direct, links: NO_LINKS };
+  }
+
+  /** Gives "link" too where the folder is not known to be a real one, so that the path is followed from the root. */
+  #kindInFolder(path: string, dir: string): EntryKind | undefined {
+    if (this.#listings.has(dir)) return undefined;
+    return this.#kinds.get(dir) === "dir" ? this.#kindOf(path) : "link";
   }
 
   #follow(path: string): Resolved {

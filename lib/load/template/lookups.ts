@@ -1,10 +1,12 @@
 import { own } from "../../base/data.ts";
+import { splitDocuments } from "../../manifest/document.ts";
+import { isPlainObject } from "../../manifest/text_heuristics.ts";
 import type { Context } from "../../project/context.ts";
 import { type CallExpression, type Expression, isFilter, textIn } from "./expression.ts";
 import { FILTERS } from "./filters.ts";
-import { type PrintedValues, untyped } from "./printed.ts";
-import { replaceSpans, type Template } from "./tree.ts";
 import { givesYaml, readsVariable } from "./print_rules.ts";
+import { type PrintedValues, untyped } from "./printed.ts";
+import { type Print, replaceSpans, type Tag, type Template } from "./tree.ts";
 
 /** Longer text is left to the engine, which counts the work that it takes. */
 const MAX_LENGTH = 1000;
@@ -49,7 +51,7 @@ export function skeletonOfLookups(
   const printed: string[] = [];
   try {
     for (const tag of tags) {
-      if (tag.type !== "print" || tag.open !== "{{" || tag.close !== "}}") return undefined;
+      if (!isPlainPrint(tag)) return undefined;
       const { expression, inComment } = tag;
       const value = inComment ? text.slice(tag.start, tag.end) : lookUp(expression, globals);
       if (!isSimple(value)) return undefined;
@@ -62,6 +64,33 @@ export function skeletonOfLookups(
     return undefined;
   }
   return replaceSpans(text, tags, (_, index) => printed[index]);
+}
+
+/**
+ * A template without the plain Kubernetes objects that it ends in, which are most of most releases. Their tags are still
+ * looked up, since what they read is an input. A template is left whole if a tag might change what those documents are.
+ */
+export function withoutTrailingObjects(template: Template, globals: Globals): Template {
+  const { text, tags } = template;
+  if (!tags.every(isPlainPrint)) return template;
+  const last = splitDocuments({ file: "", text }).findLast((document) => !isPlainObject(document.text));
+  const end = last ? last.offset + last.text.length : 0;
+  const staysInField = ({ start, expression, inComment }: Print): boolean => {
+    if (start < end || text[text.lastIndexOf("\n", start) + 1] !== " ") return false;
+    const value = inComment || lookUp(expression, globals);
+    return isSimple(value) && !String(value).includes("\n");
+  };
+  try {
+    if (!tags.every((tag) => tag.end <= end || staysInField(tag))) return template;
+  } catch {
+    // Rendering it whole reports the fault, with its place.
+    return template;
+  }
+  return { ...template, text: text.slice(0, end), tags: tags.filter((tag) => tag.end <= end) };
+}
+
+function isPlainPrint(tag: Tag): tag is Print {
+  return tag.type === "print" && tag.open === "{{" && tag.close === "}}";
 }
 
 /** Undefined if the expression is more than a lookup, or finds nothing. */

@@ -4,16 +4,17 @@ import { SEPARATOR_LINE } from "../../manifest/document.ts";
 import { commentReader } from "./comments.ts";
 import { type Expression, parseExpression } from "./expression.ts";
 import { FILTER_NAMES, nearestFilter } from "./filters.ts";
-import { helmSpellingIn, isGoKeyword, isGoTemplate, isOurs, tagCodeAt } from "./ownership.ts";
 import { marker, markersIn } from "./markers.ts";
+import { helmSpellingIn, isGoKeyword, isGoTemplate, isOurs, tagCodeAt } from "./ownership.ts";
 import { type Scalar, scalarsIn } from "./scalars.ts";
 import { isKeyword, parseStatement } from "./statement.ts";
 import { tokenize, Tokens } from "./tokens.ts";
-import { type Broken, replaceSpans, type Tag, type Template } from "./tree.ts";
+import { type Broken, type Print, replaceSpans, type Tag, type Template } from "./tree.ts";
 
 const RAW_FILE = /^\s*(---\s+)?#[ \t]*nyl:[ \t]*raw(?!\S)/;
 /** The start of a tag, or of what may be a YAML comment. In `{{{ key }}: 1}` the first brace is YAML's. */
 const OPENER = /(?<!\$)\{(?:\{(?!\{[^"'])|[%#])[-+]?|(?<![^\s}])#/g;
+const SHORT_PRINT = /^\{\{[^}]*\}\}/;
 const END_RAW = /\{%[-+]?\s*endraw\s*[-+]?%\}/g;
 
 /** Braces in a file, before it is known whose they are. */
@@ -131,7 +132,16 @@ function parseAll<T>(tokens: Tokens, parse: (tokens: Tokens) => T): T {
   return tokens.peek() ? tokens.refuse() : parsed;
 }
 
+/** A fleet's releases repeat a few tags thousands of times, so each that parses is kept, by its text. */
+const knownPrints = new Map<string, { code: string; tag: Print; isCertain: boolean }>();
+
 function printAt(text: string, start: number, open: string): Reading {
+  const [written] = SHORT_PRINT.exec(text.slice(start, start + 200)) ?? [];
+  const known = written && knownPrints.get(written);
+  if (known) {
+    const end = start + written.length;
+    return [{ start, end, code: known.code, isCertain: known.isCertain, tag: { ...known.tag, start, end } }, end];
+  }
   const { tokens, close, end } = tokenize(text, start, open);
   const inside = tagCodeAt(close ? text.slice(0, end) : text, start + open.length);
   const { code } = inside;
@@ -149,7 +159,11 @@ function printAt(text: string, start: number, open: string): Reading {
   }
   try {
     const expression = parseAll(new Tokens(text, tokens), parseExpression);
-    return [{ start, end, code, tag: { type: "print", start, end, expression, open, close } }, end];
+    const tag: Print = { type: "print", start, end, expression, open, close };
+    if (written?.length === end - start) {
+      knownPrints.set(written, { code, tag, isCertain: isOurs(code, written, true, new Set()) });
+    }
+    return [{ start, end, code, tag }, end];
   } catch (error) {
     return [{ ...broken(start, faultsOf(error)[0]), code }, reached];
   }
