@@ -10,10 +10,17 @@ import { oncePerRun } from "../source/transfer.ts";
 /** Settings that would point helm at a cluster or make it print more. */
 const UNWANTED = /^(HELM_(KUBE.*|NAMESPACE|DEBUG|DRIVER.*)|KUBERNETES_.*|ARGOCD_ENV_.*)$/;
 
+/**
+ * helm ends before most of its garbage needs collecting, and takes a quarter less processor time if Go collects less often.
+ * A sidecar has a memory limit that many renders share, so there Go keeps its defaults.
+ */
+const LAZY_COLLECTOR = { GOGC: "800", GOMEMLIMIT: "512MiB" };
+
 /** The environment in which helm writes only to the private folder `cwd`, and has neither a cluster nor plugins. */
 export function helmEnvironment({ env }: Access, cwd: string): Record<string, string> {
   const inherited = Object.entries(withoutArgoCdCredentials(env)).filter(([name]) => !UNWANTED.test(name));
   return {
+    ...!env.ARGOCD_APP_NAME && LAZY_COLLECTOR,
     ...Object.fromEntries(inherited),
     KUBECONFIG: `${cwd}/no-cluster`,
     HELM_PLUGINS: `${cwd}/no-plugins`,

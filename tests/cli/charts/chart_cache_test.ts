@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { beforeEach, cachedText, chart, helmChart, helmRuns, reporting, withHelm } from "../../support/charts.ts";
+import { fleet as fleetOf } from "../../support/fleet.ts";
 import { spawnNyl, succeeded, tempDir } from "../../support/nyl.ts";
-import { folder, names, repo } from "../../support/repo.ts";
+import { folder, names, release, repo } from "../../support/repo.ts";
 import { needs, requireTool, toolPath } from "../../support/tools.ts";
 
 const web = () =>
@@ -61,6 +62,21 @@ Deno.test("charts render side by side, from one copy, and print in the file's or
   const fleet = repo({ ...chart("web"), "r.yaml": ["first", "second", "third"].map((it) => helmChart(it, "./web")) });
   assert.deepEqual(names(await fleet.render("r.yaml", { env })), ["first-web", "second-web", "third-web"]);
   assert.equal(new Set(Deno.readTextFileSync(`${marks}/paths`).trim().split("\n")).size, 1);
+});
+
+Deno.test("helm collects less garbage, unless it is in a sidecar or the user has chosen", needs("helm"), async () => {
+  const seen = `${tempDir()}/seen`;
+  const env = beforeEach("helm", `[ "$1" = template ] && echo "[$GOGC]" >> ${seen}`);
+  for (const more of [{}, { GOGC: "50" }, { ARGOCD_APP_NAME: "web" }]) await ranHelm(web(), [], { ...env, ...more });
+  assert.equal(Deno.readTextFileSync(seen), "[800]\n[50]\n[]\n");
+});
+
+Deno.test("two releases that give helm the same job share one run", needs("helm"), async () => {
+  const twin = (name) => [release(name), helmChart("a", "/web")];
+  const it = fleetOf({ ...chart("web"), "apps/one.yaml": twin("one"), "apps/two.yaml": twin("two") });
+  const result = await it.run("export", "--out", `${tempDir()}/out`, "-v");
+  succeeded(result);
+  assert.equal(helmRuns(result).length, 1);
 });
 
 Deno.test("20 cold renders at once all succeed with the same output", needs("helm"), async () => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { chart, helmChart } from "../../support/charts.ts";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
-import { failed } from "../../support/nyl.ts";
+import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, generator, link, release, yaml } from "../../support/repo.ts";
 import { application } from "../../support/sidecar.ts";
 import { faultsIn, printedBy } from "../../support/templates.ts";
@@ -63,6 +63,46 @@ Deno.test("a release that reaches a chart in a roundabout way is still affected 
     "apps/plain/r.yaml": app("plain"),
   }).write({ "charts/web/values.yaml": "a: b\n" });
   assert.deepEqual(await it.affected(), ["aliased", "escaped", "printed", "redirected"]);
+});
+
+Deno.test("a release has the same inputs whether or not its plain objects are rendered to find them", async () => {
+  const project = `[profile.default.values]
+text = "a"
+key = "items"
+lines = "a\\n---\\napiVersion: nyl.niklasrosenstein.github.com/v1\\nkind: HelmChart\\nmetadata: {name: x}\\nspec: {chart: {name: /charts/web}}"
+`;
+  const head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: x}\n";
+  const endings = {
+    plain: [`${head}data:\n  a: b\n`, []],
+    value: [`${head}data:\n  a: {{ values.text }}\n`, ["nyl.toml"]],
+    comment: [`${head}data:\n  a: {{ env.NYL_A | default("b") }} # {{ values.text }}\n`, []],
+    printed: [`${head}data:\n  a: {{ values.lines | safe }}\n`, ["charts/web", "nyl.toml"]],
+    listed: [
+      `${head}{{ values.key }}: [${
+        JSON.stringify(helmChart("x", "/charts/web")).replace("nyl", "n\\x79l").replace("nik", "\\x6eik")
+      }]\n`,
+      ["charts/web", "nyl.toml"],
+    ],
+    missing: [`${head}data:\n  a: {{ values.nope }}\n`, undefined],
+  };
+  const annotations = async (start) => {
+    const files = Object.entries(endings).map((
+      [name, [text]],
+    ) => [`apps/${name}/r.yaml`, `${start}${yaml(release(name))}\n---\n${text}`]);
+    const it = fleet({ "nyl.toml": project, ...chart("charts/web"), ...Object.fromEntries(files) }, {
+      manifestGeneratePaths: "inputs",
+    });
+    const { items } = JSON.parse(succeeded(await it.run("render", "-o", "json")));
+    return Object.fromEntries(
+      items.map(({ metadata }) => [metadata.name, Object.values(metadata.annotations ?? {})[0]]),
+    );
+  };
+  const found = await annotations("");
+  assert.deepEqual(found, await annotations("{# whole #}\n"));
+  for (const [name, [, shared]] of Object.entries(endings)) {
+    const entries = found[name]?.split(";");
+    assert.deepEqual(entries && ["charts/web", "nyl.toml"].filter((it) => entries.includes(`/${it}`)), shared, name);
+  }
 });
 
 Deno.test("an untouched release still counts for names, faults and path annotations", async () => {
