@@ -1,32 +1,21 @@
-// Times the built binary beside its peers, and prints a Markdown table.
+// Times the built binary beside its peers, and prints a Markdown table. docs/performance.md has the method.
 //
-//   deno task bench [GROUP...]    the groups below, or all of them
+//   deno task bench [GROUP...]                the groups below, or all of them
 //   deno task bench argocd|cluster [flags]    against a real Argo CD or API server
 //
 // NYL_BIN names a binary to time in place of a fresh build.
 
-import type { Case, Group, Peer } from "./bench/case.ts";
-import { fleet } from "./bench/fleet.ts";
-import { generate, gitCache, shapes } from "./bench/generate.ts";
+import type { Case, Group } from "./bench/case.ts";
+import { charts } from "./bench/charts.ts";
+import { cores, memory, previews } from "./bench/fleet.ts";
+import { generate } from "./bench/generate.ts";
 import { runOnce, timeSideBySide, type Timing } from "./bench/measure.ts";
-import { charts, manifests, plugin } from "./bench/releases.ts";
+import { release } from "./bench/release.ts";
 import { projectRoot } from "./build/target.ts";
 import { nylBinary } from "./e2e.ts";
 import { installTools } from "./tools.ts";
 
-/** The first rows again, from the source. Nobody is promised a speed there, so there are no targets. */
-async function* source(dir: string): AsyncIterable<Case> {
-  const denoRun = [Deno.execPath(), "run", "-A", `${projectRoot}/main.ts`];
-  for (const group of [generate, plugin]) {
-    for await (const { work, nyl, peers: [peer] } of group(`${dir}/${group.name}`, denoRun)) {
-      if (!work.startsWith("The same")) {
-        yield { work: `\`deno run\`: ${work}`, nyl, peers: [{ ...peer, target: undefined }] };
-      }
-    }
-  }
-}
-
-const GROUPS: Record<string, Group> = { generate, plugin, manifests, charts, fleet, shapes, git: gitCache, source };
+const GROUPS: Record<string, Group> = { generate, release, charts, previews, cores, memory };
 
 function formatTiming({ medianMs, peakBytes }: Timing): string {
   const time = medianMs >= 1000
@@ -40,27 +29,21 @@ function formatRatio(ratio: number): string {
   return ratio >= 1 ? `${times(ratio)} as fast` : `${times(1 / ratio)} as long`;
 }
 
-function formatRow({ work, maxMegabytes }: Case, ours: Timing, peer: Peer, theirs: Timing): string {
-  const ratio = theirs.medianMs / ours.medianMs;
+function formatRow({ work, peer, maxMegabytes }: Case, ours: Timing, theirs: Timing | undefined): string {
+  const ratio = theirs && theirs.medianMs / ours.medianMs;
   const verdict = (target: string, met: boolean): string => `${target}: ${met ? "met" : "**missed**"}`;
-  const targets = [
-    ...peer.target ? [verdict(formatRatio(peer.target), ratio >= peer.target)] : [],
-    ...maxMegabytes ? [verdict(`${maxMegabytes} MB`, ours.peakBytes < maxMegabytes * 1e6)] : [],
-  ];
-  return `| ${
-    [work, formatTiming(ours), peer.name, formatTiming(theirs), formatRatio(ratio), targets.join("; ")].join(" | ")
-  } |`;
+  const target = peer?.target
+    ? verdict(formatRatio(peer.target), ratio! >= peer.target)
+    : maxMegabytes && verdict(`under ${maxMegabytes} MB`, ours.peakBytes < maxMegabytes * 1e6);
+  const cells = [work, formatTiming(ours), peer?.name, theirs && formatTiming(theirs), ratio && formatRatio(ratio)];
+  return `| ${[...cells, target].join(" | ")} |`;
 }
 
-async function measure(it: Case): Promise<string[]> {
-  const first: [output: string, ms: number][] = [];
-  for (const run of [it.nyl, ...it.peers]) first.push(await runOnce(run));
-  it.check?.(first[0][0]);
-  it.peers.forEach((peer, index) => peer.agrees?.(first[0][0], first[index + 1][0]));
-  const [ours, ...theirs] = await timeSideBySide([it.nyl, ...it.peers], first.map(([, ms]) => ms));
-  return it.peers.map((peer, index) =>
-    formatRow(index === 0 ? it : { ...it, work: "", maxMegabytes: 0 }, ours, peer, theirs[index])
-  );
+async function measure(it: Case): Promise<string> {
+  const first = [await runOnce(it.nyl), ...it.peer ? [await runOnce(it.peer)] : []];
+  it.check(first[0].output, first[1]?.output);
+  const [ours, theirs] = await timeSideBySide(first);
+  return formatRow(it, ours, theirs);
 }
 
 const [first, ...rest] = Deno.args;
@@ -79,7 +62,7 @@ console.log("| Work | nyl | Peer | Peer's time | nyl is, or takes | Target |\n|-
 for (const name of Deno.args.length > 0 ? Deno.args : Object.keys(GROUPS)) {
   const dir = await Deno.makeTempDir({ prefix: "nyl-bench-" });
   try {
-    for await (const it of GROUPS[name](dir, [binary])) console.log((await measure(it)).join("\n"));
+    for await (const it of GROUPS[name](dir, binary)) console.log(await measure(it));
   } finally {
     await Deno.remove(dir, { recursive: true });
   }

@@ -27,6 +27,7 @@ const pins: Record<string, Pin> = {
   "hyperfine": { prefix: "main", spec: "hyperfine=1.20.0" },
   "helm": { prefix: "main", spec: "kubernetes-helm=3.19.0" },
   "helm4": { prefix: "others", spec: "kubernetes-helm=4.2.0", program: "helm" },
+  "helmfile": { prefix: "others", spec: "helmfile=1.5.2" },
   "kube-apiserver": { prefix: "main", spec: "kubernetes-server=1.34.3" },
   "kubectl": { prefix: "main", spec: "kubernetes-client=1.34.3" },
   "kustomize": { prefix: "main", spec: "kustomize=5.8.1" },

@@ -7,32 +7,42 @@ export interface Peer extends Run {
   name: string;
   /** How many times as fast as this peer nyl has to be. Below 1, it may take that much longer. */
   target?: number;
-  /** Throws unless the two did the same work, given what each printed. */
-  agrees?(ours: string, theirs: string): void;
 }
 
-/** One row of the table, or one for each peer. */
+/** One row of the table. */
 export interface Case {
   work: string;
   nyl: Run;
-  peers: Peer[];
+  peer?: Peer;
   maxMegabytes?: number;
-  /** Throws unless nyl did the work, given what it printed. */
-  check?(output: string): void;
+  /** Throws unless nyl did the work, and the peer the same, given what each printed. */
+  check(ours: string, theirs: string): void;
 }
 
-/** Makes its fixtures below `dir` as it goes. `nyl` is the command to time. */
-export type Group = (dir: string, nyl: string[]) => AsyncIterable<Case> | Iterable<Case>;
+/** Makes its fixtures below `dir` as it goes. `nyl` is the binary to time. */
+export type Group = (dir: string, nyl: string) => AsyncIterable<Case> | Iterable<Case>;
 
-interface Named {
+export interface Named {
   kind: string;
   metadata: { name: string; namespace?: string };
 }
 
-export function objectsIn(text: string): Named[] {
-  const key = ({ kind, metadata }: Named): string => `${kind}/${metadata.name}`;
-  return (loadAll(text, null, { schema: CORE_SCHEMA }) as Named[]).filter((it) => it)
-    .sort((a, b) => key(a) < key(b) ? -1 : 1);
+/** The parts of an Argo CD Application that the benchmarks read. */
+export interface Application extends Named {
+  spec: {
+    source: { path?: string; helm?: { values?: string }; plugin: { env: { name: string; value: string }[] } };
+    destination: { namespace: string };
+  };
+}
+
+export function nameOf({ kind, metadata }: Named): string {
+  return `${kind}/${metadata.name}`;
+}
+
+/** Sorted by kind and name. */
+export function objectsIn<T extends Named>(text: string): T[] {
+  return (loadAll(text, null, { schema: CORE_SCHEMA, json: true }) as T[]).filter((it) => it)
+    .sort((a, b) => nameOf(a) < nameOf(b) ? -1 : 1);
 }
 
 export function sameObjects(ours: string, theirs: string): void {
@@ -40,16 +50,13 @@ export function sameObjects(ours: string, theirs: string): void {
   assert.deepEqual(objectsIn(ours), objectsIn(theirs));
 }
 
-/** For charts, whose objects nyl gives a namespace. */
-export function sameButNamespaces(ours: string, theirs: string): void {
-  const [a, b] = [ours, theirs].map((text) =>
-    objectsIn(text).map((it) => ({ ...it, metadata: { ...it.metadata, namespace: undefined } }))
-  );
-  assert.ok(a.length > 0, "nothing was rendered");
-  assert.deepEqual(a, b);
-}
-
 /** Checks that some text stands in the output this many times. */
 export function counts(text: string, expected: number): (output: string) => void {
   return (output) => assert.equal(output.split(text).length - 1, expected);
+}
+
+/** The text of each Application's manifests in an export, without the root's. */
+export function exportedTo(out: string): string[] {
+  return [...Deno.readDirSync(out)].filter(({ name, isDirectory }) => isDirectory && name !== "root")
+    .map(({ name }) => Deno.readTextFileSync(`${out}/${name}/manifests.yaml`));
 }

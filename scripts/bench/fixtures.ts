@@ -35,31 +35,31 @@ export function checkout(dir: string, files: Files, committed: boolean = false):
   return dir;
 }
 
-/** `spec` holds further fields, in flow style. */
-export function generator(path: string, spec: string = "", repoUrl: string = REPO_URL): string {
+/** A generator for all the releases below apps/. `nyl init` writes `inline`. */
+export function generator(paths: "inline" | "none" = "inline"): string {
   return `apiVersion: argocd.nyl.niklasrosenstein.github.com/v1
 kind: ApplicationGenerator
-spec: {
-  destination: {server: "https://kubernetes.default.svc", namespace: argocd},
-  source: {repoURL: "${repoUrl}", path: "${path}"},
-  syncPolicy: {automated: {prune: true, selfHeal: true}, syncOptions: [CreateNamespace=true]},
-  labels: {managed-by: nyl}, ${spec}
-}
+spec:
+  destination: {server: "https://kubernetes.default.svc", namespace: argocd}
+  source: {repoURL: "${REPO_URL}", path: "apps/**"}
+  syncPolicy: {automated: {prune: true, selfHeal: true}, syncOptions: [CreateNamespace=true]}
+  labels: {managed-by: nyl}
+  manifestGeneratePaths: ${paths}
 `;
 }
 
-export function release(name: string, spec: string = ""): string {
+export function releaseHead(name: string, namespace: string = "team"): string {
   return `apiVersion: nyl.niklasrosenstein.github.com/v1
 kind: NylRelease
 metadata:
   name: ${name}
-  namespace: team
-${spec}---
+  namespace: ${namespace}
+---
 `;
 }
 
 /** A Deployment and its Service. The arguments are text, and so may be any tool's template syntax. */
-export function workload(name: string, domain: string = "example.test", replicas: string = "2"): string {
+export function workload(name: string, domain: string, replicas: string): string {
   return `apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -94,9 +94,8 @@ spec:
 `;
 }
 
-export const plainRelease = (name: string): string => release(name) + workload(name);
 export const templatedRelease = (name: string): string =>
-  release(name) + workload(name, "{{ values.domain }}", "{{ values.replicas }}");
+  releaseHead(name) + workload(name, "{{ values.domain }}", "{{ values.replicas }}");
 
 export function chartOf(dir: string, name: string, template: string, values: string = ""): Files {
   return {
@@ -106,38 +105,12 @@ export function chartOf(dir: string, name: string, template: string, values: str
   };
 }
 
-/** The same workload as `templatedRelease` gives, named after the Helm release. */
-export const workloadChart = (dir: string): Files =>
-  chartOf(
-    dir,
-    "workload",
-    workload("{{ .Release.Name }}", "{{ .Values.domain }}", "{{ .Values.replicas }}"),
-    "domain: example.test\nreplicas: 2\n",
-  );
-
-/** `count` releases, by default a hundred to a team's folder. */
-export function releases(
-  count: number,
-  text: (name: string) => string,
-  pathOf: (name: string, index: number) => string = (name, index) =>
-    `apps/team-${Math.floor(index / 100)}/${name}.yaml`,
-): Files {
-  return Object.fromEntries(Array.from({ length: count }, (_, it) => [pathOf(`app-${it}`, it), text(`app-${it}`)]));
-}
-
-export const inOwnFolder = (name: string, index: number): string =>
-  `apps/team-${Math.floor(index / 100)}/${name}/release.yaml`;
-
-/** What Argo CD sets for an Application whose folder is `path`. */
-export function sidecarEnv(path: string, input: string, more: Record<string, string> = {}): Record<string, string> {
-  return {
-    ARGOCD_APP_NAME: "bench",
-    ARGOCD_APP_NAMESPACE: "team",
-    ARGOCD_APP_SOURCE_PATH: path,
-    ARGOCD_APP_SOURCE_REPO_URL: REPO_URL,
-    ARGOCD_APP_SOURCE_TARGET_REVISION: "HEAD",
-    ...Object.fromEntries(
-      Object.entries({ NYL_CMP_TEMPLATE_INPUT: input, ...more }).map(([k, it]) => [`ARGOCD_ENV_${k}`, it]),
+/** `count` releases, each in a folder of its own, and a hundred of those in a team's folder. */
+export function releases(count: number, text: (name: string) => string): Files {
+  return Object.fromEntries(
+    Array.from(
+      { length: count },
+      (_, it) => [`apps/team-${Math.floor(it / 100)}/app-${it}/release.yaml`, text(`app-${it}`)],
     ),
-  };
+  );
 }

@@ -1,4 +1,4 @@
-import { runTool, toolPath } from "../../tests/support/tools.ts";
+import { runTool } from "../../tests/support/tools.ts";
 
 /** One whole process to time. */
 export interface Run {
@@ -15,8 +15,22 @@ export interface Timing {
   peakBytes: number;
 }
 
+/** The seconds and the memory of each of some runs, as hyperfine exports them. */
+interface Samples {
+  times: number[];
+  memory_usage_byte: number[];
+}
+
+export interface FirstRun {
+  run: Run;
+  output: string;
+  samples: Samples;
+}
+
 const ROUNDS = 3;
 const SECONDS_A_ROUND = 0.5;
+/** A command that takes longer than this is not run again. */
+const LONG_SECONDS = 10;
 
 const quoted = (argv: string[]): string => argv.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
 
@@ -24,38 +38,33 @@ export function median(numbers: readonly number[]): number {
   return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 }
 
-/** Runs once, which also warms every cache, and returns the output and the time. */
-export async function runOnce({ argv: [program, ...args], cwd, env, prepare }: Run): Promise<[string, number]> {
-  if (prepare) await new Deno.Command(prepare[0], { args: prepare.slice(1), cwd }).output();
-  const started = performance.now();
-  const { success, stdout, stderr } = await new Deno.Command(program, { args, cwd, env: { PATH: toolPath, ...env } })
-    .output();
-  if (!success) throw new Error(`${program} ${args.join(" ")} failed:\n${new TextDecoder().decode(stderr)}`);
-  return [new TextDecoder().decode(stdout), performance.now() - started];
+async function sample({ argv, cwd, env, prepare }: Run, count: number, output: string): Promise<Samples> {
+  const options = ["-N", "--style=none", `--output=${output}`, `--runs=${count}`, "--export-json=-"];
+  const args = [...options, ...prepare ? [`--prepare=${quoted(prepare)}`] : [], quoted(argv)];
+  return JSON.parse(await runTool("hyperfine", args, { cwd, env })).results[0];
 }
 
-/** Times some commands in alternating rounds, so that a change in the machine's mood reaches them all. */
-export async function timeSideBySide(runs: Run[], roughMs: number[]): Promise<Timing[]> {
-  const results = runs.map(() => ({ times: [] as number[], bytes: [] as number[] }));
+/** Runs a command once, which also warms every cache, and keeps what it prints. */
+export async function runOnce(run: Run): Promise<FirstRun> {
   const file = await Deno.makeTempFile();
+  try {
+    const samples = await sample(run, 1, file);
+    return { run, samples, output: await Deno.readTextFile(file) };
+  } finally {
+    await Deno.remove(file);
+  }
+}
+
+/** Times some commands in alternating rounds, so that a change in the machine's load reaches them all. */
+export async function timeSideBySide(firstRuns: FirstRun[]): Promise<Timing[]> {
+  const results = firstRuns.map(({ samples }) => samples.times[0] > LONG_SECONDS ? [samples] : []);
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [index, { argv, cwd, env, prepare }] of runs.entries()) {
-      // One run is enough for a peer that takes many seconds.
-      if (round > 0 && roughMs[index] > 10_000) continue;
-      const count = Math.ceil(SECONDS_A_ROUND * 1000 / roughMs[index]);
-      const options = ["-N", "--output=pipe", `--runs=${count}`, `--export-json=${file}`];
-      await runTool("hyperfine", [...options, ...prepare ? [`--prepare=${quoted(prepare)}`] : [], quoted(argv)], {
-        cwd,
-        env,
-      });
-      const [{ times, memory_usage_byte: bytes }] = JSON.parse(await Deno.readTextFile(file)).results;
-      results[index].times.push(...times);
-      results[index].bytes.push(...bytes);
+    for (const [index, { run, samples: { times: [seconds] } }] of firstRuns.entries()) {
+      if (seconds <= LONG_SECONDS) results[index].push(await sample(run, Math.ceil(SECONDS_A_ROUND / seconds), "pipe"));
     }
   }
-  await Deno.remove(file);
-  return results.map(({ times, bytes }) => ({
-    medianMs: median(times) * 1000,
-    peakBytes: Math.max(...bytes),
+  return results.map((rounds) => ({
+    medianMs: median(rounds.flatMap(({ times }) => times)) * 1000,
+    peakBytes: Math.max(...rounds.flatMap((it) => it.memory_usage_byte)),
   }));
 }

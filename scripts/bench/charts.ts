@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { delimiter } from "node:path";
+import { requireTool, runTool, toolPath } from "../../tests/support/tools.ts";
+import { type Application, type Case, exportedTo, nameOf, objectsIn } from "./case.ts";
+import { checkout, type Files, generator, releaseHead, REPO_URL, ROOT } from "./fixtures.ts";
+
+const APPLICATIONS = "bootstrap/applications.yaml";
+
+/** One use of a chart. */
+interface Install {
+  name: string;
+  namespace: string;
+  chart: string;
+  values: string;
+}
+
+/** NYL_BENCH_CHARTS names a checkout of alphagov/govuk-helm-charts, whose production is rendered three ways. */
+export async function* charts(dir: string, nyl: string): AsyncIterable<Case> {
+  const given = Deno.env.get("NYL_BENCH_CHARTS");
+  if (!given) return console.error("Set NYL_BENCH_CHARTS to time real charts too.");
+  const installs = await productionOf(given);
+  const [cwd, out, cache, bin] = ["fleet", "out", "cache", "bin"].map((name) => `${dir}/${name}`);
+  cpSync(`${given}/charts`, `${cwd}/charts`, { recursive: true, verbatimSymlinks: true });
+  checkout(cwd, {
+    ...Object.fromEntries(installs.map(({ name, values }) => [`values/${name}.yaml`, values])),
+    ...asReleases(installs),
+    ...asApplications(installs),
+    ...asHelmfile(installs),
+  });
+
+  // Both tools call whatever is named helm.
+  Deno.mkdirSync(bin);
+  Deno.symlinkSync(requireTool("helm4"), `${bin}/helm`);
+  const env = { PATH: [bin, toolPath].join(delimiter), NYL_CACHE_DIR: cache };
+  const helmfile = ["helmfile", "template", "--skip-deps", "--include-crds", "--skip-tests", "--concurrency=2"];
+  const namesIn = (text: string): string[] => [...new Set(objectsIn(text).map(nameOf))];
+  const row = (work: string, root: string, target: number, removed: string[]): Case => ({
+    work,
+    nyl: { argv: [nyl, "export", root, "--out", out], cwd, env, prepare: ["rm", "-rf", ...removed] },
+    peer: { name: "helmfile", argv: helmfile, cwd, env, target },
+    check: (_, theirs) => assert.deepEqual(namesIn(exportedTo(out).join("\n---\n")), namesIn(theirs)),
+  });
+  yield row(`\`export\` of ${installs.length} real charts, empty cache`, ROOT, 2, [out, cache]);
+  yield row("The same, warm cache", ROOT, 30, [out]);
+  yield row("The same as ordinary Applications, warm cache", APPLICATIONS, 30, [out]);
+}
+
+/** The Applications of production whose charts are in the repository and need nothing fetched. */
+async function productionOf(root: string): Promise<Install[]> {
+  const args = ["template", "app-config", ".", "--values=values-production.yaml"];
+  const objects = objectsIn<Application>(await runTool("helm4", args, { cwd: `${root}/charts/app-config` }));
+  return objects.flatMap(({ kind, metadata: { name }, spec }) => {
+    const chart = kind === "Application" && spec.source?.path;
+    if (!chart || /^dependencies:/m.test(Deno.readTextFileSync(`${root}/${chart}/Chart.yaml`))) return [];
+    return { name, namespace: spec.destination.namespace, chart, values: spec.source.helm?.values ?? "" };
+  });
+}
+
+function asReleases(installs: Install[]): Files {
+  const files = installs.map(({ name, namespace, chart }) => [
+    `apps/${name}/release.yaml`,
+    `${releaseHead(name, namespace)}apiVersion: nyl.niklasrosenstein.github.com/v1
+kind: HelmChart
+metadata: {name: ${name}}
+spec: {chart: {name: /${chart}}, valueFiles: [/values/${name}.yaml]}
+`,
+  ]);
+  return { [ROOT]: generator(), ...Object.fromEntries(files) };
+}
+
+function asApplications(installs: Install[]): Files {
+  const documents = installs.map(({ name, namespace, chart }) =>
+    `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: ${name}, namespace: argocd}
+spec:
+  project: default
+  destination: {server: "https://kubernetes.default.svc", namespace: ${namespace}}
+  source: {repoURL: "${REPO_URL}", path: ${chart}, helm: {valueFiles: [/values/${name}.yaml]}}
+`
+  );
+  return { [APPLICATIONS]: documents.join("---\n") };
+}
+
+function asHelmfile(installs: Install[]): Files {
+  const releases = installs.map(({ name, namespace, chart }) => (
+    { name, namespace, chart: `./${chart}`, values: [`values/${name}.yaml`] }
+  ));
+  return { "helmfile.yaml": JSON.stringify({ releases }) };
+}
