@@ -2,12 +2,13 @@ import type { Fault } from "../base/fault.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import type { Remote } from "../source/vendored.ts";
 import type { Inputs } from "./inputs.ts";
+import type { Rule } from "./rules.ts";
 
 /** What a render has to tell beside its resources, whether or not it succeeds. It is plain data. */
 export interface RenderNotes {
   events: Event[];
   /** What the render went on past, and `nyl check` reports under the name of a rule. */
-  warnings: (Fault & { rule: string })[];
+  warnings: (Fault & { rule: Rule })[];
   /** Whether helm has run for a chart that may print something else next time, such as a random password. */
   mayBeRandom: boolean;
   /** The SOPS files that were opened, with the key or with placeholders. */

@@ -6,6 +6,7 @@ import { anyMapping, fields, filledText, mapOf, validate } from "../base/schema.
 import { resolvePlain } from "../manifest/scalar.ts";
 import { aliasKey } from "./alias.ts";
 import * as v from "valibot";
+import { RULES } from "./rules.ts";
 
 export const PROJECT_FILE = "nyl.toml";
 
@@ -26,8 +27,10 @@ function defineSchemas() {
     kubernetes,
   });
   const profile = fields({ extends: v.optional(filledText), values: v.optional(anyMapping), kubernetes });
-  const names = v.pipe(v.array(filledText), v.nonEmpty("must not be empty"));
-  const waiver = fields({ rules: names, applications: names });
+  const waiver = fields({
+    rules: v.pipe(v.array(v.picklist(RULES)), v.nonEmpty("must not be empty")),
+    applications: v.pipe(v.array(filledText), v.nonEmpty("must not be empty")),
+  });
   const check = fields({ waive: v.optional(v.array(waiver)) });
   const file = fields({ project: v.optional(project), profile: v.optional(mapOf(profile)), check: v.optional(check) });
   return { project, profile, waiver, file };

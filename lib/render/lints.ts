@@ -8,15 +8,16 @@ import { placeOfLine } from "../manifest/document.ts";
 import { repeatedKeyFaults, type Resource } from "../manifest/resource.ts";
 import { Context } from "../project/context.ts";
 import type { RenderNotes } from "../project/notes.ts";
+import type { Rule } from "../project/rules.ts";
 
 /** The likely mistakes in a release that has rendered to `rendered`. */
 export function lintsOf(loaded: Loaded, rendered: Resource[]): RenderNotes["warnings"] {
-  const byRule = {
-    "leftover-variable": leftoverVariables(loaded),
-    "bare-value": bareValues(loaded),
-    "repeated-key": repeatedKeys([...loaded.resources, ...rendered]),
-  };
-  return Object.entries(byRule).flatMap(([rule, faults]) => faults.map((fault) => ({ ...fault, rule })));
+  const under = (rule: Rule, faults: Fault[]): RenderNotes["warnings"] => faults.map((fault) => ({ ...fault, rule }));
+  return [
+    ...under("leftover-variable", leftoverVariables(loaded)),
+    ...under("bare-value", bareValues(loaded)),
+    ...under("repeated-key", repeatedKeys([...loaded.resources, ...rendered])),
+  ];
 }
 
 function repeatedKeys(resources: Resource[]): Fault[] {

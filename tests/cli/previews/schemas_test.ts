@@ -208,4 +208,6 @@ Deno.test("nyl.toml waives a rule for named Applications, and for no other", asy
   assert.match(succeeded(await it.run("check", "--strict")), /: 0 errors, 0 warnings, 2 waived\.\n$/);
   it.write({ "nyl.toml": '[[check.waive]]\nrules = ["unknown-field"]\n' });
   assert.match((await it.run("check")).stdout, /nyl.toml:1: error: check.waive\[0\].applications is missing/);
+  it.write({ "nyl.toml": waive(["unknown-fields"], ["team-*"]) });
+  assert.match((await it.run("check")).stdout, /nyl.toml:2: error: check.waive\[0\].rules\[0\] .*"unknown-field"/);
 });
