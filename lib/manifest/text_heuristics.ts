@@ -56,6 +56,9 @@ export function holdsPlainManifests(text: string): boolean {
     !/NylRelease|ApplicationGenerator/.test(text);
 }
 
+/** The word as a whole value in YAML, JSON or a Go template. */
+const APPLICATION_KIND = /(?<![\w.] ?)Application(Set)?(List)?(?=["'`,)\]{\\]| *([}#]|$))/m;
+
 /** Which of the two things that make an object an Application or ApplicationSet a text spells out. */
 export interface ApplicationSigns {
   group: boolean;
@@ -64,7 +67,7 @@ export interface ApplicationSigns {
 
 /** Argo CD's annotations, and the word in a sentence, are no signs. */
 export function applicationSigns(text: string): ApplicationSigns {
-  return { group: /(?<![\w.-])argoproj\.io/.test(text), kind: /\bApplication(Set)?(List)?\b(?! [a-z])/.test(text) };
+  return { group: /(?<![\w.-])argoproj\.io/.test(text), kind: APPLICATION_KIND.test(text) };
 }
 
 /** Whether a chart or kustomization could make an Application out of texts with these signs. */

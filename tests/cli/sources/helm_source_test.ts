@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { chart, chartFolder, helmRuns, reporting, valuesOf } from "../../support/charts.ts";
 import { ROOT } from "../../support/fleet.ts";
 import { failed, succeeded, tempDir } from "../../support/nyl.ts";
-import { folder, link, repo } from "../../support/repo.ts";
+import { configMap, folder, link, repo, yaml } from "../../support/repo.ts";
 import { startChartRepository } from "../../support/servers/chart_repository.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
 import { applications, fleetOf } from "../../support/sources.ts";
@@ -30,6 +30,21 @@ test("one changed value file renders one Application, and a new file counts wher
   assert.deepEqual(await checkout.affected("charts/web/templates/new.yaml"), ["a", "b", "c"]);
   checkout.write({ "envs/a.yaml": "n: 2" });
   assert.deepEqual(helmRuns(await checkout.run("diff", "--base", "HEAD", "-v")), ["a", "a"]);
+});
+
+test("a chart is rendered in every preview only if it may print an Application", async () => {
+  const checkout = fleetOf({ parent: { path: "parent", helm: { values: "kind: Application\n" } }, web: web() }, {
+    ...chart("parent", {
+      "templates/main.yaml": yaml(...applications({ child: { path: "plain" } })).replace(
+        "Application",
+        "{{ .Values.kind }}",
+      ),
+    }),
+    ...chart("charts/web", { "templates/NOTES.txt": 'Visit the "Rails Application", or see argoproj.io/v1alpha1' }),
+    "plain/a.yaml": configMap("a"),
+  });
+  const result = await checkout.run("affected", "plain/a.yaml", "-v");
+  assert.deepEqual([succeeded(result), helmRuns(result)], ["child\n", ["parent"]]);
 });
 
 test("values from this repository reach a chart that is kept elsewhere, and are its inputs", async () => {
