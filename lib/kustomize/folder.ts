@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isMapping, type Mapping, put, withValueAt } from "../base/data.ts";
+import { type FieldPath, isMapping, type Mapping, put, withValueAt } from "../base/data.ts";
 import { fail, failIfAny, type Fault, faultsOf, type Place } from "../base/fault.ts";
 import { readChartFolder } from "../helm/folder.ts";
 import { host } from "../host/mod.ts";
@@ -60,6 +60,17 @@ export interface Additions {
   components?: string[];
 }
 
+/** Where a reference is written. */
+interface Site {
+  /** The folder of the kustomization, at which its paths start. */
+  dir: string;
+  place(): Place;
+  /** Set among the configurations of plugins: the folder of the kustomization that runs them. */
+  pluginsOf?: string;
+  /** Set inside such a configuration, which is not rewritten because Kustomize reads it by other rules of YAML. */
+  verbatim?: boolean;
+}
+
 const REMOTES = ".nyl-remote";
 
 /** What a kustomization of plugins' configurations may have. Any other field could change the paths in them. */
@@ -88,17 +99,6 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
   const visited = new Set<string>();
   const faults: Fault[] = [];
 
-  /** Where a reference is written. */
-  interface Site {
-    /** The folder of the kustomization, at which its paths start. */
-    dir: string;
-    place(): Place;
-    /** Set among the configurations of plugins: the folder of the kustomization that runs them. */
-    pluginsOf?: string;
-    /** Set inside such a configuration, which is not rewritten because Kustomize reads it by other rules of YAML. */
-    verbatim?: boolean;
-  }
-
   function attempt(site: Site, work: () => void): void {
     try {
       work();
@@ -120,7 +120,7 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
     visited.add(`${file}\0${pluginsOf}`);
 
     const { document, value } = tree.remember(`kustomization\0${file}`, (view) => parseKustomization(view, file));
-    const siteAt = (path: Parameters<typeof placeOfField>[1]): Site => (
+    const siteAt = (path: FieldPath): Site => (
       { dir, pluginsOf, place: () => document ? placeOfField(document, path) : { file } }
     );
     attempt(siteAt([]), () => {
@@ -137,7 +137,7 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
   }
 
   /** Returns the value with each reference as the copy needs it. */
-  function addFields(value: unknown, fields: Fields, siteAt: (path: readonly (string | number)[]) => Site): unknown {
+  function addFields(value: unknown, fields: Fields, siteAt: (path: FieldPath) => Site): unknown {
     let rewritten = value;
     for (const [field, expected] of Object.entries(fields)) {
       for (const { path, value: written } of findField(value, field)) {
@@ -201,7 +201,7 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
   function addPlugins(text: string, user: Site, file?: string): void {
     for (const resource of readResources({ file: file ?? user.place().file!, text })) {
       const { object } = resource;
-      const siteAt = (path: readonly (string | number)[]): Site => (
+      const siteAt = (path: FieldPath): Site => (
         { dir: user.pluginsOf!, verbatim: true, place: () => file ? placeOf(resource, path) : user.place() }
       );
       if (object.apiVersion !== "builtin") {
@@ -273,7 +273,7 @@ function withAdditions(kustomization: Mapping, additions: Additions): Mapping {
   return whole;
 }
 
-function resolve(written: string, { dir }: { dir: string }): string {
+function resolve(written: string, { dir }: Site): string {
   return (written.startsWith("/") ? undefined : tryResolve(dir, written)) ??
     fail(`"${written}" leads outside the repository`);
 }

@@ -25,7 +25,9 @@ export const directorySource: SourceKind = {
   },
 
   render(request) {
-    return Promise.resolve(withoutRepeats(mapAll(manifestsOf(request), resourcesOf).flat(), request));
+    return Promise.resolve(
+      withoutRepeats(mapAll(manifestsOf(request), (it) => resourcesOf(it, request)).flat(), request),
+    );
   },
 };
 
@@ -70,7 +72,7 @@ function textOf(tree: Tree, file: string): string {
   return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
 }
 
-function resourcesOf({ file, text }: Manifest): Resource[] {
+function resourcesOf({ file, text }: Manifest, { notes }: SourceRequest): Resource[] {
   const documents = splitDocuments({ file, text });
   if (file.endsWith(".json")) {
     if (documents.length !== 1) fail("has to hold one JSON object", { file, hint: "Exclude it, or make it a List." });
@@ -78,6 +80,10 @@ function resourcesOf({ file, text }: Manifest): Resource[] {
     !["apiVersion:", "kind:", "metadata:"].every((key) => text.includes(key)) && !startsWithObject(documents)
   ) {
     // Other YAML, such as a file of values, may lie among the manifests.
+    if (/^apiVersion:/m.test(text) && /^metadata:/m.test(text)) {
+      const message = "Argo CD passes over this manifest without a word, because it has no kind";
+      notes.warnings.push({ file, rule: "not-included", message, hint: "Add the kind, or exclude the file." });
+    }
     return [];
   }
   return mapAll(documents, resourcesIn).flat();

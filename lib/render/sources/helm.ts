@@ -10,7 +10,7 @@ import { chartInRepository, remoteChart } from "../../helm/remote.ts";
 import { helmTemplate } from "../../helm/template.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { readOutputOf } from "../../manifest/output.ts";
-import { applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
+import { type ApplicationSigns, applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
 import { treeOfFiles } from "../../source/files.ts";
 import { childOf } from "../../source/paths.ts";
 import { suggestPath } from "../../source/select.ts";
@@ -30,25 +30,19 @@ export const helmSource: SourceKind = {
 
   inputs(request) {
     const { source, tree } = request;
-    const fields = fieldsOf(source);
-    clusterArguments(request, fields.helm);
+    const { helm } = fieldsOf(source);
+    // Both are called for what they read.
+    clusterArguments(request, helm);
     recordRevision(request);
-    const dir = isInGit(source) ? sourceFolder(source) : undefined;
-    const files = readFilesFor(
-      request,
-      fields.helm,
-      dir === undefined ? undefined : { tree, dir },
-      expanderFor(request),
-    );
-    const inChart = dir === undefined ? [] : tree.remember(
-      `application signs\0${dir}`,
-      (view) => [...folderOf(view, dir).files.values()].map((it) => applicationSigns(decodeOutput(it))),
-    );
-    if (dir === undefined || folderOf(tree, dir).wanted.length > 0 || files.some((it) => "url" in it)) {
-      recordVendorFolder(request);
-    }
-    const texts = [emitJson(fields.helm), ...files.map((it) => "content" in it ? decodeOutput(it.content) : "")];
-    return { mayHoldApplications: spellsApplication([...inChart, ...texts.map(applicationSigns)]) };
+
+    // A published chart is not at hand, so only the files that come from elsewhere can be read.
+    const chart = isInGit(source) ? { tree, dir: sourceFolder(source) } : undefined;
+    const files = readFilesFor(request, helm, chart, expanderFor(request));
+    const hasRemotes = !chart || folderOf(tree, chart.dir).wanted.length > 0 || files.some((it) => "url" in it);
+    if (hasRemotes) recordVendorFolder(request);
+    const values = [emitJson(helm), ...files.map((it) => "content" in it ? decodeOutput(it.content) : "")];
+    const signs = [...chart ? signsInChart(chart) : [], ...values.map(applicationSigns)];
+    return { mayHoldApplications: spellsApplication(signs) };
   },
 
   async render(request) {
@@ -88,6 +82,13 @@ function folderOf(tree: Tree, dir: string): ChartFolder {
   const file = childOf(dir, "Chart.yaml");
   if (!tree.kind(file)) fail("does not exist", { file, hint: suggestPath(tree, file) });
   return readChartFolder(tree, dir);
+}
+
+function signsInChart({ tree, dir }: ChartFiles): ApplicationSigns[] {
+  return tree.remember(
+    `application signs\0${dir}`,
+    (view) => Array.from(folderOf(view, dir).files.values(), (it) => applicationSigns(decodeOutput(it))),
+  );
 }
 
 async function chartInGit(request: SourceRequest, obtain: Obtain): Promise<FoundChart> {
