@@ -1,13 +1,26 @@
 // Ordinary Argo CD Applications, and the files that they are rendered from.
 
-import { application, fleet, ROOT } from "./fleet.ts";
+import { fleet, ROOT } from "./fleet.ts";
 import { REPO_URL } from "./repo.ts";
 
-/** An Application for each name, with one source or a list. A source is in `repoURL` unless it names another. */
+/** `source` is one source or a list of them. A source is in the repository `repoURL` unless it names another. */
+export function application(name, source, { repoURL = REPO_URL, namespace = "shop" } = {}) {
+  const complete = (it) => ({ repoURL, targetRevision: "HEAD", ...it });
+  return {
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "Application",
+    metadata: { name, namespace: "argocd" },
+    spec: {
+      project: "default",
+      ...Array.isArray(source) ? { sources: source.map(complete) } : { source: complete(source) },
+      destination: { server: "https://kubernetes.default.svc", namespace },
+    },
+  };
+}
+
+/** One such Application for each name. */
 export const applications = (sources, repoURL = REPO_URL) =>
-  Object.entries(sources).map(([name, source]) =>
-    application(name, ...[source].flat().map((it) => ({ repoURL, targetRevision: "HEAD", ...it })))
-  );
+  Object.entries(sources).map(([name, source]) => application(name, source, { repoURL }));
 
 /** A committed repository whose root file holds such Applications. */
 export const fleetOf = (sources, files = {}) => fleet({ [ROOT]: applications(sources), ...files });

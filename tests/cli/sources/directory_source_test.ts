@@ -5,7 +5,8 @@ import { configMap, folder, link } from "../../support/repo.ts";
 import { fleetOf } from "../../support/sources.ts";
 
 const findingsFor = async (files) =>
-  (await fleetOf({ a: { path: "plain" } }, files).check()).findings.map((it) => `${it.severity} ${it.rule} ${it.file}`);
+  (await fleetOf({ a: { path: "plain" } }, files).check()).findings.map((it) => `${it.severity} ${it.rule} ${it.file}`)
+    .sort();
 
 Deno.test("check warns of a manifest that Argo CD would pass over, or replace by a later copy", async () => {
   assert.deepEqual(
