@@ -14,27 +14,31 @@ interface Pin {
   spec: string;
   /** The program's name in the package, where it differs from ours. */
   program?: string;
+  /** Only the end-to-end tests and the benchmarks run it, and those need Linux. */
+  linuxOnly?: true;
 }
 
-const pins: Record<string, Pin> = {
+const PINS: Record<string, Pin> = {
   "actionlint": { prefix: "main", spec: "actionlint=1.7.12" },
   "age": { prefix: "main", spec: "age=1.3.1" },
   "age-keygen": { prefix: "main", spec: "age=1.3.1" },
   "argocd": { prefix: "main", spec: "argocd-cli=3.4.3" },
   "argocd3.3": { prefix: "others", spec: "argocd-cli=3.3.6", program: "argocd" },
-  "envsubst": { prefix: "main", spec: "gettext-tools=0.25.1" },
-  "etcd": { prefix: "main", spec: "etcd=3.4.16" },
-  "hyperfine": { prefix: "main", spec: "hyperfine=1.20.0" },
+  "envsubst": { prefix: "main", spec: "gettext-tools=0.25.1", linuxOnly: true },
+  "etcd": { prefix: "main", spec: "etcd=3.4.16", linuxOnly: true },
+  "hyperfine": { prefix: "main", spec: "hyperfine=1.20.0", linuxOnly: true },
   "helm": { prefix: "main", spec: "kubernetes-helm=3.19.0" },
   "helm4": { prefix: "others", spec: "kubernetes-helm=4.2.0", program: "helm" },
-  "helmfile": { prefix: "others", spec: "helmfile=1.5.2" },
-  "kube-apiserver": { prefix: "main", spec: "kubernetes-server=1.34.3" },
+  "helmfile": { prefix: "others", spec: "helmfile=1.5.2", linuxOnly: true },
+  "kube-apiserver": { prefix: "main", spec: "kubernetes-server=1.34.3", linuxOnly: true },
   "kubectl": { prefix: "main", spec: "kubernetes-client=1.34.3" },
   "kustomize": { prefix: "main", spec: "kustomize=5.8.1" },
-  "redis-cli": { prefix: "main", spec: "redis-server=8.8.0" },
-  "redis-server": { prefix: "main", spec: "redis-server=8.8.0" },
+  "redis-cli": { prefix: "main", spec: "redis-server=8.8.0", linuxOnly: true },
+  "redis-server": { prefix: "main", spec: "redis-server=8.8.0", linuxOnly: true },
   "sops": { prefix: "main", spec: "go-sops=3.13.1" },
 };
+
+const pins = Object.fromEntries(Object.entries(PINS).filter(([, pin]) => !pin.linuxOnly || Deno.build.os === "linux"));
 
 /** Makes `.tools/bin` match the pins. Returns at once when it already does. */
 export async function installTools(): Promise<void> {

@@ -10,7 +10,8 @@ permissions:
 
 jobs:
   build:
-    # Each binary is built and tested on its own architecture, where Bun also compiles ahead of time.
+    # Each Linux binary is built and tested on its own architecture, where Bun also compiles ahead of time. The binary
+    # for Macs of that architecture is built beside it, and tested in the next job.
     strategy:
       matrix:
         builder: [bun, deno]
@@ -48,9 +49,79 @@ jobs:
           name: ${{ matrix.builder }}-${{ matrix.architecture }}
           path: dist/*.tar.gz
 
+  macos:
+    needs: build
+    strategy:
+      matrix:
+        builder: [bun, deno]
+        architecture: [amd64, arm64]
+        include:
+          - { architecture: amd64, runner: macos-15-intel }
+          - { architecture: arm64, runner: macos-15 }
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: 2.9.6
+      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/download-artifact@v4
+        with:
+          name: ${{ matrix.builder }}-${{ matrix.architecture }}
+          path: dist
+      - run: tar -xzf dist/nyl-*-darwin-*.tar.gz -C dist --strip-components 1
+      - run: brew install fish git-lfs
+      - run: deno install --frozen
+      - run: deno run -A scripts/tools.ts
+      - name: Run the black-box tests on the binary
+        run: deno test -A --no-check --parallel tests/cli
+        env:
+          NYL_BIN: dist/nyl
+          NYL_REQUIRE_TOOLS: "1"
+
+  image:
+    # Every run builds the image and starts it. Only a tag publishes it, and only once every binary has passed.
+    needs: [build, macos]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      packages: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: bun-*
+          merge-multiple: true
+          path: dist
+      - name: Unpack the binaries that were tested
+        run: |
+          for architecture in amd64 arm64; do
+            tar -xzf dist/nyl-*-linux-"$architecture".tar.gz -C dist --strip-components 1
+            mv dist/nyl "dist/nyl-linux-$architecture"
+          done
+      - uses: docker/setup-buildx-action@v3
+      - name: Render the example in the image
+        run: |
+          docker buildx build -f deploy/Dockerfile -t nyl --load .
+          docker run --rm --read-only --network none -v "$PWD/examples/charts:/fleet:ro" -w /fleet --tmpfs /tmp \
+            nyl nyl render apps/catalog/release.yaml
+      - name: Publish
+        if: github.ref_type == 'tag'
+        run: |
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
+          docker buildx build -f deploy/Dockerfile --platform linux/amd64,linux/arm64 --push \
+            --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
+            -t "ghcr.io/${GITHUB_REPOSITORY,,}:$GITHUB_REF_NAME" .
+        env:
+          TOKEN: ${{ github.token }}
+
   publish:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: image
     runs-on: ubuntu-24.04
     permissions:
       contents: write

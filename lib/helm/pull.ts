@@ -79,7 +79,8 @@ function commandsFor({ url, name, version }: Remote, configured: boolean, caFile
 
 /** What `helm repo add` stored for a URL: credentials and certificates. */
 function configuredRepository(url: string, env: Record<string, string>): Mapping | undefined {
-  const home = env.HELM_CONFIG_HOME || `${env.XDG_CONFIG_HOME || `${env.HOME}/.config`}/helm`;
+  const settings = env.XDG_CONFIG_HOME || `${env.HOME}/${host.isMacOs() ? "Library/Preferences" : ".config"}`;
+  const home = env.HELM_CONFIG_HOME || `${settings}/helm`;
   const file = env.HELM_REPOSITORY_CONFIG || `${home}/repositories.yaml`;
   let text: string;
   try {

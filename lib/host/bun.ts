@@ -50,6 +50,7 @@ export const host: Host = {
   env: () => ({ ...process.env }) as Record<string, string>,
   cwd: () => process.cwd(),
   cores: () => navigator.hardwareConcurrency,
+  isMacOs: () => process.platform === "darwin",
   exit: (code) => process.exit(code),
   onSignal: (signal, handler) => void process.on(signal, handler),
 

@@ -54,6 +54,7 @@ export const host: Host = {
   env: () => Deno.env.toObject(),
   cwd: () => Deno.cwd(),
   cores: () => navigator.hardwareConcurrency,
+  isMacOs: () => Deno.build.os === "darwin",
   exit: (code) => Deno.exit(code),
   onSignal: (signal, handler) => Deno.addSignalListener(signal, handler),
 

@@ -41,6 +41,7 @@ export interface Host {
   env(): Record<string, string>;
   cwd(): string;
   cores(): number;
+  isMacOs(): boolean;
   exit(code: number): never;
   onSignal(signal: "SIGINT" | "SIGTERM", handler: () => void): void;
 

@@ -13,8 +13,16 @@ export function requirePlainPaths(files: Files, archive: string): Files {
 }
 
 export function writeFiles(dir: string, files: Files): void {
+  if (host.isMacOs()) refuseCaseTwins(files);
   for (const folder of new Set(files.keys().map((path) => dirOf(`${dir}/${path}`)))) host.makeDir(folder);
   for (const [path, content] of files) host.writeFile(`${dir}/${path}`, content);
+}
+
+/** On a Mac's disk, the second of a.yaml and A.yaml would take the place of the first. */
+function refuseCaseTwins(files: Files): void {
+  const paths = new Set(files.keys().flatMap(lineage));
+  const twins = Map.groupBy(paths, (path) => path.toLowerCase()).values().find((group) => group.length > 1);
+  if (twins) fail(`macOS cannot tell "${twins[0]}" from "${twins[1]}"`, { hint: "Rename one, or render on Linux." });
 }
 
 /** Lets the files of an archive be read as those of a repository are. `name` says what they are. */

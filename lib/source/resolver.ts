@@ -1,5 +1,5 @@
 import { fail, Failure } from "../base/fault.ts";
-import type { DirEntry, EntryKind } from "../host/mod.ts";
+import { type DirEntry, type EntryKind, host } from "../host/mod.ts";
 import { childOf, dirOf, isWithin, nameOf } from "./paths.ts";
 import type { Store } from "./store.ts";
 
@@ -90,7 +90,10 @@ export class Resolver {
     if (isWithin(this.store.sent, path)) return "dir";
     if (!isWithin(path, this.store.sent)) throw new NotSent(path, this.store.sent);
     if (isOffLimits(nameOf(path))) return undefined;
-    const kind = this.store.kind(path);
+    // A Mac's disk answers to "Values.yaml" with values.yaml, and Argo CD's does not. Only a listing has the real names.
+    const kind = host.isMacOs()
+      ? this.list(dirOf(path)).find(({ name }) => name === nameOf(path))?.kind
+      : this.store.kind(path);
     this.#kinds.set(path, kind);
     return kind;
   }

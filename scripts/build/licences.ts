@@ -1,7 +1,7 @@
 import table from "../../lib/schema/kubernetes.json" with { type: "json" };
 import type { Builder } from "./build.ts";
 import { BUN_VERSION } from "./bun.ts";
-import { runOrThrow } from "./target.ts";
+import { projectRoot, runOrThrow } from "./target.ts";
 
 const RUNTIMES: Record<Builder, string> = {
   bun: `Bun ${BUN_VERSION} (MIT)
@@ -19,8 +19,14 @@ interface ModuleGraph {
   npmPackages: Record<string, { name: string; version: string; localPath: string; dependencies: string[] }>;
 }
 
+/** Writes the two files that go wherever a binary goes. */
+export async function writeLicences(builder: Builder, dir: string): Promise<void> {
+  await Deno.copyFile(`${projectRoot}/LICENSE`, `${dir}/LICENSE`);
+  await Deno.writeTextFile(`${dir}/THIRD_PARTY_LICENSES`, await thirdPartyLicences(builder));
+}
+
 /** The runtime, Kubernetes' schemas, and every package that the program imports. */
-export async function thirdPartyLicences(builder: Builder): Promise<string> {
+async function thirdPartyLicences(builder: Builder): Promise<string> {
   const [json] = await runOrThrow(Deno.execPath(), ["info", "--json", "main.ts"]);
   const { modules, npmPackages }: ModuleGraph = JSON.parse(json);
   const ids = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []).filter((id) => !id.startsWith("@types/")));

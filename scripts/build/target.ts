@@ -1,9 +1,12 @@
 import { basename, resolve } from "node:path";
 
+export const SYSTEMS = ["linux", "darwin"] as const;
 export const ARCHITECTURES = ["amd64", "arm64"] as const;
-export type Architecture = typeof ARCHITECTURES[number];
+export type System = typeof SYSTEMS[number];
+/** What a binary runs on, spelt as in its name. */
+export type Target = `${System}-${typeof ARCHITECTURES[number]}`;
 
-export const thisArchitecture: Architecture = Deno.build.arch === "aarch64" ? "arm64" : "amd64";
+export const thisTarget = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "amd64"}` as Target;
 export const projectRoot: string = resolve(import.meta.dirname!, "../..");
 export const distDir: string = resolve(projectRoot, Deno.env.get("NYL_DIST") ?? "dist");
 

@@ -4,9 +4,10 @@ import { dirname } from "node:path";
 import { blocksOf } from "../support/markdown.ts";
 import { projectRoot, tempDir } from "../support/nyl.ts";
 import { folder } from "../support/repo.ts";
+import { readMachO } from "./mach_o.ts";
 import { needs, requireTool, runTool } from "../support/tools.ts";
 
-const [native, foreign] = Deno.build.arch === "aarch64" ? ["arm64", "amd64"] : ["amd64", "arm64"];
+const native = Deno.build.arch === "aarch64" ? "arm64" : "amd64";
 const task = (args, env) =>
   new Deno.Command(Deno.execPath(), { args, cwd: projectRoot, env: { NO_COLOR: "1", ...env } }).output();
 const textOf = ({ stdout, stderr }) => new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr);
@@ -32,29 +33,39 @@ Deno.test("the release archives", async (t) => {
   await succeeding(["task", "dist"], { NYL_DIST: dist });
   const sums = await runTool("sha256sum", ["--check", "SHA256SUMS"], { cwd: dist });
   const unpacked = {};
-  for (const [archive, name, architecture] of sums.matchAll(/^(nyl-.*-(\w+))\.tar\.gz/gm)) {
+  for (const [archive, name, target] of sums.matchAll(/^(nyl-.*-(\w+-\w+))\.tar\.gz/gm)) {
     await runTool("tar", ["-xf", archive], { cwd: dist });
-    unpacked[architecture] = `${dist}/${name}`;
+    unpacked[target] = `${dist}/${name}`;
   }
 
-  await t.step("hold each architecture, with the licences of what is in it and of nothing else", () => {
-    assert.deepEqual(Object.keys(unpacked), ["amd64", "arm64"]);
-    const licences = Deno.readTextFileSync(`${unpacked[foreign]}/THIRD_PARTY_LICENSES`);
+  await t.step("hold each target, with the licences of what is in it and of nothing else", () => {
+    assert.deepEqual(Object.keys(unpacked), ["darwin-amd64", "darwin-arm64", "linux-amd64", "linux-arm64"]);
+    const licences = Deno.readTextFileSync(`${unpacked["darwin-arm64"]}/THIRD_PARTY_LICENSES`);
     for (const name of ["Bun", "js-yaml", "minijinja-js", "valibot"]) {
       assert.match(licences, new RegExp(`^${name} \\d`, "m"));
     }
     assert.doesNotMatch(licences, /fast-check/);
-    assert.match(Deno.readTextFileSync(`${unpacked[native]}/LICENSE`), /^MIT License/);
+    assert.match(Deno.readTextFileSync(`${unpacked[`linux-${native}`]}/LICENSE`), /^MIT License/);
   });
 
-  await t.step("hold a binary that needs nothing else", () => assertSelfContained(`${unpacked[native]}/nyl`));
+  await t.step(
+    "hold a binary that needs nothing else",
+    () => assertSelfContained(`${unpacked[`linux-${native}`]}/nyl`),
+  );
+
+  await t.step("hold a program for each Mac, with no signature that macOS would kill it for", () => {
+    assert.deepEqual(["amd64", "arm64"].map((it) => readMachO(`${unpacked[`darwin-${it}`]}/nyl`)), [
+      { processor: "amd64", signature: "absent" },
+      { processor: "arm64", signature: "valid" },
+    ]);
+  });
 
   await t.step({
     name: "hold an arm64 binary that passes the smoke tests under emulation",
     ignore: native === "arm64" || needs("qemu-aarch64-static").ignore,
     async fn() {
       const { dir } = folder({
-        nyl: `#!/bin/sh\nexec qemu-aarch64-static -L /usr/aarch64-linux-gnu ${unpacked.arm64}/nyl "$@"\n`,
+        nyl: `#!/bin/sh\nexec qemu-aarch64-static -L /usr/aarch64-linux-gnu ${unpacked["linux-arm64"]}/nyl "$@"\n`,
       });
       chmodSync(`${dir}/nyl`, 0o755);
       await succeeding(["test", "-A", "--no-check", "tests/cli/commands/smoke_test.ts"], { NYL_BIN: `${dir}/nyl` });

@@ -30,6 +30,14 @@ export function needs(...names: string[]): { ignore: boolean } {
   return { ignore: missing.length > 0 };
 }
 
+/** Options for `Deno.test` that skip a test of what only Linux has, such as /proc or the programs of util-linux. */
+export const needsLinux: { ignore: boolean } = { ignore: Deno.build.os !== "linux" };
+
+/** A `wrapper` that stops a run at these limits. macOS has no program that enforces them. */
+export function withinLimits(cpuSeconds: number, bytes: number): string[] {
+  return needsLinux.ignore ? [] : ["prlimit", `--cpu=${cpuSeconds}`, `--data=${bytes}`];
+}
+
 export interface ToolOptions {
   cwd?: string;
   env?: Record<string, string>;

@@ -34,7 +34,7 @@ const CONTRACT = {
   "errors have their POSIX names"() {
     assert.throws(() => host.readFile(`${dir}/gone`), { code: "ENOENT" });
     assert.throws(() => host.readDir(`${dir}/a/file`), { code: "ENOTDIR" });
-    assert.throws(() => host.writeFile("/dev/full", "x"), { code: "ENOSPC" });
+    if (!host.isMacOs()) assert.throws(() => host.writeFile("/dev/full", "x"), { code: "ENOSPC" });
   },
   "a private folder is touched, renamed and removed, but replaces none that has files"() {
     const temporary = host.makeTempDir(dir, "tmp-");

@@ -49,7 +49,8 @@ for (const program of ["helm", "helm4"]) {
       const env = { ...http.env, ...withHelm(program) };
       failed(await fleet.nyl(["render", "r.yaml"], { env }), "r.yaml:1: cannot pull the chart queue 1.0.0", "401");
       const repositories = [{ name: "other", url: "https://other.invalid" }, { name: "ours", url: http.url, ...auth }];
-      const HOME = folder({ ".config/helm/repositories.yaml": { repositories } }).dir;
+      const settings = Deno.build.os === "darwin" ? "Library/Preferences" : ".config";
+      const HOME = folder({ [`${settings}/helm/repositories.yaml`]: { repositories } }).dir;
       assert.deepEqual(names(await fleet.render("r.yaml", { env: { ...env, HOME } })), ["a-queue"]);
     },
   );

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { failed, nyl, spawnNyl, succeeded } from "../../support/nyl.ts";
 import { configMap, folder, generator, names, release, repo, yaml } from "../../support/repo.ts";
+import { needsLinux } from "../../support/tools.ts";
 
 const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "key" } };
 const mixed = folder({ "app.yaml": [configMap("first"), release("web"), secret, configMap("last")] });
@@ -72,7 +73,7 @@ Deno.test("a closed pipe is no error", async () => {
   assert.equal((await child.status).code, 0);
 });
 
-Deno.test("output that cannot be written is an error", async () => {
+Deno.test("output that cannot be written is an error", needsLinux, async () => {
   const wrapper = ["sh", "-c", 'exec "$@" >/dev/full', "sh"];
   failed(await mixed.nyl(["render", "app.yaml"], { wrapper }), "cannot write the output");
 });

@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { baseEnv, failed, spawnNyl, succeeded, tempDir } from "../../support/nyl.ts";
 import { scriptNamed, startOrigin, state } from "../../support/origin.ts";
 import { needsSmallDisk, onSmallDisk } from "../../support/small_disk.ts";
-import { requireTool } from "../../support/tools.ts";
+import { needsLinux, requireTool } from "../../support/tools.ts";
 import { unprivileged } from "../../support/unprivileged.ts";
 
 const TEMPORARY = /^tmp-/;
@@ -53,7 +53,7 @@ Deno.test("concurrent runs on an empty cache all succeed, and only one fetches",
   assert.deepEqual([origin.fetches(), origin.cached(TEMPORARY)], [1, []]);
 });
 
-Deno.test("SIGTERM ends nyl and its git, and leaves nothing behind", async () => {
+Deno.test("SIGTERM ends nyl and its git, and leaves nothing behind", needsLinux, async () => {
   await using origin = await startOrigin();
   const { code, stdout, pid } = await interrupt(origin, "SIGTERM");
   assert.deepEqual([code, stdout.length, origin.cached(/./)], [143, 0, []]);
@@ -129,8 +129,8 @@ Deno.test("a damaged commit or file in the cache is fetched or unpacked again", 
   const blobs = `${data}/${"[0-9a-f]".repeat(40)}`;
   const damage = [
     `truncate -s 10 ${blobs}`,
-    `sed -i s/main/evil/ ${blobs}`,
-    `sed -i s/app.yaml/app.yamm/ ${data}/index`,
+    `perl -pi -e s/main/evil/ ${blobs}`,
+    `perl -pi -e s/app.yaml/app.yamm/ ${data}/index`,
     `truncate -s 40 ${data}/git/objects/pack/*.pack && rm ${blobs}`,
     `rm -r ${data}/git ${blobs}`,
   ];

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { baseEnv, failed, succeeded, tempDir } from "../../support/nyl.ts";
 import { scriptNamed, startOrigin, state } from "../../support/origin.ts";
 import { folder, generator, names, yaml } from "../../support/repo.ts";
+import { needsLinux } from "../../support/tools.ts";
 
 const offline = { args: ["--offline"] };
 
@@ -80,7 +81,7 @@ Deno.test("a server that is down or hangs is an error, never a stale answer", as
   failed(await origin.run("main"), `cannot reach ${origin.repoUrl}`);
 });
 
-Deno.test("git uses the user's credentials, and never asks for them, even on a terminal", async () => {
+Deno.test("git uses the user's credentials, and never asks for them, even on a terminal", needsLinux, async () => {
   await using origin = await startOrigin({ tls: true, auth: { username: "me", password: "hunter2" } });
   origin.client.write({ "root.yaml": origin.root("main") });
   const wrapper = ["sh", "-c", 'exec timeout 30 script --quiet --return --command "$*" /dev/null', "sh"];

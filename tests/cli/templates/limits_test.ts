@@ -3,9 +3,10 @@ import { LIMITS } from "../../../lib/base/limits.ts";
 import { tryGenerate } from "../../support/generate.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, folder, generator, link, release } from "../../support/repo.ts";
+import { withinLimits } from "../../support/tools.ts";
 
 // Not a measure of speed: each input here takes many minutes or gigabytes if some step is worse than linear.
-const wrapper = ["prlimit", "--cpu=60", `--data=${2 * 1024 ** 3}`];
+const wrapper = withinLimits(60, 2 * 1024 ** 3);
 const render = (text) => folder({ "f.yaml": text }).nyl(["render", "f.yaml"], { wrapper });
 const generate = (files, root) => tryGenerate(files, root, { wrapper });
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { failed } from "../../support/nyl.ts";
 import { configMap, folder } from "../../support/repo.ts";
 import { assertFaults, PROJECT } from "../../support/templates.ts";
+import { withinLimits } from "../../support/tools.ts";
 
 Deno.test("an undefined name is an error with its line and the nearest name, wherever it stands", () => {
   const expressions = [
@@ -121,7 +122,7 @@ Deno.test("runaway templates are refused under a cap on memory and processor tim
     "many comments that may not be any": [`${"a: x{#\n".repeat(200_000)}{# #}`, /not clear/],
     "one long filter": ["{{ ([1] * 10 ** 9) | sum }}", /^a\.yaml: the template takes more than 200 million steps/],
   };
-  const wrapper = ["prlimit", "--cpu=20", "--data=4000000000"];
+  const wrapper = withinLimits(20, 4e9);
   await Promise.all(
     Object.entries(cases).map(([name, [text, fault]]) =>
       t.step({
