@@ -28,6 +28,16 @@ export const baseEnv = {
   GIT_COMMITTER_EMAIL: "test@example.test",
 };
 
+let binDir;
+
+/** A folder that holds the program under test as `nyl`, to put on a shell's PATH. */
+export function nylOnPath() {
+  if (binDir) return binDir;
+  const script = `#!/bin/sh\nexec ${nylCommand.map((word) => `'${word}'`).join(" ")} "$@"\n`;
+  Deno.writeTextFileSync(`${binDir = tempDir()}/nyl`, script, { mode: 0o755 });
+  return binDir;
+}
+
 /** Starts nyl and returns the child process. An undefined variable is unset. */
 export function spawnNyl(args, { cwd = projectRoot, env = {}, stdin, wrapper = [] } = {}) {
   const [program, ...rest] = [...wrapper, ...nylCommand, ...args];

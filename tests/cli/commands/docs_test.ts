@@ -1,14 +1,11 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { exampleCheckout } from "../../support/example.ts";
 import { blocksOf, pages } from "../../support/markdown.ts";
-import { baseEnv, nyl, nylCommand, projectRoot, succeeded } from "../../support/nyl.ts";
+import { baseEnv, nyl, nylOnPath, projectRoot, succeeded } from "../../support/nyl.ts";
 import { folder } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
-
-const bin = folder({ nyl: `#!/bin/sh\nexec ${nylCommand.map((word) => `'${word}'`).join(" ")} "$@"\n` }).dir;
-chmodSync(`${bin}/nyl`, 0o755);
 
 /** `...` on a line of its own stands for any lines. */
 const patternOf = (shown) =>
@@ -25,7 +22,7 @@ for (const page of pages) {
   const usesHelm = blocks.some(({ title }) => title?.endsWith("Chart.yaml"));
   Deno.test(`the commands in ${page} print what it shows`, usesHelm ? needs("helm") : {}, async () => {
     const checkout = exampleCheckout();
-    const env = { ...baseEnv, PATH: `${bin}:${baseEnv.PATH}`, NYL_CACHE_DIR: checkout.cache };
+    const env = { ...baseEnv, PATH: `${nylOnPath()}:${baseEnv.PATH}`, NYL_CACHE_DIR: checkout.cache };
     let cwd = checkout.dir;
     for (const { language, title, body } of blocks) {
       if (title) folder({ [title]: body }, cwd);

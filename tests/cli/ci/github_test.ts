@@ -1,0 +1,195 @@
+// The step of action.yml, run as a runner would run it.
+import assert from "node:assert/strict";
+import { hash } from "node:crypto";
+import { chmodSync, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { load } from "js-yaml";
+import config from "../../../deno.json" with { type: "json" };
+import { thisTarget } from "../../../scripts/build/target.ts";
+import { blocksOf } from "../../support/markdown.ts";
+import { baseEnv, nylOnPath, projectRoot } from "../../support/nyl.ts";
+import { configMap, folder, release } from "../../support/repo.ts";
+import { startComments, TOKEN } from "../../support/servers/comments.ts";
+import { needs, runTool } from "../../support/tools.ts";
+import { pullRequest } from "./pull_request.ts";
+
+const action = load(Deno.readTextFileSync(`${projectRoot}/action.yml`));
+const mail = (...data) => ({ "apps/mail/release.yaml": [release("mail"), configMap("mail", ...data)] });
+
+async function runAction(github, pull, { from = "platform/fleet", event, ...given } = {}) {
+  const inputs = { root: "bootstrap/apps.yaml", nyl: "nyl", token: TOKEN, ...given };
+  const evaluate = (text) =>
+    text.replace(
+      /\$\{\{ (?:inputs\.(\S+)|github\.action_repository.*) \}\}/,
+      (_, name) => name ? inputs[name] ?? action.inputs[name].default : "tools/nyl",
+    );
+  const base = { ref: pull.target, repo: { full_name: "platform/fleet" } };
+  event ??= { pull_request: { number: 7, base, head: { sha: pull.head, repo: { full_name: from } } } };
+  const runner = folder({ "event.json": JSON.stringify(event), "summary.md": "" });
+  const step = action.runs.steps.at(-1);
+  const result = await pull.runScript(step.run, {
+    ...Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, evaluate(value)])),
+    PATH: [nylOnPath(), dirname(Deno.execPath()), baseEnv.PATH].join(":"),
+    GITHUB_ACTION_PATH: projectRoot,
+    GITHUB_API_URL: github.url,
+    GITHUB_SERVER_URL: github.url,
+    GITHUB_EVENT_PATH: `${runner.dir}/event.json`,
+    GITHUB_STEP_SUMMARY: `${runner.dir}/summary.md`,
+    GITHUB_RUN_ID: "12",
+    RUNNER_TEMP: runner.dir,
+  });
+  return { ...result, summary: runner.read("summary.md") };
+}
+
+async function passing(...args) {
+  const result = await runAction(...args);
+  assert.equal(result.code, 0, result.log);
+  return result;
+}
+
+Deno.test("one comment follows the pull request: its own changes, then a failure, then no difference", async () => {
+  await using github = await startComments();
+  const pull = pullRequest(mail("a: b"));
+  const { summary } = await passing(github, pull);
+  assert.match(summary, /2 to add, 0 to change, 0 to remove[^]*mail/);
+  assert.ok(summary.includes(pull.head) && !summary.includes("priorities"));
+  assert.deepEqual(github.comments.map(({ body }) => `${body}\n`), [`<!-- nyl: bootstrap%2Fapps.yaml -->\n${summary}`]);
+
+  const broken = await runAction(github, pullRequest(mail("a: {{ values.domian }}")));
+  assert.equal(broken.code, 1);
+  assert.match(broken.log, /^::error file=apps\/mail\/release\.yaml,line=\d+,title=render::.*domian/m);
+  assert.match(github.comments[0].body, /`nyl check` failed.*actions\/runs\/12[^]*nothing was compared/);
+  assert.doesNotMatch(github.comments[0].body, /to add/);
+
+  await passing(github, pullRequest({ "notes.md": "Nothing reads this." }));
+  assert.equal(github.comments.length, 1);
+  assert.match(github.comments[0].body, /No differences/);
+});
+
+Deno.test("no difference starts no comment, and an event without a pull request is only checked", async () => {
+  await using github = await startComments();
+  assert.match((await passing(github, pullRequest({ "notes.md": "." }))).summary, /No differences/);
+  const push = await passing(github, pullRequest(mail()), { event: { ref: "refs/heads/main" } });
+  assert.match(push.log, /^Checked \d+ Applications/m);
+  assert.deepEqual([push.summary, github.comments], ["", []]);
+});
+
+for (const me of [undefined, { login: "deploy-account", type: "User" }]) {
+  Deno.test(`${me ? "an account" : "a bot"} finds its own comment on any page, and edits nobody else's`, async () => {
+    await using github = await startComments({ me });
+    const copied = "<!-- nyl: bootstrap%2Fapps.yaml -->\nCopied.";
+    for (let count = 0; count < 130; count++) github.add(copied);
+    const pull = pullRequest(mail());
+    for (const inputs of [{}, {}, { "comment-id": "eu" }]) await passing(github, pull, inputs);
+    assert.deepEqual([github.comments.length, github.comments.filter(({ body }) => body === copied).length], [
+      132,
+      130,
+    ]);
+  });
+}
+
+Deno.test("a fork and a read-only token get the job summary, and any other refusal fails the job", async () => {
+  await using github = await startComments();
+  const pull = pullRequest(mail());
+  assert.match((await passing(github, pull, { from: "somebody/fleet" })).summary, /2 to add/);
+  assert.deepEqual(github.requests, []);
+
+  github.writeStatus = 403;
+  const readOnly = await passing(github, pull);
+  assert.match(readOnly.summary, /2 to add/);
+  assert.match(readOnly.log, /^::warning::.*pull-requests: write/m);
+
+  github.writeStatus = 500;
+  const { code, log } = await runAction(github, pull);
+  assert.equal(code, 1);
+  assert.match(log, /^::error::GitHub answers POST .* with 500/m);
+});
+
+Deno.test("a checkout of the branch itself is compared with the merge base, and one without it is refused", async () => {
+  await using github = await startComments();
+  const pull = pullRequest(mail());
+  const assertRefused = async () => {
+    const { code, log } = await runAction(github, pull);
+    assert.equal(code, 1);
+    assert.match(log, /^::error::.*fetch-depth: 0/m);
+  };
+  pull.git("checkout", "--quiet", pull.tip);
+  await assertRefused();
+  pull.git("checkout", "--quiet", pull.head);
+  assert.match((await passing(github, pull)).summary, /2 to add, 0 to change/);
+  pull.write({ ".git/shallow": `${pull.head}\n` });
+  await assertRefused();
+  assert.equal(github.comments.length, 1);
+});
+
+Deno.test("names and flags stay text, and the pull request's settings for Deno are not read", async () => {
+  await using github = await startComments();
+  const odd = "$(touch${IFS}ran)`touch${IFS}ran`'\";";
+  const changes = { ...mail("a: {{ env.NYL_CLUSTER }}"), [`my clusters/${odd}.env`]: "NYL_CLUSTER=eu\n" };
+  const pull = pullRequest({ ...changes, "deno.json": "{", "package.json": "{" }, `release/${odd}`);
+  await passing(github, pull, {
+    flags: `--env-file my clusters/${odd}.env\n -p production --offline\n`,
+    "comment-id": "--><b>",
+  });
+  assert.ok(!existsSync(`${pull.dir}/ran`));
+  assert.match(github.comments[0].body, /a: eu/);
+  assert.doesNotMatch(github.comments[0].body, /<b>/);
+});
+
+Deno.test("nyl does not see the token, and the runner obeys none of its messages", async () => {
+  await using github = await startComments();
+  const { dir } = folder({ nyl: "#!/bin/sh\nenv >&2\necho ::notice::obeyed >&2\nexit 2\n" });
+  chmodSync(`${dir}/nyl`, 0o755);
+  const { log } = await runAction(github, pullRequest(mail()), { nyl: `${dir}/nyl` });
+  assert.ok(log.includes("GITHUB_RUN_ID=12") && log.includes("obeyed") && !log.includes(TOKEN));
+  assert.equal(log.replace(/^::stop-commands::(\S+)$[^]*?^::\1::$/gm, "").trim(), "");
+});
+
+Deno.test("a warning fails the job only if it is strict", async () => {
+  await using github = await startComments();
+  const pull = pullRequest({ "apps/checkout/stray.yaml": configMap("stray") });
+  assert.match((await passing(github, pull)).log, /^::warning file=apps\/checkout\/stray\.yaml/m);
+  assert.equal((await runAction(github, pull, { strict: "True" })).code, 1);
+  assert.match(github.comments[0].body, /`nyl check` failed/);
+  assert.match((await runAction(github, pull, { strict: "yes" })).log, /is true or false, not "yes"/);
+});
+
+Deno.test("a diff of any size fits the comment", async () => {
+  await using github = await startComments();
+  await passing(github, pullRequest(mail(...Array.from({ length: 5000 }, (_, it) => `key${it}: some long value`))));
+  assert.match(github.comments[0].body, /Cut to fit/);
+});
+
+Deno.test("the action's own release is downloaded, and run only if its checksum is right", async () => {
+  const name = `nyl-${config.version}-${thisTarget}`;
+  const { dir } = folder();
+  Deno.mkdirSync(`${dir}/${name}`);
+  Deno.copyFileSync(`${nylOnPath()}/nyl`, `${dir}/${name}/nyl`);
+  await runTool("tar", ["-czf", "archive", name], { cwd: dir });
+  const [archive, files] = [Deno.readFileSync(`${dir}/archive`), {}];
+  await using github = await startComments({ files });
+  const run = () => runAction(github, pullRequest(mail()), { nyl: "" });
+  assert.match((await run()).log, /^::error::.*answers 404/m);
+
+  const at = `/tools/nyl/releases/download/v${config.version}`;
+  files[`${at}/${name}.tar.gz`] = archive;
+  files[`${at}/SHA256SUMS`] = `${hash("sha256", "other")}  ${name}.tar.gz\n`;
+  assert.match((await run()).log, /^::error::.*does not have the digest/m);
+  files[`${at}/SHA256SUMS`] = `${hash("sha256", archive)}  ${name}.tar.gz\n`;
+  assert.match((await run()).summary, /2 to add/);
+});
+
+Deno.test(
+  "the manual's workflow fits the action, which puts no expression into a script",
+  needs("actionlint"),
+  async () => {
+    for (const { run = "" } of action.runs.steps) assert.doesNotMatch(run, /\$\{\{/);
+    const { title, body } = blocksOf("docs/ci.md")[0];
+    const fleet = pullRequest({
+      [title]: body.replace(`OWNER/nyl@v${config.version}`, "./nyl"),
+      "nyl/action.yml": Deno.readTextFileSync(`${projectRoot}/action.yml`),
+    });
+    assert.match(fleet.read(title), /uses: \.\/nyl/);
+    assert.equal(await runTool("actionlint", [], { cwd: fleet.dir }), "");
+  },
+);
