@@ -27,7 +27,7 @@ async function renovate(files, dryRun, env) {
   });
   const entries = log.split("\n").filter((line) => line.startsWith("{")).map((line) => JSON.parse(line));
   const { regex } = entries.map((it) => it.packageFiles ?? it.config).findLast((it) => it?.regex);
-  return regex.flatMap(({ deps, ...file }) => deps.map((dep, depIndex) => ({ ...file, ...dep, depIndex })));
+  return regex.flatMap(({ deps, packageFile }) => deps.map((dep) => ({ ...dep, packageFile })));
 }
 
 Deno.test("the preset is valid", async () => {
@@ -116,15 +116,16 @@ Deno.test("a newer version is offered, and the update changes that chart's versi
   const found = await renovate({ "release.yaml": before }, "lookup", repository.env);
   assert.deepEqual(found.map(({ updates }) => updates.map((it) => it.newValue)), Array(4).fill(["1.1.0"]));
 
-  // A local run makes no branches, so the function that would edit them is called by itself.
-  const edit = `require("${RENOVATE}/config/global").GlobalConfig.set({ localDir: "${tempDir()}" });
-    require("${RENOVATE}/workers/repository/update/branch/auto-replace")
-      .doAutoReplace(JSON.parse(process.argv[1]), process.argv[2], false).then((text) => process.stdout.write(text));`;
-  for (const [index, dependency] of found.entries()) {
-    // The log, which `found` comes from, redacts the parts of a pattern that look like a password in a URL.
-    const { matchStrings } = JSON.parse(presetText).customManagers[index];
-    const upgrade = JSON.stringify({ ...dependency, matchStrings, ...dependency.updates[0], manager: "regex" });
-    const after = await runTool("node", ["--eval", edit, upgrade, before], { env: { LOG_LEVEL: "fatal" } });
+  // A local run makes no branches, so the functions that would edit them are called by themselves.
+  const edit = `const [manager, text] = [JSON.parse(process.argv[1]), process.argv[2]];
+    require("${RENOVATE}/config/global").GlobalConfig.set({ localDir: "${tempDir()}" });
+    const { deps } = require("${RENOVATE}/modules/manager/custom/regex").extractPackageFile(text, "a.yaml", manager);
+    const upgrade = { ...manager, ...deps[0], manager: "regex", packageFile: "a.yaml", depIndex: 0, newValue: "1.1.0" };
+    require("${RENOVATE}/workers/repository/update/branch/auto-replace").doAutoReplace(upgrade, text, false)
+      .then((edited) => process.stdout.write(edited));`;
+  for (const [index, manager] of JSON.parse(presetText).customManagers.entries()) {
+    const args = ["--eval", edit, JSON.stringify(manager), before];
+    const after = await runTool("node", args, { env: { LOG_LEVEL: "fatal" } });
     assert.equal(after, text(Array(4).fill("1.0.0").with(index, "1.1.0")));
   }
 });
