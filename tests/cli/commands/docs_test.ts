@@ -19,8 +19,9 @@ const patternOf = (shown) =>
 for (const page of pages) {
   const blocks = blocksOf(page);
   if (!blocks.some(({ language }) => language === "console")) continue;
-  const usesHelm = blocks.some(({ title }) => title?.endsWith("Chart.yaml"));
-  Deno.test(`the commands in ${page} print what it shows`, usesHelm ? needs("helm") : {}, async () => {
+  const shows = (pattern) => blocks.some(({ title, body }) => title && pattern.test(`${title}\n${body}`));
+  const programs = [...shows(/Chart\.yaml/) ? ["helm"] : [], ...shows(/kustomization|patches:/i) ? ["kustomize"] : []];
+  Deno.test(`the commands in ${page} print what it shows`, needs(...programs), async () => {
     const checkout = exampleCheckout();
     const env = { ...baseEnv, PATH: `${nylOnPath()}:${baseEnv.PATH}`, NYL_CACHE_DIR: checkout.cache };
     let cwd = checkout.dir;
