@@ -186,7 +186,7 @@ Deno.test(
     for (const { run = "" } of action.runs.steps) assert.doesNotMatch(run, /\$\{\{/);
     const { title, body } = blocksOf("docs/ci.md")[0];
     const fleet = pullRequest({
-      [title]: body.replace(`OWNER/nyl@v${config.version}`, "./nyl"),
+      [title]: body.replace("OWNER/nyl@vVERSION", "./nyl"),
       "nyl/action.yml": Deno.readTextFileSync(`${projectRoot}/action.yml`),
     });
     assert.match(fleet.read(title), /uses: \.\/nyl/);
