@@ -59,7 +59,7 @@ async function attempt<T>(
     const { application } = job;
     const source = application && isInGit(job.source) ? withOverrides(job.source, application, tree) : job.source;
     path = pathOf(source);
-    type = detectType(source, tree);
+    type = detectType(source, tree, application?.name);
     const kind = await SOURCE_KINDS[type]();
     const refs = await findRefs(source, job, state, previewed);
     const request = { ...job, session: state.session, source, tree, previewed, refs, notes };

@@ -11,7 +11,7 @@ import type { Tree } from "../../source/tree.ts";
 const MODIFIERS = /^(forceCommon|labelWithout|labelInclude|commonAnnotationsEnvsubst)/;
 
 /** The type that a source's fields say, or else the files in its folder. */
-export function detectType(source: Mapping, tree: Tree): Exclude<SourceType, "ref"> {
+export function detectType(source: Mapping, tree: Tree, application: string | undefined): Exclude<SourceType, "ref"> {
   // Argo CD removes a tool's section that sets nothing, such as `directory: {recurse: false}`.
   const explicit = (["kustomize", "helm", "directory", "plugin"] as const)
     .filter((tool) => tool === "plugin" ? isMapping(source.plugin) : setsAnything(own(source, tool)));
@@ -20,7 +20,7 @@ export function detectType(source: Mapping, tree: Tree): Exclude<SourceType, "re
   if (type === "plugin") return namesNyl(source) ? "nyl" : "plugin";
   if (!isInGit(source)) return type ?? "helm";
 
-  const dir = requireFolder(source, tree);
+  const dir = requireFolder(source, tree, application);
   if (type !== undefined) return type;
   const has = (name: string): boolean => tree.kind(childOf(dir, name)) === "file";
   if (KUSTOMIZATION_NAMES.some(has)) return "kustomize";
@@ -42,11 +42,12 @@ function setsAnything(section: unknown): boolean {
   return isMapping(section) && Object.entries(section).some((entry) => !MODIFIERS.test(entry[0]) && isSet(entry));
 }
 
-function requireFolder(source: Mapping, tree: Tree): string {
+function requireFolder(source: Mapping, tree: Tree, application: string | undefined): string {
   const written = textAt(source, ["path"]) ?? "";
   if (written.startsWith("/")) fail(`the source's path "${written}" is absolute`, { hint: "Remove the first slash." });
   const dir = sourceFolder(source);
   // Asking the tree for a folder's kind would make all that is in the folder an input.
   if (tree.locate(dir).kind === "dir") return dir;
-  fail(tree.kind(dir) ? "is not a folder" : "does not exist", { file: dir, hint: suggestPath(tree, dir) });
+  const user = application === undefined ? "" : `, but is the source path of the Application ${application}`;
+  fail(`${tree.kind(dir) ? "is not a folder" : "does not exist"}${user}`, { file: dir, hint: suggestPath(tree, dir) });
 }

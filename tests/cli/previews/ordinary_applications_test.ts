@@ -79,9 +79,12 @@ Deno.test("a change shows in the Applications that read it, and a deleted folder
     "remove base",
   ]]);
   it.write({ "plain": null });
-  failed(await it.run("diff", "--base", "HEAD"), "plain: does not exist");
+  failed(
+    await it.run("diff", "--base", "HEAD"),
+    "plain: does not exist, but is the source path of the Application plain",
+  );
   assert.deepEqual(await it.findings(), ["error render"]);
-  assert.match(succeeded(await it.run("list")), /^plain .* broken: plain: does not exist$/m);
+  assert.match(succeeded(await it.run("list")), /^plain .* broken: plain: does not exist/m);
 });
 
 Deno.test("the root may be the whole repository, a kustomization, or a chart with values", tools, async () => {
