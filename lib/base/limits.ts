@@ -12,6 +12,10 @@ export const LIMITS = {
   templateMemoryBytes: 256 * MiB,
   /** Characters that a template may add to its own length. */
   templateGrowth: 32 * MiB,
+  /** Steps that the generators and templates of one ApplicationSet may take together; see applicationset/budget.ts. */
+  applicationSetSteps: 20_000_000,
+  /** Sets of parameters, and so Applications, that one generator may give. */
+  applicationSetSize: 100_000,
   globAlternatives: 1000,
   globLength: 4096,
   /** Symbolic links to folders that one glob may follow. */

@@ -30,6 +30,10 @@ export function isVersion(text: string): boolean {
   return parseVersion(text) !== undefined;
 }
 
+export function isRange(text: string): boolean {
+  return parseRange(text) !== undefined;
+}
+
 /** False too if either cannot be read. */
 export function satisfies(version: string, range: string): boolean {
   return highestSatisfying([version], range) !== undefined;
