@@ -28,6 +28,8 @@ export interface ArgoCdOptions extends RepoServerOptions {
   sidecarEnv?: Record<string, string>;
   /** Counts runs and bytes unless false. The relay that counts takes time, so turn it off to measure speed. */
   meter?: boolean;
+  /** Runs the ApplicationSet controller, with these flags, in place of the one that syncs Applications. */
+  applicationSetController?: string[];
 }
 
 export interface ArgoCd extends Applications, AsyncDisposable {
@@ -111,10 +113,17 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
   await cluster.apply(argoCdSettings());
   await waitFor("Redis and the plugins", () => Promise.all([redisPort, ...sockets].map(accepts)));
   await restartRepoServer();
+  const [role, ...flags] = options.applicationSetController
+    ? [
+      "applicationset-controller",
+      ...[`--argocd-repo-server=127.0.0.1:${repoPort}`, `--metrics-addr=127.0.0.1:${metricsPort}`],
+      ...["--probe-addr=127.0.0.1:0", "--webhook-addr=127.0.0.1:0", ...options.applicationSetController],
+    ]
+    : ["application-controller", redis, `--repo-server=127.0.0.1:${repoPort}`, `--metrics-port=${metricsPort}`];
   start(
     "controller",
-    "application-controller",
-    [redis, `--repo-server=127.0.0.1:${repoPort}`, "--repo-server-plaintext", `--metrics-port=${metricsPort}`],
+    role,
+    [...flags, "--repo-server-plaintext"],
     { ARGOCD_FAKE_IN_CLUSTER: "true", KUBECONFIG: cluster.kubeconfigFor("argocd") },
   );
   await waitFor("the controller", () => accepts(metricsPort));

@@ -1,0 +1,98 @@
+import assert from "node:assert/strict";
+import { expandApplicationSet } from "../../lib/applicationset/expand.ts";
+import { installationOf } from "../../lib/applicationset/installation.ts";
+import { Failure } from "../../lib/base/fault.ts";
+import { parseYaml } from "../../lib/manifest/parse_yaml.ts";
+import { readResources } from "../../lib/manifest/resource.ts";
+import { diskStore } from "../../lib/source/store.ts";
+import { Tree } from "../../lib/source/tree.ts";
+import { link, repo } from "../support/repo.ts";
+import { declaredPart, expandInArgoCd, sortedByName } from "./support/application_sets.ts";
+import { startArgoCd } from "./support/argocd.ts";
+import { startCluster } from "./support/cluster.ts";
+
+const read = (name) => Deno.readTextFileSync(new URL(`application_sets/${name}`, import.meta.url));
+
+const FILES = {
+  "README.md": "Plain text",
+  "root.yaml": "id: root",
+  "apps/web/app.yaml": "id: web",
+  "apps/My_App/deep/app.yaml": "\ufeffid: crlf\r\ntext: |\r\n  a\r\n  b\r\n",
+  "apps/old/app.yaml": "id: old\n---\nid: second",
+  "apps/app.yaml": "id: top",
+  "apps/.hidden/app.yaml": "id: hidden",
+  "apps/linked": link("web"),
+  "link": link("apps"),
+  "teams/x/a1/team.yaml": "",
+  "teams/y/d1/team.yaml": "",
+  "teams/y/z/b1/team.yaml": "",
+  "config/a.json": '{"id": "a", "account": 123456789012, "ratio": 0.5, "nothing": null, "none": {}, ' +
+    '"nested": {"list": [0, {"k": "v"}]}}',
+  "config/deep/b.json": '{"id": "b", "path": "hidden by the path"}',
+  "config/list.yaml": "- {id: c, on: yes}\n- {id: d, account: 010}",
+  "config/empty.yaml": "",
+  "config/link.yaml": link("../root.yaml"),
+};
+
+function setsFor(url) {
+  return Object.entries(parseYaml(read("sets.yaml").replaceAll("REPO", url)).value).map(([name, spec]) => {
+    const { metadata, spec: application = {} } = spec.template;
+    const parameters = spec.goTemplate && { parameters: "{{ toJson . }}" };
+    const template = {
+      metadata: {
+        ...metadata,
+        name: `${name}-${metadata.name}`,
+        annotations: { ...metadata.annotations, ...parameters },
+      },
+      spec: {
+        project: "default",
+        destination: { name: "in-cluster" },
+        ...!application.sources && { source: { repoURL: url } },
+        ...application,
+      },
+    };
+    const identity = { apiVersion: "argoproj.io/v1alpha1", kind: "ApplicationSet" };
+    return { ...identity, metadata: { name, namespace: "argocd" }, spec: { ...spec, template } };
+  });
+}
+
+async function expandInNyl(set, dir, installation) {
+  const [resource] = readResources({ file: "set.json", text: JSON.stringify(set) });
+  const findTree = () => Promise.resolve(Tree.of(diskStore(dir)));
+  const { applications, notPreviewed } = await expandApplicationSet(resource, { installation, findTree });
+  assert.deepEqual(notPreviewed, []);
+  return sortedByName(applications).map(declaredPart);
+}
+
+for (const newGitFileGlobbing of [false, true]) {
+  const title = newGitFileGlobbing ? "with the new globbing, files" : "ApplicationSets";
+  Deno.test(`${title} give the Applications that Argo CD's controller makes`, async (t) => {
+    const origin = repo(FILES);
+    origin.commit();
+    const sets = setsFor(`file://${origin.dir}`).filter((it) =>
+      !newGitFileGlobbing || /by-glob/.test(it.metadata.name)
+    );
+    const secrets = readResources({ file: "clusters.yaml", text: read("clusters.yaml") });
+    const installation = { ...installationOf(secrets), newGitFileGlobbing };
+
+    await using cluster = await startCluster();
+    await using _argo = await startArgoCd(cluster, {
+      applicationSetController: [`--enable-new-git-file-globbing=${newGitFileGlobbing}`],
+    });
+    await cluster.apply(read("clusters.yaml"));
+    const expected = await expandInArgoCd(cluster, sets);
+
+    for (const set of sets) {
+      const { name } = set.metadata;
+      await t.step(name, async () => {
+        if (name.startsWith("fails-")) {
+          assert.equal(typeof expected[name], "string");
+          await assert.rejects(expandInNyl(set, origin.dir, installation), Failure);
+        } else {
+          assert.deepEqual(await expandInNyl(set, origin.dir, installation), expected[name]);
+          assert.ok(expected[name].length > 0);
+        }
+      });
+    }
+  });
+}
