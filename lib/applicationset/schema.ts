@@ -72,7 +72,7 @@ const generator: v.GenericSchema<unknown, Generator> = v.looseObject({
 export const applicationSetSchema = v.object({
   spec: v.object({
     generators: v.array(generator),
-    template: anyMapping,
+    template: v.looseObject({ spec: v.looseObject({ project: v.string(), destination: anyMapping }) }),
     templatePatch: v.nullish(v.string()),
     goTemplate: flag,
     goTemplateOptions: listOf(

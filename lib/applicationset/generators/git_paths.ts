@@ -1,9 +1,10 @@
 /** The folders and files that a git generator's patterns pick, read so that no more than needed becomes an input. */
 
-import { cached } from "../../base/data.ts";
+import { fail } from "../../base/fault.ts";
 import type { DirEntry } from "../../host/mod.ts";
-import { expandBraces, isWild, matchSegments } from "../../source/glob.ts";
-import { childOf, isWithin, resolvePath, sortPaths } from "../../source/paths.ts";
+import { fileMatcher, isWild } from "../../source/glob.ts";
+import { childOf, dirOf, nameOf, resolvePath, sortPaths } from "../../source/paths.ts";
+import { select } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
 import type { GitGenerator } from "../schema.ts";
@@ -50,25 +51,29 @@ function holdsFile(tree: Tree, dir: string): boolean {
  * `apps/a/b/c.json`. With the new globbing a star stays within one segment, and `**` and braces work.
  */
 export function matchingFiles(tree: Tree, patterns: Patterns, newGlobbing: boolean): string[] {
-  return tree.remember(JSON.stringify(["files", patterns, newGlobbing]), (tree) => {
-    const listings = new Map<string, string[]>();
-    const matching = (written: string): string[] => {
-      if (written.startsWith(":") && !newGlobbing) unsupported(`nyl does not read the magic pathspec "${written}"`);
-      const pattern = resolvePath(".", written);
-      const segments = pattern.split("/");
-      const firstWild = segments.findIndex(isWild);
-      const start = firstWild === -1 ? pattern : segments.slice(0, firstWild).join("/") || ".";
-      const files = cached(listings, start, () => filesAt(tree, start));
-      if (newGlobbing) {
-        const tests = segments.map((segment) => segment === "**" ? segment : segmentMatcher(segment));
-        return files.filter((file) => matchSegments(tests, file.split("/")) === "match");
-      }
-      const matches = segmentMatcher(written.endsWith("/") ? `${pattern}/` : pattern);
-      return files.filter((file) => isWithin(file, pattern) || matches(file));
-    };
-    const picked = included(patterns, (it) => newGlobbing ? expandBraces(it).flatMap(matching) : matching(it));
-    return [...picked].sort();
-  });
+  const matching = newGlobbing ? filesByGlob : filesByPathspec;
+  return tree.remember(
+    JSON.stringify(["files", patterns, newGlobbing]),
+    (tree) => [...included(patterns, (pattern) => matching(tree, pattern))].sort(),
+  );
+}
+
+function filesByGlob(tree: Tree, pattern: string): string[] {
+  const files = [...select(tree, ".", pattern, (folder) => nameOf(folder) === ".git").files];
+  const matches = fileMatcher([`./${pattern}`]);
+  const withinMatch = files.find((file) => matches(file) === undefined);
+  if (withinMatch) fail(`"${pattern}" matches the folder ${dirOf(withinMatch)}, which Argo CD tries to read as a file`);
+  return files;
+}
+
+function filesByPathspec(tree: Tree, written: string): string[] {
+  if (written.startsWith(":")) unsupported(`nyl does not read the magic pathspec "${written}"`);
+  const pattern = resolvePath(".", written);
+  const segments = pattern.split("/");
+  const firstWild = segments.findIndex(isWild);
+  if (firstWild === -1) return filesAt(tree, pattern);
+  const files = filesAt(tree, segments.slice(0, firstWild).join("/") || ".");
+  return files.filter(segmentMatcher(written.endsWith("/") ? `${pattern}/` : pattern));
 }
 
 /** The file at a path, or all the files below it. */
