@@ -1,5 +1,7 @@
+import { isMapping } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
+import { refuseDeepNesting } from "./go_template/values.ts";
 
 const CHARACTERS_PER_STEP = 8;
 
@@ -18,6 +20,20 @@ export class Budget {
 
   spendOnText(characters: number): void {
     this.spend(stepsForText(characters));
+  }
+
+  /** Pays for reading all of a value. A short template can make a list that holds one list twice, sixty levels deep. */
+  spendOnWhole(value: unknown, depth: number = 0): void {
+    refuseDeepNesting(depth);
+    this.spend(1 + (depth >> 2));
+    if (typeof value === "string") this.spendOnText(value.length);
+    else if (Array.isArray(value)) { for (const item of value) this.spendOnWhole(item, depth + 1); }
+    else if (isMapping(value)) {
+      for (const key of Object.keys(value)) {
+        this.spendOnText(key.length);
+        this.spendOnWhole(value[key], depth + 1);
+      }
+    }
   }
 }
 

@@ -14,7 +14,7 @@ export const LIMITS = {
   templateGrowth: 32 * MiB,
   /** Steps that the generators and templates of one ApplicationSet may take together; see applicationset/budget.ts. */
   applicationSetSteps: 20_000_000,
-  /** Sets of parameters, and so Applications, that one generator may give. */
+  /** Sets of parameters, and so Applications, that one matrix generator may give. */
   applicationSetSize: 100_000,
   globAlternatives: 1000,
   globLength: 4096,

@@ -5,10 +5,12 @@ import { fail } from "../../base/fault.ts";
 import { fingerprint } from "../go_template/collection_functions.ts";
 import { formatValue } from "../go_template/format.ts";
 import { mergeInto } from "../go_template/values.ts";
-import type { Parameters } from "../substitution.ts";
+import type { Parameters, Substitution } from "../substitution.ts";
 
 /** One cell of a matrix. Where both have a parameter, the first wins with `goTemplate`; without it they must agree. */
-export function matrixCell(first: Parameters, second: Parameters, goTemplate: boolean): Parameters {
+export function matrixCell(first: Parameters, second: Parameters, { goTemplate, budget }: Substitution): Parameters {
+  budget.spend(Object.keys(first).length);
+  budget.spendOnWhole(Object.keys(second).map((key) => own(first, key)));
   if (goTemplate) return mergeInto({ ...second }, first, true);
   const cell: Parameters = {};
   for (const parameters of [first, second]) {
@@ -26,7 +28,9 @@ export function matrixCell(first: Parameters, second: Parameters, goTemplate: bo
 }
 
 /** The parameters of the first generator, each overridden by those of later ones that agree with it in `mergeKeys`. */
-export function merged([base, ...overrides]: Parameters[][], mergeKeys: string[], goTemplate: boolean): Parameters[] {
+export function merged(generated: Parameters[][], mergeKeys: string[], substitution: Substitution): Parameters[] {
+  const [{ goTemplate, budget }, [base, ...overrides]] = [substitution, generated];
+  budget.spendOnWhole([overrides, base.map((it) => mergeKeys.map((key) => own(it, key)))]);
   const result = byMergeKeys(base, mergeKeys);
   for (const [key, override] of overrides.flatMap((it) => [...byMergeKeys(it, mergeKeys)])) {
     const target = result.get(key);

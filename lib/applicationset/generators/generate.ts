@@ -81,6 +81,7 @@ export class Generation {
       const matches = this.#substitution.at([...position.path, "selector"], () => matcherOf(generator.selector));
       const all = await this.#parameters(generator, kind, { ...position, path });
       budget.spend(all.length);
+      if (!selectsAll(generator.selector)) budget.spendOnWhole(all);
       const selected = selectsAll(generator.selector) ? all : all.filter((it) => matches(flatten(it)));
       // A merge commonly has overrides for clusters that do not exist yet.
       if (kind === "clusters" && !(position.overrides && this.#surroundings.installation.clusters.length > 0)) {
@@ -132,8 +133,7 @@ export class Generation {
     for (const row of rows) {
       const filled = isEmpty(row) ? second : { ...fill(row), selector: second.selector };
       for (const column of await this.#child(filled, 1, position)) {
-        const cell = matrixCell(row, column, this.#substitution.goTemplate);
-        this.#substitution.budget.spend(Object.keys(cell).length);
+        const cell = matrixCell(row, column, this.#substitution);
         if (cells.push(cell) > LIMITS.applicationSetSize) {
           fail(`the matrix gives more than the limit of ${LIMITS.applicationSetSize} Applications`);
         }
@@ -149,7 +149,7 @@ export class Generation {
     for (const [index, child] of generators.entries()) {
       generated.push(await this.#child(child, index, { ...position, overrides: position.overrides || index > 0 }));
     }
-    return merged(generated, mergeKeys, this.#substitution.goTemplate);
+    return merged(generated, mergeKeys, this.#substitution);
   }
 
   #child(generator: Generator, index: number, parent: Position): Promise<Parameters[]> {

@@ -2,7 +2,6 @@ import { isMapping, type Mapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { dirOf, nameOf } from "../../source/paths.ts";
 import type { Tree } from "../../source/tree.ts";
-import { spendOnWhole } from "../go_template/function.ts";
 import { fromJsonValue } from "../go_template/values.ts";
 import type { Installation } from "../installation.ts";
 import { normalizeName } from "../normalize_name.ts";
@@ -27,7 +26,7 @@ export function gitParameters(
   if (files.length === 0) fail("a git generator needs directories or files");
   return matchingFiles(tree, files, installation.newGitFileGlobbing).flatMap((file) =>
     elementsOfFile(tree, file).map((element) => {
-      spendOnWhole(element, budget);
+      budget.spendOnWhole(element);
       const content = fromJsonValue(element) as Mapping;
       const path = pathParameters(dirOf(file), nameOf(file), pathParamPrefix, goTemplate);
       return { ...goTemplate ? content : flatten(content), ...path };

@@ -1,7 +1,6 @@
 import { isMapping, type Mapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import type { FieldPath } from "../../manifest/fields.ts";
-import { spendOnWhole } from "../go_template/function.ts";
 import { fromJsonValue } from "../go_template/values.ts";
 import { flatten } from "../parameters.ts";
 import { readYaml } from "../read_yaml.ts";
@@ -14,7 +13,7 @@ export function listParameters(list: ListGenerator, path: FieldPath, substitutio
   );
   const parsed = substitution.at([...path, "elementsYaml"], () => elementsIn(readYaml(list.elementsYaml) ?? []));
   const elements = [...written, ...parsed];
-  spendOnWhole(elements, substitution.budget);
+  substitution.budget.spendOnWhole(elements);
   return fromJsonValue(elements) as Parameters[];
 }
 

@@ -4,7 +4,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { suggest } from "../../base/nearest.ts";
 import type { Budget } from "../budget.ts";
 import { formatValue } from "./format.ts";
-import { callFunction, spendOnWhole } from "./function.ts";
+import { callFunction } from "./function.ts";
 import type { Control, Operand, Pipeline, Statement, Template } from "./syntax.ts";
 import { isEmpty, isNil, isStringMap, sortedEntries, typeName } from "./values.ts";
 
@@ -70,7 +70,7 @@ class Run {
       case "print": {
         const value = this.#pipeline(statement.pipeline, dot);
         if (statement.pipeline.variables.length > 0) return;
-        if (typeof value === "object") spendOnWhole(value, this.#budget);
+        if (typeof value === "object") this.#budget.spendOnWhole(value);
         return void this.#write(value === undefined ? "<no value>" : formatValue(value));
       }
       case "template": {

@@ -3,7 +3,7 @@ import { fail } from "../../base/fault.ts";
 import type { Budget } from "../budget.ts";
 import { formatValue } from "./format.ts";
 import { parseInteger } from "./tokens.ts";
-import { isNil, isStringMap, refuseDeepNesting, typeName } from "./values.ts";
+import { isNil, isStringMap, typeName } from "./values.ts";
 
 /** The types that a function's parameters can have, and what the function gets for each. */
 interface Parameters {
@@ -61,7 +61,7 @@ export function callFunction(name: string, definition: GoFunction, given: unknow
   }
   const args = given.map((value, index) => {
     const type = parameters[index] ?? rest;
-    if (type === "data" || type === "printed") spendOnWhole(value, budget);
+    if (type === "data" || type === "printed") budget.spendOnWhole(value);
     else if (type !== "any") spendOnSurface(value, budget);
     return convert(value, type, name);
   });
@@ -101,18 +101,4 @@ function toInteger(value: unknown): bigint {
 function spendOnSurface(value: unknown, budget: Budget): void {
   if (typeof value === "string") budget.spendOnText(value.length);
   else if (Array.isArray(value)) budget.spend(value.length);
-}
-
-/** A short template can make a list that holds one list twice, sixty levels deep. Printing that would never end. */
-export function spendOnWhole(value: unknown, budget: Budget, depth: number = 0): void {
-  refuseDeepNesting(depth);
-  budget.spend(1 + depth);
-  if (typeof value === "string") budget.spendOnText(value.length);
-  else if (Array.isArray(value)) { for (const item of value) spendOnWhole(item, budget, depth + 1); }
-  else if (isMapping(value)) {
-    for (const key of Object.keys(value)) {
-      budget.spendOnText(key.length);
-      spendOnWhole(value[key], budget, depth + 1);
-    }
-  }
 }
