@@ -9,10 +9,14 @@ import { applicationSetSchema } from "./schema.ts";
 import { Substitution } from "./substitution.ts";
 import { Unsupported } from "./unsupported.ts";
 
+export { unsupported } from "./unsupported.ts";
+
 export interface Expansion {
   applications: KubeObject[];
-  /** Why the set may have more Applications than these. Its generators stand alone, so one can be known without another. */
-  notPreviewed: string[];
+  /** Why some generators give Applications that nyl cannot know. Those of the set's other generators still count. */
+  unknowable: string[];
+  /** A sentence for each clusters generator that found no cluster. */
+  withoutClusters: string[];
 }
 
 /** The Applications that Argo CD's controller makes of an ApplicationSet. Where it would report an error, this fails. */
@@ -20,7 +24,7 @@ export async function expandApplicationSet(set: Resource, surroundings: Surround
   const { spec } = validate(applicationSetSchema, set.object, (path) => placeOf(set, path));
   const substitution = new Substitution(set, spec, new Budget());
   const applications = new Map<string | undefined, KubeObject>();
-  const notPreviewed = new Set<string>();
+  const [unknowable, withoutClusters] = [new Set<string>(), new Set<string>()];
   const faults: Fault[] = [];
 
   for (const [index, generator] of spec.generators.entries()) {
@@ -30,7 +34,7 @@ export async function expandApplicationSet(set: Resource, surroundings: Surround
         const generation = new Generation(surroundings, substitution);
         const generated = await generation.run(generator, kind, path);
         for (const field of generation.generatorsWithoutClusters()) {
-          notPreviewed.add(`${field} finds no cluster among the Secrets in the fleet and in --clusters`);
+          withoutClusters.add(`${field} finds no cluster among the Secrets of the fleet or of --clusters`);
         }
         if (generated.length === 0) continue;
         const ownTemplate = { value: valueAt(generator, [kind, "template"]), path: [...path, kind, "template"] };
@@ -41,12 +45,16 @@ export async function expandApplicationSet(set: Resource, surroundings: Surround
         }
       }
     } catch (error) {
-      if (error instanceof Unsupported) notPreviewed.add(error.message);
+      if (error instanceof Unsupported) unknowable.add(error.message);
       else faults.push(...faultsOf(error, placeOf(set, path)));
     }
   }
   failIfAny(faults);
-  return { applications: [...applications.values()], notPreviewed: [...notPreviewed] };
+  return {
+    applications: [...applications.values()],
+    unknowable: [...unknowable],
+    withoutClusters: [...withoutClusters],
+  };
 }
 
 function refuseSecond(name: string | undefined, set: Resource): never {

@@ -16,6 +16,8 @@ export const LIMITS = {
   applicationSetSteps: 20_000_000,
   /** Sets of parameters, and so Applications, that one matrix generator may give. */
   applicationSetSize: 100_000,
+  /** Times that the fleet is walked because ApplicationSets deploy the Secrets of clusters, for which they deploy more. */
+  fleetWalks: 8,
   globAlternatives: 1000,
   globLength: 4096,
   /** Symbolic links to folders that one glob may follow. */

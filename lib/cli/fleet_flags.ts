@@ -1,9 +1,11 @@
 import { basename, relative, resolve } from "node:path";
+import { isClusterSecret } from "../argocd/installation.ts";
 import { codeOf, fail, faultsOf } from "../base/fault.ts";
 import { decodeFile } from "../base/text.ts";
 import { createPreview, type Preview } from "../fleet/preview.ts";
 import type { Root } from "../fleet/root.ts";
 import { host } from "../host/mod.ts";
+import { readResources, type Resource } from "../manifest/resource.ts";
 import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import type { RenderModes } from "../project/invocation.ts";
 import type { Session } from "../project/session.ts";
@@ -19,6 +21,7 @@ export const FLEET_FLAGS: Flags = {
   "app": { value: "GLOB", repeatable: true, help: "Only the Applications with such a name; others need not render" },
   "values": { value: "FILE", repeatable: true, help: "A values file for a root that is a chart" },
   "env-file": { value: "FILE", repeatable: true, help: "A cluster's NYL_* variables; runs once for each file" },
+  "clusters": { value: "FILE", repeatable: true, help: "Cluster Secrets for ApplicationSets, as kubectl prints them" },
   "as-revision": { value: "BRANCH", repeatable: true, help: "Read sources on this branch from the working tree too" },
   ...RENDER_FLAGS,
 };
@@ -40,6 +43,7 @@ export interface FleetCall {
 export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
   const session = sessionFor(call);
   const { tree, root } = rootFor(call, session);
+  root.clusterSecrets = call.list("clusters").flatMap((file) => readClusterSecrets(resolve(session.cwd, file), file));
   const files = call.list("env-file");
   const names = files.map((file) => basename(file).replace(/^\.env\.|\.env$/, "").replace(/^\.+/, "") || "env");
   const twice = names.find((name, index) => names.indexOf(name) !== index);
@@ -97,6 +101,16 @@ export function requireCoverage(call: Call, { sources, selection, tree }: Previe
     hint: "If a source's URL is this repository, add it as a remote: git remote add argocd URL.\n" +
       "If the working tree stands for a source's branch, pass --as-revision BRANCH.\n" +
       "If all the releases do live elsewhere, pass --remote-sources.",
+  });
+}
+
+function readClusterSecrets(path: string, file: string): Resource[] {
+  const resources = readResources({ file, text: readText(path, file), secret: true });
+  const secrets = resources.filter(({ object }) => isClusterSecret(object));
+  if (secrets.length > 0) return secrets;
+  fail("holds no Secret of a cluster", {
+    file,
+    hint: "Get them with: kubectl get secrets -n argocd -l argocd.argoproj.io/secret-type=cluster -o yaml",
   });
 }
 

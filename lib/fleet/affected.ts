@@ -62,8 +62,10 @@ async function affectedByPaths(
   const items = members.flatMap((member): Affected[] => {
     const { name, parent, sources } = member;
     // A change to a generator's own file may change every Application below it.
-    if (redefining.has(parent) || touched(sources.flatMap((it) => readsOf(it)))) redefining.add(member);
-    const paths = changedAmong(localReads(member));
+    const clusterFiles = member.applicationSet?.clusterFiles ?? [];
+    const defining = (member.applicationSet ? [member] : sources).flatMap((it) => readsOf(it)).concat(clusterFiles);
+    if (redefining.has(parent) || touched(defining)) redefining.add(member);
+    const paths = changedAmong(localReads(member).concat(clusterFiles));
     if (!preview.selection.has(member) || (paths.length === 0 && !redefining.has(parent))) return [];
     return [{ name, reason: paths.length > 0 ? "input" : "parent", paths, notPreviewed: whyNotPreviewed(member) }];
   });

@@ -61,9 +61,10 @@ export async function compareFleets(head: Preview, run: ProfileRun, pending: Pro
   const changedAmong = changedInputs(changed);
   const readsOf = ({ before, after }: Pair): string[] => [before, after].flatMap((it) => it ? localReads(it) : []);
   // Below an Application that is not rendered on one side, the other side's children would only seem to come or go.
-  const opaque = new Set(
-    [before, fleet].flatMap((it) => [...it.members.filter(whyNotPreviewed), ...it.unexplored]).map((it) => it.key),
-  );
+  const opaque = new Set([
+    ...[before, fleet].flatMap(({ unexplored }) => unexplored).map(({ key }) => key),
+    ...pairs.entries().filter(([, pair]) => hidesChildren(pair)).map(([key]) => key),
+  ]);
   const isHidden = ({ parent }: Member): boolean =>
     parent !== undefined && (opaque.has(parent.key) || isHidden(parent));
   const isCompared = ({ before, after }: Pair, member: Member = after ?? before!): boolean =>
@@ -92,12 +93,28 @@ async function walkBase(
   return { before: existed ? await walkFleet(base, root) : NO_FLEET, isEnvFileNew: former === undefined };
 }
 
+/** What is known of an ApplicationSet can be compared, as long as the same part of it is unknown on both sides. */
+export function hidesChildren({ before, after }: Pair): boolean {
+  if (!(after ?? before)!.applicationSet) return [before, after].some((it) => it && whyNotPreviewed(it));
+  return Boolean(before && after) && before!.applicationSet!.unknowable !== after!.applicationSet!.unknowable;
+}
+
+/** Whether a change touches the part of an ApplicationSet that is not previewed. */
+export function touchesUnknownOfSet(pair: AffectedPair): boolean {
+  const sides = [pair.before, pair.after].filter((it) => it !== undefined);
+  // A set that finds no cluster on one side only has just gained its first cluster, or lost its last.
+  if (!sides.every(whyNotPreviewed)) return hidesChildren(pair);
+  const reads = sides.flatMap(({ inputs }) => inputs.previewedReads);
+  return isRedefined(pair) || hidesChildren(pair) || touchedBy(pair.paths)(reads) !== undefined;
+}
+
 function mayDiffer(pair: AffectedPair): boolean {
   const { before, after, paths } = pair;
   if (!before || !after || isRedefined(pair)) return true;
   // Where both were rendered on the way, the output says more than the inputs: a root reads every release.
   const [was, is] = [before.result, after.result];
-  if (was && is && !was.notPreviewed && !is.notPreviewed) {
+  if (after.applicationSet && touchesUnknownOfSet(pair)) return true;
+  if (was && is && (after.applicationSet || (!was.notPreviewed && !is.notPreviewed))) {
     return was.faults.length > 0 || was.resources.length !== is.resources.length ||
       changedSecretKeys(pair).length > 0 ||
       was.resources.some(({ object }, index) => !isSame(object, is.resources[index].object));

@@ -1,7 +1,7 @@
 import { cached, withValueAt } from "../base/data.ts";
 import { failIfAny, Failure, formatPlace, mapAllAsync } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
-import { cascades, identityKey, type Scope } from "../manifest/identity.ts";
+import { identityKey, type Scope } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
 import { PROFILE_VARIABLE } from "../project/variables.ts";
@@ -11,13 +11,22 @@ import { type Changes, overlayStore } from "../source/overlay.ts";
 import { touchedBy, Tree } from "../source/tree.ts";
 import { brokenReferences } from "./broken_references.ts";
 import { isIgnored } from "./check/ignore_differences.ts";
-import { type AffectedPair, compareFleets, type Comparison, isRedefined, type Pair } from "./compare.ts";
+import {
+  type AffectedPair,
+  compareFleets,
+  type Comparison,
+  hidesChildren,
+  isRedefined,
+  type Pair,
+  touchesUnknownOfSet,
+} from "./compare.ts";
 import { coverProfiles, type InProfiles, labelled } from "./coverage.ts";
 import { type Member, readsOf } from "./member.ts";
-import { describeNotPreviewed, describeUnexplored, unforeseenApplications } from "./not_previewed.ts";
+import { describeNotPreviewed, describeUnexplored, hasSets, unforeseenIn } from "./not_previewed.ts";
 import type { Preview } from "./preview.ts";
 import { deployableProfiles, isProfileChosen, profilesAbove } from "./profiles.ts";
 import { type Owned, ownedBy, type RenderedMember, renderMembers } from "./render_fleet.ts";
+import { removalNotes } from "./removal.ts";
 import type { Root } from "./root.ts";
 import { scopeInFleet } from "./scope.ts";
 import { secretNotes } from "./secrets.ts";
@@ -123,6 +132,7 @@ async function statementsOf(comparison: Comparison, revision: string): Promise<S
   const [was, is] = [earlier, current].map((members) => new Map(members.map((member) => [member.key, member])));
   const keys = affected.map((pair) => (pair.after ?? pair.before!).key);
   const sides = await Promise.all(keys.map((key) => stabiliseSides([[base, was.get(key)], [head, is.get(key)]])));
+  const [present, withSets] = [new Map(fleet.members.map((member) => [member.key, member])), hasSets(fleet)];
   const successors = new Map(affected.flatMap(({ before, after }) => before ? [] : [[sourceOf(after!), after!]]));
 
   const statements = await mapAllAsync([...affected.entries()], ([index, pair]): Statement[] => {
@@ -132,7 +142,7 @@ async function statementsOf(comparison: Comparison, revision: string): Promise<S
     const reason = now?.notPreviewed ?? old?.notPreviewed;
     const successor = now ? undefined : successors.get(sourceOf(old!));
     const notes = [
-      ...now ? [] : removalNotes(old!, successor),
+      ...now ? [] : removalNotes(old!, successor, present.get(old!.parent?.key ?? "")),
       ...old?.faults.slice(0, 1).map(({ message }) => `At ${revision} it did not render (${message}).`) ?? [],
       ...!old && reason ? ["It is new."] : [],
       ...moveNotes(pair),
@@ -146,7 +156,7 @@ async function statementsOf(comparison: Comparison, revision: string): Promise<S
     const notCompared = [
       ...old && now ? now.unstable.map((it) => `${name}: ${it}.`) : [],
       ...now && !isUnknown ? describeNotPreviewed([now]) : [],
-      ...now ? unforeseenApplications(now).map((it) => `${name}: what its Application ${it} deploys.`) : [],
+      ...now ? unforeseenIn(now, withSets).map((it) => `${name}: what its ${it} deploys.`) : [],
     ];
     return [
       ...said.length === 0 && status !== "changed" ? [{ about }] : said,
@@ -168,12 +178,14 @@ function sourcesNotPreviewed(member: RenderedMember | undefined): Member["source
 
 /** If a source is rendered on one side only, all its objects would seem to be added or removed. */
 function isComparable(old: RenderedMember | undefined, now: RenderedMember | undefined): boolean {
+  if (now?.applicationSet) return !hidesChildren({ before: old, after: now });
   return !old || !now || (sourcesNotPreviewed(old).length === sourcesNotPreviewed(now).length &&
     (!now.notPreviewed || !isRedefined({ before: old, after: now })));
 }
 
 /** Of an Application with several sources, a change may touch only those that are previewed. */
 function touchesWhatIsNotPreviewed(pair: AffectedPair, old?: RenderedMember, now?: RenderedMember): boolean {
+  if ((now ?? old)!.applicationSet) return touchesUnknownOfSet(pair);
   if (!old || !now || isRedefined(pair) || !isComparable(old, now)) return true;
   const reads = [old, now].flatMap(sourcesNotPreviewed).flatMap((source) => readsOf(source));
   return touchedBy(pair.paths)(reads) !== undefined;
@@ -209,17 +221,9 @@ function withoutShared<T extends { object: unknown }>(a: T[], b: T[]): [T[], T[]
 }
 
 /** What a renamed Application keeps: its release's file, or else its sources, since many may share one chart. */
-function sourceOf({ cluster, inputs, sources }: Member): string {
+function sourceOf({ cluster, inputs, sources, application, applicationSet }: Member): string {
+  if (applicationSet) return `${cluster}\0${emitJson(application!.object.spec)}`;
   return `${cluster}\0${inputs.kind === "nyl" ? inputs.path : emitJson(sources.map(({ job }) => job.source))}`;
-}
-
-function removalNotes({ application }: Member, successor: Member | undefined): string[] {
-  const renamed = successor ? [`It becomes ${successor.name}; to Argo CD that is a removal and an addition.`] : [];
-  if (cascades(application!.object)) {
-    return [...renamed, "Its workloads are DELETED with it: it has Argo CD's resources finalizer."];
-  }
-  const fate = successor ? `for ${successor.name} to take over where it has the same objects` : "managed by nobody";
-  return [...renamed, `Its workloads stay in the cluster, ${fate}: it has no resources finalizer.`];
 }
 
 function moveNotes({ before, after }: Pair): string[] {

@@ -40,11 +40,11 @@ export async function explainApplication(
     const inputs = sources.flatMap((it, index) => [
       ...trees[index] ? existing(it.inputs.reads, trees[index]) : [],
       ...existing(it.inputs.previewedReads, preview.tree),
-    ]);
+    ]).concat(outermost(existing(member.applicationSet?.reads ?? [], preview.tree)));
     const sent = sentFor(member);
     const shortfall = about("annotation").map((it) => ` (${it})`).join("");
     return [
-      `Application ${name}`,
+      member.applicationSet ? name : `Application ${name}`,
       ...sources.map(describeSource),
       ...parent ? [`  Parent: ${parent.name}`] : [],
       `  Cluster: ${cluster}`,

@@ -10,7 +10,10 @@ export interface Listed {
   member: Member;
 }
 
-/** Every selected Application of a fleet. The one that deploys the root stands for the root. */
+/**
+ * Every selected Application of a fleet. The one that deploys the root stands for the root. An
+ * ApplicationSet is listed itself only if it is broken or not previewed.
+ */
 export function listApplications(
   { members: [top, ...others], rootApplication }: Fleet,
   { selection }: Preview,
@@ -18,8 +21,15 @@ export function listApplications(
   const own = rootApplication && !others.some((it) => it.application === rootApplication);
   return [
     ...own ? [{ application: rootApplication, member: top }] : [],
-    ...others.map((member) => ({ application: member.application!, member })),
-  ].filter(({ application }) => selection.has(applicationInfo(application.object)));
+    ...others.filter((it) => !it.applicationSet || stateOf(it) !== "yes").map((member) => ({
+      application: member.application!,
+      member,
+    })),
+  ].filter((listed) => selection.has({ name: nameOf(listed) }));
+}
+
+function nameOf({ application, member }: Listed): string {
+  return member.applicationSet ? member.name : applicationInfo(application.object).name;
 }
 
 /** A table in the manner of kubectl's. */
@@ -27,6 +37,7 @@ export function formatListed(listed: readonly Listed[]): string {
   const rows = [
     ["NAME", "CLUSTER", "PROJECT", "SOURCE", "PREVIEW"],
     ...listed.map(({ application, member }) => {
+      if (member.applicationSet) return [member.name, "-", "-", "-", stateOf(member)].map(printable);
       const { name, project } = applicationInfo(application.object);
       const kinds = member.sources.map(({ inputs }) => inputs.kind).join(",");
       return [name, member.cluster, project, kinds, stateOf(member)].map(printable);

@@ -1,3 +1,4 @@
+import type { Cluster } from "../argocd/installation.ts";
 import { identify, identityKey, scopeAmong } from "../manifest/identity.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
@@ -12,7 +13,7 @@ export interface MemberSource {
   local: boolean;
 }
 
-/** The root, or an Application below it. Its own `job` and `inputs` are those of the source that says most about it. */
+/** The root, or an Application or ApplicationSet below it. Its own `job` and `inputs` are those of the source that says most about it. */
 export interface Member extends MemberSource {
   name: string;
   /** The same in every state of the repository, and unique in a fleet. */
@@ -25,6 +26,21 @@ export interface Member extends MemberSource {
   sources: MemberSource[];
   /** Set if it was rendered on the way, to find the Applications in it. */
   result?: MemberResult;
+  /** Set if `application` is an ApplicationSet. It has no sources, and its result is its Applications. */
+  applicationSet?: {
+    /** Why some of its Applications cannot be known whatever the clusters are; otherwise empty. */
+    unknowable: string;
+    clusters: Cluster[];
+    /** The paths of the previewed repository that its result depends on, apart from `clusterFiles`. */
+    reads: string[];
+    /** Where the cluster Secrets come from, if it has a clusters generator. */
+    clusterFiles: string[];
+  };
+}
+
+/** Whether a member has to be rendered to know the whole fleet. */
+export function isParent({ sources, applicationSet }: Member): boolean {
+  return applicationSet !== undefined || sources.some(({ inputs }) => inputs.mayHoldApplications);
 }
 
 /** What a member's sources render to together. */
@@ -42,8 +58,8 @@ export function mainSource(sources: MemberSource[]): MemberSource {
 }
 
 /** The paths of the previewed repository that a member is known to depend on. */
-export function localReads({ sources, result }: Member): string[] {
-  return sources.flatMap((source, index) => readsOf(source, result?.bySource[index]));
+export function localReads({ sources, result, applicationSet }: Member): string[] {
+  return applicationSet?.reads ?? sources.flatMap((source, index) => readsOf(source, result?.bySource[index]));
 }
 
 /** The same for one source, given its result if it has been rendered. */

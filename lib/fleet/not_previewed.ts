@@ -1,8 +1,9 @@
 // An Application that nyl cannot render here is never passed over in silence. This module has the words for that.
 
-import { isApplication } from "../manifest/identity.ts";
+import { configuresApplicationSets } from "../argocd/installation.ts";
+import { isApplication, isApplicationSet } from "../manifest/identity.ts";
 import { metadataText } from "../manifest/resource.ts";
-import { type Member, whyNotPreviewed } from "./member.ts";
+import { isParent, type Member, whyNotPreviewed } from "./member.ts";
 import type { RenderedMember } from "./render_fleet.ts";
 import type { Fleet } from "./walk.ts";
 
@@ -24,12 +25,20 @@ export function describeUnexplored({ unexplored }: Fleet): string[] {
   );
 }
 
-/** The Applications in a member's output that its inputs gave no sign of, as when a downloaded chart brings them. */
-export function unforeseenApplications({ parent, sources, resources }: RenderedMember): string[] {
-  if (!parent || sources.some(({ inputs }) => inputs.mayHoldApplications)) return [];
-  return resources.filter(({ object }) => isApplication(object)).map(({ object }) =>
-    metadataText(object, "name") ?? ""
-  );
+/**
+ * The Applications and ApplicationSets in a member's output that its inputs gave no sign of, as when a downloaded chart
+ * brings them, each as its kind and name. In a fleet that has sets, so are the cluster Secrets.
+ */
+export function unforeseenIn(member: RenderedMember, hasSets: boolean): string[] {
+  if (!member.parent || isParent(member)) return [];
+  const configures = hasSets && !member.sources.some(({ inputs }) => inputs.mayConfigureSets);
+  return member.resources.map(({ object }) => object)
+    .filter((it) => isApplication(it) || isApplicationSet(it) || (configures && configuresApplicationSets(it)))
+    .map((it) => `${it.kind} ${metadataText(it, "name") ?? ""}`);
+}
+
+export function hasSets({ members }: Fleet): boolean {
+  return members.some(({ applicationSet }) => applicationSet);
 }
 
 function sentence(text: string): string {

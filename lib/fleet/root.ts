@@ -37,6 +37,8 @@ export interface Root {
   /** From the command line. These beat the env file. */
   pluginEnv: Record<string, string>;
   envFile?: EnvFile;
+  /** The cluster Secrets of `--clusters`. */
+  clusterSecrets?: Resource[];
 }
 
 export function rootVariables({ envFile, pluginEnv }: Root): Record<string, string> {

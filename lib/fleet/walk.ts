@@ -2,13 +2,15 @@ import { isInGit, namesNyl } from "../argocd/application_source.ts";
 import { isSetting } from "../argocd/plugin.ts";
 import { heedSignals } from "../base/cleanup.ts";
 import { fail, type Fault, faultsOf, formatPlace } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
 import { emitJson } from "../manifest/emit.ts";
-import { isApplication } from "../manifest/identity.ts";
+import { isApplication, sameType } from "../manifest/identity.ts";
 import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Event } from "../project/notes.ts";
 import { isCovered } from "../source/paths.ts";
 import { applicationInfo, destinationOf, IN_CLUSTER, sourcesOf } from "./application.ts";
-import { mainSource, type Member, type MemberResult, renderMember } from "./member.ts";
+import { ApplicationSets } from "./application_sets.ts";
+import { isParent, mainSource, type Member, type MemberResult, renderMember } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import { applicationsIn, isBlankRoot, isRootApplicationFile, type Root, rootJob, rootVariables } from "./root.ts";
 
@@ -29,6 +31,25 @@ export interface Fleet {
  * `renders: "all"` so is every selected one, which also finds the Applications that nothing gave away in advance.
  */
 export async function walkFleet(preview: Preview, root: Root, renders: "parents" | "all" = "parents"): Promise<Fleet> {
+  let sets: ApplicationSets | undefined = new ApplicationSets(preview, root.clusterSecrets ?? []);
+  for (let walks = 1;; walks++) {
+    const fleet = await walkOnce(preview, root, renders, sets);
+    sets = sets.forAnotherWalk();
+    if (!sets) return fleet;
+    if (walks === LIMITS.fleetWalks) {
+      fail("the Applications of ApplicationSets keep changing the cluster Secrets that the sets depend on", {
+        file: root.path,
+      });
+    }
+  }
+}
+
+async function walkOnce(
+  preview: Preview,
+  root: Root,
+  renders: "parents" | "all",
+  sets: ApplicationSets,
+): Promise<Fleet> {
   const { results, selection, session: { log } } = preview;
   const top = await rootMember(preview, root);
   const fleet: Fleet = { members: [top], faults: [], unexplored: [], events: [] };
@@ -45,9 +66,28 @@ export async function walkFleet(preview: Preview, root: Root, renders: "parents"
     } else {
       byKey.set(child.key, child);
       fleet.members.push(child);
-      const isParent = child.sources.some(({ inputs }) => inputs.mayHoldApplications);
-      if ((selection.has(child) && renders === "all") || isParent) rendering.set(child, renderMember(results, child));
+      if ((selection.has(child) && renders === "all") || isParent(child)) {
+        rendering.set(child, renderMember(results, child));
+      }
     }
+  }
+
+  /** Once all else is walked: first the members that may hold cluster Secrets, and after those the sets. */
+  async function followSets(): Promise<void> {
+    const unrendered = fleet.members.filter((it) => mayConfigureSets(it) && !rendering.has(it));
+    for (const member of unrendered) rendering.set(member, renderMember(results, member));
+    if (unrendered.length > 0) return;
+    // Without their Secrets, Applications would seem to be gone.
+    for (const member of fleet.members.filter((it) => mayConfigureSets(it) && !noted.has(it))) noteFaults(member);
+    for (const set of await sets.expandWaiting()) await add(set);
+  }
+
+  const noted = new Set<Member>();
+  function noteFaults(member: Member): void {
+    const { faults } = member.result!;
+    noted.add(member);
+    if (member === top || selection.has(member)) fleet.faults = fleet.faults.concat(faults);
+    else if (faults.length > 0) fleet.unexplored.push(member);
   }
 
   if (top.inputs.faults.length === 0 && isBlankRoot(preview.tree, root)) {
@@ -55,15 +95,14 @@ export async function walkFleet(preview: Preview, root: Root, renders: "parents"
     fleet.faults.push({ file: root.path, message: "is empty, so there is no fleet to follow", hint });
   }
   // The map grows while it is walked, and the renders in it run side by side.
+  let walked = 0;
   for (const [parent, pending] of rendering) {
     const result = parent.result = await pending;
     log.progress(`Found ${fleet.members.length} Applications`);
     for (const { events } of result.bySource) for (const event of events) fleet.events.push(event);
     if (parent === top && result.notPreviewed) fleet.faults.push({ file: root.path, message: result.notPreviewed });
-    if (result.faults.length > 0 && (parent === top || parent.sources.some((it) => it.inputs.mayHoldApplications))) {
-      if (parent === top || selection.has(parent)) fleet.faults = fleet.faults.concat(result.faults);
-      else fleet.unexplored.push(parent);
-    }
+    if (parent === top || isParent(parent)) noteFaults(parent);
+    sets.see(parent, result.resources);
 
     const applications = result.resources.filter(({ object }) => isApplication(object));
     const isRoot = parent === top && isRootApplicationFile(top.inputs, applications);
@@ -79,6 +118,7 @@ export async function walkFleet(preview: Preview, root: Root, renders: "parents"
       if (Array.isArray(child)) fleet.faults.push(...child);
       else await add(child);
     }
+    if (++walked === rendering.size && sets.areWaiting) await followSets();
   }
 
   if (root.isFolder && top.inputs.kind === "directory") top.result = withoutChildrensFiles(top.result!, fleet.members);
@@ -138,7 +178,14 @@ async function deploysRoot(child: Member, top: Member, { results }: Preview): Pr
   if (child.inputs.kind !== "helm") return true;
   // One chart may serve several levels, each with other values.
   const { resources } = await renderMember(results, child);
-  return resources.some(({ object }) => isApplication(object) && metadataText(object, "name") === child.name);
+  const { object: defining } = (child.parent!.applicationSet ? child.parent! : child).application!;
+  return resources.some(({ object }) =>
+    sameType(object, defining) && metadataText(object, "name") === metadataText(defining, "name")
+  );
+}
+
+function mayConfigureSets({ sources }: Member): boolean {
+  return sources.some(({ inputs }) => inputs.mayConfigureSets);
 }
 
 function isAncestor(ancestor: Member, member: Member | undefined): boolean {

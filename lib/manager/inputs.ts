@@ -1,6 +1,7 @@
+import { configuresApplicationSets } from "../argocd/installation.ts";
 import { mapAll } from "../base/fault.ts";
 import { type Loaded, patchFiles } from "../load/load.ts";
-import { isApplication } from "../manifest/identity.ts";
+import { isApplication, isApplicationSet } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import type { Inputs } from "../project/inputs.ts";
 import { expandBraces, isWild } from "../source/glob.ts";
@@ -46,7 +47,7 @@ export function findDependencies(manager: Manager, loaded: Loaded): Dependencies
 export function describeInputs(
   { context, release, resources }: Loaded,
   { fields, unknown }: Dependencies,
-): Pick<Inputs, "mayHoldApplications" | "unknown" | "reasons" | "nyl"> {
+): Pick<Inputs, "mayHoldApplications" | "mayConfigureSets" | "unknown" | "reasons" | "nyl"> {
   const { usedProject, usedValues, usedSecrets, profile, variables, secretTracker } = context;
   const reasons = new Map(fields);
   if (usedProject?.file) {
@@ -58,7 +59,8 @@ export function describeInputs(
     unknown,
     // Listing inputs by hand is what a release does when its charts' output holds more of nyl's resources.
     mayHoldApplications: unknown !== undefined || Boolean(release?.inputs.length) ||
-      resources.some(({ object }) => isApplication(object)),
+      resources.some(({ object }) => isApplication(object) || isApplicationSet(object)),
+    mayConfigureSets: resources.some(({ object }) => configuresApplicationSets(object)),
     nyl: {
       release: release && { name: release.name, namespace: release.namespace },
       profile,

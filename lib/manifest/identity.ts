@@ -54,6 +54,10 @@ export function isApplication(object: KubeObject): boolean {
   return isKind(object, "argoproj.io", "Application");
 }
 
+export function isApplicationSet(object: KubeObject): boolean {
+  return isKind(object, "argoproj.io", "ApplicationSet");
+}
+
 export function isCrd(object: KubeObject): boolean {
   return isKind(object, "apiextensions.k8s.io", "CustomResourceDefinition");
 }

@@ -39,6 +39,9 @@ export function mayHideRelease(text: string, otherKinds: readonly (string | unde
 }
 
 const BUILT_IN_API = /^(?:(?:#.*)?\n)*(?:kind: \w+\n)?apiVersion: (?:[a-z]+\/|[a-z.]+\.k8s\.io\/)?v\w+\n/;
+/** The label of a cluster's Secret, the values by which Argo CD's own chart makes one, and two of its settings. */
+const INSTALLATION =
+  /secret-type\W{1,9}cluster|clusterCredentials|new\.git\.file\.globbing|include\.hidden\.directories/;
 const LIST_ITEMS = /^\W?items\b/m;
 
 /**
@@ -47,7 +50,7 @@ const LIST_ITEMS = /^\W?items\b/m;
  */
 export function isPlainObject(text: string): boolean {
   return BUILT_IN_API.test(text) && !(text.includes("items") && LIST_ITEMS.test(text)) &&
-    !text.includes("kind: CustomResourceDefinition") && !mentionsNyl(text);
+    !text.includes("kind: CustomResourceDefinition") && !mentionsNyl(text) && !INSTALLATION.test(text);
 }
 
 /** Whether a file holds manifests, and is not a release, a generator or a kustomization. */
@@ -63,14 +66,25 @@ const APPLICATION_KIND = /(?<![\w.] ?)Application(Set)?(List)?(?=["'`,)\]{\\]| *
 export interface ApplicationSigns {
   group: boolean;
   kind: boolean;
+  /** Apart from those: whether it spells out something that ApplicationSets depend on. */
+  installation: boolean;
 }
 
 /** Argo CD's annotations, and the word in a sentence, are no signs. */
 export function applicationSigns(text: string): ApplicationSigns {
-  return { group: /(?<![\w.-])argoproj\.io/.test(text), kind: APPLICATION_KIND.test(text) };
+  return {
+    group: /(?<![\w.-])argoproj\.io/.test(text),
+    kind: APPLICATION_KIND.test(text),
+    installation: INSTALLATION.test(text),
+  };
 }
 
-/** Whether a chart or kustomization could make an Application out of texts with these signs. */
-export function spellsApplication(signs: readonly ApplicationSigns[]): boolean {
-  return signs.some(({ group }) => group) && signs.some(({ kind }) => kind);
+/** What a folder, a chart or a kustomization could make out of texts with these signs. */
+export function foreseeFrom(
+  signs: readonly ApplicationSigns[],
+): { mayHoldApplications: boolean; mayConfigureSets: boolean } {
+  return {
+    mayHoldApplications: signs.some(({ group }) => group) && signs.some(({ kind }) => kind),
+    mayConfigureSets: signs.some(({ installation }) => installation),
+  };
 }

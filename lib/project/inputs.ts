@@ -31,6 +31,8 @@ export interface Inputs extends Outcome {
   unknown?: string;
   /** Whether the output may hold Applications, so that it has to be rendered to know the whole fleet. */
   mayHoldApplications: boolean;
+  /** Whether the output may hold a cluster's Secret, or other settings that ApplicationSets depend on. */
+  mayConfigureSets?: boolean;
   /** Set for a file that nyl renders and that loads. */
   nyl?: NylInputs;
 }

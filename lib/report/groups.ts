@@ -58,6 +58,9 @@ export function groupsOf(sites: Site[]): Group[] {
   return [...groups.values()].sort((a, b) => rank(a.group) - rank(b.group) || a.first - b.first).map((it) => it.group);
 }
 
+/** From this many on, changes within one section are shown once too, such as those of an ApplicationSet's Applications. */
+const MANY = 4;
+
 function itemsOf(sites: Site[]): Item[] {
   const all = sites.flatMap((site) => site.section.changes.map((change) => ({ change, site })));
   const substances = new Map(all.map((it) => [it, substanceOf(it.change)]));
@@ -65,7 +68,8 @@ function itemsOf(sites: Site[]): Item[] {
   const alike = Map.groupBy(equal, ([key, [first]]) => routineOf(first.change) ? key : withoutNames(key, first));
   const order = new Map(all.map((it, index) => [it, index]));
   return [...alike.values()].flatMap((variants) => byReach(variants.flatMap(([, same]) => same))).flatMap((changes) => {
-    const isShared = changes.some(({ site }) => site !== changes[0].site) || routineOf(changes[0].change);
+    const isShared = changes.length >= MANY || changes.some(({ site }) => site !== changes[0].site) ||
+      routineOf(changes[0].change);
     if (!isShared) return changes.map((it) => ({ changes: [it], differsInNames: false }));
     return [{ changes, differsInNames: changes.some((it) => substances.get(it) !== substances.get(changes[0])) }];
   }).sort((a, b) => order.get(a.changes[0])! - order.get(b.changes[0])!);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { expandApplicationSet } from "../../lib/applicationset/expand.ts";
-import { installationOf } from "../../lib/applicationset/installation.ts";
+import { installationOf } from "../../lib/argocd/installation.ts";
 import { Failure } from "../../lib/base/fault.ts";
 import { parseYaml } from "../../lib/manifest/parse_yaml.ts";
 import { readResources } from "../../lib/manifest/resource.ts";
@@ -59,8 +59,8 @@ function setsFor(url) {
 async function expandInNyl(set, dir, installation) {
   const [resource] = readResources({ file: "set.json", text: JSON.stringify(set) });
   const findTree = () => Promise.resolve(Tree.of(diskStore(dir)));
-  const { applications, notPreviewed } = await expandApplicationSet(resource, { installation, findTree });
-  assert.deepEqual(notPreviewed, []);
+  const { applications, ...notPreviewed } = await expandApplicationSet(resource, { installation, findTree });
+  assert.deepEqual(notPreviewed, { unknowable: [], withoutClusters: [] });
   return sortedByName(applications).map(declaredPart);
 }
 

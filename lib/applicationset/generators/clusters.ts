@@ -1,5 +1,5 @@
 import { asStringMap, isEmpty } from "../go_template/values.ts";
-import type { Cluster } from "../installation.ts";
+import type { Cluster } from "../../argocd/installation.ts";
 import { normalizeName } from "../normalize_name.ts";
 import { flatten } from "../parameters.ts";
 import type { Selector } from "../schema.ts";

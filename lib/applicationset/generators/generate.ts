@@ -5,7 +5,7 @@ import { suggest } from "../../base/nearest.ts";
 import { type FieldPath, formatField } from "../../manifest/fields.ts";
 import type { Tree } from "../../source/tree.ts";
 import { isEmpty } from "../go_template/values.ts";
-import type { Installation } from "../installation.ts";
+import type { Installation } from "../../argocd/installation.ts";
 import { flatten, valuesAdder } from "../parameters.ts";
 import type { Combination, Generator } from "../schema.ts";
 import { matcherOf, selectsAll } from "../selector.ts";

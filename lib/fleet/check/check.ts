@@ -1,10 +1,10 @@
 import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
-import { formatIdentity, isApplication } from "../../manifest/identity.ts";
+import { formatIdentity, isApplication, isApplicationSet } from "../../manifest/identity.ts";
 import { type KubeObject, placeOf } from "../../manifest/resource.ts";
 import type { Changes } from "../../source/overlay.ts";
 import { compareFleets, type Comparison } from "../compare.ts";
 import { brokenReferences } from "../broken_references.ts";
-import { describeUnexplored, unforeseenApplications } from "../not_previewed.ts";
+import { describeUnexplored, hasSets, unforeseenIn } from "../not_previewed.ts";
 import type { Preview } from "../preview.ts";
 import { isMereLack, notCovered } from "../coverage.ts";
 import type { ProfileRun } from "../profiles.ts";
@@ -84,7 +84,8 @@ export async function checkFleets(
   ];
   return {
     findings: [...findings, ...waivers.apply(unread, members)],
-    applications: new Set(members.filter((it) => preview.selection.has(it)).map(({ key }) => key)).size,
+    applications:
+      new Set(members.filter((it) => !it.applicationSet && preview.selection.has(it)).map(({ key }) => key)).size,
     waived: waivers.count,
     withoutSchema: schemas.withoutSchema(),
   };
@@ -106,6 +107,7 @@ function withLacksAsWarnings(byRun: Map<ProfileRun, Finding[]>): [ProfileRun, Fi
 async function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMember[]): Promise<Finding[]> {
   const sound = members.filter(({ faults }) => faults.length === 0);
   const ownFindings = await Promise.all(sound.map(async (it) => foundIn(it, await checkSecondRender(preview, it))));
+  const withSets = hasSets(fleet);
   const unwanted = fleet.events
     .filter((it) => it.unwanted && preview.selection.has({ name: it.subject }))
     .map(({ file, subject, message }) => ({ file, message: `an override of ${subject} is ignored: ${message}` }));
@@ -115,7 +117,7 @@ async function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMembe
     ...ownFindings.flat(),
     ...errors("owned-twice", ownedTwice(sound)),
     ...await checkPathAnnotations(preview, sound, fleet.events),
-    ...errors("unforeseen-application", sound.flatMap(unforeseen)),
+    ...errors("unforeseen-application", sound.flatMap((member) => unforeseen(member, withSets))),
     ...warnings("ignored-override", unwanted),
     ...sound.flatMap((member) => foundIn(member, member.warnings.flatMap((it) => warnings(it.rule, [it])))),
   ];
@@ -138,13 +140,13 @@ function notPreviewed({ selection }: Preview, fleet: Fleet, comparison: Comparis
 }
 
 /** Such an Application is checked here, but `diff` and `affected` render only what a change touches. */
-function unforeseen(member: RenderedMember): Fault[] {
+function unforeseen(member: RenderedMember, withSets: boolean): Fault[] {
   const hint = member.inputs.kind === "nyl"
     ? 'List spec.inputs in the NylRelease, if only as ["."], and they will render this release to find it.'
     : "Spell out argoproj.io and Application in the source's values, if only in a comment, and they will look for it.";
-  return unforeseenApplications(member).map((name) => ({
+  return unforeseenIn(member, withSets).map((name) => ({
     ...placeOf(member.application!),
-    message: `diff and affected cannot follow the Application ${name}, which only rendering ${member.name} shows`,
+    message: `diff and affected cannot follow the ${name}, which only rendering ${member.name} shows`,
     hint,
   }));
 }
@@ -166,7 +168,7 @@ function ownedTwice(members: RenderedMember[]): Fault[] {
     const first = seen.get(key);
     if (!first && !key.endsWith("*")) seen.set(key, owned);
     // The walk has dealt with an Application that manages itself or stands twice.
-    if (!first || isApplication(owned.object)) return [];
+    if (!first || isApplication(owned.object) || isApplicationSet(owned.object)) return [];
     return [{
       ...placeOf(owned),
       message: `${formatIdentity(owned.identity)} belongs to both ${owned.owner.name} and ${first.owner.name} ` +

@@ -3,7 +3,7 @@ import { own } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { type Document, parseDocument, splitDocuments } from "../../manifest/document.ts";
 import { type Resource, resourcesIn } from "../../manifest/resource.ts";
-import { applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
+import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
 import { expandBraces } from "../../source/glob.ts";
 import { below, nameOf } from "../../source/paths.ts";
 import { filesBelow } from "../../source/select.ts";
@@ -21,7 +21,7 @@ export const directorySource: SourceKind = {
   path: ({ source }) => sourceFolder(source),
 
   inputs(request) {
-    return { mayHoldApplications: spellsApplication(manifestsOf(request).map(({ text }) => applicationSigns(text))) };
+    return foreseeFrom(manifestsOf(request).map(({ text }) => applicationSigns(text)));
   },
 
   render(request) {

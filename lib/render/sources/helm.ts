@@ -10,7 +10,7 @@ import { chartInRepository, remoteChart } from "../../helm/remote.ts";
 import { helmTemplate } from "../../helm/template.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { readOutputOf } from "../../manifest/output.ts";
-import { type ApplicationSigns, applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
+import { type ApplicationSigns, applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
 import { treeOfFiles } from "../../source/files.ts";
 import { childOf } from "../../source/paths.ts";
 import { suggestPath } from "../../source/select.ts";
@@ -42,7 +42,7 @@ export const helmSource: SourceKind = {
     if (hasRemotes) recordVendorFolder(request);
     const values = [emitJson(helm), ...files.map((it) => "content" in it ? decodeOutput(it.content) : "")];
     const signs = [...chart ? signsInChart(chart) : [], ...values.map(applicationSigns)];
-    return { mayHoldApplications: spellsApplication(signs) };
+    return foreseeFrom(signs);
   },
 
   async render(request) {

@@ -6,7 +6,7 @@ import { withRemotes } from "../../kustomize/fetch.ts";
 import { type KustomizationFolder, readKustomization } from "../../kustomize/folder.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { readOutputOf } from "../../manifest/output.ts";
-import { applicationSigns, spellsApplication } from "../../manifest/text_heuristics.ts";
+import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
 import { isSameRepository } from "../../source/git/url.ts";
 import { tryResolve } from "../../source/paths.ts";
 import { requireBuildOptions } from "./build_options.ts";
@@ -35,7 +35,11 @@ export const kustomizeSource: SourceKind = {
     );
     const unknown = own && `it takes the base ${own.remote.name} from its own repository by URL`;
     const texts = [emitJson(kustomize), ...files.values().map(decodeOutput)];
-    return { unknown, mayHoldApplications: unknown !== undefined || spellsApplication(texts.map(applicationSigns)) };
+    return {
+      unknown,
+      ...foreseeFrom(texts.map(applicationSigns)),
+      ...unknown !== undefined && { mayHoldApplications: true },
+    };
   },
 
   async render(request) {

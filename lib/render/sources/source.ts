@@ -27,7 +27,9 @@ export interface SourceKind {
   /** What messages call the source: its file, or its folder. */
   path(request: SourceRequest): string;
   /** Reads through the request's tree all that a render will depend on. It runs no program and fetches nothing. */
-  inputs(request: SourceRequest): Pick<Inputs, "mayHoldApplications" | "unknown" | "reasons" | "nyl">;
+  inputs(
+    request: SourceRequest,
+  ): Pick<Inputs, "mayHoldApplications" | "mayConfigureSets" | "unknown" | "reasons" | "nyl">;
   render(request: SourceRequest): Promise<Resource[]>;
 }
 

@@ -26,26 +26,29 @@ export function isClusterSecret(object: KubeObject): boolean {
     valueAt(object, ["metadata", "labels", "argocd.argoproj.io/secret-type"]) === "cluster";
 }
 
-function isSettings(object: KubeObject): boolean {
-  return object.kind === "ConfigMap" && metadataText(object, "name") === "argocd-cmd-params-cm";
+const NEW_GLOBBING = "applicationsetcontroller.enable.new.git.file.globbing";
+const HIDDEN_DIRECTORIES = "reposerver.include.hidden.directories";
+
+function turnsOn(object: KubeObject, setting: string): boolean {
+  return object.kind === "ConfigMap" && metadataText(object, "name") === "argocd-cmd-params-cm" &&
+    textAt(object, ["data", setting])?.toLowerCase() === "true";
 }
 
 /** Whether an object has a part in the `Installation`. */
 export function configuresApplicationSets(object: KubeObject): boolean {
-  return isClusterSecret(object) || isSettings(object);
+  return isClusterSecret(object) || turnsOn(object, NEW_GLOBBING) || turnsOn(object, HIDDEN_DIRECTORIES);
 }
 
-/** Reads the cluster Secrets and argocd-cmd-params-cm among some resources. Of two with one name, the later counts. */
+/** Reads the cluster Secrets and argocd-cmd-params-cm among some resources. Of two Secrets with one name, the later counts. */
 export function installationOf(resources: readonly Resource[]): Installation {
   const secrets = new Map(
     resources.filter(({ object }) => isClusterSecret(object)).map((it) => [metadataText(it.object, "name"), it]),
   );
-  const settings = resources.findLast(({ object }) => isSettings(object))?.object;
-  const isOn = (key: string): boolean => textAt(settings, ["data", key])?.toLowerCase() === "true";
+  const isOn = (setting: string): boolean => resources.some(({ object }) => turnsOn(object, setting));
   return {
     clusters: Array.from(secrets.values(), clusterOf).sort((a, b) => compareText(a.name, b.name)),
-    newGitFileGlobbing: isOn("applicationsetcontroller.enable.new.git.file.globbing"),
-    includeHiddenDirectories: isOn("reposerver.include.hidden.directories"),
+    newGitFileGlobbing: isOn(NEW_GLOBBING),
+    includeHiddenDirectories: isOn(HIDDEN_DIRECTORIES),
   };
 }
 

@@ -1,0 +1,183 @@
+// An ApplicationSet is a member of the fleet that has no sources. What it "renders" to is its Applications.
+
+import type { Expansion } from "../applicationset/expand.ts";
+import { configuresApplicationSets, type Installation, installationOf } from "../argocd/installation.ts";
+import { isMapping } from "../base/data.ts";
+import { Failure, type Fault, faultsOf } from "../base/fault.ts";
+import { emitJson } from "../manifest/emit.ts";
+import { isApplicationSet } from "../manifest/identity.ts";
+import { placeOf, type Resource } from "../manifest/resource.ts";
+import { NotPreviewable } from "../render/sources/source.ts";
+import { tryResolve } from "../source/paths.ts";
+import type { Tree } from "../source/tree.ts";
+import { applicationInfo } from "./application.ts";
+import { localReads, type Member } from "./member.ts";
+import type { Preview } from "./preview.ts";
+
+/** A resource, and the member that deploys it. */
+interface Held {
+  holder: Member;
+  resource: Resource;
+}
+
+/**
+ * The sets that one walk of the fleet meets, and the cluster Secrets and settings that they depend on. A set is
+ * expanded as late as possible, since those may be anywhere in the fleet.
+ */
+export class ApplicationSets {
+  readonly #preview: Preview;
+  /** The Secrets of `--clusters`. */
+  readonly #given: readonly Resource[];
+  /** What an earlier walk found, and what this one has found so far. */
+  readonly #expected: readonly Held[];
+  readonly #found: Held[] = [];
+  readonly #waiting: Held[] = [];
+  readonly #used: { cluster: string; installation: string }[] = [];
+
+  constructor(preview: Preview, given: readonly Resource[], expected: readonly Held[] = []) {
+    this.#preview = preview;
+    this.#given = given;
+    this.#expected = expected;
+  }
+
+  /** Takes note of what a member deploys. */
+  see(holder: Member, resources: readonly Resource[]): void {
+    for (const resource of resources) {
+      if (isApplicationSet(resource.object)) this.#waiting.push({ holder, resource });
+      else if (configuresApplicationSets(resource.object)) this.#found.push({ holder, resource });
+    }
+  }
+
+  get areWaiting(): boolean {
+    return this.#waiting.length > 0;
+  }
+
+  expandWaiting(): Promise<Member[]> {
+    const known = [...this.#expected, ...this.#found];
+    return Promise.all(
+      this.#waiting.splice(0).map((set) => {
+        const { cluster } = set.holder;
+        const installation = this.#installationOn(cluster, known);
+        this.#used.push({ cluster, installation: emitJson(installation) });
+        return setMember(this.#preview, set, installation, known.flatMap(filesOf));
+      }),
+    );
+  }
+
+  /**
+   * Set if the walk has to be made again, with what this returns. That is so when a set's own Applications turn out to
+   * deploy cluster Secrets, which were not known when the sets were expanded.
+   */
+  forAnotherWalk(): ApplicationSets | undefined {
+    const holds = [...Map.groupBy(this.#used, ({ cluster }) => cluster)].every(([cluster, used]) => {
+      const final = emitJson(this.#installationOn(cluster, this.#found));
+      return used.every(({ installation }) => installation === final);
+    });
+    return holds ? undefined : new ApplicationSets(this.#preview, this.#given, this.#found);
+  }
+
+  /** A Secret in the fleet beats the given one of its name, which it is about to replace. */
+  #installationOn(cluster: string, known: readonly Held[]): Installation {
+    const here = known.filter(({ holder }) => holder.cluster === cluster).map(({ resource }) => resource);
+    return installationOf([...this.#given, ...here]);
+  }
+}
+
+function filesOf({ holder, resource }: Held): string[] {
+  return holder.local && holder.inputs.kind === "directory" ? [resource.document.source.file] : localReads(holder);
+}
+
+async function setMember(
+  preview: Preview,
+  { holder: parent, resource: set }: Held,
+  installation: Installation,
+  installationFiles: string[],
+): Promise<Member> {
+  const info = applicationInfo(set.object, parent.job.application?.destinationNamespace);
+  const name = `ApplicationSet/${info.name}`;
+  const view = preview.tree.view();
+  const { applications, unknowable, withoutClusters, faults } = await expand(
+    { ...set, defaultNamespace: info.namespace || undefined },
+    installation,
+    preview,
+    view,
+  );
+  const notPreviewed = [...unknowable, ...withoutClusters].join("; ") || undefined;
+  // A change to a file of parameters may redefine any of the set's Applications. One in a listed folder does not.
+  const reads = [
+    ...[...view.reads].filter((path) => preview.tree.view().kind(path) === "file"),
+    ...notPreviewed ? namedFolders(set.object.spec, preview.tree.view()) : [],
+  ];
+  const item = [...set.item ?? [], "spec", "template"];
+  return {
+    name,
+    key: `${parent.cluster}/${info.namespace || "argocd"}/${name}`,
+    application: set,
+    parent,
+    cluster: parent.cluster,
+    local: false,
+    sources: [],
+    job: {
+      ...parent.job,
+      source: {},
+      variables: undefined,
+      application: { ...info, destinationNamespace: info.namespace || undefined },
+    },
+    inputs: { kind: "unknown", path: name, reads: [], previewedReads: reads, faults: [], mayHoldApplications: true },
+    applicationSet: {
+      unknowable: unknowable.join("; "),
+      clusters: installation.clusters,
+      reads: [...view.reads, ...reads],
+      clusterFiles: emitJson(set.object).includes('"clusters":') ? installationFiles : [],
+    },
+    result: {
+      resources: applications.map((object) => ({ object, document: set.document, item })),
+      faults,
+      notPreviewed,
+      bySource: [],
+      warnings: [],
+      mayBeRandom: false,
+      secretFiles: [],
+    },
+  };
+}
+
+/** `view` records what the set's git generators read in the previewed repository. */
+async function expand(
+  set: Resource,
+  installation: Installation,
+  preview: Preview,
+  view: Tree,
+): Promise<Expansion & { faults: Fault[] }> {
+  const { expandApplicationSet, unsupported } = await import("../applicationset/expand.ts");
+  async function findTree(url: string, revision: string): Promise<Tree> {
+    try {
+      const { tree } = await preview.session.repositories.find({
+        url,
+        revision: revision || "HEAD",
+        oneOfSeveral: true,
+      });
+      return tree === preview.tree ? view : tree.view();
+    } catch (error) {
+      // Argo CD may have the network or the credentials that are lacking here.
+      throw error instanceof Failure ? unsupported(new NotPreviewable(error.faults).reason()) : error;
+    }
+  }
+  try {
+    return { ...await expandApplicationSet(set, { installation, findTree }), faults: [] };
+  } catch (error) {
+    return { applications: [], unknowable: [], withoutClusters: [], faults: faultsOf(error, placeOf(set)) };
+  }
+}
+
+/**
+ * What the Applications that are not known would read: each `path` in the set's sources and git generators, as far as
+ * it holds no parameter and no wildcard, if the previewed repository has it.
+ */
+function namedFolders(value: unknown, tree: Tree): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => namedFolders(item, tree));
+  if (!isMapping(value)) return [];
+  const fixed = typeof value.path === "string" && tryResolve(".", value.path.replace(/[^/]*(\{\{|[*?[]).*/s, ""));
+  const own = fixed && fixed !== "." && tree.kind(fixed) !== undefined ? [fixed] : [];
+  return [...own, ...Object.values(value).flatMap((child) => namedFolders(child, tree))];
+}

@@ -1,0 +1,67 @@
+// What becomes of the workloads of an Application or ApplicationSet that a change removes.
+
+import { textAt, valueAt } from "../base/data.ts";
+import { cascades } from "../manifest/identity.ts";
+import type { KubeObject } from "../manifest/resource.ts";
+import { destinationOf } from "./application.ts";
+import type { Member } from "./member.ts";
+
+/** `successor` is the same thing under a new name, and `parentNow` what has become of the member's parent. */
+export function removalNotes(member: Member, successor: Member | undefined, parentNow: Member | undefined): string[] {
+  const renamed = successor ? [`It becomes ${successor.name}; to Argo CD that is a removal and an addition.`] : [];
+  if (member.applicationSet) return [...renamed, fateOfSet(member.application!.object)];
+  const generated = member.parent?.applicationSet && fateInSet(member, parentNow);
+  if (generated) return [...renamed, generated];
+  if (cascades(member.application!.object)) {
+    return [...renamed, "Its workloads are DELETED with it: it has Argo CD's resources finalizer."];
+  }
+  const fate = successor ? `for ${successor.name} to take over where it has the same objects` : "managed by nobody";
+  return [...renamed, `Its workloads stay in the cluster, ${fate}: it has no resources finalizer.`];
+}
+
+/** The set's `applicationsSync`, if that keeps the controller from deleting an Application. */
+function policyAgainstDeleting(set: KubeObject): string | undefined {
+  const policy = textAt(set, ["spec", "syncPolicy", "applicationsSync"]);
+  return policy === "create-only" || policy === "create-update" ? policy : undefined;
+}
+
+/** Kubernetes deletes what a deleted set owns, unless a finalizer gives the controller time to let go of it. */
+function outlivesDeletion(set: KubeObject): boolean {
+  return policyAgainstDeleting(set) !== undefined && cascades(set);
+}
+
+function preservesResources(set: KubeObject): boolean {
+  return valueAt(set, ["spec", "syncPolicy", "preserveResourcesOnDeletion"]) === true;
+}
+
+function fateOfSet(set: KubeObject): string {
+  if (outlivesDeletion(set)) return `Its Applications stay: its policy is ${policyAgainstDeleting(set)}.`;
+  const template = valueAt(set, ["spec", "template"]) as KubeObject;
+  const hasOwnFinalizers = Boolean((valueAt(template, ["metadata", "finalizers"]) as unknown[] | undefined)?.length);
+  const deletesWorkloads = cascades(template) || !(preservesResources(set) || hasOwnFinalizers);
+  return `Its Applications are deleted with it, and their workloads ${deletesWorkloads ? "are DELETED too" : "stay"}.`;
+}
+
+/** For an Application that a set made. Undefined where its own finalizers say all. */
+function fateInSet({ application, parent }: Member, setNow: Member | undefined): string | undefined {
+  const { name, application: { object: set }, applicationSet } = parent as Required<Member>;
+  const deciding = setNow?.application!.object ?? set;
+  const policy = policyAgainstDeleting(deciding);
+  if (policy && (setNow || outlivesDeletion(set))) {
+    return `It stays in Argo CD with its workloads, no longer generated: the policy of ${name} is ${policy}.`;
+  }
+  if (!cascades(application!.object)) {
+    const reason = `${name} has preserveResourcesOnDeletion`;
+    return preservesResources(set) ? `Its workloads stay in the cluster, managed by nobody: ${reason}.` : undefined;
+  }
+  const [server, cluster] = ["server", "name"].map((key) => textAt(application!.object, ["spec", "destination", key]));
+  const [was, is] = [applicationSet, setNow?.applicationSet].map((it) =>
+    it?.clusters.some((known) => known.server === server || known.name === cluster)
+  );
+  if (was && is === false && setNow!.cluster !== destinationOf(application!.object, setNow!.cluster)) {
+    return "Its workloads stay: its cluster's Secret is removed too, so Argo CD can no longer reach them.";
+  }
+  return preservesResources(set)
+    ? undefined
+    : `Its workloads are DELETED with it: ${name} does not have preserveResourcesOnDeletion.`;
+}

@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { applicationSet, clusterSecret, listOf, setOfClusters } from "../../support/application_sets.ts";
+import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
+import { failed, succeeded } from "../../support/nyl.ts";
+import { configMap, folder, names, release, REPO_URL } from "../../support/repo.ts";
+
+const WEB = { "apps/web/cm.yaml": configMap("web", "k: old") };
+const clustersApp = application("clusters", { repoURL: REPO_URL, path: "clusters" });
+const listed = async (it, ...args) => JSON.parse(succeeded(await it.run("list", "-o", "json", ...args))).items;
+const outline = ({ sections }) => sections.map(({ title, status }) => `${title} ${status}`);
+
+Deno.test("the fleet's cluster Secrets count, wherever they are deployed from", async () => {
+  const it = fleet({
+    [ROOT]: [setOfClusters(), clustersApp, application("more", pluginSource("more/r.yaml")), clusterSecret("root")],
+    "clusters/eu.yaml": [clusterSecret("eu"), clusterSecret("dev", "dev")],
+    "more/r.yaml": [release("more"), clusterSecret("us")],
+    ...WEB,
+  });
+  assert.deepEqual(names(await listed(it)), ["clusters", "more", "web-eu", "web-root", "web-us"]);
+
+  it.write({ "clusters/eu.yaml": [clusterSecret("eu"), clusterSecret("dev", "prod")] });
+  assert.deepEqual(await it.affected(), ["ApplicationSet/all", "clusters", "web-dev"]);
+  assert.ok((await it.affected("clusters/eu.yaml")).includes("web-dev"));
+
+  it.write({ "clusters/eu.yaml": "a: [secret-type: cluster" });
+  failed(await it.run("affected", "--base", "HEAD"), /clusters\/eu\.yaml/);
+});
+
+Deno.test("a Secret that a set's own Application deploys counts for the sets beside it", async () => {
+  const registers = applicationSet(listOf("clusters"));
+  registers.metadata.name = "registers";
+  const it = fleet({ [ROOT]: [setOfClusters(), registers], "apps/clusters/eu.yaml": clusterSecret("eu"), ...WEB });
+  assert.deepEqual(names(await listed(it)), ["web-eu", "clusters"]);
+});
+
+Deno.test("a generator that finds no cluster is not previewed, and an empty selector finds the local one", async () => {
+  const it = fleet({ [ROOT]: setOfClusters(), ...WEB });
+  assert.match(
+    succeeded(await it.run("list")),
+    /^ApplicationSet\/all .* no: spec\.generators\[0\]\.clusters finds no cluster/m,
+  );
+  it.write({ "apps/web/cm.yaml": configMap("web", "k: new") });
+  assert.deepEqual(outline(await it.diff()), ["ApplicationSet/all changed, not previewed"]);
+
+  const filtered = { clusters: {}, selector: { matchLabels: { "metadata.labels.env": "prod" } } };
+  assert.match(succeeded(await it.write({ [ROOT]: setOfClusters(filtered) }).run("list")), /finds no cluster/);
+  assert.deepEqual(names(await listed(it.write({ [ROOT]: setOfClusters({ clusters: {} }) }))), ["web-in-cluster"]);
+});
+
+Deno.test("losing its last cluster removes a set's Application, whose workloads go unless the Secret does", async () => {
+  const it = fleet({ [ROOT]: [setOfClusters(), clustersApp], "clusters/eu.yaml": clusterSecret("eu"), ...WEB });
+  const removal = async (secret) => (await it.write({ "clusters/eu.yaml": secret }).diff()).sections[0];
+  const relabelled = await removal(clusterSecret("eu", "dev"));
+  assert.deepEqual([relabelled.title, relabelled.status], ["web-eu", "removed"]);
+  assert.match(relabelled.notes[0], /^Its workloads are DELETED/);
+  assert.match(
+    (await removal(clusterSecret("other", "dev"))).notes[0],
+    /^Its workloads stay: its cluster's Secret is removed/,
+  );
+});
+
+Deno.test("--clusters takes Secrets as kubectl prints them, and none of their credentials", async () => {
+  const printed = (name, env) => {
+    const { stringData, ...secret } = clusterSecret(name, env);
+    const data = Object.entries({ ...stringData, config: "s3cret-token" }).map(([key, text]) => [key, btoa(text)]);
+    const annotations = { "kubectl.kubernetes.io/last-applied-configuration": "s3cret-token", tier: "gold" };
+    return { ...secret, metadata: { ...secret.metadata, annotations }, data: Object.fromEntries(data) };
+  };
+  const { dir } = folder({
+    "live.yaml": { apiVersion: "v1", kind: "List", items: [printed("eu"), printed("us")] },
+    "none.yaml": { apiVersion: "v1", kind: "List", items: [] },
+    "broken.yaml": "apiVersion: v1\nkind: Secret\nstringData: {config: *s3cret-token}",
+  });
+  const set = setOfClusters();
+  Object.assign(set.spec, { goTemplate: true });
+  set.spec.template.metadata = { name: "web-{{ .name }}", annotations: { all: "{{ toJson . }}" } };
+  set.spec.template.spec.destination.server = "{{ .server }}";
+  const it = fleet({ [ROOT]: [set, clusterSecret("us", "retired")], ...WEB });
+
+  const [only, ...others] = await listed(it, "--clusters", `${dir}/live.yaml`);
+  assert.deepEqual([only.spec.destination.server, others], ["https://eu.invalid", []]);
+  assert.deepEqual(JSON.parse(only.metadata.annotations.all).metadata.annotations, { tier: "gold" });
+  assert.doesNotMatch(JSON.stringify(only), new RegExp(`s3cret|${btoa("s3cret")}`));
+
+  failed(await it.run("list", "--clusters", `${dir}/none.yaml`), /none\.yaml: holds no Secret of a cluster/);
+  const broken = await it.run("list", "--clusters", `${dir}/broken.yaml`);
+  failed(broken, /broken\.yaml:3: /);
+  assert.doesNotMatch(broken.stderr, /s3cret/);
+});
+
+Deno.test("argocd-cmd-params-cm in the fleet turns on the new globbing and hidden folders", async () => {
+  const git = (fields) => ({ git: { repoURL: REPO_URL, revision: "HEAD", ...fields } });
+  const set = applicationSet([git({ files: [{ path: "files/*.yaml" }] }), git({ directories: [{ path: "dirs/*" }] })], {
+    name: "at-{{path.basenameNormalized}}",
+    template: { source: { repoURL: REPO_URL, path: "apps/web" } },
+  });
+  const it = fleet({
+    [ROOT]: [set, application("argocd", pluginSource("argocd/r.yaml"))],
+    "argocd/r.yaml": app("argocd-cmd-params-cm"),
+    ...{ "files/a.yaml": "", "files/deep/b.yaml": "", "dirs/.hidden/file": "", ...WEB },
+  });
+  assert.deepEqual(names(await listed(it)), ["argocd", "at-files", "at-deep"]);
+  const settings = ["applicationsetcontroller.enable.new.git.file.globbing", "reposerver.include.hidden.directories"];
+  it.write({ "argocd/r.yaml": app("argocd-cmd-params-cm", ...settings.map((key) => `${key}: "true"`)) });
+  assert.deepEqual(names(await listed(it)), ["argocd", "at-files", "at-hidden"]);
+});
