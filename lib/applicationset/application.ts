@@ -1,7 +1,6 @@
 import * as v from "valibot";
-import { isMapping, type Mapping, valueAt, withValueAt } from "../base/data.ts";
+import { type FieldPath, isMapping, type Mapping, valueAt, withValueAt } from "../base/data.ts";
 import { validate } from "../base/schema.ts";
-import type { FieldPath } from "../manifest/fields.ts";
 import { labels, objectName } from "../manifest/names.ts";
 import { type KubeObject, metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import { type ApplicationFields, applicationFields } from "./application_fields.ts";

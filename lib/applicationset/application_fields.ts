@@ -3,9 +3,8 @@
  * writes those out, so an unknown field is dropped, most empty ones are too, and a few are always there.
  */
 
-import { isMapping, type Mapping, own, put } from "../base/data.ts";
+import { type FieldPath, formatField, isMapping, type Mapping, own, put } from "../base/data.ts";
 import { fail, type Place } from "../base/fault.ts";
-import { type FieldPath, formatField } from "../manifest/fields.ts";
 import { isEmpty } from "./go_template/values.ts";
 
 interface Field {

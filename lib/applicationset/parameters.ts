@@ -1,5 +1,4 @@
-import { isMapping, put } from "../base/data.ts";
-import type { FieldPath } from "../manifest/fields.ts";
+import { type FieldPath, isMapping, put } from "../base/data.ts";
 import { formatValue } from "./go_template/format.ts";
 import { asStringMap } from "./go_template/values.ts";
 import type { Parameters, Substitution } from "./substitution.ts";

@@ -1,6 +1,5 @@
-import { cached, isMapping, type Mapping, own, put } from "../base/data.ts";
+import { cached, type FieldPath, isMapping, type Mapping, own, put } from "../base/data.ts";
 import { fail, Failure, faultsOf } from "../base/fault.ts";
-import type { FieldPath } from "../manifest/fields.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
 import type { Budget } from "./budget.ts";
 import { executeTemplate, type MissingKey } from "./go_template/execute.ts";

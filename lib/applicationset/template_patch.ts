@@ -1,6 +1,5 @@
-import { isMapping, type Mapping, own, put } from "../base/data.ts";
+import { type FieldPath, formatField, isMapping, type Mapping, own, put } from "../base/data.ts";
 import { fail, Failure, faultsOf } from "../base/fault.ts";
-import { formatField } from "../manifest/fields.ts";
 import { type ApplicationFields, applicationFields } from "./application_fields.ts";
 import { readYaml } from "./read_yaml.ts";
 import { unsupported } from "./unsupported.ts";

@@ -180,6 +180,12 @@ Deno.test("every function is compared with Go's, here or against Argo CD's contr
   assert.deepEqual(untested, ["normalize", "slugify", "merge", "mergeOverwrite"]);
 });
 
+Deno.test("the manual lists the functions that there are", () => {
+  const page = Deno.readTextFileSync(new URL("../../docs/applicationsets.md", import.meta.url));
+  const listed = page.split("## Template functions")[1].match(/(?<=\| `).*(?=` \|)/g).join(" ").split(" ");
+  assert.deepEqual(listed.sort(), [...FUNCTIONS.keys()].filter((name) => !name.startsWith("must")).sort());
+});
+
 Deno.test("what Go refuses is a fault", needs("helm"), async () => {
   for (const template of FAULTY) {
     await assert.rejects(inHelm([[template]]), /t\/templates\/(_0|all\.yaml)/, template);

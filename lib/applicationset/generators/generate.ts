@@ -1,8 +1,7 @@
-import { isMapping } from "../../base/data.ts";
+import { type FieldPath, formatField, isMapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { suggest } from "../../base/nearest.ts";
-import { type FieldPath, formatField } from "../../manifest/fields.ts";
 import type { Tree } from "../../source/tree.ts";
 import { isEmpty } from "../go_template/values.ts";
 import type { Installation } from "../../argocd/installation.ts";

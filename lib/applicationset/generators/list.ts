@@ -1,6 +1,5 @@
-import { isMapping, type Mapping } from "../../base/data.ts";
+import { type FieldPath, isMapping, type Mapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
-import type { FieldPath } from "../../manifest/fields.ts";
 import { fromJsonValue } from "../go_template/values.ts";
 import { flatten } from "../parameters.ts";
 import { readYaml } from "../read_yaml.ts";
