@@ -48,18 +48,19 @@ export class ApplicationSets {
     }
   }
 
-  get areWaiting(): boolean {
-    return this.#waiting.length > 0;
+  get hasSeenAny(): boolean {
+    return this.#waiting.length + this.#used.length > 0;
   }
 
-  expandWaiting(): Promise<Member[]> {
+  /** `unseen` are the members that may hold cluster Secrets, but are not previewed. */
+  expandWaiting(unseen: readonly Member[]): Promise<Member[]> {
     const known = [...this.#expected, ...this.#found];
     return Promise.all(
       this.#waiting.splice(0).map((set) => {
         const { cluster } = set.holder;
         const installation = this.#installationOn(cluster, known);
         this.#used.push({ cluster, installation: emitJson(installation) });
-        return setMember(this.#preview, set, installation, known.flatMap(filesOf));
+        return setMember(this.#preview, set, installation, { files: known.flatMap(filesOf), unseen });
       }),
     );
   }
@@ -91,7 +92,7 @@ async function setMember(
   preview: Preview,
   { holder: parent, resource: set }: Held,
   installation: Installation,
-  installationFiles: string[],
+  clusterSources: { files: string[]; unseen: readonly Member[] },
 ): Promise<Member> {
   const info = applicationInfo(set.object, parent.job.application?.destinationNamespace);
   const name = `ApplicationSet/${info.name}`;
@@ -102,6 +103,8 @@ async function setMember(
     preview,
     view,
   );
+  const { files, unseen } = emitJson(set.object).includes('"clusters":') ? clusterSources : { files: [], unseen: [] };
+  unknowable.push(...unseen.map((it) => `${it.name} may register clusters, and is not previewed`));
   const notPreviewed = [...unknowable, ...withoutClusters].join("; ") || undefined;
   // A change to a file of parameters may redefine any of the set's Applications. One in a listed folder does not.
   const reads = [
@@ -128,7 +131,7 @@ async function setMember(
       unknowable: unknowable.join("; "),
       clusters: installation.clusters,
       reads: [...view.reads, ...reads],
-      clusterFiles: emitJson(set.object).includes('"clusters":') ? installationFiles : [],
+      clusterFiles: files,
     },
     result: {
       resources: applications.map((object) => ({ object, document: set.document, item })),

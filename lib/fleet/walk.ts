@@ -10,7 +10,7 @@ import type { Event } from "../project/notes.ts";
 import { isCovered } from "../source/paths.ts";
 import { applicationInfo, destinationOf, IN_CLUSTER, sourcesOf } from "./application.ts";
 import { ApplicationSets } from "./application_sets.ts";
-import { isParent, mainSource, type Member, type MemberResult, renderMember } from "./member.ts";
+import { isParent, mainSource, type Member, type MemberResult, renderMember, whyNotPreviewed } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import { applicationsIn, isBlankRoot, isRootApplicationFile, type Root, rootJob, rootVariables } from "./root.ts";
 
@@ -74,12 +74,13 @@ async function walkOnce(
 
   /** Once all else is walked: first the members that may hold cluster Secrets, and after those the sets. */
   async function followSets(): Promise<void> {
-    const unrendered = fleet.members.filter((it) => mayConfigureSets(it) && !rendering.has(it));
+    const holders = fleet.members.filter(mayConfigureSets);
+    const unrendered = holders.filter((it) => !rendering.has(it));
     for (const member of unrendered) rendering.set(member, renderMember(results, member));
     if (unrendered.length > 0) return;
     // Without their Secrets, Applications would seem to be gone.
-    for (const member of fleet.members.filter((it) => mayConfigureSets(it) && !noted.has(it))) noteFaults(member);
-    for (const set of await sets.expandWaiting()) await add(set);
+    for (const member of holders.filter((it) => !noted.has(it))) noteFaults(member);
+    for (const set of await sets.expandWaiting(holders.filter(whyNotPreviewed))) await add(set);
   }
 
   const noted = new Set<Member>();
@@ -118,7 +119,7 @@ async function walkOnce(
       if (Array.isArray(child)) fleet.faults.push(...child);
       else await add(child);
     }
-    if (++walked === rendering.size && sets.areWaiting) await followSets();
+    if (++walked === rendering.size && sets.hasSeenAny) await followSets();
   }
 
   if (root.isFolder && top.inputs.kind === "directory") top.result = withoutChildrensFiles(top.result!, fleet.members);

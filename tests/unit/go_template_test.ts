@@ -136,6 +136,7 @@ const FAULTY = linesOf(String.raw`
   {{ .s 1 }}
   {{ "a".b }}
   {{ nil }}
+  {{path.basename}}
   {{/* a */ 1 }}
   {{ template "none" }}
   {{ if 1 }}{{ define "a" }}{{ end }}{{ end }}
@@ -222,6 +223,7 @@ Deno.test("toYaml and the merges agree with Go's on generated values", needs("he
 
 Deno.test("a function that nyl lacks is named, even in a branch that does not run", () => {
   assert.throws(() => run("{{ if false }}{{ randAlpha 5 }}{{ end }}"), Unsupported);
+  assert.throws(() => run("{{ uuidv4 }}"), Unsupported);
   assert.throws(() => run("{{ uper .s }}"), /"uper" \(the nearest is "upper"\)/);
   assert.throws(() => run('{{ printf "%T" 1 }}'), Unsupported);
 });

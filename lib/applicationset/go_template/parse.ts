@@ -170,6 +170,11 @@ class Parser {
     if (type === "sign" || KEYWORDS.includes(text)) this.#refuse(`has an unexpected ${text}`);
     const definition = FUNCTIONS.get(text);
     if (definition) return { type: "function", name: text, definition };
+    // Only a few of Sprig's functions take no argument, so a word that stands alone is a parameter in the old syntax.
+    const alone = /^\{\{-?\s*([\w.]+)\s*-?\}\}$/.exec(this.#action)?.[1];
+    if (alone && !["now", "uuidv4", "hello"].includes(text)) {
+      fail(`${this.#action}: "${text}" is not a function`, { hint: `With goTemplate, write {{ .${alone} }}.` });
+    }
     const similar = nearest(text, FUNCTIONS.keys());
     unsupported(`nyl does not have the template function "${text}"${similar ? ` (the nearest is "${similar}")` : ""}`);
   }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { applicationSet, clusterSecret, listOf, setOfClusters } from "../../support/application_sets.ts";
+import { remoteManifest } from "../../support/charts.ts";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, folder, names, release, REPO_URL } from "../../support/repo.ts";
@@ -22,8 +23,21 @@ Deno.test("the fleet's cluster Secrets count, wherever they are deployed from", 
   assert.deepEqual(await it.affected(), ["ApplicationSet/all", "clusters", "web-dev"]);
   assert.ok((await it.affected("clusters/eu.yaml")).includes("web-dev"));
 
-  it.write({ "clusters/eu.yaml": "a: [secret-type: cluster" });
-  failed(await it.run("affected", "--base", "HEAD"), /clusters\/eu\.yaml/);
+  it.write({ "more/r.yaml": [release("more"), clusterSecret("us"), remoteManifest("https://files.invalid/a.yaml")] });
+  failed(await it.run("affected", "--base", "HEAD", "--offline"), /more\/r\.yaml/);
+});
+
+Deno.test("a set is not wholly known while a chart that may register clusters cannot be had", async () => {
+  const helm = { valuesObject: { configs: { clusterCredentials: { us: {} } } } };
+  const argocd = application("argocd", {
+    repoURL: "https://charts.invalid",
+    chart: "argo-cd",
+    targetRevision: "1.0.0",
+    helm,
+  });
+  const it = fleet({ [ROOT]: [setOfClusters(), argocd, clusterSecret("eu")], ...WEB });
+  const table = succeeded(await it.run("list", "--offline"));
+  assert.match(table, /^ApplicationSet\/all .* no: argocd may register clusters, and is not previewed\nweb-eu /m);
 });
 
 Deno.test("a Secret that a set's own Application deploys counts for the sets beside it", async () => {

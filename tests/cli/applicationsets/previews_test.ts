@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { applicationSet, listOf, setOfFolders } from "../../support/application_sets.ts";
 import { chart } from "../../support/charts.ts";
-import { app, application, fleet, lines, pluginSource, ROOT } from "../../support/fleet.ts";
+import { app, application, fleet, lines, pluginSource, readExport, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, names, release, repo, REPO_URL, yaml } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
@@ -23,7 +23,8 @@ Deno.test("a set stands for its Applications in every preview, and is rendered a
   assert.deepEqual((await it.check("--strict")).findings, []);
   assert.match(succeeded(await it.run("explain", "a")), /Parent: ApplicationSet\/all/);
 
-  const exported = await it.exported("--repo-url", REPO_URL, "--repo-path", "out");
+  succeeded(await it.run("export", "--out", "out", "--repo-url", REPO_URL));
+  const exported = readExport(`${it.dir}/out`);
   assert.deepEqual(Object.keys(exported), ["a", "b", "root"]);
   assert.deepEqual(exported.root, [setOfFolders()]);
 
@@ -83,7 +84,7 @@ Deno.test("a file of parameters is an input, and its Applications may be nyl's",
   assert.ok((await it.affected("tenants/y.json")).includes("y"));
 
   it.write({ "tenants/y.json": '{"name": "y",\n "size": [}' });
-  failed(await it.run("list"), /^tenants\/y\.json:2: /m);
+  failed(await it.run("diff", "--base", "HEAD"), /^tenants\/y\.json:2: /m);
 });
 
 Deno.test("an edit of the template is shown once for all its Applications", async () => {
@@ -168,10 +169,11 @@ Deno.test("a set that Argo CD would refuse is an error at its line, unless --app
   const strict = { goTemplate: true, goTemplateOptions: ["missingkey=error"] };
   const cases = [
     [
-      applicationSet(listOf("a"), { ...strict, name: "{{ .nmae }}" }),
+      applicationSet(listOf("a"), { ...strict, name: "{{ .nmae }}", template: { source: null, destination: {} } }),
       /apps\.yaml:13: {{ \.nmae }}: there is no key "nmae"\n +Did you mean "name"\?/,
     ],
     [applicationSet(listOf("a", "b"), { name: "same" }), /apps\.yaml:14: .* two Applications called "same"/],
+    [applicationSet(listOf("a"), strict), /With goTemplate, write {{ \.name }}/],
     [applicationSet({ lsit: {} }), /apps\.yaml:8: "lsit" is not a generator\n +Did you mean "list"\?/],
     [applicationSet({ clusters: null }), /apps\.yaml:8: clusters is empty/],
     [
@@ -182,7 +184,7 @@ Deno.test("a set that Argo CD would refuse is an error at its line, unless --app
   const it = withSet(setOfFolders(), { "other/r.yaml": app("other") });
   for (const [set, fault] of cases) failed(await it.write({ [ROOT]: set }).run("diff", "--base", "HEAD"), fault);
 
-  it.write({ [ROOT]: [cases[2][0], application("other", pluginSource("other/r.yaml"))] });
+  it.write({ [ROOT]: [cases[3][0], application("other", pluginSource("other/r.yaml"))] });
   assert.match(
     (await it.diff("--app", "other")).notCompared[0],
     /Any Applications in ApplicationSet\/all are left out/,
