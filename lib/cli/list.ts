@@ -40,7 +40,7 @@ export const command: Command = {
         );
         print(call.log.redact(tables.join("\n")));
       }
-      printFaults(faults, call.log);
+      if (faults.length > 0) printFaults(faults, call.log);
       return Number(faults.length > 0);
     });
   },
