@@ -95,6 +95,11 @@ export function formatFault(fault: Fault): string {
   return (fault.file ? `${formatPlace(fault)}: ` : "") + text.replaceAll("\n", "\n  ");
 }
 
+/** Without its hint, for a place where it is a reason and not an error. */
+export function formatOnOneLine(fault: Fault): string {
+  return formatFault({ ...fault, hint: undefined }).replace(/\s*\n\s*/g, " ");
+}
+
 /** One of each fault, in the order given. */
 export function distinctFaults(faults: Fault[]): Fault[] {
   return [...new Map(faults.map((fault) => [formatFault(fault), fault])).values()];

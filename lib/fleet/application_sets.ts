@@ -3,11 +3,10 @@
 import type { Expansion } from "../applicationset/expand.ts";
 import { configuresApplicationSets, type Installation, installationOf } from "../argocd/installation.ts";
 import { isMapping } from "../base/data.ts";
-import { Failure, type Fault, faultsOf } from "../base/fault.ts";
+import { Failure, type Fault, faultsOf, formatOnOneLine } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isApplicationSet } from "../manifest/identity.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
-import { NotPreviewable } from "../render/sources/source.ts";
 import { tryResolve } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { applicationInfo } from "./application.ts";
@@ -163,7 +162,7 @@ async function expand(
       return tree === preview.tree ? view : tree.view();
     } catch (error) {
       // Argo CD may have the network or the credentials that are lacking here.
-      throw error instanceof Failure ? unsupported(new NotPreviewable(error.faults).reason()) : error;
+      throw error instanceof Failure ? unsupported(formatOnOneLine(error.faults[0])) : error;
     }
   }
   try {

@@ -1,6 +1,6 @@
 import { isInGit, sourceFolder } from "../../argocd/application_source.ts";
 import type { Mapping } from "../../base/data.ts";
-import { Failure, formatFault } from "../../base/fault.ts";
+import { Failure, formatOnOneLine } from "../../base/fault.ts";
 import type { Resource } from "../../manifest/resource.ts";
 import type { Inputs } from "../../project/inputs.ts";
 import type { RenderNotes } from "../../project/notes.ts";
@@ -37,7 +37,7 @@ export interface SourceKind {
 export class NotPreviewable extends Failure {
   /** The first reason, on one line. */
   reason(): string {
-    return formatFault({ ...this.faults[0], hint: undefined }).replace(/\s*\n\s*/g, " ");
+    return formatOnOneLine(this.faults[0]);
   }
 }
 
