@@ -1,4 +1,4 @@
-import { type FieldPath, formatField, isMapping, type Mapping, own, put } from "../base/data.ts";
+import { formatField, isMapping, type Mapping, own, put } from "../base/data.ts";
 import { fail, Failure, faultsOf } from "../base/fault.ts";
 import { type ApplicationFields, applicationFields } from "./application_fields.ts";
 import { readYaml } from "./read_yaml.ts";

@@ -45,7 +45,7 @@ function fateOfSet(set: KubeObject): string {
 /** For an Application that a set made. Undefined where its own finalizers say all. */
 function fateInSet({ application, parent }: Member, setNow: Member | undefined): string | undefined {
   const { name, application: { object: set }, applicationSet } = parent as Required<Member>;
-  const deciding = setNow?.application!.object ?? set;
+  const deciding = setNow?.application?.object ?? set;
   const policy = policyAgainstDeleting(deciding);
   if (policy && (setNow || outlivesDeletion(set))) {
     return `It stays in Argo CD with its workloads, no longer generated: the policy of ${name} is ${policy}.`;
