@@ -40,6 +40,7 @@ export function escapeEnvValue(value: string): string {
 
 /** What the plugin receives for a value in `plugin.env`, given Argo CD's build variables. */
 export function expandEnvValue(value: string, build: Record<string, string>): string {
+  if (!value.includes("$")) return value;
   return value.replace(/\$(?:\{([^}]*)\}|([*#$@!?\d-])|(\w+)|\{)/g, (_, braced, special, bare) => {
     const name = braced ?? special ?? bare ?? "";
     return name === "$" ? "$" : Object.hasOwn(build, name) ? build[name] : "";

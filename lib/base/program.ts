@@ -1,5 +1,6 @@
 import { host, type Program, type ProgramResult } from "../host/mod.ts";
 import { stopping } from "./cleanup.ts";
+import { concurrencyLimit } from "./concurrency.ts";
 import { codeOf, fail } from "./fault.ts";
 import { decodeOutput } from "./text.ts";
 
@@ -9,13 +10,14 @@ export interface Run extends Program {
   timeoutHint?: string;
 }
 
-let running = 0;
-const waiting: (() => void)[] = [];
+const whenFree = concurrencyLimit(() => Math.max(2, host.cores()));
 
 /** Runs a program from PATH to its end. Calls past one for each core (and never fewer than two) wait their turn. */
-export async function runProgram(run: Run): Promise<ProgramResult> {
-  if (running >= Math.max(2, host.cores())) await new Promise<void>((resolve) => waiting.push(resolve));
-  else running++;
+export function runProgram(run: Run): Promise<ProgramResult> {
+  return whenFree(() => runNow(run));
+}
+
+async function runNow(run: Run): Promise<ProgramResult> {
   const timeout = run.timeoutSeconds === undefined
     ? undefined
     : AbortSignal.timeout(Math.ceil(run.timeoutSeconds * 1000));
@@ -26,10 +28,6 @@ export async function runProgram(run: Run): Promise<ProgramResult> {
       fail(`${run.program} gave no answer within ${run.timeoutSeconds} s`, { hint: run.timeoutHint });
     }
     return explain(error, run.program);
-  } finally {
-    const next = waiting.shift();
-    if (next) next();
-    else running--;
   }
 }
 

@@ -1,3 +1,6 @@
+import { concurrencyLimit } from "../base/concurrency.ts";
+import { once } from "../base/data.ts";
+import { host } from "../host/mod.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { Inputs } from "../project/inputs.ts";
 import type { RenderJob, RenderResult } from "../render/job.ts";
@@ -8,6 +11,9 @@ interface Entry {
   inputs: Inputs;
   result?: Promise<RenderResult>;
 }
+
+/** Enough jobs at once to keep every core and the network busy. Each that has begun holds all its files in memory. */
+const whenFree = concurrencyLimit(once(() => Math.max(64, 4 * host.cores())));
 
 /** The inputs and results of jobs in one state of the repository. Each is worked out once. */
 export class Results {
@@ -23,7 +29,7 @@ export class Results {
 
   async inputsOf(job: RenderJob): Promise<Inputs> {
     const key = emitJson(job);
-    if (!this.#entries.has(key)) this.#entries.set(key, { inputs: await readInputs(job, this.#state) });
+    if (!this.#entries.has(key)) this.#entries.set(key, { inputs: await whenFree(() => readInputs(job, this.#state)) });
     return this.#entries.get(key)!.inputs;
   }
 
@@ -32,7 +38,7 @@ export class Results {
     const known = this.#entries.get(key)?.result;
     if (known) return known;
     if (job.application && job.attempt === undefined) this.rendered++;
-    const result = runJob(job, this.#state);
+    const result = whenFree(() => runJob(job, this.#state));
     this.#entries.set(key, { inputs, result });
     return result;
   }

@@ -8,7 +8,7 @@ import { type Numbers, type Parsed, parseYaml } from "./parse_yaml.ts";
 export interface Source {
   file: string;
   text: string;
-  /** Set where the text is not the file's own, but came out of a template or a program. */
+  /** Set where the text came out of a template or a program, and its lines are not those of the file. */
   lineMap?: LineMap;
   /** Whether decrypted secrets may stand in the text. */
   secret?: boolean;

@@ -14,11 +14,12 @@ export function write(dir: string, files: Files): string {
   return dir;
 }
 
-export function git(dir: string, ...args: string[]): void {
+export function git(dir: string, ...args: string[]): string {
   const identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.test", "-c", "gc.auto=0"];
-  const { success } = new Deno.Command("git", { args: [...identity, ...args], cwd: dir, stderr: "inherit" })
+  const { success, stdout } = new Deno.Command("git", { args: [...identity, ...args], cwd: dir, stderr: "inherit" })
     .outputSync();
   if (!success) throw new Error(`git ${args.join(" ")} failed`);
+  return new TextDecoder().decode(stdout);
 }
 
 /** A checkout of REPO_URL with these files, which are committed only on request. */

@@ -1,11 +1,12 @@
+import { cpSync } from "node:fs";
 import { type Application, type Case, objectsIn, sameObjects } from "./case.ts";
 import {
   chartOf,
   checkout,
   generator,
+  git,
   PROJECT,
   releaseHead,
-  REPO_URL,
   ROOT,
   templatedRelease,
   workload,
@@ -25,7 +26,7 @@ export async function* release(dir: string, nyl: string): AsyncIterable<Case> {
     }{% for name in ["with-loop"] %}\n${loopBody}{% endfor %}\n`,
     [ROOT]: generator(),
     ...chartOf("chart", "workload", template, "domain: example.test\nreplicas: 2\n"),
-  });
+  }, true);
   const [small, withLoop] = objectsIn<Application>((await runOnce({ argv: [nyl, "render", ROOT], cwd })).output);
   const row = (work: string, application: Application, target?: number): Case => ({
     work,
@@ -48,15 +49,20 @@ export async function* release(dir: string, nyl: string): AsyncIterable<Case> {
   };
 }
 
-/** `nyl cmp` as Argo CD starts it for a generated Application. */
+/** `nyl cmp` as Argo CD starts it under `inline`: it is sent the release's folder, and reads nyl.toml from Git. */
 function pluginCall(nyl: string, root: string, { metadata, spec: { source, destination } }: Application): Run {
+  const sent = `${root}/../_cmp_server/${metadata.name}`;
+  cpSync(`${root}/${source.path}`, sent, { recursive: true });
   const env = {
     ARGOCD_APP_NAME: metadata.name,
     ARGOCD_APP_NAMESPACE: destination.namespace,
     ARGOCD_APP_SOURCE_PATH: source.path!,
-    ARGOCD_APP_SOURCE_REPO_URL: REPO_URL,
+    ARGOCD_APP_SOURCE_REPO_URL: `file://${root}`,
+    ARGOCD_APP_REVISION: git(root, "rev-parse", "HEAD").trim(),
+    NYL_ARGOCD_VERSION: "3.4.3",
+    NYL_CACHE_DIR: `${root}/../cache`,
     ARGOCD_APP_SOURCE_TARGET_REVISION: "HEAD",
     ...Object.fromEntries(source.plugin.env.map(({ name, value }) => [`ARGOCD_ENV_${name}`, value])),
   };
-  return { argv: [nyl, "cmp"], cwd: `${root}/${source.path}`, env };
+  return { argv: [nyl, "cmp"], cwd: sent, env };
 }

@@ -2,7 +2,7 @@ import { hasWatchOnlyEntries, PATH_ANNOTATION, transferRoot, watchedPaths } from
 import { PLUGIN_ENV } from "../../argocd/plugin.ts";
 import { watchOnlyFault, watchOnlyObstacle } from "../../argocd/version.ts";
 import { listAt, type Mapping, own, textAt } from "../../base/data.ts";
-import type { Fault } from "../../base/fault.ts";
+import type { Fault, Place } from "../../base/fault.ts";
 import { plural } from "../../base/text.ts";
 import { escapingLink } from "../../controllers/application_generator/declare.ts";
 import { placeOf } from "../../manifest/resource.ts";
@@ -12,9 +12,9 @@ import { commonDir, dirOf, isWithin, outermost, tryResolve } from "../../source/
 import { filesBelow } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
 import { segmentMatcher } from "../../source/wildcard.ts";
+import type { Member } from "../member.ts";
 import type { Preview } from "../preview.ts";
 import type { RenderedMember } from "../render_fleet.ts";
-import type { Member } from "../member.ts";
 import { errors, type Finding, warnings } from "./finding.ts";
 
 /** "Far more" than an Application's own folder is both this many times its files and this many files more. */
@@ -81,20 +81,20 @@ export async function checkPathAnnotations(
 function transferFaults(member: Member, tree: Tree): Fault[] {
   const annotation = annotationOf(member);
   if (!annotation) return [];
-  const place = placeOf(member.application!, ["metadata", "annotations", PATH_ANNOTATION]);
+  const place = (): Place => placeOf(member.application!, ["metadata", "annotations", PATH_ANNOTATION]);
   const link = escapingLink(tree, annotation.sent);
   if (link) {
     const message =
       `Argo CD would refuse to send "${annotation.sent}", because the symbolic link ${link} leads out of it`;
     return [{
-      ...place,
+      ...place(),
       message,
       hint: "Remove the link, or add its target to the annotation, with no space in front.",
     }];
   }
   if (readsFromGit(member) || annotation.entries.every((entry) => isWithin(entry, annotation.sent))) return [];
   return [{
-    ...place,
+    ...place(),
     message:
       `${member.name} has watch-only entries, but would be sent only "${annotation.sent}" and read nothing from Git`,
     hint: `Copy the annotation into the plugin variable ${PLUGIN_ENV.inputs}.`,
@@ -106,7 +106,8 @@ function uncoveredReads(member: Member, source: Mapping, reads: string[], view: 
   const annotation = annotationOf(member, source);
   if (!annotation) return [];
   const isCovered = (path: string): boolean =>
-    annotation.entries.some((entry) => isWithin(path, entry) || (view.kind(path) === "file" && matches(entry, path)));
+    annotation.entries.some((entry) => isWithin(path, entry)) ||
+    (view.kind(path) === "file" && annotation.entries.some((entry) => matches(entry, path)));
   return outermost(reads.filter((path) => !isCovered(path) && view.kind(path))).map((path) => ({
     ...placeOf(member.application!, ["metadata", "annotations", PATH_ANNOTATION]),
     message: `${member.name} reads "${path}", which its ${PATH_ANNOTATION} does not cover`,

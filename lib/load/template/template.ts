@@ -6,7 +6,7 @@ import { lineMapOf, type Source } from "../../manifest/document.ts";
 import { escapeUnprintable } from "../../manifest/emit_yaml.ts";
 import { compile } from "./compile.ts";
 import { type Budget, ImportFailure, runEngine } from "./engine.ts";
-import { editsFor, skeletonLines } from "./insert.ts";
+import { editsFor, skeletonLines, type Splice } from "./insert.ts";
 import { type Globals, skeletonOfLookups } from "./lookups.ts";
 import { type Origin, originsOf } from "./markers.ts";
 import { type OnUse, OtherFiles } from "./other_files.ts";
@@ -80,13 +80,25 @@ function renderOnce(rendering: Rendering, values: PrintedValues, budget: Budget)
   const edits = editsFor(skeleton, values, (error, offset) => {
     throw new Failure(faultsOf(error, placeAt(countNewlines(skeleton, 0, offset))));
   });
+  const text = replaceSpans(skeleton, edits, (edit) => edit.text);
+  // A line map keeps all of this render in memory, and most files need none.
+  if (lookedUp !== undefined && keepsLines(template, skeleton, edits)) {
+    return { file, text, secret: globals.context.holdsSecrets, inRepository: true };
+  }
   return {
     file,
-    text: replaceSpans(skeleton, edits, ({ text }) => text),
+    text,
     lineMap: lineMapOf(() => skeletonLines(skeleton, edits).map(placeAt).map((it) => it.file === file ? it.line : it)),
     secret: globals.context.holdsSecrets,
     inRepository: true,
   };
+}
+
+/** Whether each line of a template whose tags only print is the same line of the result. */
+function keepsLines({ text, tags }: Template, skeleton: string, edits: Splice[]): boolean {
+  return countNewlines(skeleton) === countNewlines(text) &&
+    tags.every(({ start, end }) => countNewlines(text, start, end) === 0) &&
+    edits.every((edit) => !edit.text.includes("\n") && countNewlines(skeleton, edit.start, edit.end) === 0);
 }
 
 function skeletonFromEngine(rendering: Rendering, values: PrintedValues, budget: Budget, withLines: boolean): string {
