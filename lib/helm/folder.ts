@@ -23,7 +23,7 @@ export function readChartFolder(tree: Tree, dir: string): ChartFolder {
       return gather(view, dir);
     } finally {
       // Every release of the chart takes these over, and a folder stands for all its files.
-      outer.absorb({ reads: new Set(outermost(view.reads)), links: view.links });
+      outer.absorb({ reads: outermost(view.reads), links: view.links });
     }
   });
 }

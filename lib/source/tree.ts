@@ -5,11 +5,15 @@ import { isCovered, lineage } from "./paths.ts";
 import { type Resolved, Resolver } from "./resolver.ts";
 import type { Store } from "./store.ts";
 
+/** What a view has been asked for. */
+interface Reads {
+  reads: Iterable<string>;
+  links: Iterable<string>;
+}
+
 /** A result, with the paths that it depends on. */
-interface Remembered {
+interface Remembered extends Reads {
   value: unknown;
-  reads: Set<string>;
-  links: Set<string>;
 }
 
 /** What all views of one state of a repository have in common. */
@@ -81,7 +85,7 @@ export class Tree {
   }
 
   /** Records what another view has read. */
-  absorb(other: Pick<Tree, "reads" | "links">): void {
+  absorb(other: Reads): void {
     for (const path of other.reads) this.#record(path);
     for (const link of other.links) this.links.add(link);
   }
@@ -95,7 +99,7 @@ export class Tree {
     }
     const view = this.view(this.#check);
     try {
-      known = { value: compute(view), reads: view.reads, links: view.links };
+      known = { value: compute(view), reads: [...view.reads], links: [...view.links] };
     } finally {
       this.absorb(view);
     }

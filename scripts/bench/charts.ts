@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { delimiter } from "node:path";
+// @ts-types="@types/js-yaml"
+import { dump } from "js-yaml";
 import { requireTool, runTool, toolPath } from "../../tests/support/tools.ts";
 import { type Application, type Case, exportedTo, nameOf, objectsIn } from "./case.ts";
 import { checkout, type Files, generator, releaseHead, REPO_URL, ROOT } from "./fixtures.ts";
@@ -87,5 +89,5 @@ function asHelmfile(installs: Install[]): Files {
   const releases = installs.map(({ name, namespace, chart }) => (
     { name, namespace, chart: `./${chart}`, values: [`values/${name}.yaml`] }
   ));
-  return { "helmfile.yaml": JSON.stringify({ releases }) };
+  return { "helmfile.yaml": dump({ releases }) };
 }

@@ -1,8 +1,10 @@
+// deno-lint-ignore-file no-control-regex
 // A tag does not print its value, but a marker that stands for it. The text with markers, the skeleton, thus has the
-// YAML structure that the author wrote. A marker starts with NUL, which no file that nyl reads can hold.
+// YAML structure that the author wrote. A marker starts with NUL, which no file that nyl reads can hold. It is
+// ASCII, since one wider character doubles the memory of a whole text and of every value that is parsed from it.
 
-const VALUE_MARKER = /\0\uFDD0(\d+)\uFDD0/g;
-const LINE_MARKER = /\0\uFDD1(\d+):(\d+)\uFDD1/g;
+const VALUE_MARKER = /\0\x01(\d+)\x01/g;
+const LINE_MARKER = /\0\x02(\d+):(\d+)\x02/g;
 
 /** A line of one of the files of a render, which are numbered from 0 for the one that is rendered. */
 export interface Origin {
@@ -12,7 +14,7 @@ export interface Origin {
 
 /** Stands for the value with that index. */
 export function marker(index: number): string {
-  return `\0\uFDD0${index}\uFDD0`;
+  return `\0\x01${index}\x01`;
 }
 
 export function markersIn(text: string, from: number, to: number): { index: number; start: number; end: number }[] {
@@ -24,7 +26,7 @@ export function markersIn(text: string, from: number, to: number): { index: numb
 
 /** Says which line of the template printed what follows. Only a render that has to place a fault prints these. */
 export function lineMarker({ file, line }: Origin): string {
-  return `\0\uFDD1${file}:${line}\uFDD1`;
+  return `\0\x02${file}:${line}\x02`;
 }
 
 export function withoutLineMarkers(text: string): string {
