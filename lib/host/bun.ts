@@ -57,6 +57,18 @@ export const host: Host = {
   lstat,
   readDir: (path) => fs.readdirSync(path, { withFileTypes: true }).map((it) => ({ name: it.name, kind: kindOf(it) })),
   readFile: (path) => fs.readFileSync(path),
+  readInto(path, buffer) {
+    const file = fs.openSync(path, "r");
+    try {
+      let total = 0;
+      for (let count = 1; count > 0 && total < buffer.length; total += count) {
+        count = fs.readSync(file, buffer, total, buffer.length - total, null);
+      }
+      return total;
+    } finally {
+      fs.closeSync(file);
+    }
+  },
   readLink: (path) => fs.readlinkSync(path),
   realPath: (path) => fs.realpathSync(path),
   writeFile: (path, data, mode) => fs.writeFileSync(path, data, { mode }),

@@ -61,6 +61,12 @@ export const host: Host = {
   lstat,
   readDir: (path) => Array.from(Deno.readDirSync(path), (entry) => ({ name: entry.name, kind: kindOf(entry) })),
   readFile: (path) => Deno.readFileSync(path),
+  readInto(path, buffer) {
+    using file = Deno.openSync(path);
+    let total = 0;
+    for (let count; total < buffer.length && (count = file.readSync(buffer.subarray(total)));) total += count;
+    return total;
+  },
   readLink: (path) => Deno.readLinkSync(path),
   realPath: (path) => Deno.realPathSync(path),
   writeFile: (path, data, mode) => Deno.writeFileSync(path, bytesOf(data), { mode }),

@@ -49,6 +49,8 @@ export interface Host {
   lstat(path: string): FileInfo | undefined;
   readDir(path: string): DirEntry[];
   readFile(path: string): Uint8Array;
+  /** Reads from the start of the file until `buffer` is full or the file ends, and returns the count. */
+  readInto(path: string, buffer: Uint8Array): number;
   readLink(path: string): string;
   realPath(path: string): string;
   writeFile(path: string, data: string | Uint8Array, mode?: number): void;

@@ -41,6 +41,13 @@ export class Resolver {
     this.store = store;
   }
 
+  /** For another state of the same repository. It keeps the listings of the folders that are the same in both. */
+  carriedTo(store: Store, isSame: (dir: string) => boolean): Resolver {
+    const next = new Resolver(store);
+    for (const [dir, entries] of this.#listings) if (isSame(dir)) next.#learn(dir, entries);
+    return next;
+  }
+
   resolve(path: string): Resolved {
     // Only real paths are known, so below a known folder one step is all that is left.
     const direct = this.#kinds.get(path) ?? this.#kindInFolder(path, dirOf(path));
@@ -79,7 +86,10 @@ export class Resolver {
     const known = this.#listings.get(dir);
     if (known) return known;
     if (!isWithin(dir, this.store.sent)) throw new NotSent(dir, this.store.sent);
-    const entries = this.store.list(dir).filter(({ name }) => !isOffLimits(name));
+    return this.#learn(dir, this.store.list(dir).filter(({ name }) => !isOffLimits(name)));
+  }
+
+  #learn(dir: string, entries: DirEntry[]): DirEntry[] {
     this.#listings.set(dir, entries);
     for (const { name, kind } of entries) this.#kinds.set(childOf(dir, name), kind);
     return entries;

@@ -15,6 +15,9 @@ export interface Store {
   linkTarget(path: string): string;
 }
 
+/** Most files fit, and reading them into this saves asking for their size first. */
+const buffer = new Uint8Array(256 * 1024);
+
 const REASONS: Record<string, string> = { EACCES: "permission denied", ENOENT: "it is gone, or its name is not UTF-8" };
 
 /** The folder `root` on disk, which holds the part `sent` of a repository. */
@@ -35,6 +38,8 @@ export function diskStore(root: string, sent: string = "."): Store {
     list: onDisk((diskPath) => host.readDir(diskPath)),
     linkTarget: onDisk((diskPath) => host.readLink(diskPath)),
     read: onDisk((diskPath, path) => {
+      const count = host.readInto(diskPath, buffer);
+      if (count < buffer.length) return buffer.slice(0, count);
       if ((host.lstat(diskPath)?.size ?? 0) > LIMITS.fileBytes) refuseLargeFile(path);
       return host.readFile(diskPath);
     }),

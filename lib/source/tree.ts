@@ -1,7 +1,8 @@
+import { cached } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { decodeFile, decodeOutput } from "../base/text.ts";
 import type { DirEntry } from "../host/mod.ts";
-import { isCovered, lineage } from "./paths.ts";
+import { dirOf, isCovered, lineage } from "./paths.ts";
 import { type Resolved, Resolver } from "./resolver.ts";
 import type { Store } from "./store.ts";
 
@@ -111,7 +112,8 @@ export class Tree {
   after(changed: readonly string[], store: Store = this.store): Tree {
     const isTouched = touchedBy(changed);
     const memory = new Map([...this.#shared.memory].filter(([, { reads }]) => isTouched(reads) === undefined));
-    return new Tree({ resolver: new Resolver(store), memory });
+    const resolver = this.#shared.resolver.carriedTo(store, (dir) => isTouched([dir]) === undefined);
+    return new Tree({ resolver, memory });
   }
 
   #open(path: string): Resolved {
@@ -153,7 +155,10 @@ export type Touches = (reads: Iterable<string>) => string | undefined;
 export function touchedBy(changed: readonly string[]): Touches {
   const exact = new Set(changed);
   const above = new Set(changed.flatMap(lineage));
+  // Thousands of reads share a few folders, and often the very same paths.
+  const covered = new Map<string, boolean>();
+  const isBelowChange = (dir: string): boolean => cached(covered, dir, () => isCovered(dir, exact));
   return (reads) => {
-    for (const path of reads) if (above.has(path) || isCovered(path, exact)) return path;
+    for (const path of reads) if (above.has(path) || isBelowChange(dirOf(path))) return path;
   };
 }

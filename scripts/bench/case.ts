@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-// @ts-types="@types/js-yaml"
-import { CORE_SCHEMA, loadAll } from "js-yaml";
+import { readResources } from "../../lib/manifest/resource.ts";
 import type { Run } from "./measure.ts";
 
 export interface Peer extends Run {
@@ -41,7 +40,7 @@ export function nameOf({ kind, metadata }: Named): string {
 
 /** Sorted by kind and name. */
 export function objectsIn<T extends Named>(text: string): T[] {
-  return (loadAll(text, null, { schema: CORE_SCHEMA, json: true }) as T[]).filter((it) => it)
+  return readResources({ file: "the output", text }).map(({ object }) => object as unknown as T)
     .sort((a, b) => nameOf(a) < nameOf(b) ? -1 : 1);
 }
 

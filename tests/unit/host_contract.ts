@@ -22,6 +22,7 @@ const CONTRACT = {
     host.writeFile(`${dir}/a/file`, "é1", 0o600);
     assert.equal(outputOf("stat -c %a a/b a/file"), "700\n600\n");
     assert.equal(text(host.readFile(`${dir}/a/file`)), "é1");
+    assert.deepEqual([2, 9].map((size) => host.readInto(`${dir}/a/file`, new Uint8Array(size))), [2, 3]);
   },
   "links are not followed unless the path goes through them"() {
     outputOf("ln -s b a/link; mkfifo a/pipe");
