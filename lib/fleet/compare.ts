@@ -69,7 +69,7 @@ export async function compareFleets(head: Preview, run: ProfileRun, pending: Pro
     parent !== undefined && (opaque.has(parent.key) || isHidden(parent));
   const isCompared = ({ before, after }: Pair, member: Member = after ?? before!): boolean =>
     head.selection.has(member) && !isLeftOut(member) && (Boolean(before && after) || !isHidden(member));
-  const affected = [...pairs.values()].filter((pair) => isCompared(pair))
+  const affected = [...pairs.values()].filter((pair) => !isCarriedOver(pair) && isCompared(pair))
     .map((pair) => ({ ...pair, paths: changedAmong(readsOf(pair)) })).filter(mayDiffer);
   return { base, head, fleet, baseFaults: before.faults, affected, lacks, isEnvFileNew };
 }
@@ -106,6 +106,13 @@ export function touchesUnknownOfSet(pair: AffectedPair): boolean {
   if (!sides.every(whyNotPreviewed)) return hidesChildren(pair);
   const reads = sides.flatMap(({ inputs }) => inputs.previewedReads);
   return isRedefined(pair) || hidesChildren(pair) || touchedBy(pair.paths)(reads) !== undefined;
+}
+
+/** Whether the second walk took over a member's definition and inputs, as it does if no change touches them. */
+function isCarriedOver({ before, after }: Pair): boolean {
+  if (!before || !after || before.result || after.result || after.applicationSet) return false;
+  return before.application?.object === after.application?.object && before.job.variables === after.job.variables &&
+    before.sources.every(({ inputs }, index) => inputs === after.sources[index].inputs);
 }
 
 function mayDiffer(pair: AffectedPair): boolean {

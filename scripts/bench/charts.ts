@@ -37,9 +37,10 @@ export async function* charts(dir: string, nyl: string): AsyncIterable<Case> {
   const env = { PATH: [bin, toolPath].join(delimiter), NYL_CACHE_DIR: cache };
   const helmfile = ["helmfile", "template", "--skip-deps", "--include-crds", "--skip-tests", "--concurrency=2"];
   const namesIn = (text: string): string[] => [...new Set(objectsIn(text).map(nameOf))];
+  // One chart gives Applications of published charts, which nyl would follow and fetch but for --offline.
   const row = (work: string, root: string, target: number, removed: string[]): Case => ({
     work,
-    nyl: { argv: [nyl, "export", root, "--out", out], cwd, env, prepare: ["rm", "-rf", ...removed] },
+    nyl: { argv: [nyl, "export", root, "--out", out, "--offline"], cwd, env, prepare: ["rm", "-rf", ...removed] },
     peer: { name: "helmfile", argv: helmfile, cwd, env, target },
     check: (_, theirs) => assert.deepEqual(namesIn(exportedTo(out).join("\n---\n")), namesIn(theirs)),
   });
