@@ -7,8 +7,7 @@ import { type Checkout, describeCheckout, findCheckoutRoot, remotesOfRefused } f
 import { isSameRepository } from "../source/git/url.ts";
 import { completedStore, diskStore } from "../source/store.ts";
 import { Tree } from "../source/tree.ts";
-import { declaredPaths } from "./declared_inputs.ts";
-import { hasWatchOnlyEntries } from "./path_annotation.ts";
+import { declaredPaths, hasWatchOnlyEntries } from "./path_annotation.ts";
 import type { Sidecar } from "./sidecar.ts";
 import { watchOnlyFault, watchOnlyObstacle } from "./version.ts";
 

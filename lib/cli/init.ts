@@ -1,12 +1,18 @@
 import { relative } from "node:path";
-import * as v from "valibot";
 import { host } from "../host/mod.ts";
 import { namespaceName } from "../manifest/names.ts";
-import { remoteUrl, withoutCredentials, writeNewFiles } from "../project/init.ts";
-import { GENERATOR_FILE, ROOT_FILE, starterFiles } from "../project/starter.ts";
+import {
+  GENERATOR_FILE,
+  remoteUrl,
+  ROOT_FILE,
+  starterFiles,
+  withoutCredentials,
+  writeNewFiles,
+} from "../project/init.ts";
 import { findCheckoutRoot } from "../source/git/checkout.ts";
 import { type Command, UsageError } from "./command.ts";
 import { print } from "./output.ts";
+import * as v from "valibot";
 
 export const command: Command = {
   summary: "Write a root Application, a generator, nyl.toml and a first release",

@@ -3,7 +3,7 @@ import type { Placed } from "../manager/controller.ts";
 import type { Identity } from "../manifest/identity.ts";
 import { type Api, discover, serves } from "./api.ts";
 import { createBareNamespace, extentOf } from "./apply_set.ts";
-import { differs } from "./compare.ts";
+import { differs } from "./diff.ts";
 import { namespaceObject, serverDryRun } from "./dry_run.ts";
 import { waitUntil } from "./kubectl.ts";
 import { readLiveState } from "./live_state.ts";

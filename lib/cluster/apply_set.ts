@@ -70,7 +70,7 @@ export function recordedExtent({ id, configMap: { identity } }: ApplySet, stored
 }
 
 /** The parent to store. Whatever else `stored` holds stays, since a later release of nyl may have put it there. */
-export function parentWith(set: ApplySet, stored: KubeObject | undefined, extent: Extent, run: string): KubeObject {
+function parentWith(set: ApplySet, stored: KubeObject | undefined, extent: Extent, run: string): KubeObject {
   const annotations = {
     [TOOLING]: `nyl/v${config.version}`,
     [KINDS]: extent.kinds.join(","),

@@ -1,7 +1,6 @@
 import { fail, mapAll } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
-import { expandBraces } from "../source/glob.ts";
-import { segmentMatcher } from "../source/wildcard.ts";
+import { expandBraces, segmentMatcher } from "../source/glob.ts";
 
 /** The Applications that `--app` limits a preview to. Without any glob, that is all of them. */
 export class Selection {

@@ -1,5 +1,5 @@
 import { fail } from "../base/fault.ts";
-import { findFields, type Found } from "../manifest/fields.ts";
+import { type Field, findFields } from "../manifest/fields.ts";
 
 /** What Kustomize expects to find at a path or URL that a field gives. */
 export type Expected =
@@ -55,7 +55,7 @@ export const BUILT_IN_PLUGIN_FIELDS: Fields = {
 };
 
 /** The values at a path such as `patches.*.path`. As in Kustomize, the case of a key does not matter. */
-export function findField(root: unknown, field: string): Found[] {
+export function findField(root: unknown, field: string): Field[] {
   return findFields(root, field, (mapping, name) => {
     const keys = Object.keys(mapping).filter((key) => foldCase(key) === foldCase(name));
     if (keys.length > 1) fail(`the keys ${keys.join(" and ")} are one field to Kustomize`, { hint: "Keep one." });

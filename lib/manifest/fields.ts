@@ -1,7 +1,7 @@
 import { type FieldPath, isMapping, type Mapping, own, valueAt } from "../base/data.ts";
 import { emitJson } from "./emit.ts";
 
-export interface Found {
+export interface Field {
   path: FieldPath;
   value: unknown;
 }
@@ -14,8 +14,8 @@ export function findFields(
   root: unknown,
   pattern: string,
   keysFor: (mapping: Mapping, step: string) => string[] = (_, step) => [step],
-): Found[] {
-  const follow = (found: Found[], step: string): Found[] =>
+): Field[] {
+  const follow = (found: Field[], step: string): Field[] =>
     found.flatMap(({ path, value }) => {
       const keys: FieldPath = step === "*"
         ? Array.isArray(value) ? [...value.keys()] : []

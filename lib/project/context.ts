@@ -1,4 +1,4 @@
-import { declaredInputsCheck } from "../argocd/declared_inputs.ts";
+import { declaredInputsCheck } from "../argocd/path_annotation.ts";
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
 import type { Mapping } from "../base/data.ts";
 import { readSecretsConfig, SECRETS_FILES } from "../secrets/config.ts";

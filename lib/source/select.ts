@@ -3,12 +3,11 @@ import { fail, failIfAny, type Fault, faultsOf } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { didYouMean } from "../base/nearest.ts";
 import type { DirEntry, EntryKind } from "../host/mod.ts";
-import { expandBraces, isWild } from "./glob.ts";
+import { expandBraces, isWild, segmentMatcher } from "./glob.ts";
 import { childOf, dirOf, isWithin, lineage, nameOf, resolvePath } from "./paths.ts";
 import type { Tree } from "./tree.ts";
-import { segmentMatcher } from "./wildcard.ts";
 
-export interface Selection {
+export interface SelectedFiles {
   /** Whether the selector matched any path, even an empty folder. */
   matched: boolean;
   /** Everything matched that is no folder, and the same in the folders matched. Reading one may still fail. */
@@ -24,8 +23,8 @@ export function select(
   from: string,
   selector: string,
   skips: (folder: string) => boolean = () => false,
-): Selection {
-  const selection: Selection = { matched: false, files: new Set() };
+): SelectedFiles {
+  const selection: SelectedFiles = { matched: false, files: new Set() };
   const faults: Fault[] = [];
   const walked = new Set<string>();
   const realPaths = new Map<string, string>();

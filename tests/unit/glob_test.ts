@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import picomatch from "picomatch";
-import { expandBraces, fileMatcher } from "../../lib/source/glob.ts";
+import { expandBraces, fileMatcher, segmentMatcher } from "../../lib/source/glob.ts";
 import { select } from "../../lib/source/select.ts";
 import { diskStore } from "../../lib/source/store.ts";
 import { Tree } from "../../lib/source/tree.ts";
-import { segmentMatcher } from "../../lib/source/wildcard.ts";
 import { forAll, textOf } from "../support/property.ts";
 import { folder } from "../support/repo.ts";
 

@@ -2,11 +2,10 @@
 
 import { fail } from "../../base/fault.ts";
 import type { DirEntry } from "../../host/mod.ts";
-import { fileMatcher, isWild } from "../../source/glob.ts";
+import { fileMatcher, isWild, segmentMatcher } from "../../source/glob.ts";
 import { childOf, dirOf, nameOf, resolvePath, sortPaths } from "../../source/paths.ts";
 import { select } from "../../source/select.ts";
 import type { Tree } from "../../source/tree.ts";
-import { segmentMatcher } from "../../source/wildcard.ts";
 import type { GitGenerator } from "../schema.ts";
 import { unsupported } from "../unsupported.ts";
 

@@ -1,5 +1,4 @@
-import { declaredEnv, type DeclaredInputs } from "../../argocd/declared_inputs.ts";
-import { PATH_ANNOTATION } from "../../argocd/path_annotation.ts";
+import { declaredEnv, type DeclaredInputs, PATH_ANNOTATION } from "../../argocd/path_annotation.ts";
 import { escapeEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "../../argocd/plugin.ts";
 import { isMapping, type Mapping, withValueAt } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";

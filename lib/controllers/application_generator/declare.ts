@@ -1,5 +1,10 @@
-import type { DeclaredInputs } from "../../argocd/declared_inputs.ts";
-import { annotationEntries, formatAnnotation, isMissedByArgoCd, transferRoot } from "../../argocd/path_annotation.ts";
+import {
+  annotationEntries,
+  type DeclaredInputs,
+  formatAnnotation,
+  isMissedByArgoCd,
+  transferRoot,
+} from "../../argocd/path_annotation.ts";
 import { host } from "../../host/mod.ts";
 import type { Dependencies } from "../../manager/inputs.ts";
 import { commonDir, dirOf, isWithin, outermost, tryResolve } from "../../source/paths.ts";

@@ -3,8 +3,7 @@ import { isMapping } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { emitJson } from "../../manifest/emit.ts";
-import { expandBraces, isWild, matchSegments, type Segments } from "../../source/glob.ts";
-import { segmentMatcher } from "../../source/wildcard.ts";
+import { expandBraces, isWild, matchSegments, segmentMatcher, type Segments } from "../../source/glob.ts";
 import type { GeneratorSpec } from "./schema.ts";
 
 const DEFAULT_ALLOWED = [
@@ -99,7 +98,7 @@ export function formatFieldPath(segments: readonly string[]): string {
  * A pattern of `allowedPaths` or `deniedPaths`, once for each alternative of its braces: `*` stays within a segment,
  * and `**` is any number of them.
  */
-export function compileFieldPattern(pattern: string): Segments[] {
+function compileFieldPattern(pattern: string): Segments[] {
   return expandBraces(pattern).map((alternative) =>
     splitFieldPath(alternative).map((segment) => {
       if (segment === "**") return segment;

@@ -73,7 +73,13 @@ async function generateFromSource(
 
   const tree = repository.tree.view();
   try {
-    const applications = await generateFromTree(obstacle ? withoutInline(generator) : generator, source, tree, work);
+    const applications = await generateFromTree(
+      generator,
+      source,
+      obstacle ? "inputs" : spec.manifestGeneratePaths ?? "none",
+      tree,
+      work,
+    );
     if (applications.length === 0 && !spec.allowEmpty) refuseEmpty(source);
     return applications;
   } finally {
@@ -82,24 +88,35 @@ async function generateFromSource(
   }
 }
 
-function withoutInline(generator: Generator): Generator {
-  return { ...generator, spec: { ...generator.spec, manifestGeneratePaths: "inputs" } };
-}
-
 async function generateFromTree(
   generator: Generator,
   source: GeneratorSource,
+  paths: ChildOptions["paths"],
   tree: Tree,
   work: Work,
 ): Promise<Resource[]> {
-  const { name, label, spec } = generator;
-  const { notes, invocation } = work.context;
+  const { name, label, spec, nameOf, policy } = generator;
+  const { context, context: { notes, invocation } } = work;
   const tell = (file: string, message: string): unknown => notes.events.push({ topic: "file", subject: file, message });
   const files = findCandidates(tree, source, spec.allowEmpty ?? false, (path, why) => tell(path, `skipped: ${why}`));
 
-  const options = childOptionsOf(generator, source, work);
+  const handed = Object.entries({ ...context.variables.inherited, ...source.pluginEnv });
+  const pluginEnv = Object.fromEntries(handed.sort(([a], [b]) => compareText(a, b)));
+  const isShort = SHORT_COMMIT.test(source.targetRevision ?? "");
+  const options: ChildOptions = {
+    session: context.session,
+    manager: work.manager,
+    pluginEnv,
+    nameOf,
+    namespace: spec.destination.namespace,
+    policy,
+    build: applicationBuilder(spec, source, pluginEnv),
+    paths,
+    listsInputs: context.modes.listsInputs ?? false,
+    whyUnannotated: isShort ? "Argo CD cannot compare a short commit with another" : undefined,
+  };
   // A preview generates again for each state of the repository, and then redoes only the releases that differ.
-  const key = options.listsInputs && `child\0${host.sha256(emitJson([name, spec, source, options.pluginEnv]))}\0`;
+  const key = options.listsInputs && `child\0${host.sha256(emitJson([name, spec, source, pluginEnv]))}\0`;
   const generated = await mapAllAsync(files, (file) => {
     const { application, events, inputs } = key
       ? tree.remember(key + file, (view) => generateChild(options, view, file))
@@ -113,28 +130,6 @@ async function generateFromTree(
   const applications = generated.filter((application) => application !== undefined);
   work.debug(`${label}: ${applications.length} releases in ${files.length} files`);
   return applications;
-}
-
-function childOptionsOf(
-  { spec, nameOf, policy }: Generator,
-  source: GeneratorSource,
-  { context, manager }: Work,
-): ChildOptions {
-  const handed = Object.entries({ ...context.variables.inherited, ...source.pluginEnv });
-  const pluginEnv = Object.fromEntries(handed.sort(([a], [b]) => compareText(a, b)));
-  const isShort = SHORT_COMMIT.test(source.targetRevision ?? "");
-  return {
-    session: context.session,
-    manager,
-    pluginEnv,
-    nameOf,
-    namespace: spec.destination.namespace,
-    policy,
-    build: applicationBuilder(spec, source, pluginEnv),
-    paths: spec.manifestGeneratePaths ?? "none",
-    listsInputs: context.modes.listsInputs ?? false,
-    whyUnannotated: isShort ? "Argo CD cannot compare a short commit with another" : undefined,
-  };
 }
 
 function refuseEmpty({ path, paths }: GeneratorSource): never {

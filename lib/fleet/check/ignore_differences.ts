@@ -3,7 +3,7 @@
 import { type FieldPath, listAt, textAt, valueAt } from "../../base/data.ts";
 import { type Identity, isKind } from "../../manifest/identity.ts";
 import type { KubeObject } from "../../manifest/resource.ts";
-import { segmentMatcher } from "../../source/wildcard.ts";
+import { segmentMatcher } from "../../source/glob.ts";
 
 /** `maybe` is for a jq expression that takes more than paths and `select` to evaluate. */
 export type Ignored = "yes" | "no" | "maybe";

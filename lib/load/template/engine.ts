@@ -32,7 +32,7 @@ export interface EngineSource {
 }
 
 /** The units of work that a file has left. Every run of the engine for that file draws on them. */
-export interface Budget {
+export interface WorkBudget {
   work: number;
 }
 
@@ -119,7 +119,7 @@ const engine = once(() => {
 });
 
 /** Renders the first of some templates. A fault has a line if the engine knows it. */
-export function runEngine(sources: EngineSource[], variables: Mapping, budget: Budget, given: Callbacks): string {
+export function runEngine(sources: EngineSource[], variables: Mapping, budget: WorkBudget, given: Callbacks): string {
   const { environment, meters, reset } = engine();
   reset(budget.work);
   [callbacks, pending] = [given, undefined];

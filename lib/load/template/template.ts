@@ -5,7 +5,7 @@ import { countNewlines } from "../../base/text.ts";
 import { lineMapOf, type Source } from "../../manifest/document.ts";
 import { escapeUnprintable } from "../../manifest/emit_yaml.ts";
 import { compile } from "./compile.ts";
-import { type Budget, ImportFailure, runEngine } from "./engine.ts";
+import { ImportFailure, runEngine, type WorkBudget } from "./engine.ts";
 import { editsFor, skeletonLines, type Splice } from "./insert.ts";
 import { type Globals, skeletonOfLookups } from "./lookups.ts";
 import { type Origin, originsOf } from "./markers.ts";
@@ -57,7 +57,7 @@ export function renderParsed(file: string, template: Template, options: RenderOp
   }
 }
 
-function renderOnce(rendering: Rendering, values: PrintedValues, budget: Budget): Source {
+function renderOnce(rendering: Rendering, values: PrintedValues, budget: WorkBudget): Source {
   const { globals, others: { templates }, needed } = rendering;
   const [{ file, template }] = templates;
   const lookedUp = needed.size === 0 ? skeletonOfLookups(template, globals, values) : undefined;
@@ -101,7 +101,12 @@ function keepsLines({ text, tags }: Template, skeleton: string, edits: Splice[])
     edits.every((edit) => !edit.text.includes("\n") && countNewlines(skeleton, edit.start, edit.end) === 0);
 }
 
-function skeletonFromEngine(rendering: Rendering, values: PrintedValues, budget: Budget, withLines: boolean): string {
+function skeletonFromEngine(
+  rendering: Rendering,
+  values: PrintedValues,
+  budget: WorkBudget,
+  withLines: boolean,
+): string {
   const { globals: { context }, others } = rendering;
   const known = others.templates.length;
   const { sources, variables, steps, prints, skips, uses } = compile(others.templates, { ...rendering, withLines });

@@ -5,10 +5,9 @@ import type { Access } from "../access.ts";
 import { inTurn } from "../lock.ts";
 import { readSealed, writeSealed } from "../sealed_file.ts";
 import { fetchCommit } from "./fetch.ts";
-import { listCommit, type Listing, parseListing } from "./listing.ts";
+import { listCommit, type Listing, parseListing, readSubmodules, type Submodule } from "./listing.ts";
 import type { Revision } from "./revision.ts";
 import { type GitRun, gitTimeout } from "./run.ts";
-import { readSubmodules, type Submodule } from "./submodules.ts";
 
 /** One commit of one URL in the cache: a bare repository that is never checked out, and an index of it. */
 export interface CachedCommit extends Header {

@@ -6,9 +6,8 @@ import { below, dirOf, isWithin, nameOf } from "../paths.ts";
 import type { Store } from "../store.ts";
 import { blobReader } from "./blobs.ts";
 import { type CachedCommit, findCommit, obtainCommit } from "./cached_commit.ts";
-import type { GitEntry } from "./listing.ts";
+import { type GitEntry, submoduleUrl } from "./listing.ts";
 import { FULL_COMMIT, resolveRevision, type Revision } from "./revision.ts";
-import { submoduleUrl } from "./submodules.ts";
 import { requireGitUrl } from "./url.ts";
 
 export interface CommitOptions {
