@@ -12,9 +12,9 @@ import { textsOf } from "../../secrets/texts.ts";
 import { SHORT_COMMIT } from "../../source/git/revision.ts";
 import type { Tree } from "../../source/tree.ts";
 import { applicationBuilder, compileNameTemplate } from "./application.ts";
-import { findCandidates } from "./candidates.ts";
 import { type ChildOptions, generateChild } from "./child.ts";
 import { compilePolicy } from "./override_policy.ts";
+import { findCandidates } from "./scan.ts";
 import { generatorSchema, type GeneratorSource, type GeneratorSpec } from "./schema.ts";
 
 export async function generateApplications(resource: Resource, work: Work): Promise<Resource[]> {
