@@ -2,11 +2,12 @@
 
 import type { Expansion } from "../applicationset/expand.ts";
 import { configuresApplicationSets, type Installation, installationOf } from "../argocd/installation.ts";
-import { isMapping } from "../base/data.ts";
+import { isMapping, textAt } from "../base/data.ts";
 import { Failure, type Fault, faultsOf, formatOnOneLine } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isApplicationSet } from "../manifest/identity.ts";
-import { placeOf, type Resource } from "../manifest/resource.ts";
+import { type KubeObject, metadataText, placeOf, type Resource, withObject } from "../manifest/resource.ts";
+import { resemblesPlaceholder } from "../secrets/placeholders.ts";
 import { tryResolve } from "../source/paths.ts";
 import type { Tree } from "../source/tree.ts";
 import { applicationInfo } from "./application.ts";
@@ -30,6 +31,8 @@ export class ApplicationSets {
   /** What an earlier walk found, and what this one has found so far. */
   readonly #expected: readonly Held[];
   readonly #found: Held[] = [];
+  /** A sentence for each cluster that the fleet registers, but that cannot be read. */
+  readonly #encrypted: string[] = [];
   readonly #waiting: Held[] = [];
   readonly #used: { cluster: string; installation: string }[] = [];
 
@@ -43,8 +46,21 @@ export class ApplicationSets {
   see(holder: Member, resources: readonly Resource[]): void {
     for (const resource of resources) {
       if (isApplicationSet(resource.object)) this.#waiting.push({ holder, resource });
-      else if (configuresApplicationSets(resource.object)) this.#found.push({ holder, resource });
+      else if (configuresApplicationSets(resource.object)) this.#seeSetting(holder, resource);
     }
+  }
+
+  /** Previews do not decrypt, so an encrypted name or server is known only if `--clusters` has the Secret too. */
+  #seeSetting(holder: Member, resource: Resource): void {
+    const isEncrypted = this.#preview.modes.placeholders && holder.result!.secretFiles.length > 0 &&
+      ["name", "server", "project"].some((key) => holdsPlaceholder(resource.object, key));
+    if (!isEncrypted) return void this.#found.push({ holder, resource });
+    const name = metadataText(resource.object, "name");
+    const given = this.#given.findLast(({ object }) => metadataText(object, "name") === name)?.object;
+    if (!given) {
+      return void this.#encrypted.push(`the cluster of the Secret ${name} is encrypted, and not in --clusters`);
+    }
+    this.#found.push({ holder, resource: withObject(resource, { ...given, metadata: resource.object.metadata }) });
   }
 
   get hasSeenAny(): boolean {
@@ -54,12 +70,14 @@ export class ApplicationSets {
   /** `unseen` are the members that may hold cluster Secrets, but are not previewed. */
   expandWaiting(unseen: readonly Member[]): Promise<Member[]> {
     const known = [...this.#expected, ...this.#found];
+    const gaps = [...this.#encrypted, ...unseen.map((it) => `${it.name} may register clusters, and is not previewed`)];
+    const clusterSources = { files: known.flatMap(filesOf), gaps };
     return Promise.all(
       this.#waiting.splice(0).map((set) => {
         const { cluster } = set.holder;
         const installation = this.#installationOn(cluster, known);
         this.#used.push({ cluster, installation: emitJson(installation) });
-        return setMember(this.#preview, set, installation, { files: known.flatMap(filesOf), unseen });
+        return setMember(this.#preview, set, installation, clusterSources);
       }),
     );
   }
@@ -83,6 +101,17 @@ export class ApplicationSets {
   }
 }
 
+function holdsPlaceholder(secret: KubeObject, key: string): boolean {
+  const [plain, encoded] = ["stringData", "data"].map((field) => textAt(secret, [field, key]));
+  if (plain !== undefined || encoded === undefined) return resemblesPlaceholder(plain ?? "");
+  try {
+    // SOPS may have encrypted the encoded text, or a template may have encoded a secret.
+    return [encoded, atob(encoded)].some(resemblesPlaceholder);
+  } catch {
+    return resemblesPlaceholder(encoded);
+  }
+}
+
 function filesOf({ holder, resource }: Held): string[] {
   return holder.local && holder.inputs.kind === "directory" ? [resource.document.source.file] : localReads(holder);
 }
@@ -91,7 +120,7 @@ async function setMember(
   preview: Preview,
   { holder: parent, resource: set }: Held,
   installation: Installation,
-  clusterSources: { files: string[]; unseen: readonly Member[] },
+  clusterSources: { files: string[]; gaps: string[] },
 ): Promise<Member> {
   const info = applicationInfo(set.object, parent.job.application?.destinationNamespace);
   const name = `ApplicationSet/${info.name}`;
@@ -102,8 +131,8 @@ async function setMember(
     preview,
     view,
   );
-  const { files, unseen } = emitJson(set.object).includes('"clusters":') ? clusterSources : { files: [], unseen: [] };
-  unknowable.push(...unseen.map((it) => `${it.name} may register clusters, and is not previewed`));
+  const { files, gaps } = emitJson(set.object).includes('"clusters":') ? clusterSources : { files: [], gaps: [] };
+  unknowable.push(...gaps);
   const notPreviewed = [...unknowable, ...withoutClusters].join("; ") || undefined;
   // A change to a file of parameters may redefine any of the set's Applications. One in a listed folder does not.
   const reads = [
@@ -128,7 +157,6 @@ async function setMember(
     inputs: { kind: "unknown", path: name, reads: [], previewedReads: reads, faults: [], mayHoldApplications: true },
     applicationSet: {
       unknowable: unknowable.join("; "),
-      clusters: installation.clusters,
       reads: [...view.reads, ...reads],
       clusterFiles: files,
     },

@@ -1,4 +1,3 @@
-import type { Cluster } from "../argocd/installation.ts";
 import { identify, identityKey, scopeAmong } from "../manifest/identity.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
@@ -30,7 +29,6 @@ export interface Member extends MemberSource {
   applicationSet?: {
     /** Why some of its Applications cannot be known whatever the clusters are; otherwise empty. */
     unknowable: string;
-    clusters: Cluster[];
     /** The paths of the previewed repository that its result depends on, apart from `clusterFiles`. */
     reads: string[];
     /** Where the cluster Secrets come from, if it has a clusters generator. */

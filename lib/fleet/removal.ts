@@ -3,7 +3,6 @@
 import { textAt, valueAt } from "../base/data.ts";
 import { cascades } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
-import { destinationOf } from "./application.ts";
 import type { Member } from "./member.ts";
 
 /** `successor` is the same thing under a new name, and `parentNow` what has become of the member's parent. */
@@ -44,7 +43,7 @@ function fateOfSet(set: KubeObject): string {
 
 /** For an Application that a set made. Undefined where its own finalizers say all. */
 function fateInSet({ application, parent }: Member, setNow: Member | undefined): string | undefined {
-  const { name, application: { object: set }, applicationSet } = parent as Required<Member>;
+  const { name, application: { object: set } } = parent as Required<Member>;
   const deciding = setNow?.application?.object ?? set;
   const policy = policyAgainstDeleting(deciding);
   if (policy && (setNow || outlivesDeletion(set))) {
@@ -53,13 +52,6 @@ function fateInSet({ application, parent }: Member, setNow: Member | undefined):
   if (!cascades(application!.object)) {
     const reason = `${name} has preserveResourcesOnDeletion`;
     return preservesResources(set) ? `Its workloads stay in the cluster, managed by nobody: ${reason}.` : undefined;
-  }
-  const [server, cluster] = ["server", "name"].map((key) => textAt(application!.object, ["spec", "destination", key]));
-  const [was, is] = [applicationSet, setNow?.applicationSet].map((it) =>
-    it?.clusters.some((known) => known.server === server || known.name === cluster)
-  );
-  if (was && is === false && setNow!.cluster !== destinationOf(application!.object, setNow!.cluster)) {
-    return "Its workloads stay: its cluster's Secret is removed too, so Argo CD can no longer reach them.";
   }
   return preservesResources(set)
     ? undefined

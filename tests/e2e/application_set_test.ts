@@ -6,6 +6,7 @@ import { parseYaml } from "../../lib/manifest/parse_yaml.ts";
 import { readResources } from "../../lib/manifest/resource.ts";
 import { diskStore } from "../../lib/source/store.ts";
 import { Tree } from "../../lib/source/tree.ts";
+import { applicationSet, listOf } from "../support/application_sets.ts";
 import { link, repo } from "../support/repo.ts";
 import { declaredPart, expandInArgoCd, sortedByName } from "./support/application_sets.ts";
 import { startArgoCd } from "./support/argocd.ts";
@@ -96,3 +97,32 @@ for (const newGitFileGlobbing of [false, true]) {
     }
   });
 }
+
+Deno.test("the controller removes Applications as the notes of a diff say", async () => {
+  const policies = {
+    default: {},
+    keeps: { applicationsSync: "create-update" },
+    preserves: { preserveResourcesOnDeletion: true },
+  };
+  await using cluster = await startCluster();
+  await using _argo = await startArgoCd(cluster, { applicationSetController: [] });
+  // No controller works off the resources finalizer here, so an Application that deletes its workloads stays in view.
+  const fateOf = ({ metadata }) => metadata.name + (metadata.deletionTimestamp ? " deletes its workloads" : "");
+  for (
+    const [element, fates] of [
+      ["a", ["default-a", "keeps-a", "preserves-a"]],
+      ["b", ["default-a deletes its workloads", "default-b", "keeps-a", "keeps-b", "preserves-b"]],
+    ]
+  ) {
+    await cluster.apply(
+      Object.entries(policies).map(([name, syncPolicy]) => ({
+        ...applicationSet(listOf(element), { name: `${name}-{{name}}`, syncPolicy }),
+        metadata: { name, namespace: "argocd" },
+      })),
+    );
+    await cluster.waitFor("the Applications", async () => {
+      assert.deepEqual((await cluster.list("applications", "argocd")).map(fateOf), fates);
+      return true;
+    });
+  }
+});

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { applicationSet, clusterSecret, listOf, setOfClusters } from "../../support/application_sets.ts";
-import { remoteManifest } from "../../support/charts.ts";
+import { remoteManifest, sopsKey } from "../../support/charts.ts";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, folder, names, release, REPO_URL } from "../../support/repo.ts";
+import { needs } from "../../support/tools.ts";
 
 const WEB = { "apps/web/cm.yaml": configMap("web", "k: old") };
 const clustersApp = application("clusters", { repoURL: REPO_URL, path: "clusters" });
@@ -61,16 +62,12 @@ Deno.test("a generator that finds no cluster is not previewed, and an empty sele
   assert.deepEqual(names(await listed(it.write({ [ROOT]: setOfClusters({ clusters: {} }) }))), ["web-in-cluster"]);
 });
 
-Deno.test("losing its last cluster removes a set's Application, whose workloads go unless the Secret does", async () => {
+Deno.test("losing its last cluster removes a set's Application", async () => {
   const it = fleet({ [ROOT]: [setOfClusters(), clustersApp], "clusters/eu.yaml": clusterSecret("eu"), ...WEB });
-  const removal = async (secret) => (await it.write({ "clusters/eu.yaml": secret }).diff()).sections[0];
-  const relabelled = await removal(clusterSecret("eu", "dev"));
-  assert.deepEqual([relabelled.title, relabelled.status], ["web-eu", "removed"]);
-  assert.match(relabelled.notes[0], /^Its workloads are DELETED/);
-  assert.match(
-    (await removal(clusterSecret("other", "dev"))).notes[0],
-    /^Its workloads stay: its cluster's Secret is removed/,
-  );
+  const report = await it.write({ "clusters/eu.yaml": clusterSecret("eu", "dev") }).diff();
+  assert.deepEqual(outline(report), ["web-eu removed", "clusters changed", "ApplicationSet/all changed"]);
+  assert.match(report.sections[0].notes[0], /^Its workloads are DELETED/);
+  assert.match(report.notCompared[0], /finds no cluster/);
 });
 
 Deno.test("--clusters takes Secrets as kubectl prints them, and none of their credentials", async () => {
@@ -100,6 +97,24 @@ Deno.test("--clusters takes Secrets as kubectl prints them, and none of their cr
   const broken = await it.run("list", "--clusters", `${dir}/broken.yaml`);
   failed(broken, /broken\.yaml:3: /);
   assert.doesNotMatch(broken.stderr, /s3cret/);
+});
+
+Deno.test("a cluster whose name is encrypted is known only from --clusters", needs("sops", "age-keygen"), async () => {
+  const { encrypt } = await sopsKey();
+  const withConfig = (name) => ({
+    ...clusterSecret(name),
+    stringData: { ...clusterSecret(name).stringData, config: "{}" },
+  });
+  const it = fleet({
+    [ROOT]: [setOfClusters(), application("clusters", pluginSource("clusters/r.yaml"))],
+    "clusters/r.yaml": release("clusters", { include: ["eu.yaml", "us.yaml"] }),
+    "clusters/eu.yaml": await encrypt(withConfig("eu"), "--encrypted-regex", "^config$"),
+    "clusters/us.yaml": await encrypt(withConfig("us"), "--encrypted-regex", "^stringData$"),
+    "live.yaml": clusterSecret("us", "stale"),
+    ...WEB,
+  });
+  assert.match(succeeded(await it.run("list")), /no: the cluster of the Secret us is encrypted.*\nweb-eu .*\n$/);
+  assert.deepEqual(names(await listed(it, "--clusters", "live.yaml")), ["clusters", "web-eu", "web-us"]);
 });
 
 Deno.test("argocd-cmd-params-cm in the fleet turns on the new globbing and hidden folders", async () => {
