@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
+import { dump } from "js-yaml";
 import { cpSync } from "node:fs";
 import { delimiter } from "node:path";
-// @ts-types="@types/js-yaml"
-import { dump } from "js-yaml";
 import { requireTool, runTool, toolPath } from "../../tests/support/tools.ts";
 import { type Application, type Case, exportedTo, nameOf, objectsIn } from "./case.ts";
 import { checkout, type Files, generator, releaseHead, REPO_URL, ROOT } from "./fixtures.ts";
+import { runOnce } from "./measure.ts";
+// @ts-types="@types/js-yaml"
 
 const APPLICATIONS = "bootstrap/applications.yaml";
 
@@ -45,8 +46,12 @@ export async function* charts(dir: string, nyl: string): AsyncIterable<Case> {
     check: (_, theirs) => assert.deepEqual(namesIn(exportedTo(out).join("\n---\n")), namesIn(theirs)),
   });
   yield row(`\`export\` of ${installs.length} real charts, empty cache`, ROOT, 2, [out, cache]);
-  yield row("The same, warm cache", ROOT, 30, [out]);
-  yield row("The same as ordinary Applications, warm cache", APPLICATIONS, 30, [out]);
+  for (const [work, root] of [["The same", ROOT], ["The same as ordinary Applications", APPLICATIONS]]) {
+    const warm = row(`${work}, warm cache`, root, 30, [out]);
+    // A chart that could print something random is cached once two runs agree.
+    for (let run = 0; run < 2; run++) await runOnce(warm.nyl);
+    yield warm;
+  }
 }
 
 /** The Applications of production whose charts are in the repository and need nothing fetched. */
