@@ -5,13 +5,12 @@ import { emitJson } from "../manifest/emit.ts";
 import { sameType } from "../manifest/identity.ts";
 import { type KubeObject, placeOf } from "../manifest/resource.ts";
 import { groupKind } from "./api.ts";
-import type { Desired } from "./desired.ts";
 import { complaintOf, objectsOf } from "./kubectl.ts";
+import type { LiveState } from "./live_state.ts";
 import { byKey, keyOf, kindsDefinedBy, placed } from "./objects.ts";
 import { namespacesOf } from "./read.ts";
 import { send } from "./send.ts";
-import type { LiveState } from "./live_state.ts";
-import type { Target } from "./target.ts";
+import type { Desired, Target } from "./target.ts";
 import { isFoundation } from "./waves.ts";
 
 /** What an apply would leave in the cluster. */

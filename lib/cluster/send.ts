@@ -6,10 +6,9 @@ import { formatIdentity } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import { groupKind } from "./api.ts";
 import { FIELD_MANAGER } from "./apply_set.ts";
-import type { Desired } from "./desired.ts";
 import { complaintOf, objectsOf } from "./kubectl.ts";
 import { placed } from "./objects.ts";
-import type { Target } from "./target.ts";
+import type { Desired, Target } from "./target.ts";
 
 /** kubectl sends one object at a time, so several run side by side once each has enough to repay its start. */
 const MIN_SHARD = 20;

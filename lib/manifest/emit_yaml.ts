@@ -43,23 +43,20 @@ function scalar(value: unknown, indent: string): string {
 }
 
 /** What was last written at one path of a document. Generated documents differ at only a few paths. */
-class Slot {
+interface Slot {
   /** The dash or the key, and the indent of what is below it. */
-  readonly lead: string;
-  readonly inner: string;
-  readonly slots = new Map<string | number, Slot>();
+  lead: string;
+  inner: string;
+  slots: Map<string | number, Slot>;
   value: unknown;
-  text: string = "";
-
-  constructor(lead: string, inner: string) {
-    this.lead = lead;
-    this.inner = inner;
-  }
+  text: string;
 }
+
+const newSlot = (lead: string, inner: string): Slot => ({ lead, inner, slots: new Map(), value: undefined, text: "" });
 
 function entry(parent: Slot, key: string | number, value: unknown): string {
   let slot = parent.slots.get(key);
-  if (!slot) parent.slots.set(key, slot = new Slot(leadOf(key, parent.inner), `${parent.inner}  `));
+  if (!slot) parent.slots.set(key, slot = newSlot(leadOf(key, parent.inner), `${parent.inner}  `));
   else if (slot.value === value) return slot.text;
   const { lead, inner } = slot;
   const nested = block(value, slot);
@@ -90,7 +87,7 @@ function block(value: unknown, slot: Slot): string {
 
 /** Makes an `emitYaml` for a run of similar documents, whose parts must not change while it is in use. */
 export function yamlEmitter(): (value: unknown) => string {
-  const top = new Slot("", "");
+  const top = newSlot("", "");
   return (value) => block(value, top) || `${scalar(value, "")}\n`;
 }
 

@@ -5,14 +5,14 @@ import { suggest } from "../../base/nearest.ts";
 import type { Budget } from "../budget.ts";
 import { formatValue } from "./format.ts";
 import { callFunction } from "./function.ts";
-import type { Control, Operand, Pipeline, Statement, Template } from "./syntax.ts";
+import type { Control, GoStatement, GoTemplate, Operand, Pipeline } from "./syntax.ts";
 import { isEmpty, isNil, isStringMap, sortedEntries, typeName } from "./values.ts";
 
 /** What a key that a mapping lacks gives: no value, the zero of the mapping's type, or a fault. */
 export type MissingKey = "default" | "zero" | "error";
 
 /** Runs a template with `data` as its dot. Functions such as `set` change `data` in place, as they do in Go. */
-export function executeTemplate(template: Template, data: unknown, missingKey: MissingKey, budget: Budget): string {
+export function executeTemplate(template: GoTemplate, data: unknown, missingKey: MissingKey, budget: Budget): string {
   const run = new Run(template, missingKey, budget);
   try {
     run.body(template.body, data);
@@ -32,25 +32,25 @@ class Run {
   /** The variables in scope, with the innermost last. */
   #variables: { name: string; value: unknown }[] = [];
   #depth: number = 0;
-  readonly #template: Template;
+  readonly #template: GoTemplate;
   readonly #missingKey: MissingKey;
   readonly #budget: Budget;
 
-  constructor(template: Template, missingKey: MissingKey, budget: Budget) {
+  constructor(template: GoTemplate, missingKey: MissingKey, budget: Budget) {
     this.#template = template;
     this.#missingKey = missingKey;
     this.#budget = budget;
   }
 
   /** Runs the template or one of its definitions, which sees none of the caller's variables. */
-  body(statements: Statement[], dot: unknown): void {
+  body(statements: GoStatement[], dot: unknown): void {
     const callers = this.#variables;
     this.#variables = [{ name: "$", value: dot }];
     this.#block(statements, dot);
     this.#variables = callers;
   }
 
-  #block(statements: Statement[], dot: unknown): Jump {
+  #block(statements: GoStatement[], dot: unknown): Jump {
     if (++this.#depth > 2 * LIMITS.nesting) fail(`blocks and templates nest more than ${2 * LIMITS.nesting} deep`);
     const outerCount = this.#variables.length;
     let jump: Jump;
@@ -60,7 +60,7 @@ class Run {
     return jump;
   }
 
-  #statement(statement: Statement, dot: unknown): Jump {
+  #statement(statement: GoStatement, dot: unknown): Jump {
     if (typeof statement === "string") return void this.#write(statement);
     this.action = statement.text;
     switch (statement.type) {

@@ -3,11 +3,11 @@ import { LIMITS } from "../../base/limits.ts";
 import { nearest } from "../../base/nearest.ts";
 import { unsupported } from "../unsupported.ts";
 import { FUNCTIONS } from "./functions.ts";
-import type { Control, Operand, Pipeline, Statement, Template } from "./syntax.ts";
-import { type Action, scan, type Token } from "./tokens.ts";
+import type { Control, GoStatement, GoTemplate, Operand, Pipeline } from "./syntax.ts";
+import { type Action, type GoToken, scan } from "./tokens.ts";
 
 /** Parses the language of Go's text/template. A function that nyl does not have is `Unsupported`, called or not. */
-export function parseTemplate(source: string): Template {
+export function parseTemplate(source: string): GoTemplate {
   return new Parser(scan(source)).template();
 }
 
@@ -19,25 +19,25 @@ interface Scope {
 }
 
 class Parser {
-  readonly #definitions = new Map<string, Statement[]>();
+  readonly #definitions = new Map<string, GoStatement[]>();
   /** The pieces and the current action's tokens that are still to be read, each with the next one last. */
   readonly #pieces: (string | Action)[];
-  #tokens: Token[] = [];
+  #tokens: GoToken[] = [];
   #action: string = "";
 
   constructor(pieces: (string | Action)[]) {
     this.#pieces = pieces.reverse();
   }
 
-  template(): Template {
+  template(): GoTemplate {
     const { body, closer } = this.#statements({ variables: new Set("$"), inRange: false, depth: 0 });
     if (closer) this.#refuse("has no if, with or range before it");
     return { body, definitions: this.#definitions };
   }
 
   /** Reads up to an `end` or an `else`, which is the `closer`, or to the end of the template. */
-  #statements(scope: Scope): { body: Statement[]; closer?: string } {
-    const body: Statement[] = [];
+  #statements(scope: Scope): { body: GoStatement[]; closer?: string } {
+    const body: GoStatement[] = [];
     for (let piece; (piece = this.#pieces.pop()) !== undefined;) {
       if (typeof piece === "string") {
         body.push(piece);
@@ -51,7 +51,7 @@ class Parser {
     return { body };
   }
 
-  #statement(scope: Scope): Statement {
+  #statement(scope: Scope): GoStatement {
     const text = this.#action;
     const control = this.#take("if") ?? this.#take("with") ?? this.#take("range");
     if (control) return this.#control(control, scope);
@@ -76,7 +76,7 @@ class Parser {
 
   #define(name: string, { depth }: Scope): void {
     const body = this.#upToEnd(this.#action, this.#inner({ variables: new Set("$"), inRange: false, depth }));
-    const isBlank = (statements: Statement[]): boolean =>
+    const isBlank = (statements: GoStatement[]): boolean =>
       statements.every((it) => typeof it === "string" && !it.trim());
     if (isBlank(this.#definitions.get(name) ?? [])) this.#definitions.set(name, body);
     else if (!isBlank(body)) fail(`the template "${name}" is defined twice`);
@@ -96,7 +96,7 @@ class Parser {
     return { type, text, pipeline, body, otherwise: closer === "else" ? this.#upToEnd(text, scope) : [] };
   }
 
-  #upToEnd(opener: string, scope: Scope): Statement[] {
+  #upToEnd(opener: string, scope: Scope): GoStatement[] {
     const { body, closer } = this.#statements(scope);
     if (closer !== "end") fail(`${opener} has ${closer ? "an {{ else }} too many" : "no {{ end }}"}`);
     this.#expectEnd();

@@ -21,20 +21,20 @@ export interface Control {
   type: "if" | "with" | "range";
   text: string;
   pipeline: Pipeline;
-  body: Statement[];
-  otherwise: Statement[];
+  body: GoStatement[];
+  otherwise: GoStatement[];
 }
 
 /** Plain text, or an action. Its `text` is the action as written, for faults. */
-export type Statement =
+export type GoStatement =
   | string
   | { type: "print"; text: string; pipeline: Pipeline }
   | { type: "template"; text: string; name: string; pipeline?: Pipeline }
   | { type: "break" | "continue"; text: string }
   | Control;
 
-export interface Template {
-  body: Statement[];
+export interface GoTemplate {
+  body: GoStatement[];
   /** What `define` and `block` have named. */
-  definitions: Map<string, Statement[]>;
+  definitions: Map<string, GoStatement[]>;
 }

@@ -1,7 +1,7 @@
 import { fail } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
 
-export interface Token {
+export interface GoToken {
   type: "literal" | "field" | "variable" | "word" | "sign";
   text: string;
   /** Of a literal. */
@@ -12,7 +12,7 @@ export interface Token {
 
 /** What stands between one `{{` and its `}}`. */
 export interface Action {
-  tokens: Token[];
+  tokens: GoToken[];
   /** As written, with the braces. */
   text: string;
 }
@@ -60,14 +60,14 @@ function closesAt(source: string, at: number): boolean {
   return source.startsWith("}}", at) || (isSpace(source[at]) && source.startsWith("-}}", at + 1));
 }
 
-function scanComment(source: string, from: number): { tokens?: Token[]; end: number } {
+function scanComment(source: string, from: number): { tokens?: GoToken[]; end: number } {
   const end = source.indexOf("*/", from + 2) + 2;
   if (end === 1 || !closesAt(source, end)) fail("a comment does not end with */}}");
   return { end };
 }
 
-function scanAction(source: string, from: number): { tokens: Token[]; end: number } {
-  const tokens: Token[] = [];
+function scanAction(source: string, from: number): { tokens: GoToken[]; end: number } {
+  const tokens: GoToken[] = [];
   let at = from;
   while (!closesAt(source, at)) {
     if (at >= source.length) fail("a {{ has no }}");
@@ -89,7 +89,7 @@ function scanAction(source: string, from: number): { tokens: Token[]; end: numbe
   return { tokens, end: at };
 }
 
-function tokenOf({ 0: text, groups }: RegExpExecArray, spaced: boolean): Token {
+function tokenOf({ 0: text, groups }: RegExpExecArray, spaced: boolean): GoToken {
   const { quoted, number, field, variable, word } = groups!;
   if (quoted) return { type: "literal", text, value: unquote(text), spaced };
   if (number) return { type: "literal", text, value: parseNumber(text), spaced };

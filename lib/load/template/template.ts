@@ -80,18 +80,12 @@ function renderOnce(rendering: Rendering, values: PrintedValues, budget: WorkBud
   const edits = editsFor(skeleton, values, (error, offset) => {
     throw new Failure(faultsOf(error, placeAt(countNewlines(skeleton, 0, offset))));
   });
-  const text = replaceSpans(skeleton, edits, (edit) => edit.text);
   // A line map keeps all of this render in memory, and most files need none.
-  if (lookedUp !== undefined && keepsLines(template, skeleton, edits)) {
-    return { file, text, secret: globals.context.holdsSecrets, inRepository: true };
-  }
-  return {
-    file,
-    text,
-    lineMap: lineMapOf(() => skeletonLines(skeleton, edits).map(placeAt).map((it) => it.file === file ? it.line : it)),
-    secret: globals.context.holdsSecrets,
-    inRepository: true,
-  };
+  const lineMap = lookedUp !== undefined && keepsLines(template, skeleton, edits)
+    ? undefined
+    : lineMapOf(() => skeletonLines(skeleton, edits).map(placeAt).map((it) => it.file === file ? it.line : it));
+  const text = replaceSpans(skeleton, edits, (edit) => edit.text);
+  return { file, text, lineMap, secret: globals.context.holdsSecrets, inRepository: true };
 }
 
 /** Whether each line of a template whose tags only print is the same line of the result. */
