@@ -1,7 +1,8 @@
 import { cached, withValueAt } from "../base/data.ts";
 import { failIfAny, Failure, formatPlace, mapAllAsync } from "../base/fault.ts";
+import type { Placed } from "../manager/controller.ts";
 import { emitJson } from "../manifest/emit.ts";
-import { identityKey, type Scope } from "../manifest/identity.ts";
+import { identify, identityKey, type Scope } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
 import { PROFILE_VARIABLE } from "../project/variables.ts";
@@ -21,7 +22,7 @@ import {
   touchesUnknownOfSet,
 } from "./compare.ts";
 import { coverProfiles, type InProfiles, labelled } from "./coverage.ts";
-import { type Member, readsOf } from "./member.ts";
+import { defaultNamespace, type Member, readsOf } from "./member.ts";
 import { describeNotPreviewed, describeUnexplored, hasSets, unforeseenIn } from "./not_previewed.ts";
 import type { Preview } from "./preview.ts";
 import { deployableProfiles, isProfileChosen, profilesAbove } from "./profiles.ts";
@@ -30,6 +31,7 @@ import { removalNotes } from "./removal.ts";
 import type { Root } from "./root.ts";
 import { scopeInFleet } from "./scope.ts";
 import { secretNotes } from "./secrets.ts";
+import type { Selection } from "./selection.ts";
 import { type Stabilised, stabiliseSides } from "./unstable.ts";
 
 /** One statement of a report. Profiles that agree on a statement share it. */
@@ -138,7 +140,10 @@ async function statementsOf(comparison: Comparison, revision: string): Promise<S
   const statements = await mapAllAsync([...affected.entries()], ([index, pair]): Statement[] => {
     const { key, name } = pair.after ?? pair.before!;
     const [old, now] = sides[index];
-    const changes = isComparable(old, now) ? changesBetween(old, now, scope) : [];
+    const changes = [
+      ...ownChanges(pair, head.selection, scope),
+      ...isComparable(old, now) ? changesBetween(old, now, scope) : [],
+    ];
     const reason = now?.notPreviewed ?? old?.notPreviewed;
     const successor = now ? undefined : successors.get(sourceOf(old!));
     const notes = [
@@ -170,6 +175,18 @@ async function statementsOf(comparison: Comparison, revision: string): Promise<S
     ...broken.map((fault) => ({ warning: `${formatPlace(fault)}: ${fault.message}` })),
     ...[...describeNotPreviewed(untouched), ...describeUnexplored(fleet)].map((notCompared) => ({ notCompared })),
   ];
+}
+
+/** An Application's own object is its parent's to show. If `--app` leaves the parent out, it is shown here instead. */
+function ownChanges({ before, after }: Pair, selection: Selection, scope: Scope): Change[] {
+  const { parent } = after ?? before!;
+  if (!parent || selection.has(parent)) return [];
+  const placed = (member?: Member): Placed[] => {
+    if (!member?.application) return [];
+    const { object } = member.application;
+    return [{ object, identity: identify(object, scope, defaultNamespace(member.parent!))! }];
+  };
+  return compareObjects(placed(before), placed(after));
 }
 
 function sourcesNotPreviewed(member: RenderedMember | undefined): Member["sources"] {

@@ -11,6 +11,9 @@ import { readTar, writeTar } from "../source/tar.ts";
 import { describeRemote, type Obtain, type Remote } from "../source/vendored.ts";
 import { type KustomizationFolder, NO_LOAD_RESTRICTIONS, readKustomization } from "./folder.ts";
 
+/** A remote base could be fetched, and something is wrong in it, so Argo CD would fail too. */
+export class BrokenBase extends Failure {}
+
 /** The folder with all that it wanted in place: remote files, charts and bases. `users` are the bases that led here. */
 export async function withRemotes(
   folder: KustomizationFolder,
@@ -51,11 +54,13 @@ async function fetchBase(remote: Remote, session: Session, users: string[]): Pro
   if (users.includes(describeRemote(remote))) fail(`remote bases lead to each other: ${chain.join(" -> ")}`);
   if (chain.length > LIMITS.remoteBaseDepth) fail(`remote bases go more than ${LIMITS.remoteBaseDepth} levels deep`);
   const tree = await gitTree(remote, session);
+  let folder: KustomizationFolder | undefined;
   try {
-    const folder = requireUsable(readKustomization(tree.view(), remote.name!), remote);
-    return writeTar((await withRemotes(folder, session, (_, fetch) => fetch(false), chain)).files);
+    folder = readKustomization(tree.view(), remote.name!);
+    const whole = await withRemotes(requireUsable(folder, remote), session, (_, fetch) => fetch(false), chain);
+    return writeTar(whole.files);
   } catch (error) {
-    throw new Failure(faultsOf(error).map((fault) => inRemote(remote, fault)));
+    throw new (folder ? Failure : BrokenBase)(faultsOf(error).map((fault) => inRemote(remote, fault)));
   }
 }
 

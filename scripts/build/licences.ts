@@ -1,3 +1,4 @@
+import argoCd from "../../lib/schema/argocd.json" with { type: "json" };
 import table from "../../lib/schema/kubernetes.json" with { type: "json" };
 import type { Builder } from "./build.ts";
 import { BUN_VERSION } from "./bun.ts";
@@ -32,7 +33,9 @@ async function thirdPartyLicences(builder: Builder): Promise<string> {
   const ids = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []).filter((id) => !id.startsWith("@types/")));
   for (const id of ids) npmPackages[id].dependencies.forEach((dependency) => ids.add(dependency));
   const packages = [...ids].sort().map((id) => licenceOf(npmPackages[id]));
-  const schemas = `${table.credit}\n\n${Deno.readTextFileSync(`${import.meta.dirname}/Apache-2.0.txt`).trim()}`;
+  const schemas = `${table.credit}\n${argoCd.credit}\n\n${
+    Deno.readTextFileSync(`${import.meta.dirname}/Apache-2.0.txt`).trim()
+  }`;
   return `${[RUNTIMES[builder], schemas, ...packages].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }
 

@@ -4,6 +4,7 @@ import type { KubeObject } from "../../manifest/resource.ts";
 import { capabilitiesOf } from "../../project/capabilities.ts";
 import { DEFAULT_PROFILE, findUpwards, loadProject } from "../../project/project.ts";
 import { PROJECT_FILE, type Settings } from "../../project/project_file.ts";
+import argoCd from "../../schema/argocd.json" with { type: "json" };
 import { checkResource } from "../../schema/check.ts";
 import { definitionsAmong } from "../../schema/custom.ts";
 import { resemblesPlaceholder } from "../../secrets/placeholders.ts";
@@ -19,10 +20,10 @@ export class SchemaCheck {
   /** The most objects without a schema that one fleet had, by kind. */
   readonly #unchecked = new Map<string, number>();
 
-  /** `definitions` are CRDs that every cluster has, unless the fleet deploys its own for the same kind. */
+  /** `definitions` are CRDs that every cluster has beside Argo CD's, unless the fleet deploys its own for the same kind. */
   constructor(preview: Preview, definitions: readonly KubeObject[]) {
     this.#preview = preview;
-    this.#definitions = definitions;
+    this.#definitions = [...argoCd.definitions, ...definitions];
   }
 
   check(members: readonly RenderedMember[]): Finding[] {

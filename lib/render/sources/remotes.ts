@@ -1,5 +1,6 @@
 import { Failure, faultsOf } from "../../base/fault.ts";
 import { isExact, isPinned } from "../../helm/remote.ts";
+import { BrokenBase } from "../../kustomize/fetch.ts";
 import { obtainRemote } from "../../project/vendor.ts";
 import type { Obtain, Remote } from "../../source/vendored.ts";
 import { vendorFor } from "./project.ts";
@@ -18,7 +19,7 @@ export async function usingRemotes<T>(request: SourceRequest, work: (obtain: Obt
   const obtain: Obtain = (remote, fetch) => {
     const counted = (afresh: boolean): Promise<Uint8Array> =>
       fetch(afresh).catch((error) => {
-        if (error instanceof Failure && !NO_SUCH_CHART.test(error.message)) unavailable += error.faults.length;
+        if (error instanceof Failure && !isBroken(error)) unavailable += error.faults.length;
         throw error;
       });
     // Argo CD takes no vendored copy, so one of a range, a branch or a URL serves only where nothing newer can be had.
@@ -30,6 +31,11 @@ export async function usingRemotes<T>(request: SourceRequest, work: (obtain: Obt
   } catch (error) {
     throw faultsOf(error).length <= unavailable ? new NotPreviewable(faultsOf(error)) : error;
   }
+}
+
+/** Whether the remote answered, so that Argo CD would get the same answer. */
+function isBroken(failure: Failure): boolean {
+  return failure instanceof BrokenBase || NO_SUCH_CHART.test(failure.message);
 }
 
 function staysTheSame({ type, version = "" }: Remote): boolean {

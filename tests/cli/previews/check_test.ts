@@ -10,7 +10,7 @@ const brief = ({ findings }) => findings.map(({ severity, rule, file }) => `${se
 Deno.test("a sound fleet passes, under either name", async () => {
   const it = fleet({ "apps/a.yaml": app("a") }, { manifestGeneratePaths: "inline" });
   for (const name of ["check", "validate"]) {
-    assert.match(succeeded(await it.run(name)), /^No schema for .*\nChecked 2 Applications: 0 errors, 0 warnings\.\n$/);
+    assert.match(succeeded(await it.run(name)), /^Checked 2 Applications: 0 errors, 0 warnings\.\n$/);
   }
 });
 

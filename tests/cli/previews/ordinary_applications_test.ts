@@ -189,6 +189,9 @@ Deno.test("--app limits a preview, and the Applications outside it need not rend
 
   succeeded(await it.run("export", "--out", out, "--app", "web-eu"));
   assert.deepEqual(["web-eu", "db"].map((name) => names(readExport(out)[name])), [["new"], ["db"]]);
+
+  it.write({ "apps/web-us.yaml": application("web-us", { path: "web-us", directory: { recurse: true } }) });
+  assert.deepEqual(await it.sections("--app", "web-us"), [["web-us changed", "change web-us"]]);
 });
 
 Deno.test("moving an Application to nyl shows no change in its objects", needs("helm"), async () => {

@@ -32,7 +32,7 @@ Deno.test("what the server accepts is no finding, and kinds without a schema are
   });
   assert.equal(
     succeeded(await it.run("check", "--strict")),
-    "No schema for 3 Application.argoproj.io, 1 Service.serving.knative.dev. Pass CRDs with --schemas DIR.\n" +
+    "No schema for 1 Service.serving.knative.dev. Pass CRDs with --schemas DIR.\n" +
       "Checked 4 Applications: 0 errors, 0 warnings.\n",
   );
 });
@@ -111,11 +111,17 @@ Deno.test("custom resources are held to a CRD of the fleet", () =>
     [{ ...widget("a"), kind: "Widgit" }, /^warning unknown-kind .* Did you mean "Widget"/],
   ], { "apps/crds.yaml": [release("crds"), WIDGET_CRD] }));
 
-Deno.test("generated Applications are checked as they are printed", async () => {
+Deno.test("Applications are held to Argo CD's CRD, unless the fleet deploys its own", async () => {
+  const misspelt = application("other", pluginSource("apps/a.yaml"));
+  misspelt.spec.syncPolicy = { automatd: {} };
+  const it = fleet({ "apps/a.yaml": release("a"), "apps/b.yaml": [release("b"), misspelt] });
+  const { findings, withoutSchema } = await it.check();
+  assert.deepEqual(findings.map(({ rule, hint }) => [rule, hint]), [["unknown-field", 'Did you mean "automated"?']]);
+  assert.deepEqual(withoutSchema, {});
+
   const crd = openCrd("Application", "argoproj.io", "Namespaced");
   crd.spec.versions[0].name = "v1alpha1";
-  const { findings, withoutSchema } = await fleet({ "apps/argocd.yaml": [release("argocd"), crd] }).check();
-  assert.deepEqual([findings, withoutSchema], [[], {}]);
+  assert.deepEqual((await it.write({ "apps/argocd.yaml": [release("argocd"), crd] }).check()).findings, []);
 });
 
 Deno.test("a CRD counts on its own cluster, and those in --schemas on all", async () => {

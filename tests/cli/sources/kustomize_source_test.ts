@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { chart } from "../../support/charts.ts";
 import { ROOT } from "../../support/fleet.ts";
 import { succeeded } from "../../support/nyl.ts";
-import { configMap, REPO_URL } from "../../support/repo.ts";
+import { configMap, repo, REPO_URL } from "../../support/repo.ts";
+import { startGitServer } from "../../support/servers/git_server.ts";
 import { annotating, applications, argoCdConfig, deployment, fleetOf, setting } from "../../support/sources.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -64,6 +65,15 @@ test("a plugin or a remote base that cannot be had is not previewed, and a missi
   }).check("--offline");
   const about = (text) => findings.find(({ message }) => message.includes(text))?.severity;
   assert.deepEqual(["ksops", "ops.git", "no.yaml"].map(about), ["warning", "warning", "error"]);
+});
+
+test("a remote base whose repository lacks the folder is an error", async () => {
+  const ops = repo({ "other/kustomization.yaml": {} }, null);
+  ops.commit();
+  await using git = await startGitServer(ops.dir, { tls: false });
+  const checkout = fleetOf({ a: { path: "k" } }, { "k/kustomization.yaml": { resources: [`${git.repoUrl}/gone`] } });
+  const [{ severity, message }] = (await checkout.check()).findings;
+  assert.deepEqual([severity, message], ["error", `in ${git.repoUrl}: "gone" does not exist`]);
 });
 
 test("a base that a kustomization takes from this repository by URL is previewed as it is now", async () => {
