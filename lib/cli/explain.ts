@@ -2,7 +2,7 @@ import { failIfAny, type Fault } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
 import { explainApplication, explainGenerators } from "../fleet/explain.ts";
 import { drawFleet } from "../fleet/mermaid.ts";
-import { walkFleet } from "../fleet/walk.ts";
+import { faultsOfFleet, walkFleet } from "../fleet/walk.ts";
 import { type Command, UsageError } from "./command.ts";
 import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";
@@ -34,7 +34,7 @@ export const command: Command = {
         const name = root.envFile?.cluster;
         const fleet = await walkFleet(preview, root);
         if (drawing || application !== undefined || fleet.events.length === 0) failIfAny(fleet.faults);
-        faults.push(fleet.faults);
+        faults.push(faultsOfFleet(fleet, preview.selection));
         const lines = drawing
           ? drawFleet({ ...fleet, members: fleet.members.filter((it) => preview.selection.has(it)) }, preview.tree)
           : application

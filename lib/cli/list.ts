@@ -2,7 +2,7 @@ import { failIfAny, type Fault } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
 import { formatListed, listApplications, type Listed } from "../fleet/list.ts";
 import { describeUnexplored } from "../fleet/not_previewed.ts";
-import { walkFleet } from "../fleet/walk.ts";
+import { faultsOfFleet, walkFleet } from "../fleet/walk.ts";
 import { emitList } from "../manifest/emit.ts";
 import type { Command } from "./command.ts";
 import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
@@ -28,7 +28,7 @@ export const command: Command = {
         const fleet = await walkFleet(preview, root, isJson ? "parents" : "all");
         if (fleet.members.length === 1) failIfAny(fleet.faults);
         describeUnexplored(fleet).forEach(call.log.info);
-        faults.push(...fleet.faults);
+        faults.push(...faultsOfFleet(fleet, preview.selection));
         clusters.push([root.envFile?.cluster, listApplications(fleet, preview)]);
       }
       preview.selection.requireMatches();

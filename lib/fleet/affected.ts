@@ -30,6 +30,7 @@ export async function findAffected(
   return coverProfiles(await deployableProfiles(preview, root), async (run) => {
     if (!(change instanceof Promise)) return affectedByPaths(preview, run, change);
     const comparison = await compareFleets(preview, run, change);
+    failIfAny(comparison.clashes);
     return { items: affectedBetween(comparison), lacks: comparison.lacks };
   }, emitJson);
 }

@@ -33,6 +33,8 @@ export interface Comparison {
   fleet: Fleet;
   /** What kept the earlier fleet from being walked to its end. */
   baseFaults: Fault[];
+  /** The names that the changes define twice. One that was so before is left to `check`, and stops no other team. */
+  clashes: Fault[];
   /** The Applications whose manifests, or whose own definition, may differ. */
   affected: AffectedPair[];
   /** Why some Applications are left out: the profile lacks something that a cluster would bring. */
@@ -41,7 +43,7 @@ export interface Comparison {
   isEnvFileNew: boolean;
 }
 
-const NO_FLEET: Fleet = { members: [], faults: [], unexplored: [], events: [] };
+const NO_FLEET: Fleet = { members: [], faults: [], repeated: [], unexplored: [], events: [] };
 
 /**
  * Walks the fleet with and without some changes, and pairs its Applications. The second walk takes over all the work
@@ -54,6 +56,10 @@ export async function compareFleets(head: Preview, run: ProfileRun, pending: Pro
   const changed = [...changes.keys()];
   const base = head.after(changed, overlayStore(tree.store, changes));
   const { before, isEnvFileNew } = await walkBase(base, root, touchesEnvFile(root, tree, touchedBy(changed)));
+  const wasRepeated = new Set(before.repeated.map(({ key }) => key));
+  const clashes = fleet.repeated.filter((it) => !wasRepeated.has(it.key) && head.selection.has(it)).map((it) =>
+    it.fault
+  );
   const { lacks, isLeftOut } = findLacks(run, fleet.members);
 
   const pairs = new Map<string, Pair>(fleet.members.map((member) => [member.key, { after: member }]));
@@ -71,7 +77,7 @@ export async function compareFleets(head: Preview, run: ProfileRun, pending: Pro
     head.selection.has(member) && !isLeftOut(member) && (Boolean(before && after) || !isHidden(member));
   const affected = [...pairs.values()].filter((pair) => !isCarriedOver(pair) && isCompared(pair))
     .map((pair) => ({ ...pair, paths: changedAmong(readsOf(pair)) })).filter(mayDiffer);
-  return { base, head, fleet, baseFaults: before.faults, affected, lacks, isEnvFileNew };
+  return { base, head, fleet, baseFaults: before.faults, clashes, affected, lacks, isEnvFileNew };
 }
 
 /** The fleet as it was, with the env file as it was. It is empty if the root file or the profile is new. */

@@ -1,6 +1,5 @@
 import { cached, withValueAt } from "../base/data.ts";
 import { failIfAny, Failure, formatPlace, mapAllAsync } from "../base/fault.ts";
-import type { Placed } from "../manager/controller.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { identify, identityKey, type Scope } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
@@ -120,7 +119,8 @@ async function removedProfiles(preview: Preview, root: Root, changes: Changes): 
 
 /** What changes in one profile. Only the affected Applications are rendered. */
 async function statementsOf(comparison: Comparison, revision: string): Promise<Statement[]> {
-  const { base, head, fleet, baseFaults, affected } = comparison;
+  const { base, head, fleet, baseFaults, clashes, affected } = comparison;
+  failIfAny(clashes);
   if (baseFaults.length > 0) {
     throw new Failure(baseFaults.map((fault) => ({ ...fault, message: `at ${revision}: ${fault.message}` })));
   }
@@ -169,24 +169,24 @@ async function statementsOf(comparison: Comparison, revision: string): Promise<S
     ];
   });
   const broken = await brokenReferences(comparison);
+  const names = new Set(current.map(({ name }) => name));
+  const repeated = fleet.repeated.filter(({ name }) => names.has(name)).map(({ fault }) => fault);
   const untouched = fleet.members.filter((it) => head.selection.has(it) && !is.has(it.key));
   return [
     ...statements.flat(),
-    ...broken.map((fault) => ({ warning: `${formatPlace(fault)}: ${fault.message}` })),
+    ...[...broken, ...repeated].map((fault) => ({ warning: `${formatPlace(fault)}: ${fault.message}` })),
     ...[...describeNotPreviewed(untouched), ...describeUnexplored(fleet)].map((notCompared) => ({ notCompared })),
   ];
 }
 
-/** An Application's own object is its parent's to show. If `--app` leaves the parent out, it is shown here instead. */
+/** A change to an Application's own object is its parent's to show. If `--app` leaves the parent out, it is shown here. */
 function ownChanges({ before, after }: Pair, selection: Selection, scope: Scope): Change[] {
-  const { parent } = after ?? before!;
-  if (!parent || selection.has(parent)) return [];
-  const placed = (member?: Member): Placed[] => {
-    if (!member?.application) return [];
-    const { object } = member.application;
-    return [{ object, identity: identify(object, scope, defaultNamespace(member.parent!))! }];
-  };
-  return compareObjects(placed(before), placed(after));
+  if (!before?.application || !after?.application || selection.has(after.parent!)) return [];
+  const [was, is] = [before, after].map(({ application, parent }) => {
+    const { object } = application!;
+    return { object, identity: identify(object, scope, defaultNamespace(parent!))! };
+  });
+  return compareObjects([was], [is]);
 }
 
 function sourcesNotPreviewed(member: RenderedMember | undefined): Member["sources"] {

@@ -1,10 +1,10 @@
 import { heedSignals } from "../base/cleanup.ts";
-import { failIfAny, type Fault } from "../base/fault.ts";
+import { failIfAny } from "../base/fault.ts";
 import { identify, type Identity, identityKey, type Scope, scopeAmong } from "../manifest/identity.ts";
 import { metadataText, type Resource } from "../manifest/resource.ts";
 import { defaultNamespace, type Member, type MemberResult, renderMember } from "./member.ts";
 import type { Preview } from "./preview.ts";
-import type { Fleet } from "./walk.ts";
+import { faultsOfFleet, type Fleet } from "./walk.ts";
 
 export interface RenderedMember extends Member, MemberResult {}
 
@@ -17,12 +17,8 @@ export interface Owned extends Resource {
 /** Renders every selected member, or fails with the faults of them all. */
 export async function renderWhole(preview: Preview, fleet: Fleet): Promise<RenderedMember[]> {
   const members = await renderMembers(preview, fleet.members.filter((it) => preview.selection.has(it)));
-  failIfAny(faultsIn(fleet, members));
+  failIfAny([...new Set([...faultsOfFleet(fleet, preview.selection), ...members.flatMap(({ faults }) => faults)])]);
   return members;
-}
-
-export function faultsIn(fleet: Fleet, members: readonly RenderedMember[]): Fault[] {
-  return [...new Set([...fleet.faults, ...members.flatMap(({ faults }) => faults)])];
 }
 
 /** Concurrently, and whether or not they succeed. */

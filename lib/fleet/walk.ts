@@ -1,6 +1,7 @@
 import { isInGit, namesNyl } from "../argocd/application_source.ts";
 import { isSetting } from "../argocd/plugin.ts";
 import { heedSignals } from "../base/cleanup.ts";
+import { cached } from "../base/data.ts";
 import { fail, type Fault, faultsOf, formatPlace } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -13,12 +14,15 @@ import { ApplicationSets } from "./application_sets.ts";
 import { isParent, mainSource, type Member, type MemberResult, renderMember, whyNotPreviewed } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import { applicationsIn, isBlankRoot, isRootApplicationFile, type Root, rootJob, rootVariables } from "./root.ts";
+import type { Selection } from "./selection.ts";
 
 export interface Fleet {
   /** The root first, and each parent before its children. */
   members: Member[];
   /** What keeps the list of members from being complete. A member's own faults are in its result. */
   faults: Fault[];
+  /** Each later definition of an Application's name. One that differs from the earlier ones is followed too. */
+  repeated: { key: string; name: string; fault: Fault }[];
   /** The Applications outside `--app` that may hold others, and did not render. */
   unexplored: Member[];
   events: Event[];
@@ -44,6 +48,11 @@ export async function walkFleet(preview: Preview, root: Root, renders: "parents"
   }
 }
 
+/** What is wrong with a fleet as a whole, as far as it concerns the selected Applications. */
+export function faultsOfFleet({ faults, repeated }: Fleet, selection: Selection): Fault[] {
+  return [...faults, ...repeated.filter((it) => selection.has(it)).map(({ fault }) => fault)];
+}
+
 async function walkOnce(
   preview: Preview,
   root: Root,
@@ -52,19 +61,23 @@ async function walkOnce(
 ): Promise<Fleet> {
   const { results, selection, session: { log } } = preview;
   const top = await rootMember(preview, root);
-  const fleet: Fleet = { members: [top], faults: [], unexplored: [], events: [] };
-  const byKey = new Map<string, Member>();
+  const fleet: Fleet = { members: [top], faults: [], repeated: [], unexplored: [], events: [] };
+  const byKey = new Map<string, Member[]>();
   const rendering = new Map([[top, renderMember(results, top)]]);
 
   async function add(child: Member): Promise<void> {
-    const twin = byKey.get(child.key);
-    if (twin) {
-      // An Application may manage itself, and a root folder may hold one that its parent holds too.
-      if (!isAncestor(twin, child) && !isAlsoInRoot(twin, child)) fleet.faults.push(definedTwice(child, twin));
-    } else if (await deploysRoot(child, top, preview)) {
+    const twins = cached(byKey, child.key, () => []);
+    // An Application may manage itself, and a root folder may hold one that its parent holds too.
+    if (twins.some((twin) => isAncestor(twin, child) || isAlsoInRoot(twin, child))) return;
+    if (twins.length > 0) {
+      child.key += ` (${twins.length + 1})`;
+      fleet.repeated.push({ key: child.key, name: child.name, fault: definedTwice(child, twins[0]) });
+      if (twins.some((twin) => isDefinedAlike(twin, child))) return void twins.push(child);
+    }
+    if (await deploysRoot(child, top, preview)) {
       [top.name, fleet.rootApplication] = [child.name, child.application];
     } else {
-      byKey.set(child.key, child);
+      twins.push(child);
       fleet.members.push(child);
       if ((selection.has(child) && renders === "all") || isParent(child)) {
         rendering.set(child, renderMember(results, child));
@@ -123,10 +136,9 @@ async function walkOnce(
   }
 
   if (root.isFolder && top.inputs.kind === "directory") top.result = withoutChildrensFiles(top.result!, fleet.members);
-  preview.sources.hasApplications ||= byKey.values().some(({ sources }) =>
-    sources.some((it) => isInGit(it.job.source))
-  );
-  if (byKey.values().some(({ name }) => name === top.name)) top.name = `_${top.name}`;
+  const children = fleet.members.slice(1);
+  preview.sources.hasApplications ||= children.some(({ sources }) => sources.some((it) => isInGit(it.job.source)));
+  if (children.some(({ name }) => name === top.name)) top.name = `_${top.name}`;
   selection.has(top);
   return fleet;
 }
@@ -195,9 +207,13 @@ function isAncestor(ancestor: Member, member: Member | undefined): boolean {
 
 /** Whether an Application was first found in the root, in the very file from which another member now deploys it. */
 function isAlsoInRoot(first: Member, second: Member): boolean {
-  const [a, b] = [first.application!, second.application!];
-  return first.parent!.parent === undefined && second.parent !== first.parent &&
-    a.document.source.file === b.document.source.file && emitJson(a.object) === emitJson(b.object);
+  const [a, b] = [first, second].map(({ application }) => application!.document.source.file);
+  return first.parent!.parent === undefined && second.parent !== first.parent && a === b &&
+    isDefinedAlike(first, second);
+}
+
+function isDefinedAlike(first: Member, second: Member): boolean {
+  return emitJson(first.application!.object) === emitJson(second.application!.object);
 }
 
 function definedTwice({ name, application }: Member, first: Member): Fault {

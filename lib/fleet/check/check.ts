@@ -10,7 +10,7 @@ import { isMereLack, notCovered } from "../coverage.ts";
 import type { ProfileRun } from "../profiles.ts";
 import { keyInFleet, type Owned, ownedBy, type RenderedMember, renderMembers, scopeIn } from "../render_fleet.ts";
 import { rootFolder } from "../root.ts";
-import { type Fleet, walkFleet } from "../walk.ts";
+import { faultsOfFleet, type Fleet, walkFleet } from "../walk.ts";
 import { errors, type Finding, foundIn, warnings } from "./finding.ts";
 import { checkPathAnnotations } from "./path_annotation.ts";
 import { SchemaCheck } from "./schemas.ts";
@@ -106,13 +106,14 @@ function withLacksAsWarnings(byRun: Map<ProfileRun, Finding[]>): [ProfileRun, Fi
 
 async function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMember[]): Promise<Finding[]> {
   const sound = members.filter(({ faults }) => faults.length === 0);
+  const ofFleet = new Set(faultsOfFleet(fleet, preview.selection));
   const ownFindings = await Promise.all(sound.map(async (it) => foundIn(it, await checkSecondRender(preview, it))));
   const withSets = hasSets(fleet);
   const unwanted = fleet.events
     .filter((it) => it.unwanted && preview.selection.has({ name: it.subject }))
     .map(({ file, subject, message }) => ({ file, message: `an override of ${subject} is ignored: ${message}` }));
   return [
-    ...errors("render", [...new Set(fleet.faults).difference(new Set(members.flatMap(({ faults }) => faults)))]),
+    ...errors("render", [...ofFleet.difference(new Set(members.flatMap(({ faults }) => faults)))]),
     ...members.flatMap((member) => foundIn(member, errors("render", member.faults))),
     ...ownFindings.flat(),
     ...errors("owned-twice", ownedTwice(sound)),

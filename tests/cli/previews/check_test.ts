@@ -31,7 +31,7 @@ Deno.test("GitHub annotations carry the place, and keep the message in one comma
   const { stdout } = await fleet({ "apps/a,b.yaml": app("a", "k: {{ nope }}") }).run("check", "-o", "github");
   assert.match(
     stdout,
-    /^::error file=apps\/a%2Cb\.yaml,line=12,title=render::nope is undefined%0A.*\{%25 raw.*\nNo schema/,
+    /^::error file=apps\/a%2Cb\.yaml,line=12,title=render::nope is undefined%0A.*\{%25 raw.*\nChecked/,
   );
 });
 

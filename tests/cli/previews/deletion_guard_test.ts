@@ -13,7 +13,7 @@ const crd = openCrd("Widget", "example.test", "Namespaced");
 
 const shared = [
   core("Namespace", "apps"),
-  object("argoproj.io/v1alpha1", "AppProject", "team"),
+  object("argoproj.io/v1alpha1", "AppProject", "team", { spec: {} }),
   crd,
   ...["env", "optional"].map((name) => core("ConfigMap", name)),
   core("Secret", "tls"),

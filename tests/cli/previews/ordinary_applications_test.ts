@@ -194,6 +194,29 @@ Deno.test("--app limits a preview, and the Applications outside it need not rend
   assert.deepEqual(await it.sections("--app", "web-us"), [["web-us changed", "change web-us"]]);
 });
 
+Deno.test("a name that is defined twice fails check and the change that brings it, and no later diff", async () => {
+  const files = {
+    "apps/team.yaml": application("team", { path: "team" }),
+    "apps/web.yaml": application("web", { path: "first" }),
+    "apps/db.yaml": application("db", { path: "db" }),
+    "team/a.yaml": configMap("team"),
+    ...Object.fromEntries(["first", "second", "db"].map((name) => [`${name}/a.yaml`, configMap(name)])),
+  };
+  const again = { "team/web.yaml": application("web", { path: "second" }) };
+  const fault = 'the Application "web" is defined twice; the first is at apps/web.yaml';
+  failed(await start(files, "apps").write(again).run("diff", "--base", "HEAD"), fault);
+
+  const it = start({ ...files, ...again }, "apps").write({ "db/b.yaml": configMap("new") });
+  assert.deepEqual(await it.sections(), [["db changed", "add new"]]);
+  assert.deepEqual(await it.findings(), ["error render"]);
+  assert.deepEqual(await it.findings("--app", "db"), []);
+  failed(await it.run("export", "--out", `${tempDir()}/out`), fault);
+
+  it.write({ "second/b.yaml": configMap("later") });
+  assert.deepEqual(await it.sections("--app", "web"), [["web changed", "add later"]]);
+  assert.ok(succeeded(await it.run("diff", "--base", "HEAD")).includes(fault));
+});
+
 Deno.test("moving an Application to nyl shows no change in its objects", needs("helm"), async () => {
   const it = start(MIXED, "apps", "--app", "chart").write({
     "apps/team/chart.yaml": application("chart", pluginSource("web/release.yaml")),
@@ -202,10 +225,10 @@ Deno.test("moving an Application to nyl shows no change in its objects", needs("
       helmChart("chart", "/charts/web", { values: { size: "small" } }),
     ],
   });
-  assert.deepEqual([await it.affected(), await it.sections()], [["chart"], []]);
+  assert.deepEqual([await it.affected(), await it.sections()], [["chart"], [["chart changed", "change chart"]]]);
   it.write({ "apps/team/chart.yaml": application("chart", pluginSource("web/release.yaml"), { namespace: "other" }) });
   it.write({ "web/release.yaml": it.read("web/release.yaml").replace("namespace: shop", "namespace: other") });
-  assert.deepEqual((await it.sections())[0].sort(), ["add web", "chart changed", "remove web"]);
+  assert.deepEqual((await it.sections())[0].sort(), ["add web", "change chart", "chart changed", "remove web"]);
 });
 
 Deno.test("check's rules and deletion guards hold across kinds of source", tools, async () => {
