@@ -4,10 +4,16 @@ import { isMapping, listAt, type Mapping, own, put, textAt } from "../base/data.
 import { fail } from "../base/fault.ts";
 import { parseDocument, splitDocuments } from "../manifest/document.ts";
 import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
-import { childOf, resolvePath } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
+import { childOf, resolvePath } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
 import { sourceOverrideNames } from "./path_annotation.ts";
 import { expandEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "./plugin.ts";
+
+/** How an Application's destination names the cluster that Argo CD runs in. */
+export const LOCAL_CLUSTER = { name: "in-cluster", server: "https://kubernetes.default.svc" };
+
+/** In a directory source, Argo CD passes over a whole file that holds this text anywhere. */
+export const SKIP_MARKER = "+argocd:skip-file-rendering";
 
 /** What a tool is told about the Application whose source it renders. */
 export interface ApplicationInfo {

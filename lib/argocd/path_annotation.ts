@@ -1,6 +1,6 @@
 import { fail } from "../base/fault.ts";
-import { commonDir, dirOf, isCovered, isWithin, outermost, tryResolve } from "../source/paths.ts";
-import type { ReadCheck } from "../source/tree.ts";
+import { commonDir, dirOf, isCovered, isWithin, outermost, tryResolve } from "../repository/paths.ts";
+import type { ReadCheck } from "../repository/tree.ts";
 import { PLUGIN_ENV } from "./plugin.ts";
 
 // Argo CD reads this annotation twice: to decide whether a commit matters, and to decide which folder to send to a

@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import { cached, once } from "../base/data.ts";
 import { fail, Failure } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
-import type { Access } from "../source/access.ts";
-import { type Checkout, describeCheckout, findCheckoutRoot, remotesOfRefused } from "../source/git/checkout.ts";
-import { isSameRepository } from "../source/git/url.ts";
-import { completedStore, diskStore } from "../source/store.ts";
-import { Tree } from "../source/tree.ts";
+import type { Access } from "../repository/access.ts";
+import { type Checkout, describeCheckout, findCheckoutRoot, remotesOfRefused } from "../repository/git/checkout.ts";
+import { isSameRepository } from "../repository/git/url.ts";
+import { completedStore, diskStore } from "../repository/store.ts";
+import { Tree } from "../repository/tree.ts";
 import { declaredPaths, hasWatchOnlyEntries } from "./path_annotation.ts";
 import type { Sidecar } from "./sidecar.ts";
 import { watchOnlyFault, watchOnlyObstacle } from "./version.ts";
@@ -87,7 +87,7 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     if (ownRepository && revision === sidecar.revision && sidecar.transfer) {
       return { tree: await sentTree(), step: 3, description: "the files that Argo CD sent" };
     }
-    const { openRevision } = await import("../source/git/commit_store.ts");
+    const { openRevision } = await import("../repository/git/commit_store.ts");
     const store = await openRevision(url, revision, access, ownRepository || local !== undefined);
     const tree = cached(trees, store.root, () => Tree.of(store));
     return { tree, step: 4, description: `the Git cache, at commit ${store.commit}` };

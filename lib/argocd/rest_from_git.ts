@@ -1,8 +1,8 @@
 import { fail, Failure, faultsOf, withHint } from "../base/fault.ts";
-import type { Access } from "../source/access.ts";
-import { openCommit } from "../source/git/commit_store.ts";
-import { FULL_COMMIT } from "../source/git/revision.ts";
-import type { Store } from "../source/store.ts";
+import type { Access } from "../repository/access.ts";
+import { openCommit } from "../repository/git/commit_store.ts";
+import { FULL_COMMIT } from "../repository/git/revision.ts";
+import type { Store } from "../repository/store.ts";
 import type { Sidecar } from "./sidecar.ts";
 
 const FETCH_HINT = `This Application reads the files outside its own folder from Git, with Argo CD's credentials.

@@ -1,6 +1,6 @@
-import { foldersUpFrom } from "../source/git/checkout.ts";
-import { tryResolve } from "../source/paths.ts";
 import { host } from "../host/mod.ts";
+import { foldersUpFrom } from "../repository/git/checkout.ts";
+import { tryResolve } from "../repository/paths.ts";
 import { PLUGIN_ENV, pluginEnvIn } from "./plugin.ts";
 
 /** What Argo CD tells a plugin about the Application that it is rendering. */

@@ -3,8 +3,8 @@ import { fail, type Fault } from "../base/fault.ts";
 import { runProgram } from "../base/program.ts";
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
-import type { Access } from "../source/access.ts";
-import { oncePerRun } from "../source/transfer.ts";
+import type { Access } from "../repository/access.ts";
+import { oncePerRun } from "../repository/transfer.ts";
 import { PATH_ANNOTATION } from "./path_annotation.ts";
 import { PLUGIN_ENV } from "./plugin.ts";
 
@@ -46,7 +46,7 @@ async function askCmpServer(access: Access): Promise<string> {
   if (!file) return "";
   // Asking takes 0.2 s and much memory, so it is done once for each executable.
   const note = `argocd version\0${program}\0${file.size}\0${file.modifiedMs}`;
-  return cache.readNote(note) || (await import("../source/lock.ts")).inTurn(cache, note, ASK_SECONDS, async () => {
+  return cache.readNote(note) || (await import("../repository/lock.ts")).inTurn(cache, note, ASK_SECONDS, async () => {
     const known = cache.readNote(note);
     if (known) return known;
     const args = ["version", "--client", "--short"];

@@ -6,6 +6,9 @@ const lenient = new TextDecoder();
 /** Stands for a byte that is not UTF-8, or for a character that cannot be shown. */
 export const REPLACEMENT_CHARACTER = "\uFFFD";
 
+/** The character that each letter stands for after a backslash, in C and so in Go and Git. */
+export const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+
 /** A user's file as text: UTF-8, without its byte order mark, and with Unix line ends. */
 export function decodeFile(bytes: Uint8Array, file: string): string {
   const { text, isDamaged } = decodeLeniently(bytes);

@@ -1,7 +1,7 @@
 import { printable } from "../base/text.ts";
 import { type Affected, findAffected } from "../fleet/affected.ts";
 import { emitJson } from "../manifest/emit.ts";
-import { changesSince } from "../source/git/changes.ts";
+import { changesSince } from "../repository/git/changes.ts";
 import { changedPaths } from "./changed_paths.ts";
 import { type Command, UsageError } from "./command.ts";
 import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";

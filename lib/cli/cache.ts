@@ -1,5 +1,5 @@
 import { host } from "../host/mod.ts";
-import { openCache } from "../source/cache.ts";
+import { openCache } from "../repository/cache.ts";
 import type { Command } from "./command.ts";
 import { print } from "./output.ts";
 

@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
-import { decodeOutput } from "../base/text.ts";
+import { decodeOutput, ESCAPES } from "../base/text.ts";
 import { host } from "../host/mod.ts";
-import { tryResolve } from "../source/paths.ts";
+import { tryResolve } from "../repository/paths.ts";
 import { UsageError } from "./command.ts";
 
 /** The repository paths that some operands stand for, whether typed or taken from `git diff --name-only`. */
@@ -16,8 +16,6 @@ export function changedPaths(operands: readonly string[], cwd: string, root: str
     return [...new Set([fromHere, fromRoot ?? fromHere])];
   });
 }
-
-const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 /** Git quotes a path with unusual characters as C does: `"apps/caf\303\251"` is `apps/café`. */
 function unquote(path: string): string {

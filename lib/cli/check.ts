@@ -1,8 +1,8 @@
 import { checkFleets } from "../fleet/check/check.ts";
 import { CHECK_FORMATS, formatChecked } from "../fleet/check/format.ts";
 import { deployableProfiles, everyProfile } from "../fleet/profiles.ts";
+import { changesSince } from "../repository/git/changes.ts";
 import { readDefinitions } from "../schema/folder.ts";
-import { changesSince } from "../source/git/changes.ts";
 import { type Command, UsageError } from "./command.ts";
 import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
 import { print } from "./output.ts";

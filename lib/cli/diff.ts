@@ -2,9 +2,9 @@ import { diffFleet } from "../fleet/diff.ts";
 import { formatReports, REPORT_FORMATS, type Style } from "../report/format.ts";
 import { SMALLEST_LIMIT } from "../report/markdown.ts";
 import { hasDifferences, type Report } from "../report/report.ts";
-import { changesSince } from "../source/git/changes.ts";
+import { changesSince } from "../repository/git/changes.ts";
+import { CLUSTER_FLAGS, targetFor } from "./cluster_flags.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
-import { diffLive, LIVE_FLAGS } from "./diff_live.ts";
 import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 import { RENDER_FLAGS } from "./render_flags.ts";
@@ -24,7 +24,7 @@ export const command: Command = {
     "summary": { help: "Name the objects that differ, without their lines" },
     "max-bytes": { value: "N", help: `Cut markdown to fit this size; by default ${COMMENT_BYTES}, for GitHub` },
     "exit-code": { help: "Exit with 0 if nothing differs, 1 if something does, and 2 on a failure" },
-    ...LIVE_FLAGS,
+    ...CLUSTER_FLAGS,
     ...REVIEW_FLAGS,
   },
   examples: [
@@ -35,7 +35,7 @@ export const command: Command = {
   failureStatus: (call) => call.has("exit-code") ? 2 : 1,
   async run(call) {
     const base = call.text("base");
-    const misplaced = Object.keys(base === undefined ? REVIEW_FLAGS : LIVE_FLAGS)
+    const misplaced = Object.keys(base === undefined ? REVIEW_FLAGS : CLUSTER_FLAGS)
       .find((flag) => call.has(flag) && !Object.hasOwn(RENDER_FLAGS, flag));
     if (misplaced) throw new UsageError(`--${misplaced} ${base === undefined ? "needs" : "does not go with"} --base`);
     const style = styleOf(call);
@@ -53,6 +53,11 @@ export const command: Command = {
     });
   },
 };
+
+async function diffLive(call: Call): Promise<Report> {
+  const { diffTarget } = await import("../cluster/diff.ts");
+  return await diffTarget(await targetFor(call));
+}
 
 function styleOf(call: Call): Style {
   const [format, size] = [call.text("output") as Style["format"], call.text("max-bytes")];

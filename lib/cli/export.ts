@@ -6,8 +6,8 @@ import { type ExportedFile, writeExport } from "../fleet/export_folder.ts";
 import { describeNotPreviewed, describeUnexplored } from "../fleet/not_previewed.ts";
 import { renderWhole } from "../fleet/render_fleet.ts";
 import { walkFleet } from "../fleet/walk.ts";
-import { parseGitUrl } from "../source/git/url.ts";
-import { tryResolve } from "../source/paths.ts";
+import { parseGitUrl } from "../repository/git/url.ts";
+import { tryResolve } from "../repository/paths.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
 import { FLEET_FLAGS, fleetCall, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
 

@@ -9,7 +9,7 @@ import {
   withoutCredentials,
   writeNewFiles,
 } from "../project/init.ts";
-import { findCheckoutRoot } from "../source/git/checkout.ts";
+import { findCheckoutRoot } from "../repository/git/checkout.ts";
 import { type Command, UsageError } from "./command.ts";
 import { print } from "./output.ts";
 import * as v from "valibot";

@@ -6,7 +6,7 @@ import { fileInvocation, type Invocation } from "../project/invocation.ts";
 import { createSession, DEFAULT_MAX_DEPTH, type Session } from "../project/session.ts";
 import { PROFILE_VARIABLE } from "../project/variables.ts";
 import type { KindFilter } from "../render/kind_filter.ts";
-import { refuseLargeFile } from "../source/store.ts";
+import { refuseLargeFile } from "../repository/store.ts";
 import { type Call, type Flags, UsageError } from "./command.ts";
 
 /** The flags of every command that renders. */

@@ -69,7 +69,7 @@ export function differs(before: Placed, after: Placed): boolean {
 }
 
 /** The differences between live objects and what they become, with secrets masked on both sides. */
-export function compareLive({ objects, isSecret }: Target, live: readonly Placed[], next: readonly Placed[]): Change[] {
+function compareLive({ objects, isSecret }: Target, live: readonly Placed[], next: readonly Placed[]): Change[] {
   const [before, after, rendered] = [byKey(live), byKey(next), byKey(objects)];
   for (const [key, was] of before) {
     const is = after.get(key);

@@ -1,14 +1,14 @@
 import { isMapping, listAt, own, textAt } from "../base/data.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { secretFieldsOf } from "../secrets/secret_fields.ts";
-import { below, textsOf } from "../secrets/texts.ts";
+import { pathOfKey, textsOf } from "../secrets/texts.ts";
 import { FIELD_MANAGER } from "./apply_set.ts";
 import { placed, referenceTo } from "./objects.ts";
 
 /** A live object's name and namespace, as far as its record says that they came from SOPS. */
 export function secretNamesOf(live: KubeObject): string[] {
   const recorded = secretFieldsOf(live);
-  return ["name", "namespace"].filter((key) => recorded.has(below("/metadata", key)))
+  return ["name", "namespace"].filter((key) => recorded.has(pathOfKey("/metadata", key)))
     .flatMap((key) => textAt(live, ["metadata", key]) ?? []);
 }
 
@@ -39,7 +39,9 @@ export function withoutFormerSecrets(
     if (Array.isArray(value)) return value.map((item) => visit(item, path, suspect));
     if (!isMapping(value)) return suspect || suspectsAll ? hide(path, value) : value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, it]) => [suspect ? hide(path, key) : key, visit(it, below(path, key), suspect)]),
+      Object.entries(value).map((
+        [key, it],
+      ) => [suspect ? hide(path, key) : key, visit(it, pathOfKey(path, key), suspect)]),
     );
   }
   return [visit(live, "", false) as KubeObject, next && visit(next, "", false) as KubeObject];

@@ -6,7 +6,7 @@ import { decodeOutput } from "../base/text.ts";
 import type { ProgramResult } from "../host/mod.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
-import type { Access } from "../source/access.ts";
+import type { Access } from "../repository/access.ts";
 
 /** One cluster. Every call names its context, so switching the current one midway changes nothing. */
 export interface Kubectl {

@@ -4,9 +4,9 @@ import { formatIdentity, groupOf } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import { groupKind, storedKinds } from "./api.ts";
 import { isMember, PART_OF, setIdOf } from "./apply_set.ts";
+import { secretNamesOf } from "./former_secrets.ts";
 import { byKey, isTerminating, keyOf, uidOf } from "./objects.ts";
 import { listObjects, readObjects } from "./read.ts";
-import { secretNamesOf } from "./former_secrets.ts";
 import type { Target } from "./target.ts";
 
 /** What the cluster holds before anything is applied. */

@@ -1,7 +1,7 @@
 import { failIfAny } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
-import type { Changes } from "../source/overlay.ts";
-import { touchedBy } from "../source/tree.ts";
+import type { Changes } from "../repository/overlay.ts";
+import { touchedBy } from "../repository/tree.ts";
 import { changedInputs, compareFleets, type Comparison, isRedefined } from "./compare.ts";
 import { type Coverage, coverProfiles, findLacks, type Found } from "./coverage.ts";
 import { localReads, type Member, readsOf, whyNotPreviewed } from "./member.ts";

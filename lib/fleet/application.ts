@@ -1,9 +1,7 @@
-import { type ApplicationInfo, namesNyl } from "../argocd/application_source.ts";
+import { type ApplicationInfo, LOCAL_CLUSTER, namesNyl } from "../argocd/application_source.ts";
 import { isMapping, listAt, type Mapping, textAt, valueAt } from "../base/data.ts";
 import { isApplication } from "../manifest/identity.ts";
 import { type KubeObject, metadataText } from "../manifest/resource.ts";
-
-export const IN_CLUSTER = "in-cluster";
 
 /** An Application's sources. `spec.sources` beats `spec.source`, and a hydrator renders from its dry source. */
 export function sourcesOf(object: KubeObject): Mapping[] {
@@ -22,7 +20,7 @@ export function pluginSource(object: KubeObject): Mapping | undefined {
 export function destinationOf(object: KubeObject, home: string): string {
   const [name, server] = ["name", "server"].map((key) => textAt(object, ["spec", "destination", key]));
   const cluster = name || server?.replace(/\/+$/, "");
-  return !cluster || cluster === IN_CLUSTER || cluster === "https://kubernetes.default.svc" ? home : cluster;
+  return !cluster || cluster === LOCAL_CLUSTER.name || cluster === LOCAL_CLUSTER.server ? home : cluster;
 }
 
 /** `namespace` is where an Application that names none is created. */

@@ -7,9 +7,9 @@ import { Failure, type Fault, faultsOf, formatOnOneLine } from "../base/fault.ts
 import { emitJson } from "../manifest/emit.ts";
 import { isApplicationSet } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, placeOf, type Resource, withObject } from "../manifest/resource.ts";
+import { tryResolve } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
 import { resemblesPlaceholder } from "../secrets/placeholders.ts";
-import { tryResolve } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
 import { applicationInfo } from "./application.ts";
 import { localReads, type Member } from "./member.ts";
 import type { Preview } from "./preview.ts";

@@ -3,15 +3,15 @@ import { failIfAny, type Fault, faultsOf } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
 import { canonicalYaml } from "../report/compare.ts";
-import { type Changes, overlayStore } from "../source/overlay.ts";
-import { lineage } from "../source/paths.ts";
-import { touchedBy } from "../source/tree.ts";
+import { type Changes, overlayStore } from "../repository/overlay.ts";
+import { lineage } from "../repository/paths.ts";
+import { touchedBy } from "../repository/tree.ts";
 import { findLacks } from "./coverage.ts";
 import { localReads, type Member, whyNotPreviewed } from "./member.ts";
 import type { Preview } from "./preview.ts";
-import { changedSecretKeys, onlyUnreadSecretsChanged } from "./secrets.ts";
 import { givenProfile, type ProfileRun, profilesAbove } from "./profiles.ts";
 import { hasRoot, isBlankRoot, type Root, touchesEnvFile, withEnvFileIn } from "./root.ts";
+import { changedSecretKeys, onlyUnreadSecretsChanged } from "./secrets.ts";
 import { type Fleet, walkFleet } from "./walk.ts";
 
 /** One Application in two states of the repository. It is missing from at most one. */

@@ -4,8 +4,8 @@
 import { cached } from "../base/data.ts";
 import { Failure, type Fault, faultsOf, formatFault, formatPlace } from "../base/fault.ts";
 import { plural } from "../base/text.ts";
-import type { ProfileRun } from "./profiles.ts";
 import type { Member } from "./member.ts";
+import type { ProfileRun } from "./profiles.ts";
 
 /** Whether a fault says only that a run lacks something that a real cluster would bring. */
 export function isMereLack({ mayLack }: ProfileRun, fault: Fault): boolean {

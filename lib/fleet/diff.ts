@@ -1,3 +1,4 @@
+import { isIgnored } from "../argocd/ignore_differences.ts";
 import { cached, withValueAt } from "../base/data.ts";
 import { failIfAny, Failure, formatPlace, mapAllAsync } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -7,10 +8,9 @@ import { DEFAULT_PROFILE } from "../project/project.ts";
 import { PROFILE_VARIABLE } from "../project/variables.ts";
 import { compareObjects } from "../report/compare.ts";
 import { type Change, type Report, type Section, STATUSES } from "../report/report.ts";
-import { type Changes, overlayStore } from "../source/overlay.ts";
-import { touchedBy, Tree } from "../source/tree.ts";
+import { type Changes, overlayStore } from "../repository/overlay.ts";
+import { touchedBy, Tree } from "../repository/tree.ts";
 import { brokenReferences } from "./broken_references.ts";
-import { isIgnored } from "./check/ignore_differences.ts";
 import {
   type AffectedPair,
   compareFleets,
@@ -25,8 +25,8 @@ import { defaultNamespace, type Member, readsOf } from "./member.ts";
 import { describeNotPreviewed, describeUnexplored, hasSets, unforeseenIn } from "./not_previewed.ts";
 import type { Preview } from "./preview.ts";
 import { deployableProfiles, isProfileChosen, profilesAbove } from "./profiles.ts";
-import { type Owned, ownedBy, type RenderedMember, renderMembers } from "./render_fleet.ts";
 import { removalNotes } from "./removal.ts";
+import { type Owned, ownedBy, type RenderedMember, renderMembers } from "./render_fleet.ts";
 import type { Root } from "./root.ts";
 import { scopeInFleet } from "./scope.ts";
 import { secretNotes } from "./secrets.ts";

@@ -1,11 +1,11 @@
 import { fail } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
 import { repositoryOf } from "../render/run_job.ts";
-import { isWithin, outermost, sortPaths } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
+import { isWithin, outermost, sortPaths } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
 import { readsFromGit, sentFor } from "./check/path_annotation.ts";
-import type { Preview } from "./preview.ts";
 import type { Member, MemberSource } from "./member.ts";
+import type { Preview } from "./preview.ts";
 import type { Fleet } from "./walk.ts";
 
 /** For each generator, where its repository was found and what became of each file. */

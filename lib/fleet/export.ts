@@ -1,4 +1,4 @@
-import { isOnlyRef } from "../argocd/application_source.ts";
+import { isOnlyRef, LOCAL_CLUSTER, SKIP_MARKER } from "../argocd/application_source.ts";
 import { PATH_ANNOTATION } from "../argocd/path_annotation.ts";
 import { type Mapping, withValueAt } from "../base/data.ts";
 import { fail, failIfAny } from "../base/fault.ts";
@@ -6,7 +6,7 @@ import { emitStream } from "../manifest/emit.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { isApplication } from "../manifest/identity.ts";
 import { metadataText, type Resource, withObject } from "../manifest/resource.ts";
-import { childOf } from "../source/paths.ts";
+import { childOf } from "../repository/paths.ts";
 import { sourcesOf } from "./application.ts";
 import type { ExportedFile } from "./export_folder.ts";
 import type { Member } from "./member.ts";
@@ -28,9 +28,6 @@ export interface ExportOptions {
   published?: Published;
   includeSecrets: boolean;
 }
-
-/** Argo CD passes over a whole file that holds this text anywhere, and would then prune all that is in it. */
-const SKIP_MARKER = "+argocd:skip-file-rendering";
 
 /** The files of a fleet's export, by their path within it. */
 export function exportFiles(
@@ -112,7 +109,7 @@ function rootApplication([root, child]: RenderedMember[]): Mapping {
     spec: {
       project: "default",
       destination: {
-        server: "https://kubernetes.default.svc",
+        server: LOCAL_CLUSTER.server,
         namespace: root.inputs.nyl?.release?.namespace ?? namespace,
       },
       syncPolicy: { automated: { prune: true } },

@@ -4,7 +4,7 @@ import { removeAbandoned, temporaryDir } from "../base/cleanup.ts";
 import { fail, failIfAny, type Fault } from "../base/fault.ts";
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
-import { dirOf, lineage, sortPaths, tryResolve } from "../source/paths.ts";
+import { dirOf, lineage, sortPaths, tryResolve } from "../repository/paths.ts";
 
 export interface ExportedFile {
   text: string;

@@ -1,6 +1,6 @@
 import { cached } from "../base/data.ts";
-import { isWithin, outermost } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
+import { isWithin, outermost } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
 import { existing } from "./explain.ts";
 import { type Member, readsOf } from "./member.ts";
 import type { Fleet } from "./walk.ts";

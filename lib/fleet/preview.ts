@@ -2,11 +2,11 @@ import type { Repository, RepositoryQuery } from "../argocd/repositories.ts";
 import { cached, once } from "../base/data.ts";
 import type { RenderModes } from "../project/invocation.ts";
 import type { RepositoryState } from "../render/run_job.ts";
-import { defaultBranches } from "../source/git/changes.ts";
-import { findCheckoutRoot } from "../source/git/checkout.ts";
-import { isSameRepository } from "../source/git/url.ts";
-import type { Store } from "../source/store.ts";
-import { touchedBy, type Tree } from "../source/tree.ts";
+import { defaultBranches } from "../repository/git/changes.ts";
+import { findCheckoutRoot } from "../repository/git/checkout.ts";
+import { isSameRepository } from "../repository/git/url.ts";
+import type { Store } from "../repository/store.ts";
+import { touchedBy, type Tree } from "../repository/tree.ts";
 import { Results } from "./results.ts";
 import { Selection } from "./selection.ts";
 

@@ -3,7 +3,7 @@
 import { DEFAULT_PROFILE, findUpwards, readProjectFile } from "../project/project.ts";
 import { type Profile, PROJECT_FILE } from "../project/project_file.ts";
 import { PROFILE_VARIABLE, variablesOf } from "../project/variables.ts";
-import type { Tree } from "../source/tree.ts";
+import type { Tree } from "../repository/tree.ts";
 import type { Preview } from "./preview.ts";
 import { applicationsIn, isRootApplicationFile, type Root, rootFolder, rootJob, rootVariables } from "./root.ts";
 

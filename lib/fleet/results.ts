@@ -5,7 +5,7 @@ import { emitJson } from "../manifest/emit.ts";
 import type { Inputs } from "../project/inputs.ts";
 import type { RenderJob, RenderResult } from "../render/job.ts";
 import { readInputs, type RepositoryState, runJob } from "../render/run_job.ts";
-import type { Touches } from "../source/tree.ts";
+import type { Touches } from "../repository/tree.ts";
 
 interface Entry {
   inputs: Inputs;

@@ -11,8 +11,8 @@ import { DEFAULT_PROFILE, findUpwards } from "../project/project.ts";
 import { PROJECT_FILE } from "../project/project_file.ts";
 import { parseEnvFile, variablesOf } from "../project/variables.ts";
 import type { RenderJob } from "../render/job.ts";
-import { dirOf, nameOf } from "../source/paths.ts";
-import type { Touches, Tree } from "../source/tree.ts";
+import { dirOf, nameOf } from "../repository/paths.ts";
+import type { Touches, Tree } from "../repository/tree.ts";
 import { applicationInfo, pluginSource, sourcesOf } from "./application.ts";
 import type { Preview } from "./preview.ts";
 

@@ -1,8 +1,8 @@
 import type { Fault } from "../base/fault.ts";
+import { isCovered } from "../repository/paths.ts";
 import { changedKeys } from "../secrets/sops_file.ts";
-import { isCovered } from "../source/paths.ts";
-import type { RenderedMember } from "./render_fleet.ts";
 import type { Member } from "./member.ts";
+import type { RenderedMember } from "./render_fleet.ts";
 
 /** One Application in two states of the repository. */
 interface Sides {

@@ -1,6 +1,6 @@
 import { fail, mapAll } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
-import { expandBraces, segmentMatcher } from "../source/glob.ts";
+import { expandBraces, segmentMatcher } from "../repository/glob.ts";
 
 /** The Applications that `--app` limits a preview to. Without any glob, that is all of them. */
 export class Selection {

@@ -4,8 +4,8 @@ import { LIMITS, MiB } from "../base/limits.ts";
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
 import type { UsedRemote } from "../project/notes.ts";
-import { childOf, nameOf } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
+import { childOf, nameOf } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
 import {
   describeRemote,
   EXTENSIONS,
@@ -13,7 +13,7 @@ import {
   LOCK_EXTENSION,
   parseLock,
   vendoredPaths,
-} from "../source/vendored.ts";
+} from "../repository/vendored.ts";
 
 const DRAFT_PREFIX = ".nyl-draft-";
 const PATTERNS = [...Object.values(EXTENSIONS), LOCK_EXTENSION].map((extension) => `*${extension}`);

@@ -1,4 +1,4 @@
-import { isInGit, namesNyl } from "../argocd/application_source.ts";
+import { isInGit, LOCAL_CLUSTER, namesNyl } from "../argocd/application_source.ts";
 import { isSetting } from "../argocd/plugin.ts";
 import { heedSignals } from "../base/cleanup.ts";
 import { cached } from "../base/data.ts";
@@ -8,8 +8,8 @@ import { emitJson } from "../manifest/emit.ts";
 import { isApplication, sameType } from "../manifest/identity.ts";
 import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Event } from "../project/notes.ts";
-import { isCovered } from "../source/paths.ts";
-import { applicationInfo, destinationOf, IN_CLUSTER, sourcesOf } from "./application.ts";
+import { isCovered } from "../repository/paths.ts";
+import { applicationInfo, destinationOf, sourcesOf } from "./application.ts";
 import { ApplicationSets } from "./application_sets.ts";
 import { isParent, mainSource, type Member, type MemberResult, renderMember, whyNotPreviewed } from "./member.ts";
 import type { Preview } from "./preview.ts";
@@ -153,7 +153,7 @@ async function rootMember(preview: Preview, root: Root): Promise<Member> {
   }
   const source = { job, inputs: await preview.results.inputsOf(job), local: true };
   const name = source.inputs.nyl?.release?.name ?? "root";
-  return { ...source, name, key: "", cluster: IN_CLUSTER, sources: [source] };
+  return { ...source, name, key: "", cluster: LOCAL_CLUSTER.name, sources: [source] };
 }
 
 /** `variables` are laid over the `plugin.env` of the sources that nyl renders. */

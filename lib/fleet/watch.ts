@@ -1,6 +1,6 @@
 import { stopping } from "../base/cleanup.ts";
 import { host } from "../host/mod.ts";
-import { isWithin, tryResolve } from "../source/paths.ts";
+import { isWithin, tryResolve } from "../repository/paths.ts";
 import type { Preview } from "./preview.ts";
 
 /** An editor's save, or a checkout, is a burst of events. */

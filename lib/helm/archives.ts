@@ -1,8 +1,8 @@
 import { fail, mapAllAsync } from "../base/fault.ts";
 import { satisfies } from "../base/version_range.ts";
-import type { Access } from "../source/access.ts";
-import type { Files } from "../source/tar.ts";
-import type { Remote } from "../source/vendored.ts";
+import type { Access } from "../repository/access.ts";
+import type { Files } from "../repository/tar.ts";
+import type { Remote } from "../repository/vendored.ts";
 import { digestOf } from "./chart.ts";
 import type { Dependency } from "./dependencies.ts";
 import type { ChartFolder } from "./folder.ts";

@@ -2,8 +2,8 @@ import { cached, compareText } from "../base/data.ts";
 import { fail, messageOf } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
 import { host } from "../host/mod.ts";
-import { type Files, readTar, writeTar } from "../source/tar.ts";
-import { gunzip } from "../source/transfer.ts";
+import { type Files, readTar, writeTar } from "../repository/tar.ts";
+import { gunzip } from "../repository/transfer.ts";
 
 /** A whole chart, dependencies included: an archive, or the files of a folder. */
 export type Chart = Uint8Array | Files;

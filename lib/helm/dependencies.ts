@@ -3,8 +3,8 @@ import { fail, mapAll } from "../base/fault.ts";
 import { decodeFile } from "../base/text.ts";
 import { satisfies } from "../base/version_range.ts";
 import { parseDocument, splitDocuments } from "../manifest/document.ts";
-import { childOf } from "../source/paths.ts";
-import type { Files } from "../source/tar.ts";
+import { childOf } from "../repository/paths.ts";
+import type { Files } from "../repository/tar.ts";
 
 export interface Dependency {
   name: string;

@@ -2,9 +2,9 @@ import { cached, own } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
 import { satisfies } from "../base/version_range.ts";
-import { childOf, outermost, resolvePath, tryResolve } from "../source/paths.ts";
-import type { Files } from "../source/tar.ts";
-import type { Tree } from "../source/tree.ts";
+import { childOf, outermost, resolvePath, tryResolve } from "../repository/paths.ts";
+import type { Files } from "../repository/tar.ts";
+import type { Tree } from "../repository/tree.ts";
 import { type Dependency, missingDependencies, readMetadata } from "./dependencies.ts";
 import { helmIgnore } from "./helmignore.ts";
 

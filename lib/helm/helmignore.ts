@@ -1,4 +1,4 @@
-import { segmentMatcher } from "../source/glob.ts";
+import { segmentMatcher } from "../repository/glob.ts";
 
 /** Tells which paths in a chart Helm leaves out, by Helm's rules, which are not Git's. */
 export function helmIgnore(text: string): (path: string, isFolder: boolean) => boolean {

@@ -1,7 +1,7 @@
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
-import type { Cache } from "../source/cache.ts";
-import { cachedBytes, findBytes } from "../source/cached_bytes.ts";
+import type { Cache } from "../repository/cache.ts";
+import { cachedBytes, findBytes } from "../repository/cached_bytes.ts";
 import type { TemplateResult } from "./job.ts";
 import type { Variation } from "./variation.ts";
 

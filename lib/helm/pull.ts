@@ -3,18 +3,18 @@ import { fail, Failure } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
 import { outputOf } from "../base/program.ts";
 import { decodeOutput } from "../base/text.ts";
-import { runHelm } from "./run.ts";
 import { host } from "../host/mod.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { parseYaml } from "../manifest/parse_yaml.ts";
-import type { Access } from "../source/access.ts";
-import { cachedBytes } from "../source/cached_bytes.ts";
-import { TIMEOUT_HINT, timeoutOf } from "../source/download.ts";
-import { argoCdCertificates } from "../source/git/run.ts";
-import { readTar } from "../source/tar.ts";
-import { gunzip, oncePerRun, refuseOffline, withProgress } from "../source/transfer.ts";
-import { describeRemote, type Remote } from "../source/vendored.ts";
+import type { Access } from "../repository/access.ts";
+import { cachedBytes } from "../repository/cached_bytes.ts";
+import { TIMEOUT_HINT, timeoutOf } from "../repository/download.ts";
+import { argoCdCertificates } from "../repository/git/run.ts";
+import { readTar } from "../repository/tar.ts";
+import { gunzip, oncePerRun, refuseOffline, withProgress } from "../repository/transfer.ts";
+import { describeRemote, type Remote } from "../repository/vendored.ts";
 import { isExact } from "./remote.ts";
+import { runHelm } from "./run.ts";
 
 /** The archive of a chart in a repository or registry. A range is resolved anew in every run. */
 export function pullChart(remote: Remote, access: Access, afresh: boolean): Promise<Uint8Array> {

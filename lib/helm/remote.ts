@@ -1,8 +1,8 @@
 import { fail } from "../base/fault.ts";
-import { FULL_COMMIT } from "../source/git/revision.ts";
-import { requireGitUrl } from "../source/git/url.ts";
-import { tryResolve } from "../source/paths.ts";
-import type { Remote } from "../source/vendored.ts";
+import { FULL_COMMIT } from "../repository/git/revision.ts";
+import { requireGitUrl } from "../repository/git/url.ts";
+import { tryResolve } from "../repository/paths.ts";
+import type { Remote } from "../repository/vendored.ts";
 
 /** Whether a version names one chart for good, rather than a range or a branch. */
 export function isExact(version: string): boolean {

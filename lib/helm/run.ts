@@ -2,10 +2,10 @@ import { fail } from "../base/fault.ts";
 import { MiB } from "../base/limits.ts";
 import { outputOf, type Run, runProgram } from "../base/program.ts";
 import { host, type ProgramResult } from "../host/mod.ts";
-import type { Access } from "../source/access.ts";
-import { withoutArgoCdCredentials } from "../source/git/run.ts";
-import { nameOf } from "../source/paths.ts";
-import { oncePerRun } from "../source/transfer.ts";
+import type { Access } from "../repository/access.ts";
+import { withoutArgoCdCredentials } from "../repository/git/run.ts";
+import { nameOf } from "../repository/paths.ts";
+import { oncePerRun } from "../repository/transfer.ts";
 
 /** Settings that would point helm at a cluster or make it print more. */
 const UNWANTED = /^(HELM_(KUBE.*|NAMESPACE|DEBUG|DRIVER.*)|KUBERNETES_.*|ARGOCD_ENV_.*)$/;

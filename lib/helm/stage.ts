@@ -1,9 +1,9 @@
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
-import type { Access } from "../source/access.ts";
-import { writeFiles } from "../source/files.ts";
-import type { Files } from "../source/tar.ts";
-import { oncePerRun } from "../source/transfer.ts";
+import type { Access } from "../repository/access.ts";
+import { writeFiles } from "../repository/files.ts";
+import type { Files } from "../repository/tar.ts";
+import { oncePerRun } from "../repository/transfer.ts";
 import { type Chart, contentsOf, digestOf, pack, unpack, type Unpacked } from "./chart.ts";
 import { selfContainedSchema } from "./values_schema.ts";
 import { type Variation, variationIn } from "./variation.ts";

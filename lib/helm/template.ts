@@ -5,7 +5,7 @@ import { host } from "../host/mod.ts";
 import { type Document, parseDocument, splitDocuments } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { hasSoundCrds } from "../manifest/output.ts";
-import type { Access } from "../source/access.ts";
+import type { Access } from "../repository/access.ts";
 import { digestOf } from "./chart.ts";
 import type { FileArgument, TemplateJob, TemplateResult } from "./job.ts";
 import { cachedOutput, findOutput } from "./output_cache.ts";

@@ -1,8 +1,8 @@
 import { isMapping, type Mapping, own } from "../base/data.ts";
 import { fail, messageOf } from "../base/fault.ts";
 import { decodeOutput } from "../base/text.ts";
-import { dirOf, tryResolve } from "../source/paths.ts";
-import type { Files } from "../source/tar.ts";
+import { dirOf, tryResolve } from "../repository/paths.ts";
+import type { Files } from "../repository/tar.ts";
 
 /** The metaschemas that helm carries. */
 const BUILT_IN = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/;

@@ -8,11 +8,11 @@ import { helmEnvironment, programIdentity } from "../helm/run.ts";
 import { withSelfContainedSchemas } from "../helm/stage.ts";
 import { variationIn } from "../helm/variation.ts";
 import { host } from "../host/mod.ts";
-import type { Access } from "../source/access.ts";
-import { cachedBytes } from "../source/cached_bytes.ts";
-import { writeFiles } from "../source/files.ts";
-import { below, childOf, dirOf, isWithin } from "../source/paths.ts";
-import type { Files } from "../source/tar.ts";
+import type { Access } from "../repository/access.ts";
+import { cachedBytes } from "../repository/cached_bytes.ts";
+import { writeFiles } from "../repository/files.ts";
+import { below, childOf, dirOf, isWithin } from "../repository/paths.ts";
+import type { Files } from "../repository/tar.ts";
 import type { KustomizationFolder } from "./folder.ts";
 
 /** All that decides what `kustomize build` prints. */

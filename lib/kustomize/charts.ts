@@ -1,8 +1,8 @@
 import type { FieldPath } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { chartInRepository } from "../helm/remote.ts";
-import { tryResolve } from "../source/paths.ts";
-import type { Remote } from "../source/vendored.ts";
+import { tryResolve } from "../repository/paths.ts";
+import type { Remote } from "../repository/vendored.ts";
 import { findField, findText } from "./fields.ts";
 
 /** A chart that Kustomize will give to helm, in the words of `helmCharts`. */

@@ -1,14 +1,14 @@
-import { fail, Failure, type Fault, faultsOf, formatPlace, mapAllAsync } from "../base/fault.ts";
+import { fail, Failure, faultsOf, mapAllAsync } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { pulled } from "../helm/archives.ts";
 import { filesOfArchive } from "../helm/chart.ts";
 import { gitTree } from "../project/git_tree.ts";
 import type { Session } from "../project/session.ts";
-import { downloadOnce } from "../source/download.ts";
-import { requirePlainPaths, treeOfFiles } from "../source/files.ts";
-import { childOf, dirOf } from "../source/paths.ts";
-import { readTar, writeTar } from "../source/tar.ts";
-import { describeRemote, type Obtain, type Remote } from "../source/vendored.ts";
+import { downloadOnce } from "../repository/download.ts";
+import { requirePlainPaths, treeOfFiles } from "../repository/files.ts";
+import { childOf, dirOf } from "../repository/paths.ts";
+import { readTar, writeTar } from "../repository/tar.ts";
+import { describeRemote, inRemote, type Obtain, type Remote } from "../repository/vendored.ts";
 import { type KustomizationFolder, NO_LOAD_RESTRICTIONS, readKustomization } from "./folder.ts";
 
 /** A remote base could be fetched, and something is wrong in it, so Argo CD would fail too. */
@@ -80,9 +80,4 @@ function requireUsable(base: KustomizationFolder, { name }: Remote): Kustomizati
   const outside = base.needs.get(NO_LOAD_RESTRICTIONS);
   if (outside) throw new Failure([{ ...outside, hint: "Kustomize never allows that in a remote base." }]);
   return base;
-}
-
-/** A fault's path is not this repository's, so it becomes part of the message. */
-function inRemote({ url }: Remote, { message, hint, ...place }: Fault): Fault {
-  return { message: `in ${url}${place.file ? `, ${formatPlace(place)}` : ""}: ${message}`, hint };
 }

@@ -6,11 +6,12 @@ import { host } from "../host/mod.ts";
 import { type Document, parseDocument, placeOfField, splitDocuments } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { placeOf, readResources } from "../manifest/resource.ts";
-import { childOf, isWithin, nameOf, tryResolve } from "../source/paths.ts";
-import { suggestPath } from "../source/select.ts";
-import type { Files } from "../source/tar.ts";
-import type { Tree } from "../source/tree.ts";
-import type { Remote } from "../source/vendored.ts";
+import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
+import { childOf, isWithin, nameOf, tryResolve } from "../repository/paths.ts";
+import { suggestPath } from "../repository/select.ts";
+import type { Files } from "../repository/tar.ts";
+import type { Tree } from "../repository/tree.ts";
+import type { Remote } from "../repository/vendored.ts";
 import { chartFolderOf, chartOf, chartsOfKustomization, type ChartUse, remoteChartOf } from "./charts.ts";
 import {
   BUILT_IN_PLUGIN_FIELDS,
@@ -20,7 +21,6 @@ import {
   foldCase,
   KUSTOMIZATION_FIELDS,
 } from "./fields.ts";
-import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import { looksLikeFile, remoteBase, remoteFile } from "./remote.ts";
 
 /** The options of `kustomize build` without which some kustomizations fail. Neither changes what any other gives. */
@@ -78,7 +78,7 @@ const HARMLESS_TO_PLUGINS = "apiVersion kind metadata resources bases namespace 
   "commonLabels commonAnnotations";
 
 /** The kustomization's file in a folder, if there is one. */
-export function findKustomization(tree: Tree, dir: string): string | undefined {
+function findKustomization(tree: Tree, dir: string): string | undefined {
   const found = KUSTOMIZATION_NAMES.map((name) => childOf(dir, name)).filter((file) => tree.kind(file) === "file");
   if (found.length > 1) {
     fail(`is a second kustomization beside ${nameOf(found[0])}`, { file: found[1], hint: "Keep one." });

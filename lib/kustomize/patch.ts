@@ -10,7 +10,7 @@ import { emitJson } from "../manifest/emit.ts";
 import { escapeUnprintable } from "../manifest/emit_yaml.ts";
 import { differingPaths } from "../manifest/fields.ts";
 import { type KubeObject, metadataText, resourcesIn } from "../manifest/resource.ts";
-import type { Access } from "../source/access.ts";
+import type { Access } from "../repository/access.ts";
 import { kustomizeBuild } from "./build.ts";
 
 export interface Patch {

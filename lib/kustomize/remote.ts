@@ -1,7 +1,7 @@
 import { fail } from "../base/fault.ts";
-import { requireGitUrl } from "../source/git/url.ts";
-import { tryResolve } from "../source/paths.ts";
-import type { Remote } from "../source/vendored.ts";
+import { requireGitUrl } from "../repository/git/url.ts";
+import { tryResolve } from "../repository/paths.ts";
+import type { Remote } from "../repository/vendored.ts";
 
 /** The start of a Git URL, up to its path: `https://host/`, `file://`, `user@host:` or a bare `github.com/`. */
 const GIT_HOST = /^(?:file:\/\/|(?:https?|ssh):\/\/[^/]+\/|[a-z][a-z\d-]*@[^/:]+[/:]|github\.com[/:])/i;

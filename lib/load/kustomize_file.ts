@@ -1,7 +1,7 @@
 import { fail, type Place } from "../base/fault.ts";
-import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import { NYL_API } from "../manifest/nyl_api.ts";
-import { nameOf } from "../source/paths.ts";
+import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
+import { nameOf } from "../repository/paths.ts";
 
 export const KUSTOMIZE_GROUP = "kustomize.config.k8s.io";
 

@@ -4,8 +4,8 @@ import { type Loaded, patchFiles } from "../load/load.ts";
 import { isApplication, isApplicationSet } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import type { Inputs } from "../project/inputs.ts";
-import { expandBraces, isWild } from "../source/glob.ts";
-import { resolvePath } from "../source/paths.ts";
+import { expandBraces, isWild } from "../repository/glob.ts";
+import { resolvePath } from "../repository/paths.ts";
 import type { FileReference } from "./controller.ts";
 import { type Manager, reconcilerFor } from "./manager.ts";
 

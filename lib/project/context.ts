@@ -1,12 +1,12 @@
 import { declaredInputsCheck } from "../argocd/path_annotation.ts";
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
 import type { Mapping } from "../base/data.ts";
+import { dirOf } from "../repository/paths.ts";
+import { NotSent } from "../repository/resolver.ts";
+import type { Tree } from "../repository/tree.ts";
 import { readSecretsConfig, SECRETS_FILES } from "../secrets/config.ts";
 import type { SopsFile } from "../secrets/sops_file.ts";
 import { SecretTracker } from "../secrets/tracker.ts";
-import { dirOf } from "../source/paths.ts";
-import { NotSent } from "../source/resolver.ts";
-import type { Tree } from "../source/tree.ts";
 import type { Invocation, RenderModes } from "./invocation.ts";
 import { createNotes, type RenderNotes } from "./notes.ts";
 import { DEFAULT_PROFILE, findUpwards, loadProject, type Project } from "./project.ts";

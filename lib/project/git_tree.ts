@@ -1,8 +1,8 @@
 import { isPinned } from "../helm/remote.ts";
-import { openRevision } from "../source/git/commit_store.ts";
-import { oncePerRun } from "../source/transfer.ts";
-import { Tree } from "../source/tree.ts";
-import type { Remote } from "../source/vendored.ts";
+import { openRevision } from "../repository/git/commit_store.ts";
+import { oncePerRun } from "../repository/transfer.ts";
+import { Tree } from "../repository/tree.ts";
+import type { Remote } from "../repository/vendored.ts";
 import type { Session } from "./session.ts";
 
 /** The files of the Git repository that a chart or a base is taken from. A branch may be the working tree itself. */

@@ -1,3 +1,4 @@
+import { LOCAL_CLUSTER } from "../argocd/application_source.ts";
 import { formatAnnotation, PATH_ANNOTATION } from "../argocd/path_annotation.ts";
 import { PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
 import { fail, mapAll, messageOf } from "../base/fault.ts";
@@ -5,9 +6,9 @@ import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { ARGOCD_API, NYL_API } from "../manifest/nyl_api.ts";
-import { runGit } from "../source/git/run.ts";
-import { parseGitUrl } from "../source/git/url.ts";
-import { dirOf, lineage } from "../source/paths.ts";
+import { runGit } from "../repository/git/run.ts";
+import { parseGitUrl } from "../repository/git/url.ts";
+import { dirOf, lineage } from "../repository/paths.ts";
 import { PROJECT_FILE } from "./project_file.ts";
 
 /** The URL of a checkout's `origin`, or of its only remote, as it is written in the configuration. */
@@ -59,7 +60,6 @@ export interface StarterOptions {
 
 export const ROOT_FILE = "bootstrap/root.yaml";
 export const GENERATOR_FILE = "bootstrap/apps.yaml";
-const SERVER = "https://kubernetes.default.svc";
 
 /** The smallest repository that syncs: each path with its text. */
 export function starterFiles(options: StarterOptions): Record<string, string> {
@@ -118,7 +118,7 @@ function rootApplication({ repoUrl, revision, namespace }: StarterOptions): stri
     spec: {
       project: "default",
       source: { repoURL: repoUrl, targetRevision: revision, path: "bootstrap", plugin: { name: PLUGIN_NAME, env } },
-      destination: { server: SERVER, namespace },
+      destination: { server: LOCAL_CLUSTER.server, namespace },
       syncPolicy: { automated: { prune: true } },
     },
   });
@@ -130,7 +130,7 @@ function generator({ repoUrl, revision, namespace }: StarterOptions): string {
     kind: "ApplicationGenerator",
     metadata: { name: "fleet" },
     spec: {
-      destination: { server: SERVER, namespace },
+      destination: { server: LOCAL_CLUSTER.server, namespace },
       source: { repoURL: repoUrl, targetRevision: revision, paths: ["apps/*"] },
       manifestGeneratePaths: "inline",
       syncPolicy: { automated: { prune: true, selfHeal: true }, syncOptions: ["CreateNamespace=true"] },

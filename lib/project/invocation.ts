@@ -2,9 +2,9 @@ import { basename, dirname, resolve } from "node:path";
 import { PLUGIN_ENV, pluginEnvIn } from "../argocd/plugin.ts";
 import { fail } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
-import { findCheckoutRoot, foldersUpFrom } from "../source/git/checkout.ts";
-import { resolvePath } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
+import { findCheckoutRoot, foldersUpFrom } from "../repository/git/checkout.ts";
+import { resolvePath } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
 import { PROJECT_FILE } from "./project_file.ts";
 import type { Session } from "./session.ts";
 

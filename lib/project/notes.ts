@@ -1,6 +1,6 @@
 import type { Fault } from "../base/fault.ts";
 import type { KubeObject } from "../manifest/resource.ts";
-import type { Remote } from "../source/vendored.ts";
+import type { Remote } from "../repository/vendored.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Rule } from "./rules.ts";
 

@@ -1,8 +1,8 @@
 import { type Mapping, merge } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { suggest } from "../base/nearest.ts";
-import { childOf, lineage } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
+import { childOf, lineage } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
 import { parseProjectFile, type Profile, PROJECT_FILE, type ProjectFile, type Settings } from "./project_file.ts";
 
 export const DEFAULT_PROFILE = "default";

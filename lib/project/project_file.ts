@@ -85,13 +85,13 @@ function parseToml(text: string, file: string): Mapping {
   }
 }
 
-/** Values as JSON can carry them to a child Application: dates as text, and no infinities. */
+/** Values as a manifest can hold them: dates as text, and no infinities. */
 function plain(value: unknown, path: string[], locate: (path: string[]) => Place): unknown {
   if (path.length > LIMITS.nesting) fail(`it nests more than ${LIMITS.nesting} levels deep`, locate(path));
   if (value instanceof TomlDate) return value.toISOString().replace(".000", "");
   if (Array.isArray(value)) return value.map((item) => plain(item, path, locate));
   if (typeof value === "number") {
-    // A child reads 1e16 back as a whole number.
+    // Kubernetes reads 1e16 as a whole number.
     return Number.isFinite(value) ? resolvePlain(String(value)) : fail(`${path.join(".")} is not finite`, locate(path));
   }
   if (!isMapping(value)) return value;

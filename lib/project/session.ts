@@ -3,8 +3,8 @@ import { readSidecar, type Sidecar } from "../argocd/sidecar.ts";
 import type { Mapping } from "../base/data.ts";
 import type { Log } from "../base/log.ts";
 import { host } from "../host/mod.ts";
-import type { Access } from "../source/access.ts";
-import { openCache } from "../source/cache.ts";
+import type { Access } from "../repository/access.ts";
+import { openCache } from "../repository/cache.ts";
 
 /** What a chart is told about the cluster. */
 export interface Capabilities {

@@ -1,7 +1,7 @@
 import { pulled } from "../helm/archives.ts";
-import { childOf, dirOf, resolvePath } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
-import { type Fetch, readVendored, type Remote } from "../source/vendored.ts";
+import { childOf, dirOf, resolvePath } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
+import { type Fetch, readVendored, type Remote } from "../repository/vendored.ts";
 import type { Context } from "./context.ts";
 import type { RenderModes } from "./invocation.ts";
 import type { RenderNotes } from "./notes.ts";

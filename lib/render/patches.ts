@@ -8,8 +8,8 @@ import { emitYaml } from "../manifest/emit_yaml.ts";
 import { groupOf, scopeAmong } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, placeOf, type Resource, withObject } from "../manifest/resource.ts";
 import type { Context } from "../project/context.ts";
-import { resolvePath } from "../source/paths.ts";
-import { suggestPath } from "../source/select.ts";
+import { resolvePath } from "../repository/paths.ts";
+import { suggestPath } from "../repository/select.ts";
 
 /** The resources with the release's `spec.patches` applied. One that no patch changes keeps its text. */
 export async function withPatches(

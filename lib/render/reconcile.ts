@@ -7,7 +7,7 @@ import { type Manager, reconcilerFor, refuseUnhandled } from "../manager/manager
 import { emitJson } from "../manifest/emit.ts";
 import { isMeantForNyl } from "../manifest/nyl_api.ts";
 import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
-import { isCovered } from "../source/paths.ts";
+import { isCovered } from "../repository/paths.ts";
 
 /** Replaces each resource that a controller handles by its output, in place and concurrently, until none is left. */
 export function reconcile(

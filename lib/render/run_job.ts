@@ -4,7 +4,7 @@ import { fail, Failure, type Fault, faultsOf } from "../base/fault.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
 import { createNotes, type RenderNotes } from "../project/notes.ts";
 import type { Session } from "../project/session.ts";
-import { Tree } from "../source/tree.ts";
+import { Tree } from "../repository/tree.ts";
 import type { RenderJob, RenderResult } from "./job.ts";
 import { detectType } from "./sources/detect.ts";
 import { SOURCE_KINDS } from "./sources/kinds.ts";

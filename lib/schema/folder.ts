@@ -5,10 +5,10 @@ import { host } from "../host/mod.ts";
 import { splitDocuments } from "../manifest/document.ts";
 import { type KubeObject, resourcesIn } from "../manifest/resource.ts";
 import { MANIFEST_NAME } from "../manifest/text_heuristics.ts";
-import { nameOf, sortPaths } from "../source/paths.ts";
-import { select } from "../source/select.ts";
-import { diskStore } from "../source/store.ts";
-import { Tree } from "../source/tree.ts";
+import { nameOf, sortPaths } from "../repository/paths.ts";
+import { select } from "../repository/select.ts";
+import { diskStore } from "../repository/store.ts";
+import { Tree } from "../repository/tree.ts";
 import { isDefinition } from "./custom.ts";
 
 const DEFINITION_KIND = /\bkind\W+CustomResourceDefinition\b/;

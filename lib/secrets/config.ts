@@ -2,8 +2,8 @@ import * as v from "valibot";
 import { fail } from "../base/fault.ts";
 import { fields, filledText, validate } from "../base/schema.ts";
 import { type Document, parseDocument, placeOfField } from "../manifest/document.ts";
-import { dirOf, resolvePath } from "../source/paths.ts";
-import type { Tree } from "../source/tree.ts";
+import { dirOf, resolvePath } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
 import { macOf, type SopsFile, sopsFileOf } from "./sops_file.ts";
 
 export const SECRETS_FILES = ["nyl-secrets.yaml", "nyl-secrets.json"];

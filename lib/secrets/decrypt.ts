@@ -3,7 +3,7 @@ import { cached, type Mapping } from "../base/data.ts";
 import { outputOf, runProgramSync } from "../base/program.ts";
 import { host } from "../host/mod.ts";
 import { parseDocument, splitDocuments } from "../manifest/document.ts";
-import { withoutArgoCdCredentials } from "../source/git/run.ts";
+import { withoutArgoCdCredentials } from "../repository/git/run.ts";
 import type { SopsFile } from "./sops_file.ts";
 
 /** Where sops looks for its key. */

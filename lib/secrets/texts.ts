@@ -5,7 +5,7 @@ import { decodeOutput } from "../base/text.ts";
 export const MIN_EMBEDDED_LENGTH = 3;
 
 /** The path of a key in the mapping at `path`. It has no list positions, since items move: `/spec/containers/env`. */
-export function below(path: string, key: string): string {
+export function pathOfKey(path: string, key: string): string {
   return `${path}/${encodeURIComponent(key.toWellFormed())}`;
 }
 
@@ -16,7 +16,7 @@ export function* textsOf(value: unknown, path: string = ""): Generator<[path: st
   else {
     for (const [key, item] of Object.entries(value)) {
       yield [path, key];
-      yield* textsOf(item, below(path, key));
+      yield* textsOf(item, pathOfKey(path, key));
     }
   }
 }

@@ -5,7 +5,7 @@ import { projectRoot } from "../support/nyl.ts";
 
 const LAYERS =
   ("cli fleet schema cluster report render applicationset controllers manager load kustomize project secrets helm argocd " +
-    "source manifest base host").split(" ");
+    "repository manifest base host").split(" ");
 
 const modules = readdirSync(`${projectRoot}/lib`, { recursive: true }).filter((path) => path.endsWith(".ts"))
   .map((path) => ({

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { isSameRepository, parseGitUrl } from "../../lib/source/git/url.ts";
+import { isSameRepository, parseGitUrl } from "../../lib/repository/git/url.ts";
 import { forAll, textOf } from "../support/property.ts";
 
 const host = fc.constantFrom("git.invalid", "git.invalid.example.test", "forge", "[::1]");

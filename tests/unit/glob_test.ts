@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import picomatch from "picomatch";
-import { expandBraces, fileMatcher, segmentMatcher } from "../../lib/source/glob.ts";
-import { select } from "../../lib/source/select.ts";
-import { diskStore } from "../../lib/source/store.ts";
-import { Tree } from "../../lib/source/tree.ts";
+import { expandBraces, fileMatcher, segmentMatcher } from "../../lib/repository/glob.ts";
+import { select } from "../../lib/repository/select.ts";
+import { diskStore } from "../../lib/repository/store.ts";
+import { Tree } from "../../lib/repository/tree.ts";
 import { forAll, textOf } from "../support/property.ts";
 import { folder } from "../support/repo.ts";
 

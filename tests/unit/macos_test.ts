@@ -1,9 +1,9 @@
 // A Mac's disk ignores the case of names. These tests run anywhere, on a store that does the same.
 import assert from "node:assert/strict";
 import { host } from "../../lib/host/mod.ts";
-import { writeFiles } from "../../lib/source/files.ts";
-import { diskStore } from "../../lib/source/store.ts";
-import { Tree } from "../../lib/source/tree.ts";
+import { writeFiles } from "../../lib/repository/files.ts";
+import { diskStore } from "../../lib/repository/store.ts";
+import { Tree } from "../../lib/repository/tree.ts";
 import { tempDir } from "../support/nyl.ts";
 import { folder } from "../support/repo.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readTar, writeTar } from "../../lib/source/tar.ts";
+import { readTar, writeTar } from "../../lib/repository/tar.ts";
 import { folder } from "../support/repo.ts";
 import { needs, runTool } from "../support/tools.ts";
 

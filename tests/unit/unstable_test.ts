@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { isIgnored } from "../../lib/fleet/check/ignore_differences.ts";
+import { isIgnored } from "../../lib/argocd/ignore_differences.ts";
 import { markWords } from "../../lib/fleet/unstable.ts";
 import { forAll } from "../support/property.ts";
 

@@ -1,17 +1,13 @@
-import { asStringMap, isEmpty } from "../go_template/values.ts";
+import { LOCAL_CLUSTER } from "../../argocd/application_source.ts";
 import type { Cluster } from "../../argocd/installation.ts";
+import { asStringMap, isEmpty } from "../go_template/values.ts";
 import { normalizeName } from "../normalize_name.ts";
 import { flatten } from "../parameters.ts";
 import type { Selector } from "../schema.ts";
 import { matcherOf, selectsAll } from "../selector.ts";
 import type { Parameters } from "../substitution.ts";
 
-const LOCAL = {
-  name: "in-cluster",
-  nameNormalized: "in-cluster",
-  server: "https://kubernetes.default.svc",
-  project: "",
-};
+const LOCAL = { ...LOCAL_CLUSTER, nameNormalized: LOCAL_CLUSTER.name, project: "" };
 
 /** The clusters that a selector picks. The local one needs no Secret, but without one only an empty selector has it. */
 export function clusterParameters(clusters: readonly Cluster[], selector: Selector, goTemplate: boolean): Parameters[] {

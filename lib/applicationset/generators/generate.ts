@@ -1,10 +1,10 @@
+import type { Installation } from "../../argocd/installation.ts";
 import { type FieldPath, formatField, isMapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { suggest } from "../../base/nearest.ts";
-import type { Tree } from "../../source/tree.ts";
+import type { Tree } from "../../repository/tree.ts";
 import { isEmpty } from "../go_template/values.ts";
-import type { Installation } from "../../argocd/installation.ts";
 import { flatten, valuesAdder } from "../parameters.ts";
 import type { Combination, Generator } from "../schema.ts";
 import { matcherOf, selectsAll } from "../selector.ts";

@@ -1,9 +1,9 @@
+import type { Installation } from "../../argocd/installation.ts";
 import { isMapping, type Mapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
-import { dirOf, nameOf } from "../../source/paths.ts";
-import type { Tree } from "../../source/tree.ts";
+import { dirOf, nameOf } from "../../repository/paths.ts";
+import type { Tree } from "../../repository/tree.ts";
 import { fromJsonValue } from "../go_template/values.ts";
-import type { Installation } from "../../argocd/installation.ts";
 import { normalizeName } from "../normalize_name.ts";
 import { flatten } from "../parameters.ts";
 import { readYaml } from "../read_yaml.ts";

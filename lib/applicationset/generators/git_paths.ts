@@ -1,11 +1,10 @@
 /** The folders and files that a git generator's patterns pick, read so that no more than needed becomes an input. */
 
 import { fail } from "../../base/fault.ts";
-import type { DirEntry } from "../../host/mod.ts";
-import { fileMatcher, isWild, segmentMatcher } from "../../source/glob.ts";
-import { childOf, dirOf, nameOf, resolvePath, sortPaths } from "../../source/paths.ts";
-import { select } from "../../source/select.ts";
-import type { Tree } from "../../source/tree.ts";
+import { fileMatcher, isWild, segmentMatcher } from "../../repository/glob.ts";
+import { childOf, dirOf, resolvePath, sortPaths } from "../../repository/paths.ts";
+import { filesBelow, select } from "../../repository/select.ts";
+import type { Tree } from "../../repository/tree.ts";
 import type { GitGenerator } from "../schema.ts";
 import { unsupported } from "../unsupported.ts";
 
@@ -28,7 +27,7 @@ function subfolders(tree: Tree, dir: string, segment: string, includeHidden: boo
   // To Go, only ^ negates a class.
   const matches = segmentMatcher(segment.replaceAll("[!", "[\\!"));
   const names = isWild(segment)
-    ? entriesOf(tree, dir).filter(({ name, kind }) => kind === "dir" && matches(name)).map(({ name }) => name)
+    ? tree.list(dir).filter(({ name, kind }) => kind === "dir" && matches(name)).map(({ name }) => name)
     : [segment].filter((name) => isRealFolder(tree, childOf(dir, name)));
   return names.filter((name) => includeHidden || !name.startsWith(".")).map((name) => childOf(dir, name));
 }
@@ -41,7 +40,7 @@ function isRealFolder(tree: Tree, path: string): boolean {
 
 /** Git has no empty folders, but a working tree keeps them when their files are deleted. */
 function holdsFile(tree: Tree, dir: string): boolean {
-  const entries = entriesOf(tree, dir);
+  const entries = tree.list(dir);
   return entries.some(({ kind }) => kind !== "dir") || entries.some(({ name }) => holdsFile(tree, childOf(dir, name)));
 }
 
@@ -58,7 +57,7 @@ export function matchingFiles(tree: Tree, patterns: Patterns, newGlobbing: boole
 }
 
 function filesByGlob(tree: Tree, pattern: string): string[] {
-  const files = [...select(tree, ".", pattern, (folder) => nameOf(folder) === ".git").files];
+  const files = [...select(tree, ".", pattern).files];
   const matches = fileMatcher([`./${pattern}`]);
   const withinMatch = files.find((file) => matches(file) === undefined);
   if (withinMatch) fail(`"${pattern}" matches the folder ${dirOf(withinMatch)}, which Argo CD tries to read as a file`);
@@ -77,14 +76,8 @@ function filesByPathspec(tree: Tree, written: string): string[] {
 
 /** The file at a path, or all the files below it. */
 function filesAt(tree: Tree, path: string): string[] {
-  const below = (dir: string): string[] =>
-    entriesOf(tree, dir).flatMap(({ name, kind }) => kind === "dir" ? below(childOf(dir, name)) : childOf(dir, name));
-  if (isRealFolder(tree, path)) return below(path);
+  if (isRealFolder(tree, path)) return filesBelow(tree, path).map((file) => file.path);
   return tree.kind(path) === "file" && tree.locate(path).links.every((link) => link === path) ? [path] : [];
-}
-
-function entriesOf(tree: Tree, dir: string): DirEntry[] {
-  return tree.list(dir).filter(({ name }) => name !== ".git");
 }
 
 /** An exclusion wins, wherever it stands in the list. */

@@ -1,8 +1,8 @@
 /** Printing as by Go's package fmt. */
 
 import { isMapping } from "../../base/data.ts";
+import { ESCAPES } from "../../base/text.ts";
 import { unsupported } from "../unsupported.ts";
-import { ESCAPES } from "./tokens.ts";
 import { isNil, sortedEntries, typeName } from "./values.ts";
 
 /** `%v`, which is also how an action prints: `[a 1e+06 map[b:<nil>]]`. */

@@ -4,10 +4,10 @@
  */
 
 import { compareText, isMapping } from "../../base/data.ts";
+import { ESCAPES } from "../../base/text.ts";
 import { resolvePlain } from "../../manifest/scalar.ts";
 import { unsupported } from "../unsupported.ts";
 import { formatFloat } from "./format.ts";
-import { ESCAPES } from "./tokens.ts";
 import { isEmpty } from "./values.ts";
 
 /** A line is broken at the first space past this column. */

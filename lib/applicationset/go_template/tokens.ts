@@ -1,5 +1,5 @@
 import { fail } from "../../base/fault.ts";
-import { decodeOutput } from "../../base/text.ts";
+import { decodeOutput, ESCAPES } from "../../base/text.ts";
 
 export interface GoToken {
   type: "literal" | "field" | "variable" | "word" | "sign";
@@ -111,9 +111,6 @@ export function parseInteger(text: string): bigint | undefined {
   const value = BigInt(digits.replace(/^0(?=\d)/, "0o")) * (sign === "-" ? -1n : 1n);
   return BigInt.asIntN(64, value) === value ? value : undefined;
 }
-
-/** The character that each letter stands for after a backslash. */
-export const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 /** The text of a string, or the code point of a character such as 'a'. */
 function unquote(quoted: string): string | bigint {

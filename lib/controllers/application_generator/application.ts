@@ -6,7 +6,7 @@ import { suggest } from "../../base/nearest.ts";
 import type { Release } from "../../load/release.ts";
 import { OBJECT_NAME } from "../../manifest/names.ts";
 import { placeOf } from "../../manifest/resource.ts";
-import { dirOf, nameOf, stemOf } from "../../source/paths.ts";
+import { dirOf, nameOf, stemOf } from "../../repository/paths.ts";
 import type { GeneratorSource, GeneratorSpec } from "./schema.ts";
 
 export type Builder = (name: string, release: Release, file: string, declared: DeclaredInputs | undefined) => Mapping;

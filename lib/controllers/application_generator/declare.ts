@@ -7,9 +7,9 @@ import {
 } from "../../argocd/path_annotation.ts";
 import { host } from "../../host/mod.ts";
 import type { Dependencies } from "../../manager/inputs.ts";
-import { commonDir, dirOf, isWithin, outermost, tryResolve } from "../../source/paths.ts";
-import { filesBelow } from "../../source/select.ts";
-import type { Tree } from "../../source/tree.ts";
+import { commonDir, dirOf, isWithin, outermost, tryResolve } from "../../repository/paths.ts";
+import { filesBelow } from "../../repository/select.ts";
+import type { Tree } from "../../repository/tree.ts";
 
 /** What a child Application is told about its inputs. */
 export interface Declaration {

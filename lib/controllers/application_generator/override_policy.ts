@@ -3,7 +3,7 @@ import { isMapping } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { emitJson } from "../../manifest/emit.ts";
-import { expandBraces, isWild, matchSegments, segmentMatcher, type Segments } from "../../source/glob.ts";
+import { expandBraces, isWild, matchSegments, segmentMatcher, type Segments } from "../../repository/glob.ts";
 import type { GeneratorSpec } from "./schema.ts";
 
 const DEFAULT_ALLOWED = [

@@ -14,10 +14,10 @@ import { isMeantForNyl } from "../../manifest/nyl_api.ts";
 import { placeOf, type Resource, resourcesIn } from "../../manifest/resource.ts";
 import { mayHideRelease, mentionsNyl, namesRelease, upToLastMention } from "../../manifest/text_heuristics.ts";
 import type { Context } from "../../project/context.ts";
-import { fileMatcher } from "../../source/glob.ts";
-import { isWithin, nameOf, sortPaths, tryResolve } from "../../source/paths.ts";
-import { select, suggestPath } from "../../source/select.ts";
-import type { Tree } from "../../source/tree.ts";
+import { fileMatcher } from "../../repository/glob.ts";
+import { isWithin, nameOf, sortPaths, tryResolve } from "../../repository/paths.ts";
+import { select, suggestPath } from "../../repository/select.ts";
+import type { Tree } from "../../repository/tree.ts";
 import { submodules } from "./declare.ts";
 import type { GeneratorSource } from "./schema.ts";
 

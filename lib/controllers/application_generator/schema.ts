@@ -5,7 +5,7 @@ import { isSetting } from "../../argocd/plugin.ts";
 import { anyMapping, fields, filledText, mapOf } from "../../base/schema.ts";
 import { annotations, labels, namespaceName } from "../../manifest/names.ts";
 import { ARGOCD_API } from "../../manifest/nyl_api.ts";
-import { parseGitUrl } from "../../source/git/url.ts";
+import { parseGitUrl } from "../../repository/git/url.ts";
 
 function exactlyOne<T extends Record<string, unknown>>(
   a: keyof T & string,

@@ -1,16 +1,16 @@
 import { cached } from "../../base/data.ts";
-import { fail, Failure, faultsOf, formatPlace } from "../../base/fault.ts";
+import { fail, Failure, faultsOf } from "../../base/fault.ts";
 import { pulled, withDependencies } from "../../helm/archives.ts";
 import { type ChartFolder, readChartFolder } from "../../helm/folder.ts";
 import type { Context } from "../../project/context.ts";
 import { gitTree } from "../../project/git_tree.ts";
 import { archiveOf, noteRemote, vendoredCopy, vendorOf } from "../../project/vendor.ts";
-import { requirePlainPaths } from "../../source/files.ts";
-import { childOf } from "../../source/paths.ts";
-import { suggestPath } from "../../source/select.ts";
-import { type Files, readTar, writeTar } from "../../source/tar.ts";
-import type { Tree } from "../../source/tree.ts";
-import { describeRemote, type Remote } from "../../source/vendored.ts";
+import { requirePlainPaths } from "../../repository/files.ts";
+import { childOf } from "../../repository/paths.ts";
+import { suggestPath } from "../../repository/select.ts";
+import { type Files, readTar, writeTar } from "../../repository/tar.ts";
+import type { Tree } from "../../repository/tree.ts";
+import { describeRemote, inRemote, type Remote } from "../../repository/vendored.ts";
 
 /** A chart in a Git repository. It is vendored whole, as one archive with its dependencies. */
 export async function gitChart(remote: Remote, context: Context): Promise<Files> {
@@ -30,13 +30,7 @@ export async function gitChart(remote: Remote, context: Context): Promise<Files>
     if (context.modes.vendor) noteRemote(vendor, remote, writeTar(files));
     return files;
   } catch (error) {
-    // Their paths are not this repository's.
-    throw new Failure(
-      faultsOf(error).map(({ message, hint, ...place }) => ({
-        message: place.file ? `in ${remote.url}, ${formatPlace(place)}: ${message}` : message,
-        hint,
-      })),
-    );
+    throw new Failure(faultsOf(error).map((fault) => fault.file ? inRemote(remote, fault) : fault));
   }
 }
 

@@ -1,7 +1,7 @@
 import { fail } from "../../base/fault.ts";
 import type { Context } from "../../project/context.ts";
-import { childOf, dirOf, resolvePath, tryResolve } from "../../source/paths.ts";
-import { suggestPath } from "../../source/select.ts";
+import { childOf, dirOf, resolvePath, tryResolve } from "../../repository/paths.ts";
+import { suggestPath } from "../../repository/select.ts";
 import type { Local } from "./request.ts";
 
 const SEARCHES = {

@@ -2,7 +2,7 @@ import type { Mapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { remoteChart } from "../../helm/remote.ts";
 import type { Resource } from "../../manifest/resource.ts";
-import type { Remote } from "../../source/vendored.ts";
+import type { Remote } from "../../repository/vendored.ts";
 
 /** One release of a chart, whichever kind asked for it. */
 export interface ChartRequest {

@@ -3,10 +3,10 @@ import { fail, mapAll } from "../../base/fault.ts";
 import { parseDocument, placeOfField, splitDocuments } from "../../manifest/document.ts";
 import { atField } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
+import { resolvePath } from "../../repository/paths.ts";
+import { isAbsent, suggestPath } from "../../repository/select.ts";
+import type { Tree } from "../../repository/tree.ts";
 import { CIPHERTEXT_START, macOf, type SopsFile, sopsFileOf } from "../../secrets/sops_file.ts";
-import { resolvePath } from "../../source/paths.ts";
-import { isAbsent, suggestPath } from "../../source/select.ts";
-import type { Tree } from "../../source/tree.ts";
 import type { ChartRequest } from "./request.ts";
 
 /** A value file is not a template, since charts put templates of their own in values. */

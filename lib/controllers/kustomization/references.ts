@@ -7,8 +7,8 @@ import type { FileReference } from "../../manager/controller.ts";
 import { atField, type Resource, validateResource } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
 import { vendorFolder } from "../../project/vendor.ts";
-import { resolvePath } from "../../source/paths.ts";
-import { vendoredPaths } from "../../source/vendored.ts";
+import { resolvePath } from "../../repository/paths.ts";
+import { vendoredPaths } from "../../repository/vendored.ts";
 import { nested, signsOfNesting } from "../nesting.ts";
 import { kustomizationSchema } from "./schema.ts";
 

@@ -5,11 +5,11 @@ import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
 import { placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
 import { obtainRemote, vendorOf } from "../../project/vendor.ts";
+import type { Access } from "../../repository/access.ts";
+import { cachedBytes } from "../../repository/cached_bytes.ts";
+import { downloadOnce } from "../../repository/download.ts";
+import type { Remote } from "../../repository/vendored.ts";
 import { refuseSecretsIn } from "../../secrets/faults.ts";
-import type { Access } from "../../source/access.ts";
-import { cachedBytes } from "../../source/cached_bytes.ts";
-import { downloadOnce } from "../../source/download.ts";
-import type { Remote } from "../../source/vendored.ts";
 import { moveInto } from "./namespace.ts";
 import { remoteManifestSchema } from "./schema.ts";
 

@@ -1,12 +1,12 @@
 import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
 import { formatIdentity, isApplication, isApplicationSet } from "../../manifest/identity.ts";
 import { type KubeObject, placeOf } from "../../manifest/resource.ts";
-import type { Changes } from "../../source/overlay.ts";
-import { compareFleets, type Comparison } from "../compare.ts";
+import type { Changes } from "../../repository/overlay.ts";
 import { brokenReferences } from "../broken_references.ts";
+import { compareFleets, type Comparison } from "../compare.ts";
+import { isMereLack, notCovered } from "../coverage.ts";
 import { describeUnexplored, hasSets, unforeseenIn } from "../not_previewed.ts";
 import type { Preview } from "../preview.ts";
-import { isMereLack, notCovered } from "../coverage.ts";
 import type { ProfileRun } from "../profiles.ts";
 import { keyInFleet, type Owned, ownedBy, type RenderedMember, renderMembers, scopeIn } from "../render_fleet.ts";
 import { rootFolder } from "../root.ts";

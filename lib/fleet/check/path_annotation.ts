@@ -8,10 +8,10 @@ import { escapingLink } from "../../controllers/application_generator/declare.ts
 import { placeOf } from "../../manifest/resource.ts";
 import type { Event } from "../../project/notes.ts";
 import { repositoryOf } from "../../render/run_job.ts";
-import { segmentMatcher } from "../../source/glob.ts";
-import { commonDir, dirOf, isWithin, outermost, tryResolve } from "../../source/paths.ts";
-import { filesBelow } from "../../source/select.ts";
-import type { Tree } from "../../source/tree.ts";
+import { segmentMatcher } from "../../repository/glob.ts";
+import { commonDir, dirOf, isWithin, outermost, tryResolve } from "../../repository/paths.ts";
+import { filesBelow } from "../../repository/select.ts";
+import type { Tree } from "../../repository/tree.ts";
 import type { Member } from "../member.ts";
 import type { Preview } from "../preview.ts";
 import type { RenderedMember } from "../render_fleet.ts";

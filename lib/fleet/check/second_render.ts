@@ -1,3 +1,4 @@
+import { type Ignored, isIgnored } from "../../argocd/ignore_differences.ts";
 import type { Fault } from "../../base/fault.ts";
 import { hookOf } from "../../cluster/hooks.ts";
 import { identify, scopeAmong } from "../../manifest/identity.ts";
@@ -7,7 +8,6 @@ import type { Preview } from "../preview.ts";
 import type { RenderedMember } from "../render_fleet.ts";
 import { describeUnstable, findUnstable, type Unstable } from "../unstable.ts";
 import { errors, type Finding, warnings } from "./finding.ts";
-import { type Ignored, isIgnored } from "./ignore_differences.ts";
 import { readsFromGit, sentFor } from "./path_annotation.ts";
 
 const HINT = "Argo CD would show it as out of sync for ever. Give the chart a fixed value in place of a random one, " +

@@ -2,8 +2,8 @@ import { PLUGIN_NAME } from "../../argocd/plugin.ts";
 import type { Fault } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { holdsPlainManifests, MANIFEST_NAME } from "../../manifest/text_heuristics.ts";
-import { childOf, dirOf, sortPaths } from "../../source/paths.ts";
-import type { Tree } from "../../source/tree.ts";
+import { childOf, dirOf, sortPaths } from "../../repository/paths.ts";
+import type { Tree } from "../../repository/tree.ts";
 import type { Member } from "../member.ts";
 
 /** Files that look like manifests and stand beside a release, but that none of `members` reads. */

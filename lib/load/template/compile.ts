@@ -6,10 +6,10 @@ import type { CallExpression, Expression } from "./expression.ts";
 import { type Globals, globalValue } from "./lookups.ts";
 import { lineMarker } from "./markers.ts";
 import type { Names, TemplateFile } from "./names.ts";
+import { isSeparator, readsVariable, wholeGlobalIn } from "./print_rules.ts";
 import { BODY, type FileUse } from "./statement.ts";
 import { callsMacro, type NameScope, type Step, strict, strictCall, strictParts } from "./strict.ts";
 import type { Print, StatementTag, Tag } from "./tree.ts";
-import { isSeparator, readsVariable, wholeGlobalIn } from "./print_rules.ts";
 
 /** The files of one render, ready for the engine, which reports an entry of any of these lists by its index. */
 export interface Compiled {

@@ -1,6 +1,6 @@
+import { variablesIn } from "./print_rules.ts";
 import { BODY } from "./statement.ts";
 import type { Template } from "./tree.ts";
-import { variablesIn } from "./print_rules.ts";
 
 /** The names that a file's tags can use, besides the globals. */
 export interface Names {

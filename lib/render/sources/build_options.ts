@@ -6,8 +6,9 @@ import {
   type KustomizationFolder,
   NO_LOAD_RESTRICTIONS,
 } from "../../kustomize/folder.ts";
-import { childOf } from "../../source/paths.ts";
-import type { Tree } from "../../source/tree.ts";
+import { nameOf } from "../../repository/paths.ts";
+import { filesBelow } from "../../repository/select.ts";
+import type { Tree } from "../../repository/tree.ts";
 import { projectFor } from "./project.ts";
 import type { SourceRequest } from "./source.ts";
 
@@ -42,22 +43,19 @@ export function requireBuildOptions(needs: KustomizationFolder["needs"], request
  * kustomization that needs the options itself. So the key is looked for in the repository's text, and not in any output.
  */
 function isSetInFiles(option: BuildOption, tree: Tree): boolean {
-  const settings = tree.view().remember("kustomize build options", (view) => [...settingsIn(view, ".")]);
+  const settings = tree.view().remember("kustomize build options", settingsIn);
   const found = settings.find(({ text }) => SPELLINGS[option].test(text));
   // One file decides it, or else any file could.
   tree.kind(found?.file ?? ".");
   return found !== undefined;
 }
 
-function* settingsIn(tree: Tree, dir: string): Generator<{ file: string; text: string }> {
-  for (const { name, kind } of tree.list(dir)) {
-    const file = childOf(dir, name);
-    if (kind === "dir" && name !== "node_modules") yield* settingsIn(tree, file);
-    const text = kind === "file" && MAY_SET.test(name) ? textOrNothing(tree, file) : "";
-    if (text.includes("kustomize.buildOptions")) {
-      for (const [match] of text.matchAll(SETTING)) yield { file, text: match };
-    }
-  }
+function settingsIn(tree: Tree): { file: string; text: string }[] {
+  return filesBelow(tree, ".", (dir) => nameOf(dir) !== "node_modules").flatMap(({ path: file, kind }) => {
+    const text = kind === "file" && MAY_SET.test(nameOf(file)) ? textOrNothing(tree, file) : "";
+    if (!text.includes("kustomize.buildOptions")) return [];
+    return Array.from(text.matchAll(SETTING), ([match]) => ({ file, text: match }));
+  });
 }
 
 /** A file that is too large or under Git LFS is not argocd-cm. */

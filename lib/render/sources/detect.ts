@@ -3,9 +3,9 @@ import { isMapping, type Mapping, own, textAt } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { KUSTOMIZATION_NAMES } from "../../manifest/text_heuristics.ts";
 import type { SourceType } from "../../project/inputs.ts";
-import { childOf } from "../../source/paths.ts";
-import { suggestPath } from "../../source/select.ts";
-import type { Tree } from "../../source/tree.ts";
+import { childOf } from "../../repository/paths.ts";
+import { suggestPath } from "../../repository/select.ts";
+import type { Tree } from "../../repository/tree.ts";
 
 /** Fields that only say how to apply another, and do not by themselves make a source one of Kustomize's. */
 const MODIFIERS = /^(forceCommon|labelWithout|labelInclude|commonAnnotationsEnvsubst)/;

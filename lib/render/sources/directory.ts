@@ -1,19 +1,18 @@
-import { isToolFolder, sourceFolder } from "../../argocd/application_source.ts";
+import { isToolFolder, SKIP_MARKER, sourceFolder } from "../../argocd/application_source.ts";
 import { own } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { type Document, parseDocument, splitDocuments } from "../../manifest/document.ts";
 import { type Resource, resourcesIn } from "../../manifest/resource.ts";
 import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
-import { expandBraces, segmentMatcher } from "../../source/glob.ts";
-import { below, nameOf } from "../../source/paths.ts";
-import { filesBelow } from "../../source/select.ts";
-import type { Tree } from "../../source/tree.ts";
+import { expandBraces, segmentMatcher } from "../../repository/glob.ts";
+import { below, nameOf } from "../../repository/paths.ts";
+import { filesBelow } from "../../repository/select.ts";
+import type { Tree } from "../../repository/tree.ts";
 import { withoutRepeats } from "./repeats.ts";
 import { fieldsOf } from "./schema.ts";
 import { NotPreviewable, type SourceKind, type SourceRequest } from "./source.ts";
 
 const MANIFEST = /\.(yaml|yml|json|jsonnet)$/;
-const SKIP_MARK = "+argocd:skip-file-rendering";
 
 /** A folder of plain manifests, which are never templates. */
 export const directorySource: SourceKind = {
@@ -44,7 +43,7 @@ function manifestsOf({ source, tree, application }: SourceRequest): Manifest[] {
   // The root of a preview may be a whole repository, of which only the plain manifests count.
   const isSearched = (dir: string): boolean => !nameOf(dir).startsWith(".") && !isToolFolder(tree, dir);
   const counts = ({ file, text }: Manifest): boolean =>
-    !text.includes(SKIP_MARK) &&
+    !text.includes(SKIP_MARKER) &&
     (application !== undefined || (!file.endsWith(".jsonnet") && text.includes("apiVersion")));
 
   // A link to a folder is not followed, and one that leads nowhere is passed over.

@@ -1,12 +1,12 @@
 import { compareText } from "../../base/data.ts";
 import { fail, mapAll, mapAllAsync } from "../../base/fault.ts";
 import type { FileArgument } from "../../helm/job.ts";
-import type { Access } from "../../source/access.ts";
-import { downloadOnce } from "../../source/download.ts";
-import { dirOf, nameOf, resolvePath } from "../../source/paths.ts";
-import { select, suggestPath } from "../../source/select.ts";
-import type { Tree } from "../../source/tree.ts";
-import type { Obtain } from "../../source/vendored.ts";
+import type { Access } from "../../repository/access.ts";
+import { downloadOnce } from "../../repository/download.ts";
+import { dirOf, nameOf, resolvePath } from "../../repository/paths.ts";
+import { select, suggestPath } from "../../repository/select.ts";
+import type { Tree } from "../../repository/tree.ts";
+import type { Obtain } from "../../repository/vendored.ts";
 import type { SourceFields } from "./schema.ts";
 import { NotPreviewable, type SourceRequest } from "./source.ts";
 import type { Expand } from "./variables.ts";

@@ -7,8 +7,8 @@ import { type KustomizationFolder, readKustomization } from "../../kustomize/fol
 import { emitJson } from "../../manifest/emit.ts";
 import { readOutputOf } from "../../manifest/output.ts";
 import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
-import { isSameRepository } from "../../source/git/url.ts";
-import { tryResolve } from "../../source/paths.ts";
+import { isSameRepository } from "../../repository/git/url.ts";
+import { tryResolve } from "../../repository/paths.ts";
 import { requireBuildOptions } from "./build_options.ts";
 import { clusterArguments, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";

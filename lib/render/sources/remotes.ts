@@ -2,7 +2,7 @@ import { Failure, faultsOf } from "../../base/fault.ts";
 import { isExact, isPinned } from "../../helm/remote.ts";
 import { BrokenBase } from "../../kustomize/fetch.ts";
 import { obtainRemote } from "../../project/vendor.ts";
-import type { Obtain, Remote } from "../../source/vendored.ts";
+import type { Obtain, Remote } from "../../repository/vendored.ts";
 import { vendorFor } from "./project.ts";
 import { NotPreviewable, type SourceRequest } from "./source.ts";
 

@@ -5,7 +5,7 @@ import type { Resource } from "../../manifest/resource.ts";
 import type { Inputs } from "../../project/inputs.ts";
 import type { RenderNotes } from "../../project/notes.ts";
 import type { Session } from "../../project/session.ts";
-import type { Tree } from "../../source/tree.ts";
+import type { Tree } from "../../repository/tree.ts";
 import type { RenderJob } from "../job.ts";
 
 /** A job, with the files that it is rendered from. */

@@ -1,8 +1,8 @@
 import { buildVariables, isInGit } from "../../argocd/application_source.ts";
 import { expandEnvValue } from "../../argocd/plugin.ts";
 import { emitJson } from "../../manifest/emit.ts";
-import type { CommitStore } from "../../source/git/commit_store.ts";
-import { git } from "../../source/git/run.ts";
+import type { CommitStore } from "../../repository/git/commit_store.ts";
+import { git } from "../../repository/git/run.ts";
 import type { SourceRequest } from "./source.ts";
 
 /** Replaces Argo CD's build variables in a text: `$ARGOCD_APP_NAME` or `${ARGOCD_APP_NAME}`, with `$$` for a `$`. */

@@ -1,9 +1,9 @@
 // An Application's `spec.ignoreDifferences` names the fields that Argo CD leaves out when it compares.
 
-import { type FieldPath, listAt, textAt, valueAt } from "../../base/data.ts";
-import { type Identity, isKind } from "../../manifest/identity.ts";
-import type { KubeObject } from "../../manifest/resource.ts";
-import { segmentMatcher } from "../../source/glob.ts";
+import { type FieldPath, listAt, textAt, valueAt } from "../base/data.ts";
+import { type Identity, isKind } from "../manifest/identity.ts";
+import type { KubeObject } from "../manifest/resource.ts";
+import { segmentMatcher } from "../repository/glob.ts";
 
 /** `maybe` is for a jq expression that takes more than paths and `select` to evaluate. */
 export type Ignored = "yes" | "no" | "maybe";

@@ -1,5 +1,5 @@
 import { own } from "../base/data.ts";
-import { fail } from "../base/fault.ts";
+import { fail, type Fault, formatPlace } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import { childOf } from "./paths.ts";
 import type { Tree } from "./tree.ts";
@@ -27,6 +27,11 @@ const FORMAT = 1;
 export function describeRemote({ type, url, name, version }: Remote): string {
   if (type === "manifest") return `the manifest ${url}`;
   return `the ${type === "kustomization" ? type : "chart"}${name ? ` ${name}` : ""} ${version} of ${url}`;
+}
+
+/** The path of a fault inside a remote is not this repository's, so it becomes part of the message. */
+export function inRemote({ url }: Remote, { message, hint, ...place }: Fault): Fault {
+  return { message: `in ${url}${place.file ? `, ${formatPlace(place)}` : ""}: ${message}`, hint };
 }
 
 /** The two files that hold a remote in a vendor folder. */
