@@ -110,13 +110,11 @@ Deno.test("somebody else's files are neither overwritten nor reached through the
   assert.equal(it.read("keep/manifests.yaml"), "mine");
 });
 
-Deno.test("two Applications with one name are an error in every preview", async () => {
-  const it = fleet({
-    "apps/web.yaml": app("web"),
-    "apps/team.yaml": [release("team"), generator({ path: "team" })],
+Deno.test("a second Application with one name is an error in every preview", async () => {
+  const it = fleet({ "apps/web.yaml": app("web") }).write({
+    "apps/team.yaml": [release("team", { namespace: "argocd" }), generator({ path: "team" })],
     "team/web.yaml": app("web"),
   });
-  it.write({ "apps/team.yaml": [release("team", { namespace: "argocd" }), generator({ path: "team" })] });
   for (
     const args of [["export", "--out", "out"], ["affected", "--base", "HEAD"], ["diff", "--base", "HEAD"], ["explain"]]
   ) {
