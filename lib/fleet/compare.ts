@@ -1,3 +1,4 @@
+import { isToolFolder } from "../argocd/application_source.ts";
 import { cached } from "../base/data.ts";
 import { failIfAny, type Fault, faultsOf } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -10,7 +11,7 @@ import { findLacks } from "./coverage.ts";
 import { localReads, type Member, whyNotPreviewed } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import { givenProfile, type ProfileRun, profilesAbove } from "./profiles.ts";
-import { hasRoot, isBlankRoot, type Root, touchesEnvFile, withEnvFileIn } from "./root.ts";
+import { hasRoot, isBlankRoot, type Root, rootJob, touchesEnvFile, withEnvFileIn } from "./root.ts";
 import { changedSecretKeys, onlyUnreadSecretsChanged } from "./secrets.ts";
 import { type Fleet, walkFleet } from "./walk.ts";
 
@@ -51,7 +52,11 @@ const NO_FLEET: Fleet = { members: [], faults: [], repeated: [], unexplored: [],
  */
 export async function compareFleets(head: Preview, run: ProfileRun, pending: Promise<Changes>): Promise<Comparison> {
   const [{ root }, { tree }] = [run, head];
-  const [fleet, changes] = await Promise.all([walkFleet(head, root), pending]);
+  const [fleet, changes] = await Promise.all([
+    walkFleet(head, root),
+    pending,
+    pending.then((changes) => renderBaseRootAhead(head, root, changes)),
+  ]);
   failIfAny(fleet.faults);
   const changed = [...changes.keys()];
   const base = head.after(changed, overlayStore(tree.store, changes));
@@ -78,6 +83,17 @@ export async function compareFleets(head: Preview, run: ProfileRun, pending: Pro
   const affected = [...pairs.values()].filter((pair) => !isCarriedOver(pair) && isCompared(pair))
     .map((pair) => ({ ...pair, paths: changedAmong(readsOf(pair)) })).filter(mayDiffer);
   return { base, head, fleet, baseFaults: before.faults, clashes, affected, lacks, isEnvFileNew };
+}
+
+/**
+ * A root that is a chart or a kustomization is the slowest step of a walk, and would keep one core busy in each walk in
+ * turn. So the base's is rendered beside the present one, and the second walk finds its output in the cache.
+ */
+async function renderBaseRootAhead(head: Preview, root: Root, changes: Changes): Promise<void> {
+  if (!root.isFolder || head.modes.check || !isToolFolder(head.tree.view(), root.path)) return;
+  const base = head.after([...changes.keys()], overlayStore(head.tree.store, changes));
+  const job = rootJob(base, root);
+  await base.results.resultOf(job, await base.results.inputsOf(job));
 }
 
 /** The fleet as it was, with the env file as it was. It is empty if the root file or the profile is new. */

@@ -4,11 +4,15 @@ export interface Variation {
   clock: boolean;
 }
 
-/** Sprig's functions that draw random numbers, for a text, a key, a salt or an order. */
+/**
+ * Sprig's functions that draw random numbers, for a text, a key, a salt or an order. As part of a name or a path, as in
+ * `/etc/nginx/htpasswd`, such a word is no call.
+ */
 const RANDOM = new RegExp(
-  "\\b(rand(Alpha|AlphaNum|Ascii|Bytes|Int|Numeric)|uuidv4|shuffle|bcrypt|htpasswd|encryptAES|genPrivateKey|" +
-    "gen(CA|SelfSignedCert|SignedCert)(WithKey)?)\\b",
+  "(?<![\\w./-])(rand(Alpha|AlphaNum|Ascii|Bytes|Int|Numeric)|uuidv4|shuffle|bcrypt|htpasswd|encryptAES|genPrivateKey|" +
+    "gen(CA|SelfSignedCert|SignedCert)(WithKey)?)(?![\\w/:-])",
 );
+
 /** These are everyday words too, so they count only where a template could call them. */
 const CLOCK = /(^-?|[\s(|=])(now|ago)([\s)|]|$)/;
 
