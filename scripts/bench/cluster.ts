@@ -71,8 +71,12 @@ async function time(cluster: Cluster, tool: Tool, namespace: string, step: typeo
 
   const changed = version === 2 ? size / 10 : 0;
   assert.equal(code, Number(tool === "kubectl" && verb === "diff" && changed > 0), new TextDecoder().decode(stderr));
-  if (verb === "diff") assert.equal(new TextDecoder().decode(stdout).match(/\+ +version: v2/g)?.length ?? 0, changed);
-  else {
+  if (verb === "diff") {
+    // nyl shows changes that are alike only once, and counts them all at the end.
+    const output = new TextDecoder().decode(stdout);
+    const shown = tool === "nyl" ? /(\d+) to change/.exec(output)?.[1] : output.match(/\+ +version: v2/g)?.length;
+    assert.equal(Number(shown ?? 0), changed);
+  } else {
     const kinds = "deployments,services,configmaps,serviceaccounts";
     const versions = "--output=jsonpath={.items[*].metadata.labels.version}";
     const stored = (await cluster.kubectl(["get", kinds, "-n", namespace, "-l", "app", versions])).split(" ");
