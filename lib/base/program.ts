@@ -47,5 +47,10 @@ export function outputOf(result: ProgramResult, action: string): string {
 
 function explain(error: unknown, program: string): never {
   if (codeOf(error) !== "ENOENT") throw error;
-  fail(`the program "${program}" is needed but is not on PATH`, { hint: `Install ${program}.` });
+  refuseMissingProgram(program);
+}
+
+/** `release` is what to install, where that says more than the program's name. */
+export function refuseMissingProgram(program: string, release: string = program): never {
+  fail(`the program "${program}" is needed but is not on PATH`, { hint: `Install ${release}.` });
 }

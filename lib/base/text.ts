@@ -38,6 +38,13 @@ export function decodeOutput(bytes: Uint8Array): string {
   return lenient.decode(bytes);
 }
 
+/** Whether Go reads a text as base64, which it does only with full padding, and whatever line breaks are in it. */
+export function isBase64(text: string): boolean {
+  // One expression would have to repeat a group for each four characters, which engines give up on in a long text.
+  const digits = text.replace(/[\r\n]/g, "");
+  return digits.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(digits);
+}
+
 export function countNewlines(text: string, from: number = 0, to: number = text.length): number {
   let count = 0;
   for (let at = text.indexOf("\n", from); at !== -1 && at < to; at = text.indexOf("\n", at + 1)) count++;

@@ -1,6 +1,5 @@
-import { fail } from "../base/fault.ts";
 import { MiB } from "../base/limits.ts";
-import { outputOf, type Run, runProgram } from "../base/program.ts";
+import { outputOf, refuseMissingProgram, type Run, runProgram } from "../base/program.ts";
 import { host, type ProgramResult } from "../host/mod.ts";
 import type { Access } from "../repository/access.ts";
 import { withoutArgoCdCredentials } from "../repository/git/run.ts";
@@ -43,9 +42,7 @@ export function programIdentity(program: keyof typeof RELEASES, access: Access):
   return oncePerRun(access, `${program} identity`, async () => {
     const found = (access.env.PATH ?? "").split(":").filter((dir) => dir.startsWith("/")).values()
       .map((dir) => identify(`${dir}/${program}`)).find((it) => it !== undefined);
-    if (!found) {
-      fail(`the program "${program}" is needed but is not on PATH`, { hint: `Install ${RELEASES[program]}.` });
-    }
+    if (!found) refuseMissingProgram(program, RELEASES[program]);
     // A script, or a version manager behind a link, stays the same while the program that it starts changes.
     const isShim = found.size < 10 * MiB || !nameOf(found.path).startsWith(program);
     const version = async (cwd: string): Promise<string> =>

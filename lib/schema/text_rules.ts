@@ -1,5 +1,6 @@
 // The forms that the API server asks of some texts, beyond those in manifest/names.ts.
 
+import { isBase64 } from "../base/text.ts";
 import { LABEL_KEY, NAMESPACE_NAME, OBJECT_NAME, type TextRule } from "../manifest/names.ts";
 
 /** The name of a container or a volume. Whether it may be empty is up to its field. */
@@ -26,13 +27,7 @@ export const QUANTITY: TextRule = {
 
 export const BASE64: TextRule = {
   what: "text in base64",
-  // One expression would have to repeat a group for each four characters, which engines give up on in a long text.
-  pattern: {
-    test(text) {
-      const joined = text.replace(/[\r\n]/g, "");
-      return joined.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(joined);
-    },
-  },
+  pattern: { test: isBase64 },
   hint: "Encode it. A Secret takes plain text under stringData.",
 };
 

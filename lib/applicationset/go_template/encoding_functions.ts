@@ -2,7 +2,7 @@
 
 import { isMapping } from "../../base/data.ts";
 import { fail, messageOf } from "../../base/fault.ts";
-import { decodeOutput } from "../../base/text.ts";
+import { decodeOutput, isBase64 } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
 import { readYaml } from "../read_yaml.ts";
 import { unsupported } from "../unsupported.ts";
@@ -27,11 +27,9 @@ export const encodingFunctions: Functions = {
   }, (text) => text.length),
   b64enc: define(["string"], (text) => new TextEncoder().encode(text).toBase64()),
   b64dec: define(["string"], (text) => {
-    const digits = text.replace(/[\r\n]/g, "");
-    const isBase64 = digits.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(digits);
     // Sprig would print its error message in the place of the text.
-    return isBase64
-      ? decodeOutput(Uint8Array.fromBase64(digits))
+    return isBase64(text)
+      ? decodeOutput(Uint8Array.fromBase64(text))
       : unsupported("b64dec is given text that is not Base64");
   }),
   sha256sum: define(["string"], (text) => host.sha256(text)),
