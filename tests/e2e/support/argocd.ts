@@ -118,6 +118,9 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
       "applicationset-controller",
       ...[`--argocd-repo-server=127.0.0.1:${repoPort}`, `--metrics-addr=127.0.0.1:${metricsPort}`],
       ...["--probe-addr=127.0.0.1:0", "--webhook-addr=127.0.0.1:0", ...options.applicationSetController],
+      // Argo CD's `slugify` keeps its length limit in a global variable, so sets that are expanded at once can get
+      // each other's limit.
+      "--concurrent-reconciliations=1",
     ]
     : ["application-controller", redis, `--repo-server=127.0.0.1:${repoPort}`, `--metrics-port=${metricsPort}`];
   start(
