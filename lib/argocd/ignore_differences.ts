@@ -8,9 +8,13 @@ import { segmentMatcher } from "../repository/glob.ts";
 /** `maybe` is for a jq expression that takes more than paths and `select` to evaluate. */
 export type Ignored = "yes" | "no" | "maybe";
 
-/** Whether Argo CD ignores a field of one of an Application's objects. */
-export function isIgnored(application: unknown, object: KubeObject, identity: Identity, field: FieldPath): Ignored {
-  const rules = listAt(application, ["spec", "ignoreDifferences"]).filter((rule) => appliesTo(rule, identity));
+export function ignoreRulesOf(application: KubeObject | undefined): unknown[] {
+  return listAt(application, ["spec", "ignoreDifferences"]);
+}
+
+/** Whether an Application's rules make Argo CD ignore a field of one of its objects. */
+export function isIgnored(allRules: unknown[], object: KubeObject, identity: Identity, field: FieldPath): Ignored {
+  const rules = allRules.filter((rule) => appliesTo(rule, identity));
   const texts = (key: string): string[] => rules.flatMap((rule) => listAt(rule, [key])).map(String);
   const paths = [
     ...texts("jsonPointers").filter((pointer) => pointer.startsWith("/")).map((pointer) => [pointerPath(pointer)]),

@@ -1,11 +1,8 @@
 import { relative, resolve } from "node:path";
 import { heedSignals } from "../base/cleanup.ts";
 import { plural } from "../base/text.ts";
-import { exportFiles, type Published } from "../fleet/export.ts";
-import { type ExportedFile, writeExport } from "../fleet/export_folder.ts";
-import { describeNotPreviewed, describeUnexplored } from "../fleet/not_previewed.ts";
-import { renderWhole } from "../fleet/render_fleet.ts";
-import { walkFleet } from "../fleet/walk.ts";
+import { exportFleet, type Published } from "../fleet/export.ts";
+import { ExportDraft } from "../fleet/export_folder.ts";
 import { parseGitUrl } from "../repository/git/url.ts";
 import { tryResolve } from "../repository/paths.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
@@ -40,18 +37,18 @@ export const command: Command = {
     const published = publishedAt(call, relative(first.tree.store.root, out));
 
     return runOnPreviews(call, first, async (preview) => {
-      const files = new Map<string, ExportedFile>();
-      for (const root of roots()) {
-        const dir = root.envFile?.cluster ?? ".";
-        const fleet = await walkFleet(preview, root, "all");
-        const members = await renderWhole(preview, fleet);
-        [...describeNotPreviewed(members), ...describeUnexplored(fleet)].forEach((it) => call.log.info(`nyl: ${it}`));
-        exportFiles(fleet, members, { dir, published, includeSecrets }).forEach((it, path) => files.set(path, it));
+      const draft = new ExportDraft(out);
+      try {
+        for (const root of roots()) {
+          await exportFleet(preview, root, draft, { dir: root.envFile?.cluster ?? ".", published, includeSecrets });
+        }
+        preview.selection.requireMatches();
+        await heedSignals(true);
+        const { files, written: count, removed } = draft.publish(call.has("app"));
+        call.log.info(`Exported ${plural(files, "file")} to ${written}: ${count} written, ${removed} removed.`);
+      } finally {
+        draft.discard();
       }
-      preview.selection.requireMatches();
-      await heedSignals(true);
-      const { written: count, removed } = writeExport(out, files, call.has("app"));
-      call.log.info(`Exported ${plural(files.size, "file")} to ${written}: ${count} written, ${removed} removed.`);
     }, out);
   },
 };

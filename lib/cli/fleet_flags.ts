@@ -52,7 +52,7 @@ export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
     preview: createPreview(
       { session, tree },
       { placeholders: true, listsInputs: true, ...modes },
-      { apps: call.list("app"), asRevisions: call.list("as-revision") },
+      { apps: call.list("app"), asRevisions: call.list("as-revision"), isWatched: call.has("watch") },
     ),
     roots: () =>
       files.length === 0 ? [root] : files.map((file, index) => {
@@ -96,7 +96,7 @@ function pathIn(tree: Tree, onDisk: string): string | undefined {
 /** Otherwise a misspelt `--app`, or a URL that is not known for this checkout's, would make every change pass. */
 export function requireCoverage(call: Call, { sources, selection, tree }: Preview): void {
   selection.requireMatches();
-  if (sources.inWorkingTree || !sources.hasApplications || call.has("remote-sources")) return;
+  if (sources.inWorkingTree.size > 0 || !sources.hasApplications || call.has("remote-sources")) return;
   fail(`no source was read from the working tree ${tree.store.root}, so changes to releases in it would not show`, {
     hint: "If a source's URL is this repository, add it as a remote: git remote add argocd URL.\n" +
       "If the working tree stands for a source's branch, pass --as-revision BRANCH.\n" +
@@ -138,7 +138,7 @@ export async function runOnPreviews(
       }
     }
   };
-  if (!call.has("watch")) return noting(first);
+  if (!first.isWatched) return noting(first);
 
   const { watchPreviews } = await import("../fleet/watch.ts");
   for await (const preview of watchPreviews(first, output)) {

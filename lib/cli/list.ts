@@ -2,6 +2,7 @@ import { failIfAny, type Fault } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
 import { formatListed, listApplications, type Listed } from "../fleet/list.ts";
 import { describeUnexplored } from "../fleet/not_previewed.ts";
+import { OUTCOME_ONLY, walkWholeFleet } from "../fleet/summaries.ts";
 import { faultsOfFleet, walkFleet } from "../fleet/walk.ts";
 import { emitList } from "../manifest/emit.ts";
 import type { Command } from "./command.ts";
@@ -25,7 +26,7 @@ export const command: Command = {
       const faults: Fault[] = [];
       for (const root of roots()) {
         // Only rendering tells whether a remote chart can be had, and the objects do not say that anyway.
-        const fleet = await walkFleet(preview, root, isJson ? "parents" : "all");
+        const fleet = await (isJson ? walkFleet(preview, root) : walkWholeFleet(preview, root, OUTCOME_ONLY));
         if (fleet.members.length === 1) failIfAny(fleet.faults);
         describeUnexplored(fleet).forEach(call.log.info);
         faults.push(...faultsOfFleet(fleet, preview.selection));

@@ -1,6 +1,6 @@
 import { failIfAny } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
-import type { Changes } from "../repository/overlay.ts";
+import type { Changes } from "../repository/store.ts";
 import { touchedBy } from "../repository/tree.ts";
 import { changedInputs, compareFleets, type Comparison, isRedefined } from "./compare.ts";
 import { type Coverage, coverProfiles, findLacks, type Found } from "./coverage.ts";

@@ -1,4 +1,4 @@
-import { isIgnored } from "../argocd/ignore_differences.ts";
+import { ignoreRulesOf, isIgnored } from "../argocd/ignore_differences.ts";
 import { cached, withValueAt } from "../base/data.ts";
 import { failIfAny, Failure, formatPlace, mapAllAsync } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -8,7 +8,8 @@ import { DEFAULT_PROFILE } from "../project/project.ts";
 import { PROFILE_VARIABLE } from "../project/variables.ts";
 import { compareObjects } from "../report/compare.ts";
 import { type Change, type Report, type Section, STATUSES } from "../report/report.ts";
-import { type Changes, overlayStore } from "../repository/overlay.ts";
+import { overlayStore } from "../repository/overlay.ts";
+import type { Changes } from "../repository/store.ts";
 import { touchedBy, Tree } from "../repository/tree.ts";
 import { brokenReferences } from "./broken_references.ts";
 import {
@@ -216,7 +217,8 @@ function changesBetween(old: Stabilised | undefined, now: Stabilised | undefined
     member ? ownedBy(member, scope).map((it) => changesKind ? inItsNamespace(it) : it) : [];
   const compare = (a?: RenderedMember, b?: RenderedMember): Change[] =>
     compareObjects(...withoutShared(objects(a), objects(b)), {
-      isIgnored: ({ object, identity }, field) => isIgnored(b?.application?.object, object, identity, field) === "yes",
+      isIgnored: ({ object, identity }, field) =>
+        isIgnored(ignoreRulesOf(b?.application?.object), object, identity, field) === "yes",
     });
   const changes = compare(old, now);
   if (!old?.again || !now?.again) return changes;

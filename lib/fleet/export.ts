@@ -1,18 +1,21 @@
 import { isOnlyRef, LOCAL_CLUSTER, SKIP_MARKER } from "../argocd/application_source.ts";
 import { PATH_ANNOTATION } from "../argocd/path_annotation.ts";
 import { type Mapping, withValueAt } from "../base/data.ts";
-import { fail, failIfAny } from "../base/fault.ts";
+import { failIfAny } from "../base/fault.ts";
 import { emitStream } from "../manifest/emit.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { isApplication } from "../manifest/identity.ts";
 import { metadataText, type Resource, withObject } from "../manifest/resource.ts";
 import { childOf } from "../repository/paths.ts";
 import { sourcesOf } from "./application.ts";
-import type { ExportedFile } from "./export_folder.ts";
-import type { Member } from "./member.ts";
-import type { RenderedMember } from "./render_fleet.ts";
+import type { ExportDraft, ExportedFile } from "./export_folder.ts";
+import type { Member, MemberResult } from "./member.ts";
+import { describeNotPreviewed, describeUnexplored } from "./not_previewed.ts";
+import type { Preview } from "./preview.ts";
+import { type RenderedMember, renderWhole } from "./render_fleet.ts";
+import type { Root } from "./root.ts";
 import { secretFaults } from "./secrets.ts";
-import type { Fleet } from "./walk.ts";
+import { shapesFleet, type Summariser, walkWholeFleet } from "./summaries.ts";
 
 /** Where Argo CD will find the export. */
 export interface Published {
@@ -29,21 +32,81 @@ export interface ExportOptions {
   includeSecrets: boolean;
 }
 
-/** The files of a fleet's export, by their path within it. */
-export function exportFiles(
-  fleet: Fleet,
-  members: RenderedMember[],
-  options: ExportOptions,
-): Map<string, ExportedFile> {
-  const { dir, published, includeSecrets } = options;
-  if (!includeSecrets) failIfAny(members.flatMap(secretFaults));
-  const names = folderNames(fleet.members);
-  const folderOf = (member: Member): string => childOf(dir, names.get(member.key)!);
-  const byApplication = new Map(members.map((member) => [member.application, member]));
+/** The text of a member's file. It is undefined for one that holds Applications, which may have to be rewritten. */
+export const MANIFESTS_TEXT: Summariser<void, string | undefined> = {
+  name: "export",
+  factsOf: () => {},
+  summarise: (result) => shapesFleet(result) ? undefined : textOf(result.resources),
+  retain: () => [],
+};
 
-  const plain = (resource: Resource): Resource => {
+/** Renders a fleet, and adds a file to the draft for each selected member. It fails with the faults of them all. */
+export async function exportFleet(
+  preview: Preview,
+  root: Root,
+  draft: ExportDraft,
+  options: ExportOptions,
+): Promise<void> {
+  const { dir, published, includeSecrets } = options;
+  const pathIn = (folder: string): string => childOf(dir, `${folder}/manifests.yaml`);
+  const skipped = new Set<MemberResult | undefined>();
+  function fileOf({ result }: Member, text: string): ExportedFile {
+    if (published && text.includes(SKIP_MARKER)) skipped.add(result);
+    return { text, secret: result!.secretFiles.length > 0 };
+  }
+
+  // Most files are written while the walk goes on, before it is known whether their Applications have namesakes.
+  const drafted = new Map<MemberResult | undefined, string>();
+  const fleet = await walkWholeFleet(preview, root, MANIFESTS_TEXT, (member, text) => {
+    if (text === undefined || !isExported(member.result!)) return;
+    const [plain, spare] = [folderName(member, true), `_${drafted.size}`].map(pathIn);
+    const path = draft.has(plain) ? spare : plain;
+    draft.add(path, fileOf(member, text));
+    drafted.set(member.result, path);
+  });
+  const members = await renderWhole(preview, fleet);
+  for (const it of [...describeNotPreviewed(members), ...describeUnexplored(fleet)]) {
+    preview.session.log.info(`nyl: ${it}`);
+  }
+  if (!includeSecrets) failIfAny(members.flatMap(secretFaults));
+
+  const folders = folderNames(fleet.members);
+  const paths = new Map(members.filter(isExported).map((it) => [it.result, pathIn(folders.get(it.key)!)]));
+  const misplaced = new Map(
+    [...drafted].filter(([result, path]) => paths.get(result) !== path).map(([it, path]) => [it, draft.withdraw(path)]),
+  );
+  const folderOf = (member: Member): string => childOf(dir, folders.get(member.key)!);
+  const rewrite = published ? applicationRewriter(members, folderOf, published) : (it: Resource) => it;
+  for (const member of members.filter(isExported)) {
+    const { result, resources } = member;
+    const file = drafted.has(result) ? misplaced.get(result) : fileOf(member, textOf(resources.map(rewrite)));
+    if (file) draft.add(paths.get(result)!, file);
+  }
+  failIfAny(
+    members.filter(({ result }) => skipped.has(result)).map(({ inputs }) => (
+      { file: inputs.path, message: `Argo CD would ignore all that this renders, since it holds "${SKIP_MARKER}"` }
+    )),
+  );
+  if (published && !fleet.rootApplication) {
+    const text = emitYaml(pointedAt(rootApplication(members), folderOf(members[0]), published));
+    draft.add(childOf(dir, "_application.yaml"), { text, secret: false });
+  }
+}
+
+function textOf(resources: Resource[]): string {
+  return [...emitStream(resources)].join("");
+}
+
+/** Makes a function that points each Application at its exported folder, and leaves any other resource as it is. */
+function applicationRewriter(
+  members: RenderedMember[],
+  folderOf: (member: Member) => string,
+  published: Published,
+): (resource: Resource) => Resource {
+  const byApplication = new Map(members.map((member) => [member.application, member]));
+  return (resource) => {
     const { object } = resource;
-    if (!published || !isApplication(object)) return resource;
+    if (!isApplication(object)) return resource;
     // An Application that is no member of its own manages itself, or one above it.
     const name = metadataText(object, "name");
     const member = byApplication.get(resource) ?? members.find((it) => it.name === name) ?? members[0];
@@ -55,37 +118,22 @@ export function exportFiles(
     const sources = [...kept, exportedSource(folderOf(member), published)];
     return withObject(resource, withValueAt(unannotated, ["spec", "sources"], sources));
   };
-  const files = new Map(
-    members.filter(isExported).map((member): [string, ExportedFile] => {
-      const { resources, inputs, secretFiles } = member;
-      const text = [...emitStream(resources.map(plain))].join("");
-      if (published && text.includes(SKIP_MARKER)) {
-        fail(`Argo CD would ignore all that this renders, since it holds "${SKIP_MARKER}"`, {
-          file: inputs.path,
-        });
-      }
-      return [`${folderOf(member)}/manifests.yaml`, { text, secret: secretFiles.length > 0 }];
-    }),
-  );
-  if (published && !fleet.rootApplication) {
-    const text = emitYaml(pointedAt(rootApplication(members), folderOf(members[0]), published));
-    files.set(childOf(dir, "_application.yaml"), { text, secret: false });
-  }
-  return files;
 }
 
 /** Whether any of a member's sources was rendered. */
-function isExported({ bySource }: RenderedMember): boolean {
+function isExported({ bySource }: MemberResult): boolean {
   return bySource.some(({ kind, notPreviewed }) => kind !== "ref" && !notPreviewed);
 }
 
-/** Each member's name, by its key. Names hold no underscore, so namesakes are told apart by what follows one. */
+/** Each member's folder, by its key. */
 function folderNames(members: Member[]): Map<string, string> {
   const namesakes = Map.groupBy(members, ({ name }) => name);
-  return new Map(members.map(({ name, key }) => {
-    const unique = namesakes.get(name)!.length === 1 ? name : key.split("/").reverse().join("_");
-    return [key, unique.replace(/^\.|[^\w.-]/g, "-")];
-  }));
+  return new Map(members.map((it) => [it.key, folderName(it, namesakes.get(it.name)!.length === 1)]));
+}
+
+/** Names hold no underscore, so namesakes are told apart by what follows one. */
+function folderName({ name, key }: Member, isUnique: boolean): string {
+  return (isUnique ? name : key.split("/").reverse().join("_")).replace(/^\.|[^\w.-]/g, "-");
 }
 
 function exportedSource(folder: string, { repoUrl, revision, path }: Published): Mapping {

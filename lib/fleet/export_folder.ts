@@ -1,9 +1,10 @@
-import { basename, dirname } from "node:path";
+import { dirname, relative } from "node:path";
 import * as v from "valibot";
 import { removeAbandoned, temporaryDir } from "../base/cleanup.ts";
 import { fail, failIfAny, type Fault } from "../base/fault.ts";
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
+import { foldersUpFrom } from "../repository/git/checkout.ts";
 import { dirOf, lineage, sortPaths, tryResolve } from "../repository/paths.ts";
 
 export interface ExportedFile {
@@ -20,47 +21,95 @@ const indexSchema = v.object({
 });
 
 /**
- * Makes the folder `out` hold `files` in place of the last export, and touches nothing else in it. Everything is
- * written aside first, so that a full disk changes nothing. A partial export leaves the last one's other files.
+ * The next export to a folder. Its files are written aside as they come, so that they need not stay in memory, and so
+ * that a fault or a full disk changes nothing. A file that the folder holds already is not written again.
  */
-export function writeExport(
-  out: string,
-  files: ReadonlyMap<string, ExportedFile>,
-  isPartial: boolean,
-): { written: number; removed: number } {
-  const isNew = host.lstat(`${out}/.`) === undefined;
-  const earlier = isNew ? new Set<string>() : readIndex(out);
-  const stale = [...earlier].filter((path) => !isPartial && !files.has(path) && isPlainFile(out, path));
-  const fresh = [...files].filter(([path, { text }]) => isNew || !holds(out, path, text));
-  if (!isNew) failIfAny(fresh.flatMap(([path]) => obstacles(out, path, earlier)));
+export class ExportDraft {
+  readonly #out: string;
+  readonly #isNew: boolean;
+  /** The files of the last export. */
+  readonly #earlier: ReadonlySet<string>;
+  /** Each file so far, and whether it was written aside. */
+  readonly #files = new Map<string, { secret: boolean; isFresh: boolean }>();
+  /** The folder that holds the draft, once there is one. */
+  #work: string | undefined;
 
-  // A first export is drafted beside its folder, where another export may be at work on a folder of its own.
-  const draftPrefix = `${INDEX}-${host.sha256(basename(out)).slice(0, 8)}-`;
-  host.makeDir(dirname(out));
-  for (const parent of [dirname(out), out]) removeAbandoned(parent, draftPrefix);
-  const work = temporaryDir(isNew ? dirname(out) : out, draftPrefix);
-  const draft = `${work}/draft`;
-  host.makeDir(draft);
-  for (const [path, { text, secret }] of fresh) {
-    host.makeDir(`${draft}/${dirOf(path)}`);
-    host.writeFile(`${draft}/${path}`, text, secret ? 0o600 : undefined);
+  constructor(out: string) {
+    this.#out = out;
+    this.#isNew = !isFolder(out);
+    this.#earlier = this.#isNew ? new Set() : readIndex(out);
   }
-  host.writeFile(`${draft}/${INDEX}`, indexText(isPartial ? earlier.union(files) : files.keys()));
 
-  if (isNew) host.rename(draft, out);
-  else {
-    // Until the end the index claims both exports' files, so that a run killed halfway loses track of none.
-    host.writeFile(`${work}/both`, indexText(earlier.union(files)));
-    host.rename(`${work}/both`, `${out}/${INDEX}`);
-    for (const [path] of fresh) {
-      host.makeDir(`${out}/${dirOf(path)}`);
-      host.rename(`${draft}/${path}`, `${out}/${path}`);
+  add(path: string, { text, secret }: ExportedFile): void {
+    const isFresh = this.#isNew || !holds(this.#out, path, text);
+    this.#files.set(path, { secret, isFresh });
+    if (!isFresh) return;
+    host.makeDir(`${this.#draft()}/${dirOf(path)}`);
+    host.writeFile(`${this.#draft()}/${path}`, text, secret ? 0o600 : undefined);
+  }
+
+  has(path: string): boolean {
+    return this.#files.has(path);
+  }
+
+  /** Takes out a file that was added. */
+  withdraw(path: string): ExportedFile {
+    const { secret, isFresh } = this.#files.get(path)!;
+    const text = decodeOutput(host.readFile(`${isFresh ? this.#draft() : this.#out}/${path}`));
+    this.#files.delete(path);
+    if (isFresh) removeWithEmptyFolders(this.#draft(), path);
+    return { text, secret };
+  }
+
+  /**
+   * Makes the folder hold the draft's files in place of the last export, and touches nothing else in it. A partial export
+   * leaves the last one's other files.
+   */
+  publish(isPartial: boolean): { files: number; written: number; removed: number } {
+    const [out, earlier, files, draft] = [this.#out, this.#earlier, this.#files, this.#draft()];
+    const stale = [...earlier].filter((path) => !isPartial && !files.has(path) && isPlainFile(out, path));
+    const fresh = [...files.keys()].filter((path) => files.get(path)!.isFresh);
+    if (!this.#isNew) failIfAny(fresh.flatMap((path) => obstacles(out, path, earlier)));
+    host.writeFile(`${draft}/${INDEX}`, indexText(isPartial ? earlier.union(files) : files.keys()));
+
+    if (this.#isNew) {
+      host.makeDir(dirname(out));
+      host.rename(draft, out);
+    } else {
+      // Until the end the index claims both exports' files, so that a run killed halfway loses track of none.
+      host.writeFile(`${this.#work}/both`, indexText(earlier.union(files)));
+      host.rename(`${this.#work}/both`, `${out}/${INDEX}`);
+      for (const path of fresh) {
+        host.makeDir(`${out}/${dirOf(path)}`);
+        host.rename(`${draft}/${path}`, `${out}/${path}`);
+      }
+      for (const path of stale) removeWithEmptyFolders(out, path);
+      host.rename(`${draft}/${INDEX}`, `${out}/${INDEX}`);
     }
-    for (const path of stale) removeWithEmptyFolders(out, path);
-    host.rename(`${draft}/${INDEX}`, `${out}/${INDEX}`);
+    return { files: files.size, written: fresh.length, removed: stale.length };
   }
-  host.remove(work);
-  return { written: fresh.length, removed: stale.length };
+
+  /** Removes what is left of the draft, published or not. */
+  discard(): void {
+    if (this.#work !== undefined) host.remove(this.#work);
+  }
+
+  #draft(): string {
+    if (this.#work === undefined) {
+      const out = this.#out;
+      // A first export is drafted above its folder, where another export may be at work on a folder of its own.
+      const above = foldersUpFrom(dirname(out)).find(isFolder)!;
+      const prefix = `${INDEX}-${host.sha256(relative(above, out)).slice(0, 8)}-`;
+      for (const parent of [above, out]) removeAbandoned(parent, prefix);
+      this.#work = temporaryDir(this.#isNew ? above : out, prefix);
+      host.makeDir(`${this.#work}/draft`);
+    }
+    return `${this.#work}/draft`;
+  }
+}
+
+function isFolder(path: string): boolean {
+  return host.lstat(`${path}/.`) !== undefined;
 }
 
 function indexText(paths: Iterable<string>): string {

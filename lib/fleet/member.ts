@@ -23,7 +23,7 @@ export interface Member extends MemberSource {
   /** The cluster that its resources go to. */
   cluster: string;
   sources: MemberSource[];
-  /** Set if it was rendered on the way, to find the Applications in it. */
+  /** Set if it was rendered on the way. After `walkWholeFleet`, only a parent's is sure to have all its resources. */
   result?: MemberResult;
   /** Set if `application` is an ApplicationSet. It has no sources, and its result is its Applications. */
   applicationSet?: {
@@ -75,21 +75,25 @@ export function defaultNamespace({ job, inputs }: Member): string | undefined {
   return job.application?.destinationNamespace ?? inputs.nyl?.release?.namespace;
 }
 
-/** Renders all of a member's sources, each with `changes` laid over its job. */
+/** Renders all of a member's sources, each with `changes` laid over its job. `keeps` is passed on to the results. */
 export async function renderMember(
   results: Results,
   member: Member,
   changes?: Partial<RenderJob>,
+  keeps: boolean = true,
 ): Promise<MemberResult> {
   if (member.result && !changes) return member.result;
-  const bySource = await Promise.all(
-    member.sources.map((it) => results.resultOf({ ...it.job, ...changes }, it.inputs)),
-  );
+  const bySource = member.sources.map((it) => results.resultOf({ ...it.job, ...changes }, it.inputs, keeps));
+  return combineSources(await Promise.all(bySource), defaultNamespace(member));
+}
+
+/** `namespace` is where the objects go that name none. */
+export function combineSources(bySource: RenderResult[], namespace: string | undefined): MemberResult {
   const faults = bySource.flatMap((it) => it.faults);
   return {
     bySource,
     faults,
-    resources: faults.length > 0 ? [] : lastCopies(bySource, defaultNamespace(member)),
+    resources: faults.length > 0 ? [] : lastCopies(bySource, namespace),
     warnings: bySource.flatMap((it) => it.warnings),
     mayBeRandom: bySource.some((it) => it.mayBeRandom),
     secretFiles: bySource.flatMap((it) => it.secretFiles),

@@ -1,7 +1,7 @@
 import type { Repository, RepositoryQuery } from "../argocd/repositories.ts";
 import { cached, once } from "../base/data.ts";
 import type { RenderModes } from "../project/invocation.ts";
-import type { RepositoryState } from "../render/run_job.ts";
+import type { RepositoryState } from "../project/session.ts";
 import { defaultBranches } from "../repository/git/changes.ts";
 import { findCheckoutRoot } from "../repository/git/checkout.ts";
 import { isSameRepository } from "../repository/git/url.ts";
@@ -17,6 +17,8 @@ export interface Preview extends RepositoryState {
   selection: Selection;
   results: Results;
   sources: Sources;
+  /** Whether `--watch` will go on from it after each change. */
+  isWatched: boolean;
   /** The state after some paths changed, on disk or in `store`. It keeps all the work that they do not touch. */
   after(changed: readonly string[], store?: Store): Preview;
 }
@@ -25,7 +27,8 @@ export interface Preview extends RepositoryState {
 export interface Sources {
   /** Each source that was read from somewhere else than the working tree, and from where. */
   elsewhere: Map<string, string>;
-  inWorkingTree: boolean;
+  /** The `repositoryKey` of each source that the working tree stands for. */
+  inWorkingTree: Set<string>;
   /** Whether any walk has met an Application with a source in Git. */
   hasApplications: boolean;
 }
@@ -33,18 +36,33 @@ export interface Sources {
 /** Without a tree where that is ours, since it differs from one state to the next. */
 type Located = Omit<Repository, "tree"> & { tree?: Tree };
 
-/** `apps` are the globs of `--app`. `asRevisions` are the branches, beyond the default one, that the working tree stands for. */
+/** By URL and revision alone, so that a child's files are found where its generator found them. */
+export function repositoryKey({ url, revision }: RepositoryQuery): string {
+  return `${url}\0${revision}`;
+}
+
+export function workingTreeAt(root: string): Omit<Repository, "tree"> {
+  return { step: 2, description: `the local checkout ${root}` };
+}
+
+export interface PreviewOptions {
+  /** The globs of `--app`. */
+  apps?: readonly string[];
+  /** The branches, beyond the default one, that the working tree stands for. */
+  asRevisions?: readonly string[];
+  isWatched?: boolean;
+}
+
 export function createPreview(
   { session: base, tree: workingTree }: RepositoryState,
   modes: RenderModes,
-  { apps = [], asRevisions = [] }: { apps?: readonly string[]; asRevisions?: readonly string[] } = {},
+  { apps = [], asRevisions = [], isWatched = false }: PreviewOptions = {},
 ): Preview {
   const { repositories, env } = base;
   const { root } = workingTree.store;
   const selection = new Selection(apps);
   const defaults = once(() => defaultBranches({ env, cwd: root }));
-  const sources: Sources = { elsewhere: new Map(), inWorkingTree: false, hasApplications: false };
-  // By URL and revision alone, so that a child's files are found where its generator found them.
+  const sources: Sources = { elsewhere: new Map(), inWorkingTree: new Set(), hasApplications: false };
   const found = new Map<string, Promise<Located>>();
 
   const checkoutRoot = repositories.overrideRoot() === undefined ? findCheckoutRoot(root) : undefined;
@@ -62,10 +80,10 @@ export function createPreview(
 
   async function locate(query: RepositoryQuery): Promise<Located> {
     const { tree, step, description }: Located = await isHere(query)
-      ? { step: 2, description: `the local checkout ${root}` }
+      ? workingTreeAt(root)
       : await repositories.find(query);
     if (tree === undefined || tree.store.root === root) {
-      sources.inWorkingTree = true;
+      sources.inWorkingTree.add(repositoryKey(query));
       return { step, description };
     }
     sources.elsewhere.set(`${query.url} at ${query.revision}`, description);
@@ -75,13 +93,13 @@ export function createPreview(
   function previewOf(tree: Tree, resultsFor: (state: RepositoryState) => Results): Preview {
     const find = async (query: RepositoryQuery): Promise<Repository> => ({
       tree,
-      ...await cached(found, `${query.url}\0${query.revision}`, () => locate(query)),
+      ...await cached(found, repositoryKey(query), () => locate(query)),
     });
     const state = { session: { ...base, repositories: { ...repositories, find } }, tree };
     const results = resultsFor(state);
     const after: Preview["after"] = (changed, store) =>
       previewOf(tree.after(changed, store), (next) => results.after(touchedBy(changed), next));
-    return { ...state, modes, selection, results, sources, after };
+    return { ...state, modes, selection, results, sources, isWatched, after };
   }
   return previewOf(workingTree, (state) => new Results(state));
 }

@@ -3,8 +3,9 @@ import { once } from "../base/data.ts";
 import { host } from "../host/mod.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { Inputs } from "../project/inputs.ts";
+import type { RepositoryState } from "../project/session.ts";
 import type { RenderJob, RenderResult } from "../render/job.ts";
-import { readInputs, type RepositoryState, runJob } from "../render/run_job.ts";
+import { readInputs, runJob } from "../render/run_job.ts";
 import type { Touches } from "../repository/tree.ts";
 
 interface Entry {
@@ -33,13 +34,14 @@ export class Results {
     return this.#entries.get(key)!.inputs;
   }
 
-  resultOf(job: RenderJob, inputs: Inputs): Promise<RenderResult> {
+  /** Without `keeps`, a result that is not known yet is not remembered either, and so takes no memory once it is used. */
+  resultOf(job: RenderJob, inputs: Inputs, keeps: boolean = true): Promise<RenderResult> {
     const key = emitJson(job);
     const known = this.#entries.get(key)?.result;
     if (known) return known;
     if (job.application && job.attempt === undefined) this.rendered++;
     const result = whenFree(() => runJob(job, this.#state));
-    this.#entries.set(key, { inputs, result });
+    if (keeps) this.#entries.set(key, { inputs, result });
     return result;
   }
 

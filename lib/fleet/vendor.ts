@@ -12,7 +12,7 @@ import type { Preview } from "./preview.ts";
 import { deployableProfiles } from "./profiles.ts";
 import { type RenderedMember, renderWhole } from "./render_fleet.ts";
 import type { Root } from "./root.ts";
-import { walkFleet } from "./walk.ts";
+import { OUTCOME_ONLY, walkWholeFleet } from "./summaries.ts";
 
 export interface Needs {
   /** By the path of its lock. */
@@ -59,7 +59,7 @@ export async function findNeeds(preview: Preview, roots: Root[]): Promise<Needs>
 
   for (const root of roots) {
     const { notCovered } = await coverProfiles(await deployableProfiles(preview, root), async (run) => {
-      const fleet = await walkFleet(preview, run.root, "all");
+      const fleet = await walkWholeFleet(preview, run.root, OUTCOME_ONLY);
       const { lacks, isLeftOut } = findLacks(run, fleet.members);
       const members = fleet.members.filter((member) => !isLeftOut(member));
       for (const member of await renderWhole(preview, { ...fleet, members })) await note(member);

@@ -30,14 +30,17 @@ export interface Fleet {
   rootApplication?: Resource;
 }
 
+/** Renders selected members that are no parents, and sets the `result` of each. */
+export type RenderOthers = (members: Member[]) => Promise<void>;
+
 /**
- * Finds every Application below a root. Those whose inputs say that they may hold others are rendered on the way. With
- * `renders: "all"` so is every selected one, which also finds the Applications that nothing gave away in advance.
+ * Finds every Application below a root. Those whose inputs say that they may hold others, the parents, are rendered on
+ * the way. With `renderOthers` so is every selected one, and the Applications in those are followed too.
  */
-export async function walkFleet(preview: Preview, root: Root, renders: "parents" | "all" = "parents"): Promise<Fleet> {
+export async function walkFleet(preview: Preview, root: Root, renderOthers?: RenderOthers): Promise<Fleet> {
   let sets: ApplicationSets | undefined = new ApplicationSets(preview, root.clusterSecrets ?? []);
   for (let walks = 1;; walks++) {
-    const fleet = await walkOnce(preview, root, renders, sets);
+    const fleet = await walkOnce(preview, root, sets, renderOthers);
     sets = sets.forAnotherWalk();
     if (!sets) return fleet;
     if (walks === LIMITS.fleetWalks) {
@@ -56,14 +59,28 @@ export function faultsOfFleet({ faults, repeated }: Fleet, selection: Selection)
 async function walkOnce(
   preview: Preview,
   root: Root,
-  renders: "parents" | "all",
   sets: ApplicationSets,
+  renderOthers: RenderOthers | undefined,
 ): Promise<Fleet> {
   const { results, selection, session: { log } } = preview;
   const top = await rootMember(preview, root);
   const fleet: Fleet = { members: [top], faults: [], repeated: [], unexplored: [], events: [] };
   const byKey = new Map<string, Member[]>();
-  const rendering = new Map([[top, renderMember(results, top)]]);
+  const render = async (member: Member): Promise<void> => void (member.result = await renderMember(results, member));
+  /** Each member that is being rendered, with a promise after which it has its result. */
+  const rendering = new Map([[top, render(top)]]);
+
+  async function addAll(children: readonly Member[]): Promise<void> {
+    const known = fleet.members.length;
+    for (const child of children) await add(child);
+    const added = fleet.members.slice(known).filter((it) => (renderOthers && selection.has(it)) || isParent(it));
+    // The parents start first, since the rest of the walk waits for them.
+    const parents = new Map(added.filter(isParent).map((it) => [it, render(it)]));
+    const others = renderOthers?.(added.filter((it) => !parents.has(it)));
+    // A failure is reported when the walk comes to these members.
+    others?.catch(() => {});
+    for (const member of added) rendering.set(member, parents.get(member) ?? others!);
+  }
 
   async function add(child: Member): Promise<void> {
     const twins = cached(byKey, child.key, () => []);
@@ -79,9 +96,6 @@ async function walkOnce(
     } else {
       twins.push(child);
       fleet.members.push(child);
-      if ((selection.has(child) && renders === "all") || isParent(child)) {
-        rendering.set(child, renderMember(results, child));
-      }
     }
   }
 
@@ -89,11 +103,11 @@ async function walkOnce(
   async function followSets(): Promise<void> {
     const holders = fleet.members.filter(mayConfigureSets);
     const unrendered = holders.filter((it) => !rendering.has(it));
-    for (const member of unrendered) rendering.set(member, renderMember(results, member));
+    for (const member of unrendered) rendering.set(member, render(member));
     if (unrendered.length > 0) return;
     // Without their Secrets, Applications would seem to be gone.
     for (const member of holders.filter((it) => !noted.has(it))) noteFaults(member);
-    for (const set of await sets.expandWaiting(holders.filter(whyNotPreviewed))) await add(set);
+    await addAll(await sets.expandWaiting(holders.filter(whyNotPreviewed)));
   }
 
   const noted = new Set<Member>();
@@ -111,7 +125,8 @@ async function walkOnce(
   // The map grows while it is walked, and the renders in it run side by side.
   let walked = 0;
   for (const [parent, pending] of rendering) {
-    const result = parent.result = await pending;
+    await pending;
+    const result = parent.result!;
     log.progress(`Found ${fleet.members.length} Applications`);
     for (const { events } of result.bySource) for (const event of events) fleet.events.push(event);
     if (parent === top && result.notPreviewed) fleet.faults.push({ file: root.path, message: result.notPreviewed });
@@ -128,9 +143,10 @@ async function walkOnce(
       const child = childMember(preview, parent, application, handsOn ? rootVariables(root) : undefined);
       children.push(child.catch((error) => faultsOf(error, placeOf(application))));
     }
-    for (const child of await Promise.all(children)) {
-      if (Array.isArray(child)) fleet.faults.push(...child);
-      else await add(child);
+    if (children.length > 0) {
+      const found = await Promise.all(children);
+      fleet.faults = fleet.faults.concat(found.filter((it) => Array.isArray(it)).flat());
+      await addAll(found.filter((it): it is Member => !Array.isArray(it)));
     }
     if (++walked === rendering.size && sets.hasSeenAny) await followSets();
   }

@@ -83,6 +83,9 @@ export const host: Host = {
   run,
   runSync: ({ program, args, env, cwd, stdin }) =>
     Bun.spawnSync([program, ...args], { env, cwd, stdin: inputOf(stdin), stdout: "pipe", stderr: "pipe" }),
+  fetch: (url, options) => fetch(url, options),
+  startWorker: () => new Worker(Bun.main),
+  isWorker: () => !Bun.isMainThread,
 
   readStdin: (buffer) => whenReady(() => fs.readSync(DESCRIPTORS.stdin, buffer)),
   write(stream, text) {

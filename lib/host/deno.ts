@@ -82,6 +82,9 @@ export const host: Host = {
 
   run,
   runSync,
+  fetch: (url, options) => fetch(url, options),
+  startWorker: () => new Worker(Deno.mainModule, { type: "module" }),
+  isWorker: () => "WorkerGlobalScope" in globalThis,
 
   readStdin: (buffer) => Deno.stdin.readSync(buffer) ?? 0,
   write(stream, text) {

@@ -40,6 +40,7 @@ export interface Host {
   args(): string[];
   env(): Record<string, string>;
   cwd(): string;
+  /** How many cores this process may use. */
   cores(): number;
   isMacOs(): boolean;
   exit(code: number): never;
@@ -69,6 +70,10 @@ export interface Host {
 
   run(command: AsyncProgram): Promise<ProgramResult>;
   runSync(command: Program): ProgramResult;
+  fetch(url: URL, options: RequestInit): Promise<Response>;
+  /** Runs this program's main module again on another thread, where `isWorker` holds. */
+  startWorker(): Worker;
+  isWorker(): boolean;
 
   /** Reads what standard input has ready and returns the count, which is 0 at its end. */
   readStdin(buffer: Uint8Array): number;

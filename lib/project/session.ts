@@ -5,6 +5,7 @@ import type { Log } from "../base/log.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../repository/access.ts";
 import { openCache } from "../repository/cache.ts";
+import type { Tree } from "../repository/tree.ts";
 
 /** What a chart is told about the cluster. */
 export interface Capabilities {
@@ -22,18 +23,28 @@ export interface Session extends Readonly<Access> {
   /** From the command line or a live cluster, which beat Argo CD and nyl.toml. */
   readonly capabilities: Capabilities;
   readonly maxDepth: number;
+  readonly noCache: boolean;
 }
 
-export type SessionOptions =
-  & Partial<Pick<Session, "offline" | "set" | "capabilities" | "maxDepth">>
-  & { log: Log; noCache?: boolean };
+/** What the command line says about a session. It is plain data. */
+export type SessionSettings = Pick<Session, "offline" | "set" | "capabilities" | "maxDepth" | "noCache">;
+
+/** One state of a repository, and a session that finds that repository's sources in it. */
+export interface RepositoryState {
+  session: Session;
+  tree: Tree;
+}
 
 export const DEFAULT_MAX_DEPTH = 10;
 
-export function createSession(options: SessionOptions): Session {
-  const [env, cwd, { log }] = [host.env(), host.cwd(), options];
+export function settingsOf({ offline, set, capabilities, maxDepth, noCache }: Session): SessionSettings {
+  return { offline, set, capabilities, maxDepth, noCache };
+}
+
+export function createSession(options: Partial<SessionSettings> & { log: Log }): Session {
+  const [env, cwd, { log, noCache = false }] = [host.env(), host.cwd(), options];
   const sidecar = readSidecar(env, cwd);
-  const access = { env, log, cache: openCache(env, log, !options.noCache), offline: options.offline ?? false };
+  const access = { env, log, cache: openCache(env, log, !noCache), offline: options.offline ?? false };
   return {
     ...access,
     cwd,
@@ -42,5 +53,6 @@ export function createSession(options: SessionOptions): Session {
     set: options.set ?? {},
     capabilities: options.capabilities ?? {},
     maxDepth: options.maxDepth ?? DEFAULT_MAX_DEPTH,
+    noCache,
   };
 }

@@ -3,18 +3,12 @@ import { listAt, type Mapping, textAt } from "../base/data.ts";
 import { fail, Failure, type Fault, faultsOf } from "../base/fault.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
 import { createNotes, type RenderNotes } from "../project/notes.ts";
-import type { Session } from "../project/session.ts";
+import type { RepositoryState } from "../project/session.ts";
 import { Tree } from "../repository/tree.ts";
 import type { RenderJob, RenderResult } from "./job.ts";
 import { detectType } from "./sources/detect.ts";
 import { SOURCE_KINDS } from "./sources/kinds.ts";
 import { NotPreviewable, pathOf, type SourceKind, type SourceRequest } from "./sources/source.ts";
-
-/** One state of the previewed repository, and a session that finds that repository's sources in it. */
-export interface RepositoryState {
-  session: Session;
-  tree: Tree;
-}
 
 /**
  * What a job will depend on. What is wrong with the source is part of the answer. It fails only if the repository of one
@@ -55,7 +49,7 @@ async function attempt<T>(
 
   try {
     const whole = await found;
-    tree = job.sent === undefined ? whole.view() : Tree.of({ ...whole.store, sent: job.sent });
+    tree = job.sent === undefined ? whole.view() : Tree.of({ ...whole.store, sent: job.sent, recipe: undefined });
     const { application } = job;
     const source = application && isInGit(job.source) ? withOverrides(job.source, application, tree) : job.source;
     path = pathOf(source);

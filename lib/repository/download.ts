@@ -1,5 +1,6 @@
 import { fail, Failure, messageOf } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
+import { host } from "../host/mod.ts";
 import { type Access, secondsIn } from "./access.ts";
 import { gunzip, oncePerRun, readAtMost, refuseOffline, withProgress } from "./transfer.ts";
 import { describeRemote } from "./vendored.ts";
@@ -56,7 +57,7 @@ export function timeoutOf({ env }: Access, usual: number): number {
 async function follow(first: string, signal: AbortSignal): Promise<Response> {
   let url = new URL(first);
   for (let count = 0; count <= LIMITS.redirects; count++) {
-    const response = await fetch(url, { signal, redirect: "manual", ...AS_SENT });
+    const response = await host.fetch(url, { signal, redirect: "manual", ...AS_SENT });
     if (response.status === 200) return response;
     await response.body?.cancel();
     const location = response.headers.get("location");

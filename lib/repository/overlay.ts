@@ -3,13 +3,7 @@ import { fail } from "../base/fault.ts";
 import { decodeOutput } from "../base/text.ts";
 import type { DirEntry, EntryKind } from "../host/mod.ts";
 import { childOf, dirOf, isCovered, lineage, nameOf } from "./paths.ts";
-import type { Store } from "./store.ts";
-
-/** What a path was in another revision; null if nothing was there. */
-export type Former = { kind: "file" | "link"; bytes: Uint8Array } | { kind: "submodule" } | null;
-
-/** The paths that differ in another revision. */
-export type Changes = ReadonlyMap<string, Former>;
+import type { Changes, Store } from "./store.ts";
 
 /** Another revision of a store, told by the paths that differ, so that the rest need not be checked out again. */
 export function overlayStore(store: Store, formers: Changes): Store {
@@ -49,8 +43,10 @@ export function overlayStore(store: Store, formers: Changes): Store {
     const former = formers.get(path);
     return former && former.kind !== "submodule" ? former.bytes : undefined;
   };
+  const { recipe } = store;
   return {
     ...store,
+    recipe: typeof recipe === "object" && !recipe.changes ? { ...recipe, changes: formers } : undefined,
     kind,
     list,
     read: (path) => bytesAt(path) ?? store.read(path),

@@ -26,9 +26,12 @@ export class NotSent extends Failure {
 const MAX_LINKS = 40;
 const NO_LINKS: readonly string[] = [];
 
-/** Git's folder holds credentials and is no part of any commit; `.nyl` is where the original Nyl kept its cache. */
+/**
+ * Git's folder holds credentials and is no part of any commit. `.nyl` is where the original Nyl kept its cache, and an
+ * export is drafted in `.nyl-export-*` while the fleet is still being read.
+ */
 function isOffLimits(name: string): boolean {
-  return name === ".git" || name === ".nyl";
+  return name === ".git" || name === ".nyl" || name.startsWith(".nyl-export-");
 }
 
 /** Follows symbolic links one segment at a time, so that nothing outside the store is ever touched. */
@@ -44,7 +47,7 @@ export class Resolver {
   /** For another state of the same repository. It keeps the listings of the folders that are the same in both. */
   carriedTo(store: Store, isSame: (dir: string) => boolean): Resolver {
     const next = new Resolver(store);
-    for (const [dir, entries] of this.#listings) if (isSame(dir)) next.#learn(dir, entries);
+    for (const [dir, entries] of this.#listings) if (isSame(dir)) next.learn(dir, entries);
     return next;
   }
 
@@ -86,11 +89,18 @@ export class Resolver {
     const known = this.#listings.get(dir);
     if (known) return known;
     if (!isWithin(dir, this.store.sent)) throw new NotSent(dir, this.store.sent);
-    return this.#learn(dir, this.store.list(dir).filter(({ name }) => !isOffLimits(name)));
+    return this.learn(dir, this.store.list(dir).filter(({ name }) => !isOffLimits(name)));
   }
 
-  #learn(dir: string, entries: DirEntry[]): DirEntry[] {
+  /** The entries of a folder, if `dir` is its real path and it has been listed. */
+  knownListing(dir: string): DirEntry[] | undefined {
+    return this.#listings.get(dir);
+  }
+
+  /** Takes note of a folder's entries, given its real path. */
+  learn(dir: string, entries: DirEntry[]): DirEntry[] {
     this.#listings.set(dir, entries);
+    this.#kinds.set(dir, "dir");
     for (const { name, kind } of entries) this.#kinds.set(childOf(dir, name), kind);
     return entries;
   }

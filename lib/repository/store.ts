@@ -3,12 +3,23 @@ import { LIMITS, MiB } from "../base/limits.ts";
 import { type DirEntry, type EntryKind, host } from "../host/mod.ts";
 import { below, isWithin } from "./paths.ts";
 
+/** What a path was in another revision; null if nothing was there. */
+export type Former = { kind: "file" | "link"; bytes: Uint8Array } | { kind: "submodule" } | null;
+
+/** The paths that differ in another revision. */
+export type Changes = ReadonlyMap<string, Former>;
+
+/** How another thread opens the same files: from a folder on disk, or as the sidecar completes what Argo CD sent. */
+export type StoreRecipe = { root: string; sent: string; changes?: Changes } | "sidecar";
+
 /** The raw contents of a repository. Paths are repository paths in which no folder is a symbolic link. */
 export interface Store {
   /** The part of the repository that is here: "." unless Argo CD sent a subtree. */
   readonly sent: string;
   /** The folder on disk that holds these files, or another revision of them. It tells two repositories apart. */
   readonly root: string;
+  /** Undefined if only this thread can read the files. */
+  readonly recipe?: StoreRecipe;
   kind(path: string): EntryKind | undefined;
   list(dir: string): DirEntry[];
   read(path: string): Uint8Array;
@@ -34,6 +45,7 @@ export function diskStore(root: string, sent: string = "."): Store {
   return {
     sent,
     root,
+    recipe: { root, sent },
     kind: onDisk((diskPath) => host.lstat(diskPath)?.kind),
     list: onDisk((diskPath) => host.readDir(diskPath)),
     linkTarget: onDisk((diskPath) => host.readLink(diskPath)),
@@ -52,6 +64,7 @@ export function completedStore(part: Store, rest: Store): Store {
   return {
     sent: ".",
     root: part.root,
+    recipe: "sidecar",
     kind: (path) => holder(path).kind(path),
     list: (dir) => holder(dir).list(dir),
     read: (path) => holder(path).read(path),

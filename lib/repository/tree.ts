@@ -12,15 +12,15 @@ interface Reads {
   links: Iterable<string>;
 }
 
-/** A result, with the paths that it depends on. */
-interface Remembered extends Reads {
-  value: unknown;
+/** A value, with the paths that it depends on. */
+export interface Traced<T> extends Reads {
+  value: T;
 }
 
 /** What all views of one state of a repository have in common. */
 interface Shared {
   resolver: Resolver;
-  memory: Map<string, Remembered>;
+  memory: Map<string, Traced<unknown>>;
 }
 
 /** Throws if a path may not be read. */
@@ -93,19 +93,42 @@ export class Tree {
 
   /** Computes a value once for all views of these files. `key` must name everything else that it depends on. */
   remember<T>(key: string, compute: (tree: Tree) => T): T {
-    let known = this.#shared.memory.get(key);
+    const known = this.recall<T>(key);
     if (known) {
       this.absorb(known);
-      return known.value as T;
+      return known.value;
     }
     const view = this.view(this.#check);
     try {
-      known = { value: compute(view), reads: [...view.reads], links: [...view.links] };
+      return this.keep(key, view.#traced(compute(view))).value;
     } finally {
       this.absorb(view);
     }
-    this.#shared.memory.set(key, known);
-    return known.value as T;
+  }
+
+  /** Computes a value with a view of its own. Nothing is recorded here until the result is absorbed. */
+  trace<T>(compute: (tree: Tree) => T): Traced<T> {
+    const view = this.view(this.#check);
+    return view.#traced(compute(view));
+  }
+
+  /** Remembers a value that was traced in these files, on any thread. */
+  keep<T>(key: string, traced: Traced<T>): Traced<T> {
+    this.#shared.memory.set(key, traced);
+    return traced;
+  }
+
+  recall<T>(key: string): Traced<T> | undefined {
+    return this.#shared.memory.get(key) as Traced<T> | undefined;
+  }
+
+  /** A folder's entries if they are known already, for another thread to `learn`. Nothing is recorded. */
+  knownListing(dir: string): DirEntry[] | undefined {
+    return this.#shared.resolver.knownListing(dir);
+  }
+
+  learn(dir: string, entries: DirEntry[]): void {
+    this.#shared.resolver.learn(dir, entries);
   }
 
   /** The repository after `changed` paths changed. It remembers all that did not depend on them. */
@@ -114,6 +137,10 @@ export class Tree {
     const memory = new Map([...this.#shared.memory].filter(([, { reads }]) => isTouched(reads) === undefined));
     const resolver = this.#shared.resolver.carriedTo(store, (dir) => isTouched([dir]) === undefined);
     return new Tree({ resolver, memory });
+  }
+
+  #traced<T>(value: T): Traced<T> {
+    return { value, reads: [...this.reads], links: [...this.links] };
   }
 
   #open(path: string): Resolved {

@@ -50,6 +50,11 @@ export const builtInKinds: () => Kinds = once(() => {
   return kinds;
 });
 
+/** Whether the table has a schema for an object's kind and API version. */
+export function isBuiltIn({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
+  return builtInKinds().get(apiVersion)?.has(kind) ?? false;
+}
+
 /** What the server asks of the `metadata` of any object that it stores. */
 export function metadataSchema(): Schema {
   return schemaOf("ConfigMap").fields!.get("metadata")!;

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { projectRoot } from "../support/nyl.ts";
 
 const LAYERS =
-  ("cli fleet schema cluster report render applicationset controllers manager load kustomize project secrets helm argocd " +
+  ("cli fleet schema cluster report render applicationset controllers manager load kustomize workers project secrets helm argocd " +
     "repository manifest base host").split(" ");
 
 const modules = readdirSync(`${projectRoot}/lib`, { recursive: true }).filter((path) => path.endsWith(".ts"))

@@ -30,7 +30,7 @@ Deno.test("ignoreDifferences covers the fields that its pointers and paths lead 
   const object = { apiVersion: "apps/v1", kind: "Deployment", spec: { env: [{ name: "A" }, { name: "KEY" }] } };
   const identity = { group: "apps", kind: "Deployment", namespace: "shop", name: "web" };
   const verdict = (rule) =>
-    isIgnored({ spec: { ignoreDifferences: [{ group: "apps", kind: "Deployment", ...rule }] } }, object, identity, [
+    isIgnored([{ group: "apps", kind: "Deployment", ...rule }], object, identity, [
       ...["spec", "env", 1, "value"],
     ]);
   const cases = [

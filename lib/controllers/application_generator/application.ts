@@ -66,7 +66,7 @@ function withoutNulls(value: unknown): unknown {
 
 export type Namer = (release: Release, file: string) => string;
 
-export function compileNameTemplate(template: string, generatorName: string | undefined): Namer {
+export function compileNameTemplate(template: string | null | undefined, generatorName: string | undefined): Namer {
   const placeholders: Record<string, Namer> = {
     ".release.name": ({ name }) => name,
     ".release.namespace": ({ namespace }) => namespace,
@@ -75,7 +75,7 @@ export function compileNameTemplate(template: string, generatorName: string | un
     ".path.dirname": (_, file) => nameOf(dirOf(file)),
     ".path.stem": (_, file) => stemOf(file),
   };
-  const parts = template.split(/\{\{([^{}]*)\}\}/).map((written, index): Namer => {
+  const parts = (template ?? "{{ .release.name }}").split(/\{\{([^{}]*)\}\}/).map((written, index): Namer => {
     if (index % 2 === 0) return () => written;
     const part = written.replace(/^-|-$/g, "").trim();
     if (part === ".generator.name" && !generatorName) fail(`${part} is used, but the generator has no metadata.name`);

@@ -1,6 +1,6 @@
 import { sourceOverrideNames } from "../../argocd/path_annotation.ts";
 import { once } from "../../base/data.ts";
-import { messageOf } from "../../base/fault.ts";
+import { type Fault, messageOf } from "../../base/fault.ts";
 import { decodeLeniently, notText, REPLACEMENT_CHARACTER } from "../../base/text.ts";
 import { load, type Loaded } from "../../load/load.ts";
 import type { Release } from "../../load/release.ts";
@@ -43,6 +43,8 @@ export interface ChildOptions {
 export interface Child {
   application?: Resource;
   events: Event[];
+  /** Why the file may hold a release that gets no Application. */
+  faults?: Fault[];
   /** What its Application's render will read, if that was asked for and the release has been loaded. */
   inputs?: Inputs;
 }

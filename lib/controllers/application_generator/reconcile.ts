@@ -1,25 +1,22 @@
 import { watchOnlyObstacle } from "../../argocd/version.ts";
 import { compareText } from "../../base/data.ts";
-import { fail, formatPlace, mapAllAsync } from "../../base/fault.ts";
-import { host } from "../../host/mod.ts";
+import { fail, failIfAny, type Fault, formatPlace, mapAllAsync } from "../../base/fault.ts";
 import type { Work } from "../../manager/controller.ts";
-import { emitJson } from "../../manifest/emit.ts";
 import { atField, metadataText, placeOf, type Resource, validateResource } from "../../manifest/resource.ts";
 import type { Context } from "../../project/context.ts";
 import type { Invocation } from "../../project/invocation.ts";
-import { SHORT_COMMIT } from "../../repository/git/revision.ts";
 import type { Tree } from "../../repository/tree.ts";
 import { givesSecretAway } from "../../secrets/faults.ts";
 import { textsOf } from "../../secrets/texts.ts";
-import { applicationBuilder, compileNameTemplate } from "./application.ts";
-import { type ChildOptions, generateChild } from "./child.ts";
+import { compileNameTemplate } from "./application.ts";
+import { type ChildSettings, forEachChild } from "./children.ts";
 import { compilePolicy } from "./override_policy.ts";
 import { findCandidates } from "./scan.ts";
 import { generatorSchema, type GeneratorSource, type GeneratorSpec } from "./schema.ts";
 
 export async function generateApplications(resource: Resource, work: Work): Promise<Resource[]> {
   refuseSecretValues(resource, work.context);
-  const generator = compileGenerator(resource);
+  const generator = checkGenerator(resource);
   const { source, sources } = generator.spec;
   const applications = await mapAllAsync(
     sources ?? [source!],
@@ -29,17 +26,12 @@ export async function generateApplications(resource: Resource, work: Work): Prom
   return applications.flat();
 }
 
-function compileGenerator(resource: Resource): Generator {
+function checkGenerator(resource: Resource): Generator {
   const { metadata, spec } = validateResource(generatorSchema, resource);
   const name = metadata?.name ?? undefined;
-  const template = spec.applicationNameTemplate ?? "{{ .release.name }}";
-  return {
-    name,
-    label: name ?? formatPlace(placeOf(resource)),
-    spec,
-    nameOf: atField(resource, ["spec", "applicationNameTemplate"], () => compileNameTemplate(template, name)),
-    policy: atField(resource, ["spec", "releaseCustomization"], () => compilePolicy(spec.releaseCustomization)),
-  };
+  atField(resource, ["spec", "applicationNameTemplate"], () => compileNameTemplate(spec.applicationNameTemplate, name));
+  atField(resource, ["spec", "releaseCustomization"], () => compilePolicy(spec.releaseCustomization));
+  return { name, label: name ?? formatPlace(placeOf(resource)), spec };
 }
 
 function refuseSecretValues({ object }: Resource, { secretTracker }: Context): void {
@@ -48,7 +40,7 @@ function refuseSecretValues({ object }: Resource, { secretTracker }: Context): v
 }
 
 /** One generator, checked and ready for its sources. */
-interface Generator extends Pick<ChildOptions, "nameOf" | "policy"> {
+interface Generator {
   name?: string;
   /** Its name, or else its place. */
   label: string;
@@ -91,43 +83,31 @@ async function generateFromSource(
 async function generateFromTree(
   generator: Generator,
   source: GeneratorSource,
-  paths: ChildOptions["paths"],
+  paths: ChildSettings["paths"],
   tree: Tree,
   work: Work,
 ): Promise<Resource[]> {
-  const { name, label, spec, nameOf, policy } = generator;
-  const { context, context: { notes, invocation } } = work;
+  const { name, label, spec } = generator;
+  const { context, context: { session, notes, invocation } } = work;
   const tell = (file: string, message: string): unknown => notes.events.push({ topic: "file", subject: file, message });
   const files = findCandidates(tree, source, spec.allowEmpty ?? false, (path, why) => tell(path, `skipped: ${why}`));
 
   const handed = Object.entries({ ...context.variables.inherited, ...source.pluginEnv });
   const pluginEnv = Object.fromEntries(handed.sort(([a], [b]) => compareText(a, b)));
-  const isShort = SHORT_COMMIT.test(source.targetRevision ?? "");
-  const options: ChildOptions = {
-    session: context.session,
-    manager: work.manager,
-    pluginEnv,
-    nameOf,
-    namespace: spec.destination.namespace,
-    policy,
-    build: applicationBuilder(spec, source, pluginEnv),
-    paths,
-    listsInputs: context.modes.listsInputs ?? false,
-    whyUnannotated: isShort ? "Argo CD cannot compare a short commit with another" : undefined,
-  };
-  // A preview generates again for each state of the repository, and then redoes only the releases that differ.
-  const key = options.listsInputs && `child\0${host.sha256(emitJson([name, spec, source, pluginEnv]))}\0`;
-  const generated = await mapAllAsync(files, (file) => {
-    const { application, events, inputs } = key
-      ? tree.remember(key + file, (view) => generateChild(options, view, file))
-      : generateChild(options, tree, file);
+  const settings = { name, spec, source, pluginEnv, paths, listsInputs: context.modes.listsInputs ?? false };
+  const applications: Resource[] = [];
+  const faults: Fault[] = [];
+  await forEachChild({ session, tree }, work.manager, settings, files, (file, child) => {
+    const { application, events, inputs } = child;
+    if (child.faults) return void faults.push(...child.faults);
     tell(file, application ? `taken as ${metadataText(application.object, "name")}` : "skipped: it has no NylRelease");
     notes.events.push(...events);
-    if (inputs) notes.childInputs.set(application!.object, inputs);
-    if (application && file !== invocation.file) refuseParentName(application, invocation);
-    return application;
-  }, (file) => ({ file }));
-  const applications = generated.filter((application) => application !== undefined);
+    if (!application) return;
+    applications.push(application);
+    if (inputs) notes.childInputs.set(application.object, inputs);
+    if (file !== invocation.file) faults.push(...parentNameFaults(application, invocation));
+  });
+  failIfAny(faults);
   work.debug(`${label}: ${applications.length} releases in ${files.length} files`);
   return applications;
 }
@@ -139,11 +119,9 @@ function refuseEmpty({ path, paths }: GeneratorSource): never {
   });
 }
 
-function refuseParentName(child: Resource, { application, destinationNamespace }: Invocation): void {
-  if (metadataText(child.object, "name") !== application) return;
-  if (metadataText(child.object, "namespace") !== destinationNamespace) return;
-  fail(`the Application "${application}" would replace the one that generates it`, {
-    ...placeOf(child),
-    hint: child.clashHint,
-  });
+function parentNameFaults(child: Resource, { application, destinationNamespace }: Invocation): Fault[] {
+  if (metadataText(child.object, "name") !== application) return [];
+  if (metadataText(child.object, "namespace") !== destinationNamespace) return [];
+  const message = `the Application "${application}" would replace the one that generates it`;
+  return [{ ...placeOf(child), message, hint: child.clashHint }];
 }

@@ -1,20 +1,22 @@
 import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
 import { formatIdentity, isApplication, isApplicationSet } from "../../manifest/identity.ts";
 import { type KubeObject, placeOf } from "../../manifest/resource.ts";
-import type { Changes } from "../../repository/overlay.ts";
+import type { Changes } from "../../repository/store.ts";
 import { brokenReferences } from "../broken_references.ts";
 import { compareFleets, type Comparison } from "../compare.ts";
 import { isMereLack, notCovered } from "../coverage.ts";
+import type { MemberResult } from "../member.ts";
 import { describeUnexplored, hasSets, unforeseenIn } from "../not_previewed.ts";
 import type { Preview } from "../preview.ts";
 import type { ProfileRun } from "../profiles.ts";
 import { keyInFleet, type Owned, ownedBy, type RenderedMember, renderMembers, scopeIn } from "../render_fleet.ts";
-import { rootFolder } from "../root.ts";
+import { type Root, rootFolder } from "../root.ts";
+import { rendererOf, walkWholeFleet } from "../summaries.ts";
 import { faultsOfFleet, type Fleet, walkFleet } from "../walk.ts";
 import { errors, type Finding, foundIn, warnings } from "./finding.ts";
+import { OWN_FINDINGS, type OwnFindings } from "./own_findings.ts";
 import { checkPathAnnotations } from "./path_annotation.ts";
-import { SchemaCheck } from "./schemas.ts";
-import { checkSecondRender } from "./second_render.ts";
+import { CustomKindCheck } from "./schemas.ts";
 import { misspeltReleases, strayManifests } from "./stray_manifests.ts";
 import { Waivers } from "./waivers.ts";
 
@@ -43,21 +45,22 @@ export async function checkFleets(
 ): Promise<Checked> {
   const found = new Map<string, Finding & { only: string[] }>();
   const fleets: Fleet[] = [];
-  const schemas = new SchemaCheck(preview, definitions);
+  const customKinds = new CustomKindCheck(preview, definitions);
   const waivers = new Waivers(preview.tree, rootFolder(clusters[0][0].root));
   for (const runs of clusters) {
     const byRun = new Map<ProfileRun, Finding[]>();
     for (const run of runs) {
-      const fleet = await walkFleet(preview, run.root, "all");
-      fleets.push(fleet);
-      const comparison = changes && fleet.faults.length === 0
+      // The comparison comes first, since its results are kept and the whole walk can use them.
+      const comparison = changes && (await walkFleet(preview, run.root)).faults.length === 0
         ? await compareFleets(preview, run, Promise.resolve(changes))
         : undefined;
       const deletions = comparison ? await checkDeletions(comparison) : [];
-      const members = await renderMembers(preview, fleet.members.filter((it) => preview.selection.has(it)));
+      const { fleet, members, own } = await renderAndCheckEach(preview, run.root);
+      fleets.push(fleet);
       const findings = [
-        ...await checkFleet(preview, fleet, members),
-        ...schemas.check(members),
+        ...await checkFleet(preview, fleet, members, own),
+        ...members.flatMap((member, index) => foundIn(member, own[index].ofSchemas)),
+        ...customKinds.check(members),
         ...notPreviewed(preview, fleet, comparison),
         ...deletions,
       ];
@@ -87,8 +90,21 @@ export async function checkFleets(
     applications:
       new Set(members.filter((it) => !it.applicationSet && preview.selection.has(it)).map(({ key }) => key)).size,
     waived: waivers.count,
-    withoutSchema: schemas.withoutSchema(),
+    withoutSchema: customKinds.withoutSchema(),
   };
+}
+
+/** The selected members of a fleet, and what is found in each on its own. */
+async function renderAndCheckEach(
+  preview: Preview,
+  root: Root,
+): Promise<{ fleet: Fleet; members: RenderedMember[]; own: OwnFindings[] }> {
+  const found = new Map<MemberResult | undefined, OwnFindings>();
+  const fleet = await walkWholeFleet(preview, root, OWN_FINDINGS, ({ result }, own) => found.set(result, own));
+  const members = await renderMembers(preview, fleet.members.filter((it) => preview.selection.has(it)));
+  const ofParent = (it: RenderedMember): OwnFindings | Promise<OwnFindings> =>
+    OWN_FINDINGS.summarise(it, OWN_FINDINGS.factsOf(it), rendererOf(preview, it));
+  return { fleet, members, own: await Promise.all(members.map((it) => found.get(it.result) ?? ofParent(it))) };
 }
 
 /** What one profile lacks, a cluster may bring. A name that is undefined in every profile stays an error. */
@@ -104,10 +120,14 @@ function withLacksAsWarnings(byRun: Map<ProfileRun, Finding[]>): [ProfileRun, Fi
   });
 }
 
-async function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMember[]): Promise<Finding[]> {
+async function checkFleet(
+  preview: Preview,
+  fleet: Fleet,
+  members: RenderedMember[],
+  own: OwnFindings[],
+): Promise<Finding[]> {
   const sound = members.filter(({ faults }) => faults.length === 0);
   const ofFleet = new Set(faultsOfFleet(fleet, preview.selection));
-  const ownFindings = await Promise.all(sound.map(async (it) => foundIn(it, await checkSecondRender(preview, it))));
   const withSets = hasSets(fleet);
   const unwanted = fleet.events
     .filter((it) => it.unwanted && preview.selection.has({ name: it.subject }))
@@ -115,7 +135,7 @@ async function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMembe
   return [
     ...errors("render", [...ofFleet.difference(new Set(members.flatMap(({ faults }) => faults)))]),
     ...members.flatMap((member) => foundIn(member, errors("render", member.faults))),
-    ...ownFindings.flat(),
+    ...members.flatMap((member, index) => foundIn(member, own[index].ofSecondRender)),
     ...errors("owned-twice", ownedTwice(sound)),
     ...await checkPathAnnotations(preview, sound, fleet.events),
     ...errors("unforeseen-application", sound.flatMap((member) => unforeseen(member, withSets))),

@@ -2,7 +2,7 @@ import { fail } from "../../base/fault.ts";
 import { outputOf } from "../../base/program.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
-import type { Changes, Former } from "../overlay.ts";
+import type { Changes, Former } from "../store.ts";
 import { parseBatch } from "./blobs.ts";
 import { findCheckoutRoot } from "./checkout.ts";
 import { git, type GitRun, runGit } from "./run.ts";

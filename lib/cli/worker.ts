@@ -1,0 +1,22 @@
+import type { Summariser } from "../fleet/summaries.ts";
+import { type AnyTask, serve } from "../workers/serve.ts";
+
+/** Every task that is shared out among the cores, by its name. Each loads only when it is used. */
+const TASKS: Record<string, () => Promise<AnyTask>> = {
+  async generate() {
+    const { childTask } = await import("../controllers/application_generator/children.ts");
+    return childTask((await import("../render/controllers.ts")).manager);
+  },
+  render: async () => memberTask((await import("../fleet/summaries.ts")).OUTCOME_ONLY),
+  check: async () => memberTask((await import("../fleet/check/own_findings.ts")).OWN_FINDINGS),
+  export: async () => memberTask((await import("../fleet/export.ts")).MANIFESTS_TEXT),
+};
+
+async function memberTask<Facts, Summary>(summariser: Summariser<Facts, Summary>): Promise<AnyTask> {
+  return (await import("../fleet/summaries.ts")).memberTask(summariser);
+}
+
+/** What this program does on a worker thread. */
+export function workerMain(): void {
+  serve((name) => TASKS[name]());
+}

@@ -1,0 +1,117 @@
+import { plural } from "../base/text.ts";
+import { host } from "../host/mod.ts";
+import type { RepositoryState } from "../project/session.ts";
+import type { Task } from "./task.ts";
+import { type RunningWorker, startWorker } from "./worker.ts";
+
+/** How to do a task for each of many items. */
+export interface Sharing<Item, Shared, Request, Answer> {
+  task: Task<Shared, Request, Answer>;
+  shared: Shared;
+  /** Whether an item is worth sending to a worker. */
+  suitsWorker(item: Item): boolean;
+  requestFor(item: Item): Request;
+  /** The folder in which most of an item's files are. */
+  folderOf(item: Item): string;
+  /** Gives the answer that a worker would, on the main thread. */
+  answerHere(item: Item): Answer | Promise<Answer>;
+  /** Called for each item in their order, whichever thread was first. */
+  take(item: Item, answer: Answer): void;
+  /** What a terminal shows meanwhile. */
+  progress(done: number): string;
+}
+
+/** A worker has to load its code and the shared files before it helps, which takes as long as this many small items. */
+const ITEMS_FOR_A_WORKER = 200;
+/** A sidecar's memory limit is shared by all the renders that Argo CD runs side by side. */
+const WORKERS_IN_SIDECAR = 3;
+const BATCH_SIZE = 25;
+/** A worker has several batches waiting, since it is sent more only between two of the main thread's own. */
+const BATCHES_FOR_A_WORKER = 4;
+
+/** Several tasks may be shared out at once, and together they get no more workers than one would. */
+let runningWorkers = 0;
+
+/**
+ * Does a task for each item, on every core if there are many. Each thread takes the next batch when it is free, so the
+ * main thread does less of the task the more it has to do in `take`.
+ */
+export async function shareOut<Item, Shared, Request, Answer>(
+  state: RepositoryState,
+  items: readonly Item[],
+  sharing: Sharing<Item, Shared, Request, Answer>,
+): Promise<void> {
+  const { log } = state.session;
+  const { task, shared, suitsWorker, requestFor, folderOf, answerHere, take } = sharing;
+  const answered = new Map<number, Answer[]>();
+  const { promise: finished, resolve: finish, reject } = Promise.withResolvers<void>();
+  let [started, taken, byWorkers] = [0, 0, 0];
+
+  /** Does one batch after another, as long as there are any. */
+  async function work(answer: (batch: Item[]) => Promise<Answer[]>, whenFree?: () => Promise<void>): Promise<void> {
+    while (started < items.length) {
+      const start = started;
+      started += BATCH_SIZE;
+      answered.set(start, await answer(items.slice(start, started)));
+      for (let answers; (answers = answered.get(taken));) {
+        answered.delete(taken);
+        for (const it of answers) take(items[taken++], it);
+      }
+      log.progress(sharing.progress(taken));
+      if (taken === items.length) finish();
+      else await whenFree?.();
+    }
+  }
+
+  async function answerWith(worker: RunningWorker<Answer>, batch: Item[]): Promise<Answer[]> {
+    const sent = batch.filter(suitsWorker);
+    const replies = await worker.ask(sent.map(requestFor), sent.map(folderOf));
+    return await Promise.all(batch.map((item) => {
+      const reply = replies[sent.indexOf(item)];
+      if (!reply) return answerHere(item);
+      byWorkers++;
+      for (const [speaker, message] of reply.debug) log.debug(speaker, message);
+      return reply.answer;
+    }));
+  }
+
+  if (items.length === 0) return;
+  const workers = Array.from(
+    { length: countWorkers(state, items.filter(suitsWorker).length) },
+    () => startWorker<Answer>(state, task.name, shared),
+  );
+  runningWorkers += workers.length;
+  for (const worker of workers) {
+    for (let count = 0; count < BATCHES_FOR_A_WORKER; count++) {
+      worker.ready.then(() => work((batch) => answerWith(worker, batch))).catch(reject);
+    }
+  }
+  // The main thread has several batches under way too, so that every core has a program to run if the items need one.
+  const nextTurn = turnTaker();
+  const workHere = (): Promise<void> => work((batch) => Promise.all(batch.map(answerHere)), nextTurn);
+  workHere().catch(reject);
+  for (let count = 0; count < host.cores() && started < items.length; count++) nextTurn().then(workHere).catch(reject);
+
+  try {
+    await finished;
+  } finally {
+    started = items.length;
+    for (const worker of workers) worker.stop();
+    runningWorkers -= workers.length;
+  }
+  if (workers.length > 0) {
+    log.debug("workers", `${task.name}: ${plural(workers.length, "worker")} did ${byWorkers} of ${items.length}`);
+  }
+}
+
+function countWorkers({ session, tree }: RepositoryState, items: number): number {
+  if (tree.store.recipe === undefined) return 0;
+  const most = Math.min(host.cores() - 1, session.sidecar ? WORKERS_IN_SIDECAR : Infinity);
+  return Math.min(Math.floor(items / ITEMS_FOR_A_WORKER), most - runningWorkers);
+}
+
+/** Makes a function that gives each caller its own turn of the event loop. Workers and signals are heard in between. */
+function turnTaker(): () => Promise<void> {
+  let last = Promise.resolve();
+  return () => last = last.then(() => new Promise((resolve) => setImmediate(resolve)));
+}
