@@ -3,6 +3,7 @@ import { chart, helmChart, reporting, sopsKey } from "../../support/charts.ts";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, folder, link, names, release, repo, yaml } from "../../support/repo.ts";
+import { scenario } from "../../support/scenario.ts";
 import { annotationOf, application, generate } from "../../support/sidecar.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -27,63 +28,20 @@ async function faultsWith(files, texts) {
 }
 
 Deno.test("values keep their text through macros and included files", async () => {
-  const files = {
-    "shared/macros.j2": "{% set port = 80 %}{% set banner %}is {{ values.awkward }}{% endset %}\n" +
-      "{% macro pair(key, value) %}{{ key }}: {{ same(value) }}{% endmacro %}\n" +
-      "{% macro same(value) %}{{ value }}{% endmacro %}\n" +
-      "{% macro boxed() %}<{{ caller() }}>{% endmacro %}\n" +
-      "{% macro each(app) %}{{ app.get('k') }}{% endmacro %}\n",
-    "shared/block.yaml": 'included: {{ text }}\nquoted: "{{ app.same(text) }}"\n' +
-      '{% from "/shared/macros.j2" import same %}{{ both("nested", same(text)) }}\n',
-  };
-  const data = await dataWith(files, [
-    '{% import "/shared/macros.j2" as app %}{% from "../../shared/macros.j2" import pair as both, port %}',
-    '{{ app.pair("module", values.awkward) }}',
-    '{{ both("named", "1.20") }}',
-    "ports: {{ app.port }} {{ port }}",
-    "banner: {{ app.banner }}",
-    "upper: {{ app.banner | upper }}",
-    "length: is {{ app.same(values.awkward) | length }}",
-    "called: {% call app.boxed() %}{{ values.awkward }}{% endcall %}",
-    'method: {{ app.each({"k": values.awkward}) }}',
-    '{% set text = values.awkward %}{% filter indent(2) %}{% include "/shared/block.yaml" %}{% endfilter %}',
-  ]);
-  assert.deepEqual(data, {
-    module: AWKWARD,
-    named: "1.20",
-    ports: "80 80",
-    banner: `is ${AWKWARD}`,
-    upper: `IS ${AWKWARD.toUpperCase()}`,
-    length: `is ${AWKWARD.length}`,
-    called: `<${AWKWARD}>`,
-    method: AWKWARD,
-    included: AWKWARD,
-    quoted: AWKWARD,
-    nested: AWKWARD,
-  });
+  const { files, expected } = scenario(import.meta, "values_through_macros");
+  assert.deepEqual((await repo(files).render(WEB))[0].data, expected);
 });
 
 Deno.test("an included file sees its user's names, changes none, and keeps other programs' braces", async () => {
-  const it = repo({
-    "shared/map.yaml": '{% set size = size | default("small") %}{% include "/shared/inner.yaml" %}',
-    "shared/inner.yaml": "---\n" + configMap("{{ name }}", 'size: "{{ size }}"', "count: {{ count }} # {{ unset }}") +
-      "---\n" + configMap("board-{{ name }}", "alert: '{{ $labels.job }}'"),
-    "shared/board.yaml": "---\n" + configMap("board", "legend: '{{pod}} {{release}} {{ release.version }}'"),
-    [WEB]: yaml(release("web")) + '{% set size = "large" %}{% set count = env.NYL_COUNT %}\n' +
-      '{% macro map(name) %}{% include "/shared/map.yaml" %}{% endmacro %}{{ map("a") }}\n' +
-      '{% include ["absent.yaml", "/shared/board.yaml", "/shared/map.yaml"] %}{% include "absent.yaml" ignore missing %}',
-  });
-  assert.deepEqual((await it.render(WEB, { env: { NYL_COUNT: "3" } })).map(({ data }) => data), [
-    { size: "large", count: 3 },
-    { alert: "{{ $labels.job }}" },
-    { legend: "{{pod}} {{release}} {{ release.version }}" },
-  ]);
-  const files = { "apps/web/set.j2": "{% set size = 2 %}", "apps/web/turn.j2": "{{ loop.index }}{{ it }}" };
+  const { files, expected } = scenario(import.meta, "included_names");
+  const objects = await repo(files).render(WEB, { env: { NYL_COUNT: "3" } });
+  assert.deepEqual(objects.map(({ data }) => data), expected);
+  const included = { "apps/web/set.j2": "{% set size = 2 %}", "apps/web/turn.j2": "{{ loop.index }}{{ it }}" };
   const lines = [
     '{% set size = 1 %}{% include "set.j2" %}size: is {{ size }}',
     'turns: {% for it in ["a", "b"] %}{% include "turn.j2" %}{% endfor %}',
   ];
-  assert.deepEqual(await dataWith(files, lines), { size: "is 1", turns: "1a2b" });
+  assert.deepEqual(await dataWith(included, lines), { size: "is 1", turns: "1a2b" });
 });
 
 Deno.test("read_file gives text, read_yaml gives data, and a missing file is undefined", async () => {
@@ -185,24 +143,12 @@ Deno.test("the files that a template uses share its limits", async () => {
 });
 
 Deno.test("release.name and release.namespace are known in all of a release but the NylRelease", async () => {
-  const others = `helm: "{{ .Release.Name }} {{ .release.name }}"`;
-  const it = repo({
-    ...PROJECT,
-    "shared/names.j2": "{% macro named(it) %}{{ it }}-{{ suffix }}{% endmacro %}",
-    "apps/web/more.yaml": configMap("more", 'of: "{{ release.namespace }}"', others),
-    [WEB]:
-      '{% set suffix = profile %}{% from "/shared/names.j2" import named %}{% set full = release.name ~ "-map" %}\n' +
-      yaml(configMap("{{ full }}"), release("{{ named(`web`) }}", { include: ["more.yaml"] }))
-        .replace("'{{ named(`web`) }}'", '{{ named("web") }}'),
-    "apps/own.yaml": yaml(release("own", { namespace: "{{ release.name }}" })),
-    "apps/none.yaml": configMap("{{ release.name }}"),
-  });
+  const { files, expected } = scenario(import.meta, "release_names");
+  const it = repo(files);
   const objects = await it.render(WEB, { args: ["-p", "prod"] });
-  assert.deepEqual(names(objects), ["web-prod-map", "more"]);
-  assert.deepEqual(objects[1].data, { of: "apps", helm: "{{ .Release.Name }} {{ .release.name }}" });
-  for (const file of ["apps/own.yaml", "apps/none.yaml"]) {
-    failed(await it.nyl(["render", file]), "release is undefined", "Only a file with a NylRelease has it");
-  }
+  assert.deepEqual(names(objects), expected.names);
+  assert.deepEqual(objects[1].data, expected.data);
+  for (const file of ["apps/own.yaml", "apps/none.yaml"]) failed(await it.nyl(["render", file]), ...expected.fault);
 });
 
 const SHARING = {
@@ -235,16 +181,9 @@ Deno.test("used files are inputs, misses too, and a branch that is not taken add
 });
 
 Deno.test("a generator names a release through macros, and fails only for what the NylRelease needs", async () => {
-  const named = '{% set team = "shop" %}{% import "/shared/names.j2" as names %}\n' +
-    yaml(release("NAME")).replace("NAME", "{{ names.of('a') }}");
-  const it = fleet({
-    "shared/names.j2": '{% macro of(it) %}{{ team | default("nobody") }}-{{ it }}{% endmacro %}',
-    "shared/release.j2": yaml(release("c")),
-    "apps/a.yaml": named,
-    "apps/b.yaml": `{% import "/shared/absent.j2" as absent %}\n${yaml(...app("b", "a: {{ absent.a() }}"))}`,
-    "apps/part.yaml": `{% import "/shared/absent.j2" as absent %}\n${configMap("{{ release.name }}")}`,
-  });
-  assert.deepEqual(names(await it.render(ROOT)), ["shop-a", "b"]);
+  const { files, expected } = scenario(import.meta, "named_by_macro");
+  const it = fleet(files);
+  assert.deepEqual(names(await it.render(ROOT)), expected);
   // Passing over this file would delete its Application.
   it.write({ "apps/c.yaml": '{% include "/shared/release.j2" %}' });
   failed(await it.run("render"), "apps/c.yaml: takes a NylRelease from shared/release.j2");

@@ -1,0 +1,1 @@
+{% set size = size | default("small") %}{% include "/shared/inner.yaml" %}

@@ -1,0 +1,13 @@
+{% import "/shared/absent.j2" as absent %}
+apiVersion: nyl.niklasrosenstein.github.com/v1
+kind: NylRelease
+metadata:
+  name: b
+  namespace: apps
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: b
+data:
+  a: {{ absent.a() }}

@@ -1,0 +1,3 @@
+# The Applications of bootstrap/apps.yaml.
+- shop-a
+- b
