@@ -1,55 +1,14 @@
 import assert from "node:assert/strict";
 import { fileOf, generate, generateEach, releasesAt, tryGenerate } from "../../support/generate.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
-import { configMap, generator, names, release, REPO_URL, yaml } from "../../support/repo.ts";
+import { configMap, generator, names, release, repo, REPO_URL, yaml } from "../../support/repo.ts";
+import { scenario } from "../../support/scenario.ts";
 
 const web = { "apps/web.yaml": release("web") };
 
 Deno.test("an Application has exactly the documented fields, in their order", async () => {
-  const root = generator({ path: "clusters/default" }, {
-    labels: { "managed-by": "nyl" },
-    annotations: { "docs-url": "https://wiki.example.test/apps", "team-slack": "#platform" },
-    syncPolicy: { automated: { prune: true, selfHeal: true }, syncOptions: ["CreateNamespace=true"] },
-  });
-  const files = { "clusters/default/nginx.yaml": [release("nginx", { namespace: "web" }), configMap("settings")] };
-  assert.equal(
-    succeeded(await tryGenerate(files, root)),
-    `apiVersion: argoproj.io/v1alpha1
-kind: Application
-metadata:
-  name: nginx
-  namespace: argocd
-  labels:
-    managed-by: nyl
-  annotations:
-    docs-url: https://wiki.example.test/apps
-    team-slack: "#platform"
-spec:
-  project: default
-  source:
-    repoURL: ${REPO_URL}
-    path: clusters/default
-    targetRevision: HEAD
-    plugin:
-      name: nyl-v2
-      env:
-        - name: NYL_CMP_TEMPLATE_INPUT
-          value: nginx.yaml
-        - name: NYL_RELEASE_NAME
-          value: nginx
-        - name: NYL_RELEASE_NAMESPACE
-          value: web
-  destination:
-    server: https://kubernetes.default.svc
-    namespace: web
-  syncPolicy:
-    automated:
-      prune: true
-      selfHeal: true
-    syncOptions:
-      - CreateNamespace=true
-`,
-  );
+  const { files, expected } = scenario(import.meta, "documented_fields");
+  assert.equal(succeeded(await repo(files).nyl(["render", "root.yaml"])), expected);
 });
 
 Deno.test("the smallest generator needs no metadata, and adds nothing", async () => {
@@ -125,28 +84,8 @@ Deno.test("every fault of every generator is reported", async () => {
 });
 
 Deno.test("what could be misread is refused at its own line", async () => {
-  const root = `apiVersion: ${generator().apiVersion}
-kind: ApplicationGenerator
-spec:
-  destination: {server: "https://k8s.invalid", namespace: argocd}
-  sources:
-    - repoURL: ${REPO_URL}
-      targetRevision: main
-      path: apps
-    - repoURL: ${REPO_URL}
-      targetRevision: 1.10
-      path: apps
-  labels:
-    tier: 1
-    public: no
-`;
-  failed(
-    await tryGenerate(web, [root, `${yaml(generator())}  project: a\n  project: b`]),
-    /root.yaml:10: spec.sources\[1\].targetRevision must be text, but is read as the number 1.1\n.*quotes/,
-    "root.yaml:13: spec.labels.tier must be text",
-    "root.yaml:14: spec.labels.public must be text, but is read as the boolean false",
-    'root.yaml:28: the key "project" is repeated',
-  );
+  const { files, expected } = scenario(import.meta, "misread_values");
+  failed(await repo(files).nyl(["render", "root.yaml"]), ...expected);
 });
 
 Deno.test("a release counts however it was saved or typed", async () => {

@@ -1,0 +1,3 @@
+apiVersion: nyl.niklasrosenstein.github.com/v1
+kind: HelmChart
+spec: {{ values.nope }}

@@ -1,0 +1,5 @@
+apiVersion: nyl.niklasrosenstein.github.com/v1
+kind: {{ values.nope }}
+metadata:
+  name: a
+  namespace: apps

@@ -1,0 +1,6 @@
+{% if true %}
+apiVersion: nyl.niklasrosenstein.github.com/v1
+kind: NylRelease
+metadata:
+  name: a
+  namespace: apps

@@ -1,0 +1,9 @@
+{#
+---
+apiVersion: nyl.niklasrosenstein.github.com/v1
+kind: NylRelease
+metadata:
+  name: commented
+  namespace: apps
+---
+#}

@@ -1,0 +1,12 @@
+{% if profile == "production" %}
+apiVersion: nyl.niklasrosenstein.github.com/v1
+kind: NylRelease
+metadata:
+  name: on-here
+  namespace: apps
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: a
+{% endif %}
