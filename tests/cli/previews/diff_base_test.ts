@@ -3,6 +3,7 @@ import { remoteManifest } from "../../support/charts.ts";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { release } from "../../support/repo.ts";
+import { scenario } from "../../support/scenario.ts";
 
 const FINALIZED = { finalizers: ["resources-finalizer.argocd.argoproj.io"] };
 const outline = ({ sections }) =>
@@ -17,26 +18,10 @@ const secret = (password) => ({
 });
 
 Deno.test("a change is shown by Application and resource, and the checkout is left as it was", async () => {
-  const it = fleet({ "apps/a.yaml": app("a", "k: old"), "apps/b.yaml": app("b") }).write({
-    "apps/a.yaml": app("a", "k: new"),
-  });
+  const { files, change, expected } = scenario(import.meta, "one_change");
+  const it = fleet(files).write(change);
   const status = it.git("status", "--porcelain", "--ignored");
-  assert.equal(
-    succeeded(await it.run("diff", "--base", "HEAD")),
-    `== a (changed)
-~ ConfigMap apps/a
-    @@ -1,6 +1,6 @@
-     apiVersion: v1
-     data:
-    -  k: old
-    +  k: new
-     kind: ConfigMap
-     metadata:
-       name: a
-
-0 to add, 1 to change, 0 to remove.
-`,
-  );
+  assert.equal(succeeded(await it.run("diff", "--base", "HEAD")), expected);
   assert.equal(it.git("status", "--porcelain", "--ignored"), status);
   assert.doesNotMatch(succeeded(await it.run("diff", "--base", "HEAD", "--summary")), /k: new/);
   assert.ok(succeeded(await it.run("diff", "--base", "HEAD", "--color", "always")).includes("\x1b[32m+  k: new"));

@@ -3,6 +3,7 @@ import { remoteManifest } from "../../support/charts.ts";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, generator, link, release, repo } from "../../support/repo.ts";
+import { scenario } from "../../support/scenario.ts";
 import { startFileServer } from "../../support/servers/file_server.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -27,15 +28,10 @@ Deno.test("in a new repository, an edit of production's domain shows with no pro
 });
 
 Deno.test("a change that is the same in all profiles is shown once, and any other under its profiles", async () => {
-  const gated = (value) => configMap("gated", `k: {{ "${value}" if profile != "default" else "same" }}`);
-  const it = fleet({ ...files, "apps/a.yaml": [...files["apps/a.yaml"], gated("old")] });
-  it.write({ "apps/a.yaml": [...app("a", "k: new", "x: {{ values.x }}"), gated("new")] });
-  assert.equal(
-    succeeded(await it.run("diff", "--base", "HEAD", "--summary")),
-    "== a (changed)\n~ ConfigMap apps/a\n\n== a (changed in staging, production)\n~ ConfigMap apps/gated\n\n" +
-      "0 to add, 2 to change, 0 to remove.\n",
-  );
-  assert.deepEqual((await it.diff()).profiles, Object.keys(THREE));
+  const { files, change, expected } = scenario(import.meta, "same_in_all_profiles");
+  const it = fleet(files).write(change);
+  assert.equal(succeeded(await it.run("diff", "--base", "HEAD", "--summary")), expected);
+  assert.deepEqual((await it.diff()).profiles, ["default", "staging", "production"]);
 });
 
 Deno.test("a new Application is shown once, though it is handed the profile", async () => {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { succeeded } from "../../support/nyl.ts";
 import { configMap, release } from "../../support/repo.ts";
+import { scenario } from "../../support/scenario.ts";
 
 const text = async (it, ...args) => succeeded(await it.run("diff", "--base", "HEAD", ...args));
 const markdown = (it, ...args) => text(it, "-o", "markdown", ...args);
@@ -59,17 +60,9 @@ Deno.test("changes are one only if their fields and values are, apart from each 
 });
 
 Deno.test("a change that is the same on several clusters is shown once, with the clusters' names", async () => {
-  const state = (value) => ({
-    "apps/a.yaml": app("a", `k: ${value}`),
-    "apps/b.yaml": app("b", `only: {{ "${value}" if env.NYL_REGION == "eu" else "same" }}`),
-  });
-  const regions = { "eu.env": "NYL_REGION=eu", "us.env": "NYL_REGION=us", "asia.env": "NYL_REGION=asia" };
-  const it = fleet({ ...state("old"), ...regions }).write(state("new"));
-  assert.equal(
-    await text(it, "--summary", ...Object.keys(regions).flatMap((file) => ["--env-file", file])),
-    "== a (changed on eu, us, asia)\n~ ConfigMap apps/a\n\n== b (changed on eu)\n~ ConfigMap apps/b\n\n" +
-      "On eu: 0 to add, 2 to change, 0 to remove.\nOn us, asia: 0 to add, 1 to change, 0 to remove.\n",
-  );
+  const { files, change, expected } = scenario(import.meta, "same_on_several_clusters");
+  const clusters = ["eu.env", "us.env", "asia.env"].flatMap((file) => ["--env-file", file]);
+  assert.equal(await text(fleet(files).write(change), "--summary", ...clusters), expected);
 });
 
 Deno.test("the table starts with removals and images", async () => {

@@ -1,9 +1,9 @@
 // Work that nyl leaves out for speed must never change a result.
 import assert from "node:assert/strict";
-import { chart, helmChart } from "../../support/charts.ts";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
-import { configMap, generator, link, release, yaml } from "../../support/repo.ts";
+import { configMap, generator, link, release } from "../../support/repo.ts";
+import { scenario } from "../../support/scenario.ts";
 import { application } from "../../support/sidecar.ts";
 import { faultsIn, printedBy } from "../../support/templates.ts";
 
@@ -47,51 +47,15 @@ Deno.test("one tag prints each release's own value", async () => {
 });
 
 Deno.test("a release that reaches a chart in a roundabout way is still affected by it", async () => {
-  const user = yaml(helmChart("x", "/charts/web"));
-  const it = fleet({
-    ...chart("charts/web"),
-    "apps/printed/nyl.toml": `[profile.default.values]\nmore = ${JSON.stringify(user)}\n`,
-    "apps/printed/r.yaml": [release("printed"), "{{ values.more | safe }}"],
-    "apps/escaped/r.yaml": [release("escaped"), user.replace(/nyl(\..*)/, '"n\\x79l$1"')],
-    "apps/aliased/nyl.toml": '[project]\ncomponents_search_paths = ["/charts"]\naliases = {"x.test/v1/Web" = "web"}\n',
-    "apps/aliased/r.yaml": [release("aliased"), { apiVersion: "x.test/v1", kind: "Web", metadata: { name: "x" } }],
-    "apps/redirected/r.yaml": release("redirected"),
-    "apps/redirected/_other.yaml": user,
-    "apps/redirected/.argocd-source.yaml": {
-      plugin: { env: [{ name: "NYL_CMP_TEMPLATE_INPUT", value: "_other.yaml" }] },
-    },
-    "apps/plain/r.yaml": app("plain"),
-  }).write({ "charts/web/values.yaml": "a: b\n" });
-  assert.deepEqual(await it.affected(), ["aliased", "escaped", "printed", "redirected"]);
+  const { files, change, expected } = scenario(import.meta, "roundabout_charts");
+  assert.deepEqual(await fleet(files).write(change).affected(), expected);
 });
 
 Deno.test("a release has the same inputs whether or not its plain objects are rendered to find them", async () => {
-  const project = `[profile.default.values]
-text = "a"
-key = "items"
-lines = "a\\n---\\napiVersion: nyl.niklasrosenstein.github.com/v1\\nkind: HelmChart\\nmetadata: {name: x}\\nspec: {chart: {name: /charts/web}}"
-`;
-  const head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: x}\n";
-  const endings = {
-    plain: [`${head}data:\n  a: b\n`, []],
-    value: [`${head}data:\n  a: {{ values.text }}\n`, ["nyl.toml"]],
-    comment: [`${head}data:\n  a: {{ env.NYL_A | default("b") }} # {{ values.text }}\n`, []],
-    printed: [`${head}data:\n  a: {{ values.lines | safe }}\n`, ["charts/web", "nyl.toml"]],
-    listed: [
-      `${head}{{ values.key }}: [${
-        JSON.stringify(helmChart("x", "/charts/web")).replace("nyl", "n\\x79l").replace("nik", "\\x6eik")
-      }]\n`,
-      ["charts/web", "nyl.toml"],
-    ],
-    missing: [`${head}data:\n  a: {{ values.nope }}\n`, undefined],
-  };
+  const { files, expected } = scenario(import.meta, "inputs_of_plain_objects");
   const annotations = async (start) => {
-    const files = Object.entries(endings).map((
-      [name, [text]],
-    ) => [`apps/${name}/r.yaml`, `${start}${yaml(release(name))}\n---\n${text}`]);
-    const it = fleet({ "nyl.toml": project, ...chart("charts/web"), ...Object.fromEntries(files) }, {
-      manifestGeneratePaths: "inputs",
-    });
+    const releases = Object.keys(expected).map((name) => `apps/${name}/r.yaml`);
+    const it = fleet({ ...files, ...Object.fromEntries(releases.map((path) => [path, start + files[path]])) });
     const { items } = JSON.parse(succeeded(await it.run("render", "-o", "json")));
     return Object.fromEntries(
       items.map(({ metadata }) => [metadata.name, Object.values(metadata.annotations ?? {})[0]]),
@@ -99,9 +63,10 @@ lines = "a\\n---\\napiVersion: nyl.niklasrosenstein.github.com/v1\\nkind: HelmCh
   };
   const found = await annotations("");
   assert.deepEqual(found, await annotations("{# whole #}\n"));
-  for (const [name, [, shared]] of Object.entries(endings)) {
+  for (const [name, shared] of Object.entries(expected)) {
     const entries = found[name]?.split(";");
-    assert.deepEqual(entries && ["charts/web", "nyl.toml"].filter((it) => entries.includes(`/${it}`)), shared, name);
+    const watched = entries ? ["charts/web", "nyl.toml"].filter((it) => entries.includes(`/${it}`)) : null;
+    assert.deepEqual(watched, shared, name);
   }
 });
 

@@ -1,0 +1,10 @@
+apiVersion: nyl.niklasrosenstein.github.com/v1
+kind: NylRelease
+metadata:
+  name: plain
+  namespace: apps
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: plain

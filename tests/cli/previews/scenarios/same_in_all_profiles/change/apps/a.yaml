@@ -1,0 +1,20 @@
+apiVersion: nyl.niklasrosenstein.github.com/v1
+kind: NylRelease
+metadata:
+  name: a
+  namespace: apps
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: a
+data:
+  k: new
+  x: {{ values.x }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: gated
+data:
+  k: {{ "new" if profile != "default" else "same" }}
