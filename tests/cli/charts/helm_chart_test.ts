@@ -4,6 +4,7 @@ import { beforeEach, chart, chartFolder, helmChart, reporting, valuesOf, withHel
 import { openCrd } from "../../support/crds.ts";
 import { failed, projectRoot, succeeded, tempDir } from "../../support/nyl.ts";
 import { configMap, folder, link, names, release, repo, yaml } from "../../support/repo.ts";
+import { scenario } from "../../support/scenario.ts";
 import { packageChart } from "../../support/servers/chart_package.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -67,58 +68,25 @@ Deno.test("the namespace is the chart's, else the release's, else Argo CD's dest
 });
 
 Deno.test("values keep their types and lie over value files, and the profile stays out", needs("helm"), async () => {
-  const texts = {
-    buffering: "off",
-    value: "yes",
-    y: "n",
-    tag: "4512e07",
-    mode: "0o17",
-    "<<": "a: b\n",
-    url: "https://x.invalid",
-  };
-  const fleet = repo({
-    "nyl.toml": '[profile.default.values]\nhost = "shop"\nleak = true\n',
-    ...chart("web", { "values.yaml": { dropped: 1, kept: 1 } }),
-    "apps/one.yaml": "db: {host: one, port: 1}\nlist: [1, 2]\ntpl: '{{ .Release.Name }}'\n",
-    "shared/two.yaml": "db: {port: 2, user: two}\nlist: [3]\n",
-    "apps/r.yaml": helmChart("a", "../web", {
-      valueFiles: ["one.yaml", "/shared/two.yaml"],
-      values: { texts, db: { user: "{{ values.host }}" }, dropped: null },
-    }),
-  });
-  assert.deepEqual(valuesOf((await fleet.render("apps/r.yaml"))[0]), {
-    texts,
-    db: { host: "one", port: 2, user: "shop" },
-    list: [3],
-    tpl: "{{ .Release.Name }}",
-    kept: 1,
-  });
+  const { files, expected } = scenario(import.meta, "layered_values");
+  assert.deepEqual(valuesOf((await repo(files).render("apps/r.yaml"))[0]), expected);
 });
 
 Deno.test("a chart's output is read as Kubernetes would, and never as a template", needs("helm"), async () => {
-  const main = reporting('braces: "{{ `{{ x }}` }}"', "first: &a text", "second: *a") + "defaultMode: 0640\n";
-  const [{ data, defaultMode }] = await repo({
-    ...chart("web", { "templates/main.yaml": main }),
-    "r.yaml": helmChart("a", "./web"),
-  })
-    .render("r.yaml");
-  assert.deepEqual([data, defaultMode], [{ braces: "{{ x }}", first: "text", second: "text" }, 416]);
+  const { files, expected } = scenario(import.meta, "output_is_no_template");
+  const [{ data, defaultMode }] = await repo(files).render("r.yaml");
+  assert.deepEqual({ data, defaultMode }, expected);
 });
 
 Deno.test("capabilities come from flags, else Argo CD, else nyl.toml, and key the cache", needs("helm"), async () => {
-  const has = (api) => `{{ if .Capabilities.APIVersions.Has "${api}/v1" }}${api}{{ end }}`;
-  const main = reporting(`seen: {{ .Capabilities.KubeVersion.Version }} ${["toml", "argo", "flag"].map(has).join("")}`);
-  const fleet = repo({
-    "nyl.toml": '[project.kubernetes]\nkube_version = "1.30.0"\napi_versions = ["toml/v1"]\n',
-    ...chart("web", { "templates/main.yaml": main }, { kubeVersion: ">=1.25.0" }),
-    "r.yaml": helmChart("a", "./web"),
-  });
+  const { files, expected } = scenario(import.meta, "capabilities");
+  const fleet = repo(files);
   const env = { KUBE_VERSION: "1.33.2+k3s1", KUBE_API_VERSIONS: "v1,argo/v1" };
   const seen = async (options) => (await fleet.render("r.yaml", options))[0].data.seen;
-  assert.equal(await seen(), "v1.30.0 toml");
-  assert.equal(await seen({ env }), "v1.33.2 argo");
-  assert.equal(await seen({ env, args: ["--kube-version", "v1.31.4-eks-2d5f260"] }), "v1.31.4 argo");
-  assert.equal(await seen({ env, args: ["--kube-api-versions", "flag/v1"] }), "v1.33.2 flag");
+  assert.equal(await seen(), expected.project);
+  assert.equal(await seen({ env }), expected.argoCd);
+  assert.equal(await seen({ env, args: ["--kube-version", "v1.31.4-eks-2d5f260"] }), expected.versionFlag);
+  assert.equal(await seen({ env, args: ["--kube-api-versions", "flag/v1"] }), expected.apiVersionsFlag);
 });
 
 Deno.test("a chart is found by path, as an archive, or on the search paths", needs("helm"), async () => {

@@ -1,0 +1,2 @@
+db: {port: 2, user: two}
+list: [3]

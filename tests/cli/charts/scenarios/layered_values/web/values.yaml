@@ -1,0 +1,2 @@
+dropped: 1
+kept: 1
