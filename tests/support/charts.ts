@@ -1,7 +1,6 @@
-import { chmodSync, readdirSync } from "node:fs";
-import { tempDir } from "./nyl.ts";
+import { readdirSync } from "node:fs";
 import { folder } from "./repo.ts";
-import { requireTool, runTool, toolPath } from "./tools.ts";
+import { runTool } from "./tools.ts";
 
 const NYL_API = "nyl.niklasrosenstein.github.com/v1";
 
@@ -54,20 +53,6 @@ export const helmRuns = ({ stderr }) => [...stderr.matchAll(/running helm templa
 export const cachedText = ({ cache }) =>
   readdirSync(cache, { recursive: true, withFileTypes: true }).filter((it) => it.isFile())
     .map((it) => Deno.readTextFileSync(`${it.parentPath}/${it.name}`)).join("\n");
-
-/** An environment in which `helm` is this program. */
-export function withHelm(program) {
-  const bin = tempDir();
-  Deno.symlinkSync(requireTool(program), `${bin}/helm`);
-  return { PATH: `${bin}:${toolPath}` };
-}
-
-/** An environment in which these lines of shell run before each call of a program. */
-export function beforeEach(program, script) {
-  const { dir } = folder({ [program]: `#!/bin/sh\n${script}\nexec ${requireTool(program)} "$@"\n` });
-  chmodSync(`${dir}/${program}`, 0o755);
-  return { PATH: `${dir}:${toolPath}` };
-}
 
 /** A new age key: `env` holds it, and `encrypt` makes the text of a SOPS file. */
 export async function sopsKey() {

@@ -1,4 +1,3 @@
-import { tempDir } from "./nyl.ts";
 import { folder, generator, names, release, repo, yaml } from "./repo.ts";
 import { startGitServer } from "./servers/git_server.ts";
 
@@ -35,11 +34,4 @@ export async function startOrigin(serverOptions = {}) {
     cached: (pattern) =>
       Array.from(Deno.readDirSync(`${client.cache}/nyl-v1`), ({ name }) => name).filter((it) => pattern.test(it)),
   };
-}
-
-/** A folder for PATH that holds a shell script under the name `program`. */
-export function scriptNamed(program, body) {
-  const dir = tempDir();
-  Deno.writeTextFileSync(`${dir}/${program}`, `#!/bin/sh\n${body}\n`, { mode: 0o755 });
-  return dir;
 }

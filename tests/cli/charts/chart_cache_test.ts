@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { beforeEach, cachedText, chart, helmChart, helmRuns, reporting, withHelm } from "../../support/charts.ts";
+import { cachedText, chart, helmChart, helmRuns, reporting } from "../../support/charts.ts";
 import { fleet as fleetOf } from "../../support/fleet.ts";
 import { spawnNyl, succeeded, tempDir } from "../../support/nyl.ts";
+import { beforeEachCall, withHelm } from "../../support/programs.ts";
 import { folder, names, release, repo } from "../../support/repo.ts";
 import { needs, requireTool, toolPath } from "../../support/tools.ts";
 
@@ -54,7 +55,7 @@ Deno.test(
 Deno.test("charts render side by side, from one copy, and print in the file's order", needs("helm"), async () => {
   const marks = tempDir();
   // The first waits for the second, so they can only succeed together.
-  const env = beforeEach(
+  const env = beforeEachCall(
     "helm",
     `for last; do :; done; [ "$1" = template ] && echo "$last" >> ${marks}/paths
     case "$*" in *" first "*) until [ -e ${marks}/second ]; do sleep 0.05; done; sleep 0.3;; *" second "*) touch ${marks}/second;; esac`,
@@ -66,7 +67,7 @@ Deno.test("charts render side by side, from one copy, and print in the file's or
 
 Deno.test("helm collects less garbage, unless it is in a sidecar or the user has chosen", needs("helm"), async () => {
   const seen = `${tempDir()}/seen`;
-  const env = beforeEach("helm", `[ "$1" = template ] && echo "[$GOGC]" >> ${seen}`);
+  const env = beforeEachCall("helm", `[ "$1" = template ] && echo "[$GOGC]" >> ${seen}`);
   for (const more of [{}, { GOGC: "50" }, { ARGOCD_APP_NAME: "web" }]) await ranHelm(web(), [], { ...env, ...more });
   assert.equal(Deno.readTextFileSync(seen), "[800]\n[50]\n[]\n");
 });
@@ -88,7 +89,7 @@ Deno.test("20 cold renders at once all succeed with the same output", needs("hel
 Deno.test("a render that is killed halfway leaves nothing that the next would use", needs("helm"), async () => {
   const [fleet, marks] = [web(), tempDir()];
   const stall = `if [ "$1" = template ] && mkdir ${marks}/once; then echo "kind: Half"; kill -9 $PPID; exit 0; fi`;
-  const env = { ...beforeEach("helm", stall), NYL_CACHE_DIR: fleet.cache };
+  const env = { ...beforeEachCall("helm", stall), NYL_CACHE_DIR: fleet.cache };
   assert.equal((await spawnNyl(["render", "r.yaml"], { cwd: fleet.dir, env }).output()).signal, "SIGKILL");
   assert.deepEqual(names(await fleet.render("r.yaml", { env })), ["a-web"]);
 });

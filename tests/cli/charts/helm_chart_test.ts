@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { loadAll } from "js-yaml";
-import { beforeEach, chart, chartFolder, helmChart, reporting, valuesOf, withHelm } from "../../support/charts.ts";
+import { chart, chartFolder, helmChart, reporting, valuesOf } from "../../support/charts.ts";
 import { openCrd } from "../../support/crds.ts";
 import { failed, projectRoot, succeeded, tempDir } from "../../support/nyl.ts";
+import { beforeEachCall, withHelm } from "../../support/programs.ts";
 import { configMap, folder, link, names, release, repo, yaml } from "../../support/repo.ts";
 import { scenario } from "../../support/scenario.ts";
 import { packageChart } from "../../support/servers/chart_package.ts";
@@ -191,7 +192,7 @@ Deno.test("helm sees no cluster, no credentials of Argo CD and no repository pat
   const fleet = repo({ ...chart("web"), "r.yaml": helmChart("a", "./web", { values: { word: "on-stdin" } }) });
   const [log, home] = [`${tempDir()}/log`, tempDir()];
   const env = {
-    ...beforeEach("helm", `{ env; echo "$@"; } >> ${log}`),
+    ...beforeEachCall("helm", `{ env; echo "$@"; } >> ${log}`),
     HOME: home,
     KUBECONFIG: "marker",
     HELM_KUBEAPISERVER: "marker",

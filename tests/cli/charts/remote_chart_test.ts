@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { chart, chartFolder, component, helmChart, valuesOf, withHelm } from "../../support/charts.ts";
+import { chart, chartFolder, component, helmChart, valuesOf } from "../../support/charts.ts";
 import { failed } from "../../support/nyl.ts";
+import { withHelm } from "../../support/programs.ts";
 import { folder, names, repo, REPO_URL } from "../../support/repo.ts";
 import { startChartRepository } from "../../support/servers/chart_repository.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";

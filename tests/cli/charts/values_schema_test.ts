@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { chart, chartFolder, helmChart, withHelm } from "../../support/charts.ts";
+import { chart, chartFolder, helmChart } from "../../support/charts.ts";
 import { failed, tempDir } from "../../support/nyl.ts";
+import { withHelm } from "../../support/programs.ts";
 import { repo } from "../../support/repo.ts";
 import { packageChart } from "../../support/servers/chart_package.ts";
 import { startFileServer } from "../../support/servers/file_server.ts";

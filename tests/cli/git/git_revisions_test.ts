@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { baseEnv, failed, succeeded, tempDir } from "../../support/nyl.ts";
-import { scriptNamed, startOrigin, state } from "../../support/origin.ts";
+import { startOrigin, state } from "../../support/origin.ts";
+import { scriptNamed } from "../../support/programs.ts";
 import { folder, generator, names, yaml } from "../../support/repo.ts";
 import { needsLinux } from "../../support/tools.ts";
 

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { beforeEach, cachedText, chart, helmChart, reporting, sopsKey } from "../../support/charts.ts";
+import { cachedText, chart, helmChart, reporting, sopsKey } from "../../support/charts.ts";
 import { fleet } from "../../support/fleet.ts";
 import { failed, succeeded, tempDir } from "../../support/nyl.ts";
+import { beforeEachCall } from "../../support/programs.ts";
 import { configMap, names, release, repo, yaml } from "../../support/repo.ts";
 import { deployment, setting } from "../../support/sources.ts";
 import { needs } from "../../support/tools.ts";
@@ -127,7 +128,7 @@ test("a patch that matches nothing, or that is wrong, is an error at its line", 
 test("a release without patches does not run kustomize, and one with them runs it once", async () => {
   const log = `${tempDir()}/log`;
   Deno.writeTextFileSync(log, "");
-  const env = beforeEach("kustomize", `[ "$1" = build ] && echo build >> ${log}`);
+  const env = beforeEachCall("kustomize", `[ "$1" = build ] && echo build >> ${log}`);
   await patched([], [deployment("web")]).render("r.yaml", { env });
   assert.equal(Deno.readTextFileSync(log), "");
   const checkout = patched([{ target: DEPLOYMENTS, patch: { spec: { replicas: 2 } } }], [deployment("web")]);

@@ -1,13 +1,13 @@
 // The sidecar is sent one folder, and reads the rest of the same commit from Git.
 
 import assert from "node:assert/strict";
-import { baseEnv, failed, nyl, succeeded, tempDir } from "../../support/nyl.ts";
-import { scriptNamed } from "../../support/origin.ts";
+import { failed, nyl, succeeded, tempDir } from "../../support/nyl.ts";
+import { beforeEachCall, scriptNamed } from "../../support/programs.ts";
 import { configMap, folder, generator, link, release, repo } from "../../support/repo.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
 import { startServer } from "../../support/servers/server.ts";
 import { annotationOf, application, cmp, generate, objectsOf, transfer } from "../../support/sidecar.ts";
-import { needs, requireTool } from "../../support/tools.ts";
+import { needs } from "../../support/tools.ts";
 
 const WEB = "apps/web/release.yaml";
 const project = (domain) => `[profile.default.values]\ndomain = "${domain}"\n`;
@@ -37,7 +37,7 @@ async function start(files = {}, serverOptions = {}, fleet = repo({}, null)) {
 /** Variables for a PATH whose git notes each call, and a function that returns the calls since it was last asked. */
 function watchGit() {
   const log = folder({ calls: "" });
-  const PATH = `${scriptNamed("git", `echo "$*" >>${log.dir}/calls; exec ${requireTool("git")} "$@"`)}:${baseEnv.PATH}`;
+  const { PATH } = beforeEachCall("git", `echo "$*" >>${log.dir}/calls`);
   const calls = () => {
     const lines = log.read("calls").split("\n").slice(0, -1);
     log.write({ calls: "" });
@@ -105,8 +105,8 @@ Deno.test("a fetch that fails says what to mount, and names the mode that needs 
 
 Deno.test("by default, a fetch in the sidecar gives up before Argo CD does", async () => {
   await using it = await start();
-  const git = scriptNamed("git", `case "$*" in *fetch*) env >&2; exit 1; esac; exec ${requireTool("git")} "$@"`);
-  const variables = failed(await it.run(it.app, { PATH: `${git}:${baseEnv.PATH}` }));
+  const env = beforeEachCall("git", 'case "$*" in *fetch*) env >&2; exit 1; esac');
+  const variables = failed(await it.run(it.app, env));
   const [, index] = /GIT_CONFIG_KEY_(\d+)=http.lowSpeedTime/.exec(variables);
   const [, seconds] = new RegExp(`GIT_CONFIG_VALUE_${index}=(\\d+)`).exec(variables);
   assert.ok(seconds > 1 && seconds < 50);

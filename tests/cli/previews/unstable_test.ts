@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { beforeEach, chart, helmChart } from "../../support/charts.ts";
+import { chart, helmChart } from "../../support/charts.ts";
 import { application, fleet, pluginSource, readExport, ROOT } from "../../support/fleet.ts";
 import { succeeded, tempDir } from "../../support/nyl.ts";
+import { beforeEachCall } from "../../support/programs.ts";
 import { configMap, release } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -40,7 +41,7 @@ Deno.test("a time that moves on between the renders of only one side is no chang
   const it = randomFleet({ "templates/main.yaml": TEMPLATES["templates/main.yaml"], "templates/time.yaml": time });
   it.write({ "apps/a.yaml": releaseWith({ replicas: 2 }) });
   // The first two renders wait for a second to begin, so that the third falls into it too. The fourth is held back.
-  const env = beforeEach(
+  const env = beforeEachCall(
     "helm",
     `[ "$1" != template ] || for n in 1 2 3 4; do
       mkdir ${tempDir()}/$n 2>/dev/null || continue

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { beforeEach, cachedText, chart, helmChart, remoteManifest, sopsKey, valuesOf } from "../../support/charts.ts";
+import { cachedText, chart, helmChart, remoteManifest, sopsKey, valuesOf } from "../../support/charts.ts";
 import { failed, tempDir } from "../../support/nyl.ts";
+import { beforeEachCall } from "../../support/programs.ts";
 import { configMap, generator, names, release, repo, yaml } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -20,7 +21,7 @@ Deno.test("templates read secrets, and sops runs once, only if one does", tools,
     "apps/r.yaml": [release("r", { include: ["more.yaml"] }), configMap("a", "port: {{ secrets.db.port + 1 }}")],
     "apps/more.yaml": configMap("b", "pem: {{ secrets.pem | tojson }}"),
   });
-  const env = { ...key.env, ...beforeEach("sops", `echo ran >> ${log}`) };
+  const env = { ...key.env, ...beforeEachCall("sops", `echo ran >> ${log}`) };
   await fleet.render("apps/plain.yaml", { env });
   const objects = await fleet.render("apps/r.yaml", { env });
   assert.deepEqual(objects.map((it) => it.data), [{ port: 5433 }, { pem: "one\ntwo\n" }]);
@@ -31,7 +32,7 @@ Deno.test("a secret reaches a chart, but no argument, log or cache", tools, asyn
   const [log, TMPDIR] = [`${tempDir()}/log`, tempDir()];
   // The release's name happens to equal a secret.
   const fleet = withSecrets({ ...chart("web"), "r.yaml": helmChart("shop", "./web", { values }) });
-  const env = { ...key.env, TMPDIR, ...beforeEach("helm", `echo "$@" >> ${log}`) };
+  const env = { ...key.env, TMPDIR, ...beforeEachCall("helm", `echo "$@" >> ${log}`) };
   const { stdout, stderr } = await fleet.nyl(["render", "r.yaml", "-v", "-o", "json"], { env });
   assert.deepEqual(valuesOf(JSON.parse(stdout).items[0]), { password: PASSWORD });
   assert.ok(!(stderr + Deno.readTextFileSync(log)).includes(PASSWORD));
