@@ -36,6 +36,8 @@ export function fleet(files, spec = {}, source = {}) {
     run: (command, ...args) => run(command, args),
     affected: async (...args) =>
       lines(succeeded(await run("affected", args.length ? args : ["--base", "HEAD"]))).sort(),
+    /** The items of `list`. */
+    listed: async (...args) => JSON.parse(succeeded(await run("list", ["-o", "json", ...args]))).items,
     /** The report of `diff --base HEAD`. */
     diff: async (...args) =>
       JSON.parse(succeeded(await run("diff", ["--base", "HEAD", "-o", "json", ...args]))).clusters[0],
@@ -53,6 +55,9 @@ export function fleet(files, spec = {}, source = {}) {
     },
   });
 }
+
+/** A line for each finding of a `check`, such as "error owned-twice apps/a.yaml". */
+export const brief = ({ findings }) => findings.map(({ severity, rule, file }) => `${severity} ${rule} ${file}`);
 
 export const lines = (text) => text.split("\n").filter((line) => line !== "");
 

@@ -33,6 +33,12 @@ export const configMap = (name, ...data) =>
   `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n` +
   (data.length > 0 ? `data:\n${data.map((line) => `  ${line}\n`).join("")}` : "");
 
+export const object = (apiVersion, kind, name, rest = {}) => ({ apiVersion, kind, metadata: { name }, ...rest });
+
+/** A nyl.toml whose default profile has these texts as its values. */
+export const projectWith = (values) =>
+  `[profile.default.values]\n${Object.entries(values).map(([name, text]) => `${name} = "${text}"\n`).join("")}`;
+
 export const names = (objects) => objects.map((it) => it.metadata.name);
 
 /** The content of a file that is a symbolic link. */

@@ -8,6 +8,7 @@ import { startChartRepository } from "../../support/servers/chart_repository.ts"
 import { startFileServer } from "../../support/servers/file_server.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
 import { startOciRegistry } from "../../support/servers/oci_registry.ts";
+import { annotationOf } from "../../support/sidecar.ts";
 import { needs } from "../../support/tools.ts";
 
 const tools = needs("helm", "openssl");
@@ -52,9 +53,9 @@ Deno.test("after vendoring, a fresh clone renders every kind of remote with no s
   clone.git("clone", "--quiet", fleet.dir, ".");
   assert.deepEqual(await Promise.all(["a", "b"].map((it) => clone.render(`apps/${it}/r.yaml`, AIR_GAP))), online);
   succeeded(await fleet.nyl(["check", "root.yaml", ...AIR_GAP.args]));
-  const [{ metadata }] = await fleet.render("root.yaml", AIR_GAP);
+  const [application] = await fleet.render("root.yaml", AIR_GAP);
   assert.match(
-    metadata.annotations["argocd.argoproj.io/manifest-generate-paths"],
+    annotationOf(application),
     /^\/apps\/a[^;]*(;\/apps\/a[^;]*)*; \/apps\/nyl.toml; \/nyl.toml$/,
   );
 });

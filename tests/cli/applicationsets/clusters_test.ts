@@ -8,7 +8,6 @@ import { needs } from "../../support/tools.ts";
 
 const WEB = { "apps/web/cm.yaml": configMap("web", "k: old") };
 const clustersApp = application("clusters", { repoURL: REPO_URL, path: "clusters" });
-const listed = async (it, ...args) => JSON.parse(succeeded(await it.run("list", "-o", "json", ...args))).items;
 const outline = ({ sections }) => sections.map(({ title, status }) => `${title} ${status}`);
 
 Deno.test("the fleet's cluster Secrets count, wherever they are deployed from", async () => {
@@ -18,7 +17,7 @@ Deno.test("the fleet's cluster Secrets count, wherever they are deployed from", 
     "more/r.yaml": [release("more"), clusterSecret("us")],
     ...WEB,
   });
-  assert.deepEqual(names(await listed(it)), ["clusters", "more", "web-eu", "web-root", "web-us"]);
+  assert.deepEqual(names(await it.listed()), ["clusters", "more", "web-eu", "web-root", "web-us"]);
 
   it.write({ "clusters/eu.yaml": [clusterSecret("eu"), clusterSecret("dev", "prod")] });
   assert.deepEqual(await it.affected(), ["ApplicationSet/all", "clusters", "web-dev"]);
@@ -45,7 +44,7 @@ Deno.test("a Secret that a set's own Application deploys counts for the sets bes
   const registers = applicationSet(listOf("clusters"));
   registers.metadata.name = "registers";
   const it = fleet({ [ROOT]: [setOfClusters(), registers], "apps/clusters/eu.yaml": clusterSecret("eu"), ...WEB });
-  assert.deepEqual(names(await listed(it)), ["web-eu", "clusters"]);
+  assert.deepEqual(names(await it.listed()), ["web-eu", "clusters"]);
 });
 
 Deno.test("a generator that finds no cluster is not previewed, and an empty selector finds the local one", async () => {
@@ -59,7 +58,7 @@ Deno.test("a generator that finds no cluster is not previewed, and an empty sele
 
   const filtered = { clusters: {}, selector: { matchLabels: { "metadata.labels.env": "prod" } } };
   assert.match(succeeded(await it.write({ [ROOT]: setOfClusters(filtered) }).run("list")), /finds no cluster/);
-  assert.deepEqual(names(await listed(it.write({ [ROOT]: setOfClusters({ clusters: {} }) }))), ["web-in-cluster"]);
+  assert.deepEqual(names(await it.write({ [ROOT]: setOfClusters({ clusters: {} }) }).listed()), ["web-in-cluster"]);
 });
 
 Deno.test("losing its last cluster removes a set's Application", async () => {
@@ -88,7 +87,7 @@ Deno.test("--clusters takes Secrets as kubectl prints them, and none of their cr
   set.spec.template.spec.destination.server = "{{ .server }}";
   const it = fleet({ [ROOT]: [set, clusterSecret("us", "retired")], ...WEB });
 
-  const [only, ...others] = await listed(it, "--clusters", `${dir}/live.yaml`);
+  const [only, ...others] = await it.listed("--clusters", `${dir}/live.yaml`);
   assert.deepEqual([only.spec.destination.server, others], ["https://eu.invalid", []]);
   assert.deepEqual(JSON.parse(only.metadata.annotations.all).metadata.annotations, { tier: "gold" });
   assert.doesNotMatch(JSON.stringify(only), new RegExp(`s3cret|${btoa("s3cret")}`));
@@ -114,7 +113,7 @@ Deno.test("a cluster whose name is encrypted is known only from --clusters", nee
     ...WEB,
   });
   assert.match(succeeded(await it.run("list")), /no: the cluster of the Secret us is encrypted.*\nweb-eu .*\n$/);
-  assert.deepEqual(names(await listed(it, "--clusters", "live.yaml")), ["clusters", "web-eu", "web-us"]);
+  assert.deepEqual(names(await it.listed("--clusters", "live.yaml")), ["clusters", "web-eu", "web-us"]);
 });
 
 Deno.test("argocd-cmd-params-cm in the fleet turns on the new globbing and hidden folders", async () => {
@@ -128,8 +127,8 @@ Deno.test("argocd-cmd-params-cm in the fleet turns on the new globbing and hidde
     "argocd/r.yaml": app("argocd-cmd-params-cm"),
     ...{ "files/a.yaml": "", "files/deep/b.yaml": "", "dirs/.hidden/file": "", ...WEB },
   });
-  assert.deepEqual(names(await listed(it)), ["argocd", "at-files", "at-deep"]);
+  assert.deepEqual(names(await it.listed()), ["argocd", "at-files", "at-deep"]);
   const settings = ["applicationsetcontroller.enable.new.git.file.globbing", "reposerver.include.hidden.directories"];
   it.write({ "argocd/r.yaml": app("argocd-cmd-params-cm", ...settings.map((key) => `${key}: "true"`)) });
-  assert.deepEqual(names(await listed(it)), ["argocd", "at-files", "at-hidden"]);
+  assert.deepEqual(names(await it.listed()), ["argocd", "at-files", "at-hidden"]);
 });

@@ -8,7 +8,6 @@ import { needs } from "../../support/tools.ts";
 
 const APPS = { "apps/a/cm.yaml": configMap("a", "k: old"), "apps/b/cm.yaml": configMap("b") };
 const withSet = (set, files = {}) => fleet({ [ROOT]: set, ...APPS, ...files });
-const listed = async (it, ...args) => JSON.parse(succeeded(await it.run("list", "-o", "json", ...args))).items;
 const outline = ({ sections }) =>
   sections.map(({ title, status, changes }) => [title, status, ...changes.map((it) => `${it.action} ${it.name}`)]);
 
@@ -104,7 +103,7 @@ Deno.test("sets are found in a release, and below another set", async () => {
     template: { destination: { name: "in-cluster", namespace: "team" } },
   });
   const it = fleet({ "apps/platform.yaml": [release("platform"), outer], "apps/sets/inner.yaml": inner, ...APPS });
-  const items = await listed(it);
+  const items = await it.listed();
   assert.deepEqual(names(items), ["platform", "sets", "b"]);
   assert.equal(items[2].metadata.namespace, "team");
 });
@@ -125,7 +124,7 @@ Deno.test("what nyl cannot expand is named in every preview, and the set's other
   const pulls = { pullRequest: { github: { owner: "o", repo: "r" } } };
   const it = withSet(applicationSet([listOf("a"), pulls]));
   assert.match(succeeded(await it.run("list")), /^ApplicationSet\/all .* no: its pullRequest generator asks a forge/m);
-  assert.deepEqual((await listed(it)).map(({ kind }) => kind), ["ApplicationSet", "Application"]);
+  assert.deepEqual((await it.listed()).map(({ kind }) => kind), ["ApplicationSet", "Application"]);
   assert.deepEqual((await it.check()).findings.map((it) => [it.rule, it.severity]), [["not-previewed", "warning"]]);
   const untouched = await it.diff();
   assert.deepEqual(untouched.sections, []);

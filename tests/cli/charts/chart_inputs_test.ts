@@ -3,6 +3,7 @@ import { chart, component, helmChart, remoteManifest } from "../../support/chart
 import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, generator, link, names, release, repo, yaml } from "../../support/repo.ts";
 import { startFileServer } from "../../support/servers/file_server.ts";
+import { annotationOf } from "../../support/sidecar.ts";
 import { needs } from "../../support/tools.ts";
 
 Deno.test("an Application watches all that its charts can read, or else everything", async () => {
@@ -46,10 +47,9 @@ Deno.test("an Application watches all that its charts can read, or else everythi
       [`apps/${name}/r.yaml`]: [release(name, name === "listed" ? { inputs: ["/charts/plain"] } : {}), resource],
     });
   }
-  const watched = (await fleet.render("root.yaml", { args: ["--offline"] })).map(({ metadata }) => [
-    metadata.name,
-    metadata.annotations?.["argocd.argoproj.io/manifest-generate-paths"]?.split(";")
-      .filter((path) => !/\/(r\.yaml|nyl\.toml|\.argocd-source.*)$/.test(path)),
+  const watched = (await fleet.render("root.yaml", { args: ["--offline"] })).map((it) => [
+    it.metadata.name,
+    annotationOf(it)?.split(";").filter((path) => !/\/(r\.yaml|nyl\.toml|\.argocd-source.*)$/.test(path)),
   ]);
   assert.deepEqual(
     Object.fromEntries(watched),
@@ -108,7 +108,6 @@ Deno.test("a release that is kept in its chart's folder gets a path annotation",
       "release.yaml": [release("nesting"), helmChart("a", ".")],
     }),
   });
-  const watchesFolder = ({ metadata: { name, annotations } }) =>
-    annotations?.["argocd.argoproj.io/manifest-generate-paths"]?.split(";").includes(`/apps/${name}`);
+  const watchesFolder = (it) => annotationOf(it)?.split(";").includes(`/apps/${it.metadata.name}`);
   assert.deepEqual(names((await fleet.render("root.yaml")).filter(watchesFolder)), ["files", "plain"]);
 });

@@ -4,12 +4,11 @@ import { chart, chartFolder, helmChart, reporting, valuesOf } from "../../suppor
 import { openCrd } from "../../support/crds.ts";
 import { failed, projectRoot, succeeded, tempDir } from "../../support/nyl.ts";
 import { beforeEachCall, withHelm } from "../../support/programs.ts";
-import { configMap, folder, link, names, release, repo, yaml } from "../../support/repo.ts";
+import { configMap, folder, link, names, object, release, repo, yaml } from "../../support/repo.ts";
 import { scenario } from "../../support/scenario.ts";
 import { packageChart } from "../../support/servers/chart_package.ts";
 import { needs } from "../../support/tools.ts";
 
-const object = (apiVersion, kind, name, rest = {}) => ({ apiVersion, kind, metadata: { name }, ...rest });
 const hook = (kind, name, when) => ({
   apiVersion: "v1",
   kind,

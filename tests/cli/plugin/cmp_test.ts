@@ -1,16 +1,15 @@
 import assert from "node:assert/strict";
 import { load } from "js-yaml";
 import { failed, nyl, succeeded } from "../../support/nyl.ts";
-import { configMap, folder, generator, link, release, repo } from "../../support/repo.ts";
+import { configMap, folder, generator, link, projectWith, release, repo } from "../../support/repo.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
 import { application, cmp, generate, objectsOf, transfer } from "../../support/sidecar.ts";
 import { runTool } from "../../support/tools.ts";
 
 const WEB = "apps/web/release.yaml";
-const project = (domain) => `[profile.default.values]\ndomain = "${domain}"\n`;
 const fleetWith = (files = {}) =>
   repo({
-    "nyl.toml": project("example.com"),
+    "nyl.toml": projectWith({ domain: "example.com" }),
     "bootstrap/apps.yaml": generator({ paths: ["apps/*"] }),
     [WEB]: [release("web"), configMap("web", "host: {{ values.domain | default('fallback') }}")],
     ...files,
@@ -76,7 +75,10 @@ Deno.test("the plugin reads nothing above the transfer root", async () => {
   }).write({ "nyl.toml": null });
   const run = (app, env) => {
     const { base, ...options } = transfer(fleet, app, { env });
-    folder({ "_cmp_server/other/a.yaml": configMap("theirs"), "_cmp_server/nyl.toml": project("theirs") }, base);
+    folder({
+      "_cmp_server/other/a.yaml": configMap("theirs"),
+      "_cmp_server/nyl.toml": projectWith({ domain: "theirs" }),
+    }, base);
     return nyl(["cmp"], options);
   };
   assert.equal(objectsOf(await run(application(WEB))).web.data.host, "fallback");

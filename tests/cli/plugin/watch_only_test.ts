@@ -3,14 +3,13 @@
 import assert from "node:assert/strict";
 import { failed, nyl, succeeded, tempDir } from "../../support/nyl.ts";
 import { beforeEachCall, scriptNamed } from "../../support/programs.ts";
-import { configMap, folder, generator, link, release, repo } from "../../support/repo.ts";
+import { configMap, folder, generator, link, projectWith, release, repo } from "../../support/repo.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
 import { startServer } from "../../support/servers/server.ts";
 import { annotationOf, application, cmp, generate, objectsOf, transfer } from "../../support/sidecar.ts";
 import { needs } from "../../support/tools.ts";
 
 const WEB = "apps/web/release.yaml";
-const project = (domain) => `[profile.default.values]\ndomain = "${domain}"\n`;
 const web = (...include) => [release("web", { include }), configMap("web", "host: {{ values.domain }}")];
 const hostIn = (result) => objectsOf(result).web.data.host;
 
@@ -19,7 +18,7 @@ async function start(files = {}, serverOptions = {}, fleet = repo({}, null)) {
   const server = await startGitServer(fleet.dir, { tls: false, ...serverOptions });
   const repoURL = server.repoUrl;
   fleet.commit({
-    "nyl.toml": project("first"),
+    "nyl.toml": projectWith({ domain: "first" }),
     "bootstrap/apps.yaml": generator({ repoURL, paths: ["apps/*"] }, { manifestGeneratePaths: "inline" }),
     [WEB]: web(),
     ...files,
@@ -50,9 +49,9 @@ Deno.test("a render reads the commit that Argo CD names, not the tip of the bran
   for (const old of [false, true]) {
     await using it = await start({}, { old });
     const first = it.fleet.git("rev-parse", "HEAD");
-    const second = it.fleet.commit({ "nyl.toml": project("second") });
+    const second = it.fleet.commit({ "nyl.toml": projectWith({ domain: "second" }) });
     assert.equal(hostIn(await it.run(it.app, { ARGOCD_APP_REVISION: first })), "first");
-    for (let count = 0; count < 51; count++) it.fleet.commit({ "nyl.toml": project("last") });
+    for (let count = 0; count < 51; count++) it.fleet.commit({ "nyl.toml": projectWith({ domain: "last" }) });
     assert.equal(hostIn(await it.run()), "last");
     assert.equal(hostIn(await it.run(it.app, { ARGOCD_APP_REVISION: second, NYL_CACHE_DIR: tempDir() })), "second");
   }

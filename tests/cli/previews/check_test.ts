@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import { helmChart } from "../../support/charts.ts";
-import { app, fleet, ROOT } from "../../support/fleet.ts";
+import { app, brief, fleet, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { configMap, generator, release, REPO_URL } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
-
-const brief = ({ findings }) => findings.map(({ severity, rule, file }) => `${severity} ${rule} ${file}`);
 
 Deno.test("a sound fleet passes, under either name", async () => {
   const it = fleet({ "apps/a.yaml": app("a") }, { manifestGeneratePaths: "inline" });

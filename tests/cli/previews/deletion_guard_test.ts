@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { openCrd } from "../../support/crds.ts";
 import { fleet, ROOT } from "../../support/fleet.ts";
-import { generator, release } from "../../support/repo.ts";
+import { generator, object, release } from "../../support/repo.ts";
 
-const object = (apiVersion, kind, name, rest = {}) => ({ apiVersion, kind, metadata: { name }, ...rest });
 const core = (kind, name) => object("v1", kind, name);
 const container = { name: "main", image: "web" };
 const podTemplate = (spec) => ({ spec: { containers: [container], ...spec } });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { remoteManifest } from "../../support/charts.ts";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
-import { release } from "../../support/repo.ts";
+import { object, release } from "../../support/repo.ts";
 import { scenario } from "../../support/scenario.ts";
 
 const FINALIZED = { finalizers: ["resources-finalizer.argocd.argoproj.io"] };
@@ -10,12 +10,7 @@ const outline = ({ sections }) =>
   sections.map((
     { title, status, changes },
   ) => [title, status, ...changes.map((it) => `${it.action} ${it.kind} ${it.name}`)]);
-const secret = (password) => ({
-  apiVersion: "v1",
-  kind: "Secret",
-  metadata: { name: "db" },
-  stringData: { password, user: "same-user" },
-});
+const secret = (password) => object("v1", "Secret", "db", { stringData: { password, user: "same-user" } });
 
 Deno.test("a change is shown by Application and resource, and the checkout is left as it was", async () => {
   const { files, change, expected } = scenario(import.meta, "one_change");

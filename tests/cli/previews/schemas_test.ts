@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { chart, helmChart, sopsKey } from "../../support/charts.ts";
-import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
+import { app, application, brief, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { failed, projectRoot, succeeded } from "../../support/nyl.ts";
 import { configMap, generator, release, REPO_URL, yaml } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
@@ -9,7 +9,6 @@ import { openCrd, widget, WIDGET_CRD } from "../../support/crds.ts";
 const object = (apiVersion, kind, rest = {}) => ({ apiVersion, kind, metadata: { name: "a" }, ...rest });
 const named = (name, it) => ({ ...it, metadata: { name } });
 const pod = (container) => object("v1", "Pod", { spec: { containers: [{ name: "a", image: "a", ...container }] } });
-const briefly = ({ findings }) => findings.map(({ severity, rule, file }) => `${severity} ${rule} ${file}`);
 
 /** Checks each `[object, expected]` as a release of its own, all in one run. */
 async function assertFindings(cases, files = {}, ...args) {
@@ -136,7 +135,7 @@ Deno.test("a CRD counts on its own cluster, and those in --schemas on all", asyn
   });
   const { findings, withoutSchema } = await it.check();
   assert.deepEqual([findings, withoutSchema["Widget.example.com"]], [[], 1]);
-  assert.deepEqual(briefly(await it.check("--schemas", "schemas")), ["error invalid-field far/release.yaml"]);
+  assert.deepEqual(brief(await it.check("--schemas", "schemas")), ["error invalid-field far/release.yaml"]);
   failed(await it.run("check", "--schemas", "far"), "far: holds no CustomResourceDefinition");
   failed(await it.run("check", "--schemas", "absent"), "absent: is not a folder");
 });
@@ -206,7 +205,7 @@ Deno.test("nyl.toml waives a rule for named Applications, and for no other", asy
     "apps/b/nyl.toml": waive(["unknown-field"], ["*"]),
     "nyl.toml": waive(["unknown-field"], ["team-a"]) + waive(["not-included"], ["team-b"]),
   });
-  assert.deepEqual(briefly(await it.check()), [
+  assert.deepEqual(brief(await it.check()), [
     "warning unknown-field shared/pod.yaml",
     "warning not-included apps/a/stray.yaml",
   ]);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
-import { configMap, generator, link, release } from "../../support/repo.ts";
+import { configMap, generator, link, projectWith, release } from "../../support/repo.ts";
 import { scenario } from "../../support/scenario.ts";
 import { application } from "../../support/sidecar.ts";
 import { faultsIn, printedBy } from "../../support/templates.ts";
@@ -38,10 +38,9 @@ Deno.test("a lookup that fails gives the fault that the engine would", async () 
 });
 
 Deno.test("one tag prints each release's own value", async () => {
-  const project = (x) => `[profile.default.values]\nx = "${x}"\n`;
   const files = ["a", "b"].flatMap((
     it,
-  ) => [[`apps/${it}/nyl.toml`, project(it)], [`apps/${it}/r.yaml`, app(it, "x: {{ values.x }}")]]);
+  ) => [[`apps/${it}/nyl.toml`, projectWith({ x: it })], [`apps/${it}/r.yaml`, app(it, "x: {{ values.x }}")]]);
   const { a, b } = await fleet(Object.fromEntries(files)).exported();
   assert.deepEqual([a[0].data.x, b[0].data.x], ["a", "b"]);
 });
@@ -90,16 +89,15 @@ Deno.test("an untouched release still counts for names, faults and path annotati
 });
 
 Deno.test("a changed value reaches the Applications below the release that uses it", async () => {
-  const project = (x) => `[profile.default.values]\nx = "${x}"\n`;
   const { spec } = application("team/generator.yaml", { NYL_PROFILE: "{{ values.x }}" });
   spec.source.plugin.name = "nyl-v2";
   const team = { apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata: { name: "team" }, spec };
   const it = fleet({
-    "nyl.toml": project("p"),
+    "nyl.toml": projectWith({ x: "p" }),
     "apps/a/r.yaml": [release("a"), team],
     "team/generator.yaml": generator({ path: "team/apps" }),
     "team/nyl.toml": "[profile.p]\n[profile.q]\n",
     "team/apps/t.yaml": app("t", "x: {{ profile }}"),
-  }, { manifestGeneratePaths: "inline" }).write({ "nyl.toml": project("q") });
+  }, { manifestGeneratePaths: "inline" }).write({ "nyl.toml": projectWith({ x: "q" }) });
   assert.deepEqual(await it.affected(), ["a", "t", "team"]);
 });

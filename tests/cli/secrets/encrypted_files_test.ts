@@ -2,19 +2,14 @@ import assert from "node:assert/strict";
 import { cachedText, chart, helmChart, reporting, sopsKey, valuesOf } from "../../support/charts.ts";
 import { app, fleet, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
-import { configMap, release, repo, yaml } from "../../support/repo.ts";
+import { configMap, object, release, repo, yaml } from "../../support/repo.ts";
 import { needs, runTool } from "../../support/tools.ts";
 
 const PASSWORD = "tangerine-walrus";
 const ONLY_DATA = ["--encrypted-regex", "^(data|stringData|values)$"];
 const tools = needs("sops", "age-keygen", "helm");
 const { env, encrypt } = tools.ignore ? {} : await sopsKey();
-const secret = (name, stringData = { password: PASSWORD }) => ({
-  apiVersion: "v1",
-  kind: "Secret",
-  metadata: { name },
-  stringData,
-});
+const secret = (name, stringData = { password: PASSWORD }) => object("v1", "Secret", name, { stringData });
 
 Deno.test("an encrypted value file is decrypted in its place, and reaches no cache or message", tools, async () => {
   const values = { password: PASSWORD, user: "lost", port: 5432, tls: false, word: "no", tpl: "{{ .Release.Name }}" };

@@ -4,6 +4,7 @@ import { cachedText, chart, helmChart, remoteManifest, sopsKey, valuesOf } from 
 import { failed, tempDir } from "../../support/nyl.ts";
 import { beforeEachCall } from "../../support/programs.ts";
 import { configMap, generator, names, release, repo, yaml } from "../../support/repo.ts";
+import { annotationOf } from "../../support/sidecar.ts";
 import { needs } from "../../support/tools.ts";
 
 const PASSWORD = "tangerine-walrus";
@@ -80,7 +81,7 @@ Deno.test("Applications are generated without the key, and watch the secrets", t
     "apps/r.yaml": [release("r"), configMap("c", `x: ${values.password}`)],
   });
   const applications = await fleet.render("root.yaml");
-  const paths = applications[0].metadata.annotations["argocd.argoproj.io/manifest-generate-paths"].split(";");
+  const paths = annotationOf(applications[0]).split(";");
   assert.deepEqual(names(applications), ["r"]);
   for (const path of ["/nyl-secrets.yaml", "/vault/all.yaml"]) assert.ok(paths.includes(path), path);
 });
