@@ -68,6 +68,7 @@ export async function compareFleets(head: Preview, run: ProfileRun, pending: Pro
   );
   const { lacks, isLeftOut } = findLacks(run, fleet.members);
 
+  if (before.repeated.length + fleet.repeated.length > 0) alignTwins(before.members, fleet.members);
   const pairs = new Map<string, Pair>(fleet.members.map((member) => [member.key, { after: member }]));
   for (const member of before.members) cached(pairs, member.key, (): Pair => ({})).before = member;
   const changedAmong = changedInputs(changed);
@@ -84,6 +85,31 @@ export async function compareFleets(head: Preview, run: ProfileRun, pending: Pro
   const affected = [...pairs.values()].filter((pair) => !isCarriedOver(pair) && isCompared(pair))
     .map((pair) => ({ ...pair, paths: changedAmong(readsOf(pair)) })).filter(mayDiffer);
   return { base, head, fleet, baseFaults: before.faults, clashes, affected, lacks, isEnvFileNew };
+}
+
+/**
+ * A walk numbers the Applications of one name in the order that it meets them, which a change may shift. This gives
+ * each earlier one the key of the present one that it most resembles, or else a key of its own.
+ */
+function alignTwins(earlier: Member[], present: Member[]): void {
+  const unnumbered = ({ key }: Member): string => key.replace(/ \(\d+\)$/, "");
+  const hasSameParent = ({ before, after }: Pair): boolean => before!.parent?.name === after!.parent?.name;
+  const isAlike = (pair: Pair): boolean => !isRedefined(pair);
+  const presentByKey = Map.groupBy(present, unnumbered);
+  for (const [key, twins] of Map.groupBy(earlier, unnumbered)) {
+    const [unpaired, free] = [new Set(twins), new Set(presentByKey.get(key))];
+    if (unpaired.size === 1 && free.size <= 1) continue;
+    for (const tests of [[hasSameParent, isAlike], [isAlike], [hasSameParent], []]) {
+      for (const before of unpaired) {
+        const after = free.values().find((after) => tests.every((test) => test({ before, after })));
+        if (!after) continue;
+        before.key = after.key;
+        unpaired.delete(before);
+        free.delete(after);
+      }
+    }
+    for (const before of unpaired) before.key += " (removed)";
+  }
 }
 
 /**

@@ -217,6 +217,27 @@ Deno.test("a name that is defined twice fails check and the change that brings i
   assert.ok(succeeded(await it.run("diff", "--base", "HEAD")).includes(fault));
 });
 
+Deno.test("of two Applications with one name, each is compared with its own earlier state", async () => {
+  const files = {
+    ...Object.fromEntries(["a", "b"].map((name) => [`apps/${name}.yaml`, application(name, { path: name })])),
+    ...Object.fromEntries(["a", "b", "first", "second"].map((name) => [`${name}/x.yaml`, configMap(name)])),
+    "a/web.yaml": application("web", { path: "first" }),
+    "b/web.yaml": application("web", { path: "second" }),
+  };
+  const sectionsAfter = (changes) => start(files, "apps", "--app", "web").write(changes).sections();
+  const gone = { "a/web.yaml": configMap("other") };
+  assert.deepEqual(await sectionsAfter(gone), [["web removed", "remove first"]]);
+  assert.deepEqual(
+    await sectionsAfter({ ...gone, "b/web.yaml": application("web", { path: "second/" }) }),
+    [["web removed", "remove first"], ["web changed", "change web"]],
+  );
+  // The parents change places in the walk.
+  assert.deepEqual(
+    await sectionsAfter({ "apps/a.yaml": files["apps/b.yaml"], "apps/b.yaml": files["apps/a.yaml"] }),
+    [],
+  );
+});
+
 Deno.test("moving an Application to nyl shows no change in its objects", needs("helm"), async () => {
   const it = start(MIXED, "apps", "--app", "chart").write({
     "apps/team/chart.yaml": application("chart", pluginSource("web/release.yaml")),
