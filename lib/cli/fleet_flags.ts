@@ -51,7 +51,7 @@ export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
   return {
     preview: createPreview(
       { session, tree },
-      { placeholders: true, listsInputs: true, ...modes },
+      { placeholders: true, listsInputs: true, remembersChildren: call.has("base") || call.has("watch"), ...modes },
       { apps: call.list("app"), asRevisions: call.list("as-revision"), isWatched: call.has("watch") },
     ),
     roots: () =>

@@ -54,7 +54,7 @@ export async function explainApplication(
         : [],
       ...list("Variables", Object.keys(nyl?.env ?? {})),
       ...list("Inputs", inputs.map((it) => reasons?.has(it) ? `${it} (${reasons.get(it)})` : it)),
-      ...list("Read from Git", readsFromGit(member) ? outermost(inputs).filter((it) => !isWithin(it, sent)) : []),
+      ...list("Read from Git", readsFromGit(member.job) ? outermost(inputs).filter((it) => !isWithin(it, sent)) : []),
       ...list("Overrides", about("override")),
     ];
   };

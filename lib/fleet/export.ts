@@ -32,11 +32,11 @@ export interface ExportOptions {
   includeSecrets: boolean;
 }
 
-/** The text of a member's file. It is undefined for one that holds Applications, which may have to be rewritten. */
-export const MANIFESTS_TEXT: Summariser<void, string | undefined> = {
+/** The text of a member's file, in pieces. It is undefined for one that holds Applications, which may be rewritten. */
+export const MANIFESTS_TEXT: Summariser<void, string[] | undefined> = {
   name: "export",
   factsOf: () => {},
-  summarise: (result) => shapesFleet(result) ? undefined : textOf(result.resources),
+  summarise: (result) => shapesFleet(result) ? undefined : [...emitStream(result.resources)],
   retain: () => [],
 };
 
@@ -50,9 +50,9 @@ export async function exportFleet(
   const { dir, published, includeSecrets } = options;
   const pathIn = (folder: string): string => childOf(dir, `${folder}/manifests.yaml`);
   const skipped = new Set<MemberResult | undefined>();
-  function fileOf({ result }: Member, text: string): ExportedFile {
-    if (published && text.includes(SKIP_MARKER)) skipped.add(result);
-    return { text, secret: result!.secretFiles.length > 0 };
+  function fileOf({ result }: Member, pieces: () => IteratorObject<string>): ExportedFile {
+    if (published && pieces().some((it) => it.includes(SKIP_MARKER))) skipped.add(result);
+    return { pieces, secret: result!.secretFiles.length > 0 };
   }
 
   // Most files are written while the walk goes on, before it is known whether their Applications have namesakes.
@@ -61,7 +61,7 @@ export async function exportFleet(
     if (text === undefined || !isExported(member.result!)) return;
     const [plain, spare] = [folderName(member, true), `_${drafted.size}`].map(pathIn);
     const path = draft.has(plain) ? spare : plain;
-    draft.add(path, fileOf(member, text));
+    draft.add(path, fileOf(member, () => text.values()));
     drafted.set(member.result, path);
   });
   const members = await renderWhole(preview, fleet);
@@ -79,7 +79,7 @@ export async function exportFleet(
   const rewrite = published ? applicationRewriter(members, folderOf, published) : (it: Resource) => it;
   for (const member of members.filter(isExported)) {
     const { result, resources } = member;
-    const file = drafted.has(result) ? misplaced.get(result) : fileOf(member, textOf(resources.map(rewrite)));
+    const file = drafted.has(result) ? misplaced.get(result) : fileOf(member, () => emitStream(resources.map(rewrite)));
     if (file) draft.add(paths.get(result)!, file);
   }
   failIfAny(
@@ -89,12 +89,8 @@ export async function exportFleet(
   );
   if (published && !fleet.rootApplication) {
     const text = emitYaml(pointedAt(rootApplication(members), folderOf(members[0]), published));
-    draft.add(childOf(dir, "_application.yaml"), { text, secret: false });
+    draft.add(childOf(dir, "_application.yaml"), { pieces: () => [text], secret: false });
   }
-}
-
-function textOf(resources: Resource[]): string {
-  return [...emitStream(resources)].join("");
 }
 
 /** Makes a function that points each Application at its exported folder, and leaves any other resource as it is. */

@@ -8,7 +8,8 @@ import { foldersUpFrom } from "../repository/git/checkout.ts";
 import { dirOf, lineage, sortPaths, tryResolve } from "../repository/paths.ts";
 
 export interface ExportedFile {
-  text: string;
+  /** Its text in at least one piece, so that a very large one is never in memory as a whole. */
+  pieces(): Iterable<string>;
   /** Whether only its owner may read it. */
   secret: boolean;
 }
@@ -40,12 +41,17 @@ export class ExportDraft {
     this.#earlier = this.#isNew ? new Set() : readIndex(out);
   }
 
-  add(path: string, { text, secret }: ExportedFile): void {
-    const isFresh = this.#isNew || !holds(this.#out, path, text);
+  add(path: string, { pieces, secret }: ExportedFile): void {
+    const isFresh = this.#isNew || !holds(this.#out, path, pieces());
     this.#files.set(path, { secret, isFresh });
     if (!isFresh) return;
-    host.makeDir(`${this.#draft()}/${dirOf(path)}`);
-    host.writeFile(`${this.#draft()}/${path}`, text, secret ? 0o600 : undefined);
+    const file = `${this.#draft()}/${path}`;
+    host.makeDir(dirname(file));
+    let count = 0;
+    for (const piece of pieces()) {
+      if (count++ === 0) host.writeFile(file, piece, secret ? 0o600 : undefined);
+      else host.appendFile(file, piece);
+    }
   }
 
   has(path: string): boolean {
@@ -58,7 +64,7 @@ export class ExportDraft {
     const text = decodeOutput(host.readFile(`${isFresh ? this.#draft() : this.#out}/${path}`));
     this.#files.delete(path);
     if (isFresh) removeWithEmptyFolders(this.#draft(), path);
-    return { text, secret };
+    return { pieces: () => [text], secret };
   }
 
   /**
@@ -136,8 +142,14 @@ function isPlainFile(out: string, path: string): boolean {
   );
 }
 
-function holds(out: string, path: string, text: string): boolean {
-  return isPlainFile(out, path) && decodeOutput(host.readFile(`${out}/${path}`)) === text;
+function holds(out: string, path: string, pieces: Iterable<string>): boolean {
+  if (!isPlainFile(out, path)) return false;
+  let rest = decodeOutput(host.readFile(`${out}/${path}`));
+  for (const piece of pieces) {
+    if (!rest.startsWith(piece)) return false;
+    rest = rest.slice(piece.length);
+  }
+  return rest === "";
 }
 
 function obstacles(out: string, path: string, earlier: ReadonlySet<string>): Fault[] {

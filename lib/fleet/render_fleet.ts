@@ -27,14 +27,17 @@ export async function renderMembers(
   members: readonly Member[],
 ): Promise<RenderedMember[]> {
   let done = 0;
-  const rendering: Promise<RenderedMember>[] = [];
+  const rendering: (RenderedMember | Promise<RenderedMember>)[] = [];
+  const withResult = (member: Member, result: MemberResult): RenderedMember => {
+    log.progress(`Rendered ${++done} of ${members.length} Applications`);
+    return { ...member, ...result, result };
+  };
   for (const member of members) {
-    await heedSignals();
+    const turn = heedSignals();
+    if (turn) await turn;
+    const { result } = member;
     rendering.push(
-      renderMember(results, member).then((result) => {
-        log.progress(`Rendered ${++done} of ${members.length} Applications`);
-        return { ...member, ...result, result };
-      }),
+      result ? withResult(member, result) : renderMember(results, member).then((it) => withResult(member, it)),
     );
   }
   return await Promise.all(rendering);

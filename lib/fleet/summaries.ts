@@ -26,8 +26,9 @@ export interface Summariser<Facts, Summary> {
   retain(resources: Resource[]): Resource[];
 }
 
-/** The files from which a member was rendered, and a way to render it again with `changes` laid over its jobs. */
+/** The files and the jobs of one member, and a way to render it with `changes` laid over those jobs. */
 export interface Renderer extends RepositoryState {
+  jobs: RenderJob[];
   render(changes?: Partial<RenderJob>): Promise<MemberResult>;
 }
 
@@ -85,6 +86,7 @@ export function walkWholeFleet<Facts, Summary>(
       answerHere: (member) => summarised(summariser, summariser.factsOf(member), rendererOf(preview, member)),
       take(member, { result, summary }) {
         member.result = result;
+        if (!shapesFleet(result)) result.bySource.forEach((it, index) => it.reads = member.sources[index].inputs.reads);
         done.set(member.key, member);
         take(member, summary);
       },
@@ -95,7 +97,8 @@ export function walkWholeFleet<Facts, Summary>(
 
 /** Renders a member on the main thread. Only a preview that is watched keeps the results. */
 export function rendererOf({ session, tree, results, isWatched }: Preview, member: Member): Renderer {
-  return { session, tree, render: (changes) => renderMember(results, member, changes, isWatched) };
+  const jobs = member.sources.map(({ job }) => job);
+  return { session, tree, jobs, render: (changes) => renderMember(results, member, changes, isWatched) };
 }
 
 /** Renders a member on a worker. What is shared are the keys of the repositories that the working tree stands for. */
@@ -112,6 +115,7 @@ export function memberTask<Facts, Summary>(
       return ({ jobs, namespace, facts }) =>
         summarised(summariser, facts, {
           ...state,
+          jobs,
           async render(changes) {
             const bySource = [];
             // One at a time, so that none is still running when a refusal has ended the request.
@@ -131,7 +135,8 @@ async function summarised<Facts, Summary>(
   const whole = await renderer.render();
   const summary = await summariser.summarise(whole, facts, renderer);
   if (shapesFleet(whole)) return { result: whole, summary };
-  const bySource = whole.bySource.map((it) => ({ ...it, resources: [] }));
+  // The main thread has what the sources read already, in their inputs.
+  const bySource = whole.bySource.map((it) => ({ ...it, resources: [], reads: [] }));
   return { result: { ...whole, bySource, resources: summariser.retain(whole.resources) }, summary };
 }
 

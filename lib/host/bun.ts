@@ -72,6 +72,7 @@ export const host: Host = {
   readLink: (path) => fs.readlinkSync(path),
   realPath: (path) => fs.realpathSync(path),
   writeFile: (path, data, mode) => fs.writeFileSync(path, data, { mode }),
+  appendFile: (path, text) => fs.appendFileSync(path, text),
   makeDir: (path, mode) => void fs.mkdirSync(path, { recursive: true, mode }),
   makeTempDir: (parent, prefix) => fs.mkdtempSync(`${parent}/${prefix}`),
   rename: (from, to) => fs.renameSync(from, to),

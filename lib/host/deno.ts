@@ -70,6 +70,7 @@ export const host: Host = {
   readLink: (path) => Deno.readLinkSync(path),
   realPath: (path) => Deno.realPathSync(path),
   writeFile: (path, data, mode) => Deno.writeFileSync(path, bytesOf(data), { mode }),
+  appendFile: (path, text) => Deno.writeTextFileSync(path, text, { append: true }),
   makeDir: (path, mode) => Deno.mkdirSync(path, { recursive: true, mode }),
   makeTempDir: (dir, prefix) => Deno.makeTempDirSync({ dir, prefix }),
   rename: (from, to) => Deno.renameSync(from, to),

@@ -55,6 +55,7 @@ export interface Host {
   readLink(path: string): string;
   realPath(path: string): string;
   writeFile(path: string, data: string | Uint8Array, mode?: number): void;
+  appendFile(path: string, text: string): void;
   /** Creates missing parents too. */
   makeDir(path: string, mode?: number): void;
   /** A new folder in `parent` that only this user can enter. */

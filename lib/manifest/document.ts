@@ -129,6 +129,11 @@ export function placeOfField(document: Document, path: FieldPath = []): Place {
   return placeOfLine(document, found?.line ?? firstLine(document));
 }
 
+/** A document without its text, in which everything is said to stand at one place. */
+export function documentAt({ file = "", line = 1 }: Place): Document {
+  return { source: { file, text: "", lineMap: { lines: [line] } }, offset: 0, text: "", portable: false };
+}
+
 function firstLine({ text }: Document): number {
   return countNewlines(text, 0, text.search(CONTENT));
 }

@@ -18,15 +18,17 @@ const CHUNK_LENGTH = 64 * 1024;
 /** Resources as a YAML stream, each in its own text where that is still exact. It comes in pieces, to save memory. */
 export function* emitStream(resources: readonly Resource[]): Generator<string> {
   const emit = yamlEmitter();
-  let chunk = "";
+  // Joining makes one plain text. Adding would keep each line as an object of its own, at five times the memory.
+  let [texts, length] = [[] as string[], 0];
   for (let index = 0; index < resources.length; index++) {
     const { object, document: { text }, verbatim } = resources[index];
-    chunk += (index === 0 ? "" : "---\n") + (!verbatim ? emit(object) : text.endsWith("\n") ? text : `${text}\n`);
-    if (chunk.length < CHUNK_LENGTH) continue;
-    yield chunk;
-    chunk = "";
+    const written = !verbatim ? emit(object) : text.endsWith("\n") ? text : `${text}\n`;
+    texts.push(index === 0 ? "" : "---\n", written);
+    if ((length += written.length) < CHUNK_LENGTH) continue;
+    yield texts.join("");
+    [texts, length] = [[], 0];
   }
-  yield chunk;
+  yield texts.join("");
 }
 
 /** Resources as one JSON `v1` List. */

@@ -74,15 +74,17 @@ function leadOf(key: string | number, indent: string): string {
 /** The lines of a mapping or list, the first without its indent; empty if `value` fits after a key. */
 function block(value: unknown, slot: Slot): string {
   if (typeof value !== "object" || value === null) return "";
-  const entries: string[] = [];
-  if (Array.isArray(value)) value.forEach((item, index) => entries.push(entry(slot, index, item)));
-  else {
+  // Joining a list here would copy each line once for every level above it.
+  let text = "";
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) text += (text && slot.inner) + entry(slot, index, value[index]);
+  } else {
     for (const key of Object.keys(value)) {
       const child = (value as Mapping)[key];
-      if (child !== undefined) entries.push(entry(slot, key, child));
+      if (child !== undefined) text += (text && slot.inner) + entry(slot, key, child);
     }
   }
-  return entries.join(slot.inner);
+  return text;
 }
 
 /** Makes an `emitYaml` for a run of similar documents, whose parts must not change while it is in use. */

@@ -31,6 +31,8 @@ export interface RenderModes {
   vendor?: "missing" | "update";
   /** A generator notes the inputs of the releases that it loads, so that a preview need not load them again. */
   listsInputs?: boolean;
+  /** A generator remembers its children, so that it redoes only those that differ in the next state of the repository. */
+  remembersChildren?: boolean;
 }
 
 /** The request that Argo CD is making of this process. */

@@ -15,6 +15,7 @@ interface Reads {
 /** A value, with the paths that it depends on. */
 export interface Traced<T> extends Reads {
   value: T;
+  reads: string[];
 }
 
 /** What all views of one state of a repository have in common. */

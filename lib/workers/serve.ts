@@ -16,17 +16,15 @@ const mainThread = globalThis as unknown as Pick<Worker, "onmessage" | "postMess
 
 /** Answers the main thread's messages until it stops this worker. */
 export function serve(findTask: (name: string) => Promise<AnyTask>): void {
-  let answer: (batch: Batch) => Promise<Reply<unknown>[]>;
-  async function reply(message: Setup | Batch): Promise<Reply<unknown>[]> {
-    if ("requests" in message) return answer(message);
-    answer = await setUp(await findTask(message.task), message);
-    return [];
-  }
-
-  // One request is done at a time, so that a refusal is known to belong to it.
-  let previous = Promise.resolve();
-  mainThread.onmessage = ({ data }) => {
-    previous = previous.then(async () => mainThread.postMessage(await reply(data)));
+  mainThread.onmessage = ({ data: setup }: MessageEvent<Setup>) => {
+    const ready = findTask(setup.task).then((task) => setUp(task, setup));
+    // One request is done at a time, so that a refusal is known to belong to it.
+    let previous: Promise<unknown> = ready.catch(() => {});
+    mainThread.onmessage = ({ data: batch }: MessageEvent<Batch>) => {
+      previous = previous.then(async () => mainThread.postMessage(await (await ready)(batch)))
+        // Even opening the files may take more than a worker can do. With no replies, the whole batch is given back.
+        .catch(() => mainThread.postMessage([]));
+    };
   };
 }
 

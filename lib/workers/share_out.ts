@@ -22,7 +22,7 @@ export interface Sharing<Item, Shared, Request, Answer> {
 }
 
 /** A worker has to load its code and the shared files before it helps, which takes as long as this many small items. */
-const ITEMS_FOR_A_WORKER = 200;
+const ITEMS_FOR_A_WORKER = 300;
 /** A sidecar's memory limit is shared by all the renders that Argo CD runs side by side. */
 const WORKERS_IN_SIDECAR = 3;
 const BATCH_SIZE = 25;
@@ -83,7 +83,7 @@ export async function shareOut<Item, Shared, Request, Answer>(
   runningWorkers += workers.length;
   for (const worker of workers) {
     for (let count = 0; count < BATCHES_FOR_A_WORKER; count++) {
-      worker.ready.then(() => work((batch) => answerWith(worker, batch))).catch(reject);
+      work((batch) => answerWith(worker, batch)).catch(reject);
     }
   }
   // The main thread has several batches under way too, so that every core has a program to run if the items need one.

@@ -11,7 +11,7 @@ export interface Task<Shared, Request, Answer> {
   prepare(state: RepositoryState, shared: Shared): (request: Request) => Answer | Promise<Answer>;
 }
 
-/** The first message to a worker. It replies with an empty list once it is ready. */
+/** The first message to a worker. */
 export interface Setup {
   task: string;
   shared: unknown;
@@ -19,7 +19,7 @@ export interface Setup {
   store: StoreRecipe;
 }
 
-/** Each later message. The worker answers batches in the order in which they came. */
+/** Each later message. The worker sends a list of replies for each, in the order in which they came. */
 export interface Batch {
   requests: unknown[];
   /** Folders that the main thread has listed, so that the worker need not ask the disk again. */

@@ -4,8 +4,6 @@ import type { Batch, Reply, Setup } from "./task.ts";
 
 /** The main thread's handle on one worker. */
 export interface RunningWorker<Answer> {
-  /** Settles once the worker can take requests, or has failed. */
-  ready: Promise<unknown>;
   /** `folders` are those in which the requests will look. A worker that has failed gives every request back. */
   ask(requests: unknown[], folders: string[]): Promise<Reply<Answer>[]>;
   stop(): void;
@@ -29,22 +27,19 @@ export function startWorker<Answer>(
     for (const resolve of waiting.splice(0)) resolve([]);
   };
 
-  function post(message: Setup | Batch): Promise<Reply<Answer>[]> {
-    if (hasFailed) return Promise.resolve([]);
-    worker.postMessage(message);
-    return new Promise((resolve) => waiting.push(resolve));
-  }
-
+  const setup: Setup = { task, shared, settings: settingsOf(session), store: tree.store.recipe! };
+  worker.postMessage(setup);
   return {
-    ready: post({ task, shared, settings: settingsOf(session), store: tree.store.recipe! }),
     ask(requests, folders) {
+      if (hasFailed) return Promise.resolve([]);
       const listings: Batch["listings"] = [];
       for (const dir of folders) {
         const entries = listed.has(dir) ? undefined : tree.knownListing(dir);
         if (entries) listings.push([dir, entries]);
         listed.add(dir);
       }
-      return post({ requests, listings });
+      worker.postMessage({ requests, listings });
+      return new Promise((resolve) => waiting.push(resolve));
     },
     stop: () => worker.terminate(),
   };

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { loadAll } from "js-yaml";
 import { succeeded, tempDir } from "./nyl.ts";
@@ -67,3 +68,11 @@ export function readExport(dir) {
     folders.map((name) => [name, loadAll(Deno.readTextFileSync(`${dir}/${name}/manifests.yaml`))]),
   );
 }
+
+/** The text of every file below a folder, by its path from there, which starts with a slash. */
+export const filesIn = (dir) =>
+  Object.fromEntries(
+    readdirSync(dir, { recursive: true, withFileTypes: true }).filter((it) => it.isFile())
+      .map(({ parentPath, name }) => [`${parentPath.slice(dir.length)}/${name}`, `${parentPath}/${name}`])
+      .map(([name, path]) => [name, Deno.readTextFileSync(path)]),
+  );

@@ -19,7 +19,8 @@ const CONTRACT = {
   },
   "files are written with their mode, and read whole or in part"() {
     host.makeDir(`${dir}/a/b`, 0o700);
-    host.writeFile(`${dir}/a/file`, "é1", 0o600);
+    host.writeFile(`${dir}/a/file`, "é", 0o600);
+    host.appendFile(`${dir}/a/file`, "1");
     assert.equal(outputOf("stat -c %a a/b a/file"), "700\n600\n");
     assert.equal(text(host.readFile(`${dir}/a/file`)), "é1");
     assert.deepEqual([2, 9].map((size) => host.readInto(`${dir}/a/file`, new Uint8Array(size))), [2, 3]);

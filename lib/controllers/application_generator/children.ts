@@ -5,7 +5,7 @@ import type { Manager } from "../../manager/manager.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import type { RepositoryState } from "../../project/session.ts";
 import { SHORT_COMMIT } from "../../repository/git/revision.ts";
-import { dirOf } from "../../repository/paths.ts";
+import { dirOf, isCovered, isWithin } from "../../repository/paths.ts";
 import type { Traced } from "../../repository/tree.ts";
 import { shareOut } from "../../workers/share_out.ts";
 import type { Task } from "../../workers/task.ts";
@@ -20,6 +20,7 @@ export interface ChildSettings extends Pick<ChildOptions, "pluginEnv" | "paths" 
   name?: string;
   spec: GeneratorSpec;
   source: GeneratorSource;
+  remembersChildren: boolean;
 }
 
 /** Makes the child of a file. */
@@ -61,10 +62,9 @@ export function forEachChild(
   const { tree } = state;
   const task = childTask(manager);
   const generate = task.prepare(state, settings);
-  // A preview generates again for each state of the repository, and then redoes only the releases that differ.
   const key = once(() => `child\0${host.sha256(emitJson(settings))}\0`);
   const recall = (file: string): Traced<Child> | undefined =>
-    settings.listsInputs ? tree.recall(key() + file) : undefined;
+    settings.remembersChildren ? tree.recall(key() + file) : undefined;
   return shareOut(state, files, {
     task,
     shared: settings,
@@ -73,8 +73,11 @@ export function forEachChild(
     folderOf: dirOf,
     answerHere: (file) => recall(file) ?? generate(file),
     take(file, traced) {
-      tree.absorb(traced);
-      if (settings.listsInputs) tree.keep(key() + file, traced);
+      // Most of what a release reads is in a folder that was searched for it, which already stands for all that.
+      const dir = dirOf(file);
+      const isNew = (path: string): boolean => path === file || !isWithin(path, dir);
+      tree.absorb(isCovered(dir, tree.reads) ? { ...traced, reads: traced.reads.filter(isNew) } : traced);
+      if (settings.remembersChildren) tree.keep(key() + file, traced);
       take(file, traced.value);
     },
     progress: (done) => `Read ${done} of ${files.length} files`,

@@ -94,7 +94,8 @@ async function generateFromTree(
 
   const handed = Object.entries({ ...context.variables.inherited, ...source.pluginEnv });
   const pluginEnv = Object.fromEntries(handed.sort(([a], [b]) => compareText(a, b)));
-  const settings = { name, spec, source, pluginEnv, paths, listsInputs: context.modes.listsInputs ?? false };
+  const { listsInputs = false, remembersChildren = false } = context.modes;
+  const settings = { name, spec, source, pluginEnv, paths, listsInputs, remembersChildren };
   const applications: Resource[] = [];
   const faults: Fault[] = [];
   await forEachChild({ session, tree }, work.manager, settings, files, (file, child) => {

@@ -15,7 +15,7 @@ import { rendererOf, walkWholeFleet } from "../summaries.ts";
 import { faultsOfFleet, type Fleet, walkFleet } from "../walk.ts";
 import { errors, type Finding, foundIn, warnings } from "./finding.ts";
 import { OWN_FINDINGS, type OwnFindings } from "./own_findings.ts";
-import { checkPathAnnotations } from "./path_annotation.ts";
+import { placeAnnotationFindings } from "./path_annotation.ts";
 import { CustomKindCheck } from "./schemas.ts";
 import { misspeltReleases, strayManifests } from "./stray_manifests.ts";
 import { Waivers } from "./waivers.ts";
@@ -58,8 +58,8 @@ export async function checkFleets(
       const { fleet, members, own } = await renderAndCheckEach(preview, run.root);
       fleets.push(fleet);
       const findings = [
-        ...await checkFleet(preview, fleet, members, own),
-        ...members.flatMap((member, index) => foundIn(member, own[index].ofSchemas)),
+        ...checkFleet(preview, fleet, members, own),
+        ...own.flatMap(([member, { ofSchemas }]) => foundIn(member, ofSchemas)),
         ...customKinds.check(members),
         ...notPreviewed(preview, fleet, comparison),
         ...deletions,
@@ -94,17 +94,24 @@ export async function checkFleets(
   };
 }
 
-/** The selected members of a fleet, and what is found in each on its own. */
+/** The members in which something is found on their own, and what. */
+type Own = [RenderedMember, OwnFindings][];
+
+/** `members` are the selected ones. */
 async function renderAndCheckEach(
   preview: Preview,
   root: Root,
-): Promise<{ fleet: Fleet; members: RenderedMember[]; own: OwnFindings[] }> {
-  const found = new Map<MemberResult | undefined, OwnFindings>();
+): Promise<{ fleet: Fleet; members: RenderedMember[]; own: Own }> {
+  const found = new Map<MemberResult | undefined, OwnFindings | undefined>();
   const fleet = await walkWholeFleet(preview, root, OWN_FINDINGS, ({ result }, own) => found.set(result, own));
   const members = await renderMembers(preview, fleet.members.filter((it) => preview.selection.has(it)));
-  const ofParent = (it: RenderedMember): OwnFindings | Promise<OwnFindings> =>
-    OWN_FINDINGS.summarise(it, OWN_FINDINGS.factsOf(it), rendererOf(preview, it));
-  return { fleet, members, own: await Promise.all(members.map((it) => found.get(it.result) ?? ofParent(it))) };
+  await Promise.all(
+    members.filter(({ result }) => !found.has(result)).map(async (parent) => {
+      const own = await OWN_FINDINGS.summarise(parent, OWN_FINDINGS.factsOf(parent), rendererOf(preview, parent));
+      found.set(parent.result, own);
+    }),
+  );
+  return { fleet, members, own: members.filter((it) => found.get(it.result)).map((it) => [it, found.get(it.result)!]) };
 }
 
 /** What one profile lacks, a cluster may bring. A name that is undefined in every profile stays an error. */
@@ -120,12 +127,7 @@ function withLacksAsWarnings(byRun: Map<ProfileRun, Finding[]>): [ProfileRun, Fi
   });
 }
 
-async function checkFleet(
-  preview: Preview,
-  fleet: Fleet,
-  members: RenderedMember[],
-  own: OwnFindings[],
-): Promise<Finding[]> {
+function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMember[], own: Own): Finding[] {
   const sound = members.filter(({ faults }) => faults.length === 0);
   const ofFleet = new Set(faultsOfFleet(fleet, preview.selection));
   const withSets = hasSets(fleet);
@@ -135,9 +137,11 @@ async function checkFleet(
   return [
     ...errors("render", [...ofFleet.difference(new Set(members.flatMap(({ faults }) => faults)))]),
     ...members.flatMap((member) => foundIn(member, errors("render", member.faults))),
-    ...members.flatMap((member, index) => foundIn(member, own[index].ofSecondRender)),
+    ...own.flatMap(([member, { ofSecondRender }]) => foundIn(member, ofSecondRender)),
     ...errors("owned-twice", ownedTwice(sound)),
-    ...await checkPathAnnotations(preview, sound, fleet.events),
+    ...placeAnnotationFindings(
+      own.flatMap(([member, { ofAnnotation }]) => ofAnnotation ? [[member, ofAnnotation]] : []),
+    ),
     ...errors("unforeseen-application", sound.flatMap((member) => unforeseen(member, withSets))),
     ...warnings("ignored-override", unwanted),
     ...sound.flatMap((member) => foundIn(member, member.warnings.flatMap((it) => warnings(it.rule, [it])))),
@@ -184,17 +188,20 @@ async function checkDeletions(comparison: Comparison): Promise<Finding[]> {
 function ownedTwice(members: RenderedMember[]): Fault[] {
   const scope = scopeIn(members);
   const seen = new Map<string, Owned>();
-  return members.flatMap((member) => ownedBy(member, scope)).flatMap((owned): Fault[] => {
-    const key = keyInFleet(owned);
-    const first = seen.get(key);
-    if (!first && !key.endsWith("*")) seen.set(key, owned);
-    // The walk has dealt with an Application that manages itself or stands twice.
-    if (!first || isApplication(owned.object) || isApplicationSet(owned.object)) return [];
-    return [{
-      ...placeOf(owned),
-      message: `${formatIdentity(owned.identity)} belongs to both ${owned.owner.name} and ${first.owner.name} ` +
-        `(${formatPlace(placeOf(first))})`,
-      hint: "They would undo each other's syncs, and pruning one takes it from both. Keep it in one.",
-    }];
-  });
+  return members.flatMap((member) =>
+    ownedBy(member, scope).flatMap((owned): Fault[] => {
+      // The walk has dealt with an Application that manages itself or stands twice.
+      if (isApplication(owned.object) || isApplicationSet(owned.object)) return [];
+      const key = keyInFleet(owned);
+      const first = seen.get(key);
+      if (!first && !key.endsWith("*")) seen.set(key, owned);
+      if (!first) return [];
+      return [{
+        ...placeOf(owned),
+        message: `${formatIdentity(owned.identity)} belongs to both ${owned.owner.name} and ${first.owner.name} ` +
+          `(${formatPlace(placeOf(first))})`,
+        hint: "They would undo each other's syncs, and pruning one takes it from both. Keep it in one.",
+      }];
+    })
+  );
 }

@@ -24,7 +24,7 @@ export interface SecondRender {
 
 export function secondRenderOf(member: Member): SecondRender {
   return {
-    sent: readsFromGit(member) || member.sources.length > 1 ? "." : sentFor(member),
+    sent: readsFromGit(member.job) || member.sources.length > 1 ? "." : sentFor(member),
     file: member.inputs.path,
     namespace: defaultNamespace(member),
     ignoreDifferences: ignoreRulesOf(member.application?.object),

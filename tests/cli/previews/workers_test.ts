@@ -1,0 +1,129 @@
+// A large fleet is shared out among worker threads. Each test holds a command to what it gives on one core, where no
+// worker starts. The first hundred releases always go to a worker, so the names of the telling ones start with "a".
+
+import assert from "node:assert/strict";
+import { chart, helmChart, helmRuns, sopsKey } from "../../support/charts.ts";
+import { app, brief, filesIn, fleet, ROOT } from "../../support/fleet.ts";
+import { failed, nyl, succeeded, tempDir } from "../../support/nyl.ts";
+import { configMap, object, projectWith, release } from "../../support/repo.ts";
+import { application as rootApplication, transfer } from "../../support/sidecar.ts";
+import { needs, needsLinux } from "../../support/tools.ts";
+
+const ONE_CORE = ["taskset", "--cpu-list", "0"];
+const withWorkers = (...programs) => {
+  const options = needs(...programs);
+  return { ...options, ignore: options.ignore || needsLinux.ignore || navigator.hardwareConcurrency < 2 };
+};
+
+function largeFleet(files = {}) {
+  const plain = Array.from({ length: 320 }, (_, it) => [`apps/r${it}/r.yaml`, app(`r${it}`, "k: '{{ values.x }}'")]);
+  return fleet({ "nyl.toml": projectWith({ x: "one" }), ...Object.fromEntries(plain), ...files }, {
+    manifestGeneratePaths: "inline",
+  });
+}
+
+/** How many items the workers did, for each time that a task was shared out. */
+const doneByWorkers = ({ stderr }, task) =>
+  Array.from(
+    stderr.matchAll(new RegExp(`\\[workers\\] ${task}: \\d+ workers? did (\\d+)`, "g")),
+    (it) => Number(it[1]),
+  );
+
+/** Runs nyl on one core and on all, asserts that both give the same and that workers did `task`, and returns the second. */
+async function alike(run, args, task, options = {}) {
+  const alone = await run([...args, "-v"], { ...options, wrapper: ONE_CORE });
+  const shared = await run([...args, "-v"], options);
+  const said = ({ code, stdout, stderr }) => [code, stdout, stderr.replace(/^\[.*\n/gm, "")];
+  assert.deepEqual(said(shared), said(alone));
+  assert.doesNotMatch(alone.stderr, /\[workers\]/);
+  assert.ok(doneByWorkers(shared, task).at(-1) >= 90, shared.stderr);
+  return shared;
+}
+
+const LOOP = `{% for i in [1, 2] %}\n---\n${configMap("loop{{ i }}")}{% endfor %}`;
+
+Deno.test("a small fleet starts no worker", async () => {
+  const result = await fleet({ "apps/a.yaml": app("a") }).run("check", "-v");
+  assert.match(succeeded(result), /Checked 2 Applications/);
+  assert.doesNotMatch(result.stderr, /\[workers\]/);
+});
+
+Deno.test("workers generate the same Applications, and the same faults at the same lines", withWorkers(), async () => {
+  const it = largeFleet({ "apps/a1/r.yaml": [release("a1", { include: ["/common/*"] }), LOOP], "common/c.yaml": LOOP });
+  assert.match(succeeded(await alike(it.nyl, ["render", ROOT, "--set", "x=two"], "generate")), /; \/common$/m);
+
+  it.write({ "apps/a2/r.yaml": [LOOP, release("a1")] });
+  failed(await alike(it.nyl, ["render", ROOT], "generate"), /apps\/a2\/r.yaml:9: .* is defined twice/);
+  it.write({ "apps/a2/r.yaml": release("A_2"), "apps/z/r.yaml": release("Z_") });
+  failed(await alike(it.nyl, ["render", ROOT], "generate"), /^apps\/a2\/r.yaml:4: [^]*^apps\/z\/r.yaml:4: /m);
+});
+
+Deno.test("in the sidecar, workers read from Git what Argo CD did not send", withWorkers(), async () => {
+  const it = largeFleet();
+  const inputs = "/bootstrap; /";
+  const call = transfer(it, rootApplication(ROOT, { NYL_CMP_INPUTS: inputs }, inputs));
+  // With an empty cache, only the main thread can run git to take a file out of its pack.
+  const cold = succeeded(await nyl(["cmp"], call));
+  assert.equal(cold.match(/^kind: Application$/gm).length, 320);
+  assert.equal(succeeded(await alike(nyl, ["cmp"], "generate", call)), cold);
+});
+
+Deno.test("workers read the base of a diff, and not the working tree", withWorkers(), async () => {
+  const it = largeFleet({ "apps/a/r.yaml": [release("a-{{ values.x }}"), configMap("a")] });
+  it.write({ "nyl.toml": projectWith({ x: "two" }) });
+  const result = await alike(it.nyl, ["affected", ROOT, "--base", "HEAD"], "generate");
+  assert.equal(doneByWorkers(result, "generate").length, 2);
+  assert.deepEqual(succeeded(result).match(/^a-.*/gm).sort(), ["a-one", "a-two"]);
+});
+
+Deno.test("workers find all that check finds on one core", withWorkers(), async () => {
+  const it = largeFleet({
+    "apps/a1/r.yaml": [release("a1"), LOOP],
+    "apps/a2/r.yaml": [release("a2"), configMap("r7"), LOOP],
+    "apps/a3/r.yaml": [release("a3"), object("apps/v1", "Deployment", "d", { spec: { replicas: "three" } })],
+    "apps/a4/r.yaml": [release("a4"), object("argoproj.io/v1alpha1", "AppProject", "p", { spec: { nope: 1 } })],
+    "apps/a5/r.yaml": app("a5", "k: '{{ values.missing }}'"),
+  });
+  const { stdout } = await alike(it.nyl, ["check", ROOT, "-o", "json"], "check");
+  assert.deepEqual([...new Set(brief(JSON.parse(stdout)))].sort(), [
+    "error invalid-field apps/a3/r.yaml",
+    "error missing-field apps/a3/r.yaml",
+    "error owned-twice apps/a2/r.yaml",
+    "error owned-twice apps/r7/r.yaml",
+    "error render apps/a5/r.yaml",
+    "warning unknown-field apps/a4/r.yaml",
+  ]);
+});
+
+Deno.test("a worker gives back what needs helm or a key", withWorkers("helm", "sops"), async () => {
+  const key = await sopsKey();
+  const it = largeFleet({
+    ...chart("charts/web"),
+    "apps/a1/r.yaml": [release("a1"), helmChart("a1", "/charts/web")],
+    "apps/a2/r.yaml": [release("a2"), object("v1", "Secret", "s", { stringData: { k: "{{ secrets.password }}" } })],
+    "nyl-secrets.yaml": "type: sops\npath: secrets.yaml\n",
+    "secrets.yaml": await key.encrypt("password: hunter2-hunter2\n"),
+  });
+  async function exported(wrapper) {
+    const out = `${tempDir()}/out`;
+    const result = await it.nyl(["export", ROOT, "--out", out, "--include-secrets", "-v"], { env: key.env, wrapper });
+    succeeded(result);
+    return { files: filesIn(out), helm: helmRuns(result), shared: doneByWorkers(result, "export") };
+  }
+  const [cold, warm, alone] = [await exported(), await exported(), await exported(ONE_CORE)];
+  assert.deepEqual([cold.helm, warm.helm], [["a1"], []]);
+  assert.ok(cold.shared[0] >= 90 && warm.shared[0] >= 90);
+  assert.match(alone.files["/a2/manifests.yaml"], /hunter2-hunter2/);
+  assert.deepEqual([cold.files, warm.files], [alone.files, alone.files]);
+});
+
+Deno.test("workers render charts whose output is cached", withWorkers("helm"), async () => {
+  const releases = Array.from({ length: 300 }, (_, it) => [
+    `apps/r${it}.yaml`,
+    [release(`r${it}`), helmChart("same", "/charts/web")],
+  ]);
+  const it = fleet({ ...chart("charts/web"), ...Object.fromEntries(releases) });
+  const cold = await it.run("list", "-v");
+  assert.deepEqual(helmRuns(cold), ["same"]);
+  assert.equal(succeeded(await alike(it.nyl, ["list", ROOT], "render")), succeeded(cold));
+});
