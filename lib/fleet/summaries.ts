@@ -5,6 +5,7 @@ import { configuresApplicationSets } from "../argocd/installation.ts";
 import { refuseInWorker } from "../host/mod.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isApplication, isApplicationSet } from "../manifest/identity.ts";
+import { isMeantForNyl } from "../manifest/nyl_api.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { RepositoryState } from "../project/session.ts";
 import type { RenderJob } from "../render/job.ts";
@@ -12,7 +13,14 @@ import { runJob } from "../render/run_job.ts";
 import { dirOf } from "../repository/paths.ts";
 import { shareOut } from "../workers/share_out.ts";
 import type { Task } from "../workers/task.ts";
-import { combineSources, defaultNamespace, type Member, type MemberResult, renderMember } from "./member.ts";
+import {
+  combineSources,
+  defaultNamespace,
+  type Member,
+  type MemberResult,
+  type MemberSource,
+  renderMember,
+} from "./member.ts";
 import { type Preview, repositoryKey, workingTreeAt } from "./preview.ts";
 import type { Root } from "./root.ts";
 import { type Fleet, walkFleet } from "./walk.ts";
@@ -81,6 +89,7 @@ export function walkWholeFleet<Facts, Summary>(
       shared: preview.sources.inWorkingTree,
       // What a worker renders would be missing from the results that the next change starts from.
       suitsWorker: () => !preview.isWatched,
+      weightOf: (member) => member.sources.some(usesProgram) ? WEIGHT_OF_A_CHART : 1,
       requestFor,
       folderOf: ({ inputs: { kind, path } }) => kind === "nyl" ? dirOf(path) : path,
       answerHere: (member) => summarised(summariser, summariser.factsOf(member), rendererOf(preview, member)),
@@ -93,6 +102,14 @@ export function walkWholeFleet<Facts, Summary>(
       progress: (count) => `Rendered ${count} of ${members.length} Applications`,
     });
   });
+}
+
+/** A chart's or a kustomization's output is this many times a small release's, even when it comes from the cache. */
+const WEIGHT_OF_A_CHART = 12;
+
+function usesProgram({ inputs: { kind, nyl } }: MemberSource): boolean {
+  return kind === "helm" || kind === "kustomize" ||
+    (nyl?.resources.some(({ object }) => isMeantForNyl(object)) ?? false);
 }
 
 /** Renders a member on the main thread. Only a preview that is watched keeps the results. */

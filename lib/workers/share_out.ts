@@ -10,6 +10,8 @@ export interface Sharing<Item, Shared, Request, Answer> {
   shared: Shared;
   /** Whether an item is worth sending to a worker. */
   suitsWorker(item: Item): boolean;
+  /** How many small releases an item is as much work as. It is 1 if left out. */
+  weightOf?(item: Item): number;
   requestFor(item: Item): Request;
   /** The folder in which most of an item's files are. */
   folderOf(item: Item): string;
@@ -21,11 +23,11 @@ export interface Sharing<Item, Shared, Request, Answer> {
   progress(done: number): string;
 }
 
-/** A worker has to load its code and the shared files before it helps, which takes as long as this many small items. */
-const ITEMS_FOR_A_WORKER = 300;
+/** A worker has to load its code and the shared files before it helps, so it is started only for this much work. */
+const WEIGHT_FOR_A_WORKER = 300;
 /** A sidecar's memory limit is shared by all the renders that Argo CD runs side by side. */
 const WORKERS_IN_SIDECAR = 3;
-const BATCH_SIZE = 25;
+const BATCH_WEIGHT = 25;
 /** A worker has several batches waiting, since it is sent more only between two of the main thread's own. */
 const BATCHES_FOR_A_WORKER = 4;
 
@@ -42,7 +44,7 @@ export async function shareOut<Item, Shared, Request, Answer>(
   sharing: Sharing<Item, Shared, Request, Answer>,
 ): Promise<void> {
   const { log } = state.session;
-  const { task, shared, suitsWorker, requestFor, folderOf, answerHere, take } = sharing;
+  const { task, shared, suitsWorker, weightOf = () => 1, requestFor, folderOf, answerHere, take } = sharing;
   const answered = new Map<number, Answer[]>();
   const { promise: finished, resolve: finish, reject } = Promise.withResolvers<void>();
   let [started, taken, byWorkers] = [0, 0, 0];
@@ -51,7 +53,7 @@ export async function shareOut<Item, Shared, Request, Answer>(
   async function work(answer: (batch: Item[]) => Promise<Answer[]>, whenFree?: () => Promise<void>): Promise<void> {
     while (started < items.length) {
       const start = started;
-      started += BATCH_SIZE;
+      for (let weight = 0; weight < BATCH_WEIGHT && started < items.length;) weight += weightOf(items[started++]);
       answered.set(start, await answer(items.slice(start, started)));
       for (let answers; (answers = answered.get(taken));) {
         answered.delete(taken);
@@ -77,7 +79,7 @@ export async function shareOut<Item, Shared, Request, Answer>(
 
   if (items.length === 0) return;
   const workers = Array.from(
-    { length: countWorkers(state, items.filter(suitsWorker).length) },
+    { length: countWorkers(state, items.filter(suitsWorker).reduce((sum, it) => sum + weightOf(it), 0)) },
     () => startWorker<Answer>(state, task.name, shared),
   );
   runningWorkers += workers.length;
@@ -104,10 +106,10 @@ export async function shareOut<Item, Shared, Request, Answer>(
   }
 }
 
-function countWorkers({ session, tree }: RepositoryState, items: number): number {
+function countWorkers({ session, tree }: RepositoryState, weight: number): number {
   if (tree.store.recipe === undefined) return 0;
   const most = Math.min(host.cores() - 1, session.sidecar ? WORKERS_IN_SIDECAR : Infinity);
-  return Math.min(Math.floor(items / ITEMS_FOR_A_WORKER), most - runningWorkers);
+  return Math.min(Math.floor(weight / WEIGHT_FOR_A_WORKER), most - runningWorkers);
 }
 
 /** Makes a function that gives each caller its own turn of the event loop. Workers and signals are heard in between. */
