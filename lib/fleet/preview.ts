@@ -9,6 +9,7 @@ import type { Store } from "../repository/store.ts";
 import { touchedBy, type Tree } from "../repository/tree.ts";
 import { Results } from "./results.ts";
 import { Selection } from "./selection.ts";
+import { repositoryKey, workingTreeAt } from "./working_tree.ts";
 
 /** One state of the user's repository, as Argo CD would see it once merged, with the work already done on it. */
 export interface Preview extends RepositoryState {
@@ -35,15 +36,6 @@ export interface Sources {
 
 /** Without a tree where that is ours, since it differs from one state to the next. */
 type Located = Omit<Repository, "tree"> & { tree?: Tree };
-
-/** By URL and revision alone, so that a child's files are found where its generator found them. */
-export function repositoryKey({ url, revision }: RepositoryQuery): string {
-  return `${url}\0${revision}`;
-}
-
-export function workingTreeAt(root: string): Omit<Repository, "tree"> {
-  return { step: 2, description: `the local checkout ${root}` };
-}
 
 export interface PreviewOptions {
   /** The globs of `--app`. */

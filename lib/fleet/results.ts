@@ -1,12 +1,17 @@
+import { isOnlyRef } from "../argocd/application_source.ts";
 import { concurrencyLimit } from "../base/concurrency.ts";
-import { once } from "../base/data.ts";
+import { once, textAt } from "../base/data.ts";
+import { type Fault, faultsOf } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { Inputs } from "../project/inputs.ts";
 import type { RepositoryState } from "../project/session.ts";
 import type { RenderJob, RenderResult } from "../render/job.ts";
-import { readInputs, runJob } from "../render/run_job.ts";
+import { readInputs, repositoryOf, runJob } from "../render/run_job.ts";
 import type { Touches } from "../repository/tree.ts";
+import { shareOut } from "../workers/share_out.ts";
+import type { Task } from "../workers/task.ts";
+import { findingWorkingTree, type InWorkingTree } from "./working_tree.ts";
 
 interface Entry {
   inputs: Inputs;
@@ -15,6 +20,17 @@ interface Entry {
 
 /** Enough jobs at once to keep every core and the network busy. Each that has begun holds all its files in memory. */
 const whenFree = concurrencyLimit(once(() => Math.max(64, 4 * host.cores())));
+
+/** A job's inputs, or else why its repository cannot be found. */
+type InputsOrFaults = Inputs | Fault[];
+
+export const INPUTS_TASK: Task<InWorkingTree, RenderJob, InputsOrFaults> = {
+  name: "inputs",
+  prepare(ofWorker, inWorkingTree) {
+    const state = findingWorkingTree(ofWorker, inWorkingTree);
+    return (job) => readInputs(job, state);
+  },
+};
 
 /** The inputs and results of jobs in one state of the repository. Each is worked out once. */
 export class Results {
@@ -32,6 +48,40 @@ export class Results {
     const key = emitJson(job);
     if (!this.#entries.has(key)) this.#entries.set(key, { inputs: await whenFree(() => readInputs(job, this.#state)) });
     return this.#entries.get(key)!.inputs;
+  }
+
+  /** As `inputsOf` for each job, on every core if there are many. `inWorkingTree` grows as repositories are found. */
+  async inputsOfAll(jobs: readonly RenderJob[], inWorkingTree: InWorkingTree): Promise<Map<RenderJob, InputsOrFaults>> {
+    const state = this.#state;
+    const found = new Map<RenderJob, InputsOrFaults>();
+    const unknown: { job: RenderJob; key: string }[] = [];
+    for (const job of jobs) {
+      const key = emitJson(job);
+      const known = this.#entries.get(key);
+      if (known) found.set(job, known.inputs);
+      else unknown.push({ job, key });
+    }
+    // A worker has to be told what the working tree stands for, and fetches run best side by side. Failures recur below.
+    const byRepository = new Map(
+      unknown.filter(({ job }) => !isOnlyRef(job.source))
+        .map(({ job }) => [`${job.source.repoURL} ${job.source.targetRevision}`, job]),
+    );
+    await Promise.allSettled(byRepository.values().map((job) => repositoryOf(job, state)));
+
+    await shareOut(state, unknown, {
+      task: INPUTS_TASK,
+      shared: inWorkingTree,
+      suitsWorker: () => true,
+      requestFor: ({ job }) => job,
+      folderOf: ({ job }) => textAt(job.source, ["path"]) ?? ".",
+      answerHere: ({ job }) => readInputs(job, state).catch(faultsOf),
+      take: ({ job, key }, inputs) => {
+        if (!Array.isArray(inputs) && !this.#entries.has(key)) this.#entries.set(key, { inputs });
+        found.set(job, this.#entries.get(key)?.inputs ?? inputs);
+      },
+      progress: (done) => `Read the inputs of ${done} of ${unknown.length} sources`,
+    });
+    return found;
   }
 
   /** Without `keeps`, a result that is not known yet is not remembered either, and so takes no memory once it is used. */

@@ -2,7 +2,6 @@
 // its file. That summary is made where the Application is rendered, on any core, and the objects are then let go.
 
 import { configuresApplicationSets } from "../argocd/installation.ts";
-import { refuseInWorker } from "../host/mod.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isApplication, isApplicationSet } from "../manifest/identity.ts";
 import { isMeantForNyl } from "../manifest/nyl_api.ts";
@@ -21,9 +20,10 @@ import {
   type MemberSource,
   renderMember,
 } from "./member.ts";
-import { type Preview, repositoryKey, workingTreeAt } from "./preview.ts";
+import type { Preview } from "./preview.ts";
 import type { Root } from "./root.ts";
 import { type Fleet, walkFleet } from "./walk.ts";
+import { findingWorkingTree, type InWorkingTree } from "./working_tree.ts";
 
 /** What a command makes of one member's result. `Facts` is what else it has to know of the member, as plain data. */
 export interface Summariser<Facts, Summary> {
@@ -118,17 +118,14 @@ export function rendererOf({ session, tree, results, isWatched }: Preview, membe
   return { session, tree, jobs, render: (changes) => renderMember(results, member, changes, isWatched) };
 }
 
-/** Renders a member on a worker. What is shared are the keys of the repositories that the working tree stands for. */
+/** Renders a member on a worker. */
 export function memberTask<Facts, Summary>(
   summariser: Summariser<Facts, Summary>,
-): Task<ReadonlySet<string>, MemberRequest<Facts>, Summarised<Summary>> {
+): Task<InWorkingTree, MemberRequest<Facts>, Summarised<Summary>> {
   return {
     name: summariser.name,
-    prepare({ session: base, tree }, inWorkingTree) {
-      const here = Promise.resolve({ ...workingTreeAt(tree.store.root), tree });
-      const find: typeof base.repositories.find = (it) =>
-        inWorkingTree.has(repositoryKey(it)) ? here : refuseInWorker();
-      const state = { session: { ...base, repositories: { ...base.repositories, find } }, tree };
+    prepare(ofWorker, inWorkingTree) {
+      const state = findingWorkingTree(ofWorker, inWorkingTree);
       return ({ jobs, namespace, facts }) =>
         summarised(summariser, facts, {
           ...state,

@@ -1,17 +1,17 @@
 import { isInGit, LOCAL_CLUSTER, namesNyl } from "../argocd/application_source.ts";
 import { isSetting } from "../argocd/plugin.ts";
-import { heedSignals } from "../base/cleanup.ts";
 import { cached } from "../base/data.ts";
-import { fail, type Fault, faultsOf, formatPlace } from "../base/fault.ts";
+import { fail, type Fault, formatPlace } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isApplication, sameType } from "../manifest/identity.ts";
 import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Event } from "../project/notes.ts";
 import { isCovered } from "../repository/paths.ts";
-import { applicationInfo, destinationOf, sourcesOf } from "./application.ts";
+import { sourcesOf } from "./application.ts";
 import { ApplicationSets } from "./application_sets.ts";
-import { isParent, mainSource, type Member, type MemberResult, renderMember, whyNotPreviewed } from "./member.ts";
+import { childrenOf } from "./children.ts";
+import { isParent, type Member, type MemberResult, renderMember, whyNotPreviewed } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import { applicationsIn, isBlankRoot, isRootApplicationFile, type Root, rootJob, rootVariables } from "./root.ts";
 import type { Selection } from "./selection.ts";
@@ -135,18 +135,18 @@ async function walkOnce(
 
     const applications = result.resources.filter(({ object }) => isApplication(object));
     const isRoot = parent === top && isRootApplicationFile(top.inputs, applications);
-    const children: Promise<Member | Fault[]>[] = [];
-    for (const application of applications) {
-      await heedSignals();
-      const handsOn = isRoot && (applications.length === 1 || sourcesOf(application.object).some(namesNyl));
-      if (handsOn) fleet.rootApplication = application;
-      const child = childMember(preview, parent, application, handsOn ? rootVariables(root) : undefined);
-      children.push(child.catch((error) => faultsOf(error, placeOf(application))));
-    }
-    if (children.length > 0) {
-      const found = await Promise.all(children);
-      fleet.faults = fleet.faults.concat(found.filter((it) => Array.isArray(it)).flat());
-      await addAll(found.filter((it): it is Member => !Array.isArray(it)));
+    if (applications.length > 0) {
+      const handsOn = ({ object }: Resource): boolean =>
+        isRoot && (applications.length === 1 || sourcesOf(object).some(namesNyl));
+      fleet.rootApplication = applications.findLast(handsOn) ?? fleet.rootApplication;
+      const children = await childrenOf(
+        preview,
+        parent,
+        applications,
+        (it) => handsOn(it) ? rootVariables(root) : undefined,
+      );
+      fleet.faults = fleet.faults.concat(children.faults);
+      await addAll(children.members);
     }
     if (++walked === rendering.size && sets.hasSeenAny) await followSets();
   }
@@ -170,35 +170,6 @@ async function rootMember(preview: Preview, root: Root): Promise<Member> {
   const source = { job, inputs: await preview.results.inputsOf(job), local: true };
   const name = source.inputs.nyl?.release?.name ?? "root";
   return { ...source, name, key: "", cluster: LOCAL_CLUSTER.name, sources: [source] };
-}
-
-/** `variables` are laid over the `plugin.env` of the sources that nyl renders. */
-async function childMember(
-  { results, modes, tree }: Preview,
-  parent: Member,
-  application: Resource,
-  variables: Record<string, string> | undefined,
-): Promise<Member> {
-  const { object } = application;
-  const info = applicationInfo(object, parent.job.application?.destinationNamespace);
-  const key = `${parent.cluster}/${info.namespace || "argocd"}/${info.name}`;
-  const written = sourcesOf(object);
-  if (written.length === 0) fail(`the Application "${info.name}" has no source`);
-  // A generator that writes path annotations has read its releases' inputs already.
-  const known = parent.result!.bySource.map(({ childInputs }) => childInputs.get(object)).find((it) => it);
-  const shared = {
-    application: info,
-    siblings: written.length > 1 ? written : undefined,
-    root: parent.job.root,
-    modes,
-  };
-  const sources = await Promise.all(written.map(async (source) => {
-    const job = { ...shared, source, variables, instance: `${parent.job.instance}/${parent.cluster}` };
-    const inputs = known ?? await results.inputsOf(job);
-    return { job, inputs, local: inputs.repository === tree.store.root };
-  }));
-  const cluster = destinationOf(object, parent.cluster);
-  return { ...mainSource(sources), name: info.name, key, application, parent, cluster, sources };
 }
 
 /** Whether an Application is the one that deploys the root itself. */

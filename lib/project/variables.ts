@@ -1,5 +1,5 @@
 import { isSetting } from "../argocd/plugin.ts";
-import { compareText, isMapping, type Mapping, merge, own } from "../base/data.ts";
+import { cached, compareText, isMapping, type Mapping, merge, own } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import type { Session } from "./session.ts";
 
@@ -14,9 +14,12 @@ export interface Variables {
   profile?: string;
 }
 
+/** A CI job has hundreds of variables, which are searched once and not for each release. */
+const ofProcess = new WeakMap<Session["env"], Record<string, string>>();
+
 export function variablesOf(session: Session, pluginEnv: Record<string, string>): Variables {
   const inherited = templateVariables(pluginEnv);
-  const env = { ...templateVariables(session.env), ...inherited };
+  const env = { ...cached(ofProcess, session.env, () => templateVariables(session.env)), ...inherited };
   return { inherited, env, profile: inherited[PROFILE_VARIABLE] || session.env[PROFILE_VARIABLE] || undefined };
 }
 

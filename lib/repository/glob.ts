@@ -95,6 +95,7 @@ const TOKEN = /\\(.)|\[([!^]?)(.[^\]]*)\]|\*+|./gsu;
  * over a few stars and a long name; here each piece between two stars is matched once, as early as it can be.
  */
 export function segmentMatcher(segment: string): (name: string) => boolean {
+  if (/^[\w.-]*$/.test(segment)) return (name) => name === segment;
   const [first, ...rest] = piecesOf(segment);
   const last = rest.pop();
   const middle = rest.map((piece, index) => `(?=(.*?${piece}))(?:\\${index + 1})`).join("");

@@ -110,7 +110,8 @@ function buildChild(options: ChildOptions, tree: Tree, file: string, release: Re
   const { paths, policy } = options;
   const name = options.nameOf(release, file);
   const events: Event[] = [];
-  const overrides = sourceOverrideNames(name, options.namespace).map((it) => childOf(dirOf(file), it));
+  const dir = dirOf(file);
+  const overrides = paths === "none" ? [] : sourceOverrideNames(name, options.namespace).map((it) => childOf(dir, it));
 
   const { declared, shortfall }: Declaration = paths === "none"
     ? {}
