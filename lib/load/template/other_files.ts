@@ -6,17 +6,18 @@ import type { Context } from "../../project/context.ts";
 import { resolvePath } from "../../repository/paths.ts";
 import { isAbsent, suggestPath } from "../../repository/select.ts";
 import { macOf } from "../../secrets/sops_file.ts";
+import { type Expression, textIn } from "./expression.ts";
 import { exportsOf, type Names, type TemplateFile, templateFile } from "./names.ts";
 import { parseTemplate } from "./parse.ts";
-import type { FileUse } from "./statement.ts";
+import { type FileUse, opensBlock } from "./statement.ts";
 import type { Template } from "./tree.ts";
 
 /** Is told of each file that a template includes or imports. */
 export type OnUse = (template: Template, file: string) => void;
 
 /**
- * The files that one template includes, imports or reads. Each is opened only when the engine gets to the tag that
- * names it, so a branch that is not taken adds no input.
+ * The files that one template includes, imports or reads. Each is opened only when the engine is sure to get to the tag
+ * that names it, so a branch that is not taken adds no input.
  */
 export class OtherFiles {
   /** The file that is rendered, and then each that has been included or imported so far. */
@@ -31,6 +32,17 @@ export class OtherFiles {
     this.templates = [templateFile(file, template)];
     this.#context = context;
     this.#onUse = onUse;
+    // The engine has to start again for each file that it meets, so those that it cannot miss are opened now.
+    for (const { template, names } of this.templates) {
+      for (const [use, path] of usesOutsideBlocks(template)) {
+        try {
+          this.numberOf({ ...use, names }, path);
+        } catch {
+          // The engine will come to the same fault, and knows its line.
+          return;
+        }
+      }
+    }
   }
 
   /** The index of the template that a statement uses: the first that exists, if it is given a list of paths. */
@@ -84,6 +96,16 @@ export class OtherFiles {
     this.#lastMiss = path;
     return undefined;
   }
+}
+
+/** The statements that use a file whose path is written out, and that no `if`, loop or macro surrounds. */
+function usesOutsideBlocks({ tags }: Template): [FileUse, path: string][] {
+  let depth = 0;
+  return tags.filter((tag) => tag.type === "statement").flatMap(({ keyword, statement }): [FileUse, string][] => {
+    depth += opensBlock(keyword, statement) ? 1 : keyword.startsWith("end") ? -1 : 0;
+    const path = statement.use && depth === 0 ? textIn(statement.parts[0] as Expression) : undefined;
+    return path === undefined ? [] : [[statement.use!, path]];
+  });
 }
 
 /** A file with nothing in it gives an empty mapping, so that `default` applies to its keys. */
