@@ -7,8 +7,9 @@ const TASKS: Record<string, () => Promise<AnyTask>> = {
     const { childTask } = await import("../controllers/application_generator/children.ts");
     return childTask((await import("../render/controllers.ts")).manager);
   },
-  inputs: async () => (await import("../fleet/results.ts")).INPUTS_TASK,
-  render: async () => memberTask((await import("../fleet/summaries.ts")).OUTCOME_ONLY),
+  inputs: async () => (await import("../fleet/job_tasks.ts")).INPUTS_TASK,
+  result: async () => (await import("../fleet/job_tasks.ts")).RESULT_TASK,
+  outcome: async () => memberTask((await import("../fleet/summaries.ts")).OUTCOME_ONLY),
   check: async () => memberTask((await import("../fleet/check/own_findings.ts")).OWN_FINDINGS),
   export: async () => memberTask((await import("../fleet/export.ts")).MANIFESTS_TEXT),
 };

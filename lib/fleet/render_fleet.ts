@@ -1,4 +1,3 @@
-import { heedSignals } from "../base/cleanup.ts";
 import { failIfAny } from "../base/fault.ts";
 import { identify, type Identity, identityKey, type Scope, scopeAmong } from "../manifest/identity.ts";
 import { metadataText, type Resource } from "../manifest/resource.ts";
@@ -23,24 +22,16 @@ export async function renderWhole(preview: Preview, fleet: Fleet): Promise<Rende
 
 /** Concurrently, and whether or not they succeed. */
 export async function renderMembers(
-  { results, session: { log } }: Preview,
+  { results, sources }: Preview,
   members: readonly Member[],
 ): Promise<RenderedMember[]> {
-  let done = 0;
-  const rendering: (RenderedMember | Promise<RenderedMember>)[] = [];
-  const withResult = (member: Member, result: MemberResult): RenderedMember => {
-    log.progress(`Rendered ${++done} of ${members.length} Applications`);
-    return { ...member, ...result, result };
-  };
+  await results.renderAll(members.flatMap((it) => it.result ? [] : it.sources), sources.inWorkingTree);
+  const rendered: RenderedMember[] = [];
   for (const member of members) {
-    const turn = heedSignals();
-    if (turn) await turn;
-    const { result } = member;
-    rendering.push(
-      result ? withResult(member, result) : renderMember(results, member).then((it) => withResult(member, it)),
-    );
+    const result = member.result ?? await renderMember(results, member);
+    rendered.push({ ...member, ...result, result });
   }
-  return await Promise.all(rendering);
+  return rendered;
 }
 
 /** The scope of kinds, from the CRDs that any of some members deploys. */

@@ -1,7 +1,7 @@
 import { isOnlyRef } from "../argocd/application_source.ts";
 import { concurrencyLimit } from "../base/concurrency.ts";
-import { once, textAt } from "../base/data.ts";
-import { type Fault, faultsOf } from "../base/fault.ts";
+import { once } from "../base/data.ts";
+import { faultsOf } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { Inputs } from "../project/inputs.ts";
@@ -10,8 +10,8 @@ import type { RenderJob, RenderResult } from "../render/job.ts";
 import { readInputs, repositoryOf, runJob } from "../render/run_job.ts";
 import type { Touches } from "../repository/tree.ts";
 import { shareOut } from "../workers/share_out.ts";
-import type { Task } from "../workers/task.ts";
-import { findingWorkingTree, type InWorkingTree } from "./working_tree.ts";
+import { folderOf, INPUTS_TASK, type InputsOrFaults, RESULT_TASK, weightOf } from "./job_tasks.ts";
+import type { InWorkingTree } from "./working_tree.ts";
 
 interface Entry {
   inputs: Inputs;
@@ -20,17 +20,6 @@ interface Entry {
 
 /** Enough jobs at once to keep every core and the network busy. Each that has begun holds all its files in memory. */
 const whenFree = concurrencyLimit(once(() => Math.max(64, 4 * host.cores())));
-
-/** A job's inputs, or else why its repository cannot be found. */
-type InputsOrFaults = Inputs | Fault[];
-
-export const INPUTS_TASK: Task<InWorkingTree, RenderJob, InputsOrFaults> = {
-  name: "inputs",
-  prepare(ofWorker, inWorkingTree) {
-    const state = findingWorkingTree(ofWorker, inWorkingTree);
-    return (job) => readInputs(job, state);
-  },
-};
 
 /** The inputs and results of jobs in one state of the repository. Each is worked out once. */
 export class Results {
@@ -73,7 +62,7 @@ export class Results {
       shared: inWorkingTree,
       suitsWorker: () => true,
       requestFor: ({ job }) => job,
-      folderOf: ({ job }) => textAt(job.source, ["path"]) ?? ".",
+      folderOf: ({ job }) => folderOf(job),
       answerHere: ({ job }) => readInputs(job, state).catch(faultsOf),
       take: ({ job, key }, inputs) => {
         if (!Array.isArray(inputs) && !this.#entries.has(key)) this.#entries.set(key, { inputs });
@@ -93,6 +82,27 @@ export class Results {
     const result = whenFree(() => runJob(job, this.#state));
     if (keeps) this.#entries.set(key, { inputs, result });
     return result;
+  }
+
+  /** Renders the jobs that have no result yet, on every core if there are many, and keeps the results. */
+  renderAll(sources: readonly { job: RenderJob; inputs: Inputs }[], inWorkingTree: InWorkingTree): Promise<void> {
+    const unknown = sources.map(({ job, inputs }) => ({ job, inputs, key: emitJson(job) }))
+      .filter(({ key }) => !this.#entries.get(key)?.result);
+    return shareOut(this.#state, unknown, {
+      task: RESULT_TASK,
+      shared: inWorkingTree,
+      suitsWorker: () => true,
+      weightOf: ({ inputs }) => weightOf(inputs),
+      requestFor: ({ job }) => job,
+      folderOf: ({ job }) => folderOf(job),
+      answerHere: ({ job, inputs }) => this.resultOf(job, inputs),
+      take: ({ key, inputs }, result) => {
+        if (this.#entries.get(key)?.result) return;
+        this.rendered++;
+        this.#entries.set(key, { inputs, result: Promise.resolve(result) });
+      },
+      progress: (done) => `Rendered ${done} of ${unknown.length} sources`,
+    });
   }
 
   /** The results for another state, which starts with all that a change has not touched. */

@@ -4,23 +4,15 @@
 import { configuresApplicationSets } from "../argocd/installation.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isApplication, isApplicationSet } from "../manifest/identity.ts";
-import { isMeantForNyl } from "../manifest/nyl_api.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { RepositoryState } from "../project/session.ts";
 import type { RenderJob } from "../render/job.ts";
 import { runJob } from "../render/run_job.ts";
-import { dirOf } from "../repository/paths.ts";
 import { shareOut } from "../workers/share_out.ts";
 import type { Task } from "../workers/task.ts";
-import {
-  combineSources,
-  defaultNamespace,
-  type Member,
-  type MemberResult,
-  type MemberSource,
-  renderMember,
-} from "./member.ts";
+import { combineSources, defaultNamespace, type Member, type MemberResult, renderMember } from "./member.ts";
 import type { Preview } from "./preview.ts";
+import { folderOf, weightOf } from "./job_tasks.ts";
 import type { Root } from "./root.ts";
 import { type Fleet, walkFleet } from "./walk.ts";
 import { findingWorkingTree, type InWorkingTree } from "./working_tree.ts";
@@ -42,7 +34,7 @@ export interface Renderer extends RepositoryState {
 
 /** For a command that only has to know whether each member renders, and what it reads and fetches. */
 export const OUTCOME_ONLY: Summariser<void, void> = {
-  name: "render",
+  name: "outcome",
   factsOf: () => {},
   summarise: () => {},
   retain: () => [],
@@ -89,9 +81,9 @@ export function walkWholeFleet<Facts, Summary>(
       shared: preview.sources.inWorkingTree,
       // What a worker renders would be missing from the results that the next change starts from.
       suitsWorker: () => !preview.isWatched,
-      weightOf: (member) => member.sources.some(usesProgram) ? WEIGHT_OF_A_CHART : 1,
+      weightOf: (member) => member.sources.reduce((sum, { inputs }) => sum + weightOf(inputs), 0),
       requestFor,
-      folderOf: ({ inputs: { kind, path } }) => kind === "nyl" ? dirOf(path) : path,
+      folderOf: ({ job }) => folderOf(job),
       answerHere: (member) => summarised(summariser, summariser.factsOf(member), rendererOf(preview, member)),
       take(member, { result, summary }) {
         member.result = result;
@@ -102,14 +94,6 @@ export function walkWholeFleet<Facts, Summary>(
       progress: (count) => `Rendered ${count} of ${members.length} Applications`,
     });
   });
-}
-
-/** A chart's or a kustomization's output is this many times a small release's, even when it comes from the cache. */
-const WEIGHT_OF_A_CHART = 12;
-
-function usesProgram({ inputs: { kind, nyl } }: MemberSource): boolean {
-  return kind === "helm" || kind === "kustomize" ||
-    (nyl?.resources.some(({ object }) => isMeantForNyl(object)) ?? false);
 }
 
 /** Renders a member on the main thread. Only a preview that is watched keeps the results. */

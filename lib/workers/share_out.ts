@@ -1,3 +1,5 @@
+import { concurrencyLimit } from "../base/concurrency.ts";
+import { cached } from "../base/data.ts";
 import { plural } from "../base/text.ts";
 import { host } from "../host/mod.ts";
 import type { RepositoryState } from "../project/session.ts";
@@ -25,14 +27,17 @@ export interface Sharing<Item, Shared, Request, Answer> {
 
 /** A worker has to load its code and the shared files before it helps, so it is started only for this much work. */
 const WEIGHT_FOR_A_WORKER = 300;
-/** A sidecar's memory limit is shared by all the renders that Argo CD runs side by side. */
-const WORKERS_IN_SIDECAR = 3;
+/**
+ * Each worker takes memory, and the main thread's own part soon outlasts theirs. A sidecar's memory limit is shared
+ * by all the renders that Argo CD runs side by side.
+ */
+const MOST_WORKERS = { inSidecar: 3, elsewhere: 8 };
 const BATCH_WEIGHT = 25;
 /** A worker has several batches waiting, since it is sent more only between two of the main thread's own. */
 const BATCHES_FOR_A_WORKER = 4;
 
-/** Several tasks may be shared out at once, and together they get no more workers than one would. */
-let runningWorkers = 0;
+/** Several tasks may be shared out at once, and then wait for each other's workers. There is one limit in a process. */
+const limits = new Map<number, ReturnType<typeof concurrencyLimit>>();
 
 /**
  * Does a task for each item, on every core if there are many. Each thread takes the next batch when it is free, so the
@@ -47,7 +52,7 @@ export async function shareOut<Item, Shared, Request, Answer>(
   const { task, shared, suitsWorker, weightOf = () => 1, requestFor, folderOf, answerHere, take } = sharing;
   const answered = new Map<number, Answer[]>();
   const { promise: finished, resolve: finish, reject } = Promise.withResolvers<void>();
-  let [started, taken, byWorkers] = [0, 0, 0];
+  let [started, taken, workers, byWorkers] = [0, 0, 0, 0];
 
   /** Does one batch after another, as long as there are any. */
   async function work(answer: (batch: Item[]) => Promise<Answer[]>, whenFree?: () => Promise<void>): Promise<void> {
@@ -77,16 +82,22 @@ export async function shareOut<Item, Shared, Request, Answer>(
     }));
   }
 
-  if (items.length === 0) return;
-  const workers = Array.from(
-    { length: countWorkers(state, items.filter(suitsWorker).reduce((sum, it) => sum + weightOf(it), 0)) },
-    () => startWorker<Answer>(state, task.name, shared),
-  );
-  runningWorkers += workers.length;
-  for (const worker of workers) {
-    for (let count = 0; count < BATCHES_FOR_A_WORKER; count++) {
-      work((batch) => answerWith(worker, batch)).catch(reject);
+  async function employWorker(): Promise<void> {
+    if (started === items.length) return;
+    const worker = startWorker<Answer>(state, task.name, shared);
+    workers++;
+    try {
+      await Promise.all(Array.from({ length: BATCHES_FOR_A_WORKER }, () => work((it) => answerWith(worker, it))));
+    } finally {
+      worker.stop();
     }
+  }
+
+  if (items.length === 0) return;
+  const weight = items.filter(suitsWorker).reduce((sum, it) => sum + weightOf(it), 0);
+  const most = mostWorkers(state);
+  for (let count = Math.min(most, Math.floor(weight / WEIGHT_FOR_A_WORKER)); count > 0; count--) {
+    cached(limits, most, () => concurrencyLimit(() => most))(employWorker).catch(reject);
   }
   // The main thread has several batches under way too, so that every core has a program to run if the items need one.
   const nextTurn = turnTaker();
@@ -97,19 +108,17 @@ export async function shareOut<Item, Shared, Request, Answer>(
   try {
     await finished;
   } finally {
-    started = items.length;
-    for (const worker of workers) worker.stop();
-    runningWorkers -= workers.length;
+    // After a failure, no more is started or taken.
+    started = taken = items.length;
   }
-  if (workers.length > 0) {
-    log.debug("workers", `${task.name}: ${plural(workers.length, "worker")} did ${byWorkers} of ${items.length}`);
+  if (workers > 0) {
+    log.debug("workers", `${task.name}: ${plural(workers, "worker")} did ${byWorkers} of ${items.length}`);
   }
 }
 
-function countWorkers({ session, tree }: RepositoryState, weight: number): number {
+function mostWorkers({ session, tree }: RepositoryState): number {
   if (tree.store.recipe === undefined) return 0;
-  const most = Math.min(host.cores() - 1, session.sidecar ? WORKERS_IN_SIDECAR : Infinity);
-  return Math.min(Math.floor(weight / WEIGHT_FOR_A_WORKER), most - runningWorkers);
+  return Math.min(host.cores() - 1, session.sidecar ? MOST_WORKERS.inSidecar : MOST_WORKERS.elsewhere);
 }
 
 /** Makes a function that gives each caller its own turn of the event loop. Workers and signals are heard in between. */

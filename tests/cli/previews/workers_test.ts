@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { chart, helmChart, helmRuns, sopsKey } from "../../support/charts.ts";
 import { app, brief, filesIn, fleet, ROOT } from "../../support/fleet.ts";
 import { failed, nyl, succeeded, tempDir } from "../../support/nyl.ts";
-import { configMap, object, projectWith, release } from "../../support/repo.ts";
+import { configMap, generator, object, projectWith, release } from "../../support/repo.ts";
 import { application as rootApplication, transfer } from "../../support/sidecar.ts";
 import { needs, needsLinux } from "../../support/tools.ts";
 
@@ -76,6 +76,13 @@ Deno.test("workers read the base of a diff, and not the working tree", withWorke
   assert.deepEqual(succeeded(result).match(/^a-.*/gm).sort(), ["a-one", "a-two"]);
 });
 
+Deno.test("workers read the inputs of sources, and render both sides of a diff", withWorkers(), async () => {
+  const it = largeFleet({ [ROOT]: generator({ path: "apps/**" }) }).write({ "nyl.toml": projectWith({ x: "two" }) });
+  const result = await alike(it.nyl, ["diff", ROOT, "--base", "HEAD", "-o", "json"], "inputs");
+  assert.ok(doneByWorkers(result, "result").some((count) => count >= 90));
+  assert.match(succeeded(await it.run("diff", "--base", "HEAD")), /k: one\n.*k: two\n[^]*320 to change/);
+});
+
 Deno.test("workers find all that check finds on one core", withWorkers(), async () => {
   const it = largeFleet({
     "apps/a1/r.yaml": [release("a1"), LOOP],
@@ -125,5 +132,5 @@ Deno.test("workers render charts whose output is cached", withWorkers("helm"), a
   const it = fleet({ ...chart("charts/web"), ...Object.fromEntries(releases) });
   const cold = await it.run("list", "-v");
   assert.deepEqual(helmRuns(cold), ["same"]);
-  assert.equal(succeeded(await alike(it.nyl, ["list", ROOT], "render")), succeeded(cold));
+  assert.equal(succeeded(await alike(it.nyl, ["list", ROOT], "outcome")), succeeded(cold));
 });
