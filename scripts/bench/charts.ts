@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
+// @ts-types="@types/js-yaml"
 import { dump } from "js-yaml";
 import { cpSync } from "node:fs";
 import { delimiter } from "node:path";
 import { requireTool, runTool, toolPath } from "../../tests/support/tools.ts";
 import { type Application, type Case, exportedTo, nameOf, objectsIn } from "./case.ts";
-import { checkout, type Files, generator, releaseHead, REPO_URL, ROOT } from "./fixtures.ts";
+import { checkout, type Files, generator, git, releaseHead, REPO_URL, ROOT, write } from "./fixtures.ts";
 import { runOnce } from "./measure.ts";
-// @ts-types="@types/js-yaml"
 
 const APPLICATIONS = "bootstrap/applications.yaml";
+const ROOT_CHART = "charts/app-config";
 
 /** One use of a chart. */
 interface Install {
@@ -52,12 +53,50 @@ export async function* charts(dir: string, nyl: string): AsyncIterable<Case> {
     for (let run = 0; run < 2; run++) await runOnce(warm.nyl);
     yield warm;
   }
+  yield* oneImageTag(`${dir}/preview`, given, nyl, installs, { ...env, VALUES: `${cwd}/values` });
+}
+
+/** A preview of the repository as it stands, beside helm rendering the root and then every chart, for both sides. */
+async function* oneImageTag(
+  dir: string,
+  given: string,
+  nyl: string,
+  installs: Install[],
+  env: Record<string, string>,
+): AsyncIterable<Case> {
+  cpSync(`${given}/charts`, `${dir}/charts`, { recursive: true, verbatimSymlinks: true });
+  const tag = `${ROOT_CHART}/image-tags/production/whitehall`;
+  const cwd = checkout(dir, { [tag]: "image_tag: v1\n" }, true);
+  git(cwd, "remote", "add", "argocd", "https://github.com/alphagov/govuk-helm-charts");
+  write(cwd, { [tag]: "image_tag: v2\n" });
+
+  const values = `${ROOT_CHART}/values-production.yaml`;
+  const calls = [
+    [`app-config ${ROOT_CHART} --values=${values}`],
+    installs.map(({ name, namespace, chart }) =>
+      `${name} ${chart} -n ${namespace} --values=${env.VALUES}/${name}.yaml`
+    ),
+  ];
+  const script = calls.map((step) =>
+    `printf '%s\\n' '${[...step, ...step].join("' '")}' | xargs -P2 -L1 helm template`
+  );
+  const peer = { name: "helm, for both sides", argv: ["sh", "-ec", script.join("\n")], cwd, env };
+  const run = { argv: [nyl, "diff", ROOT_CHART, "--values", values, "--base", "HEAD", "--offline"], cwd, env };
+  const check = (ours: string): void => assert.match(ours, /^== whitehall-admin \(changed\)$/m);
+  yield {
+    work: "`diff --base` of one image tag in that fleet, empty cache",
+    nyl: { ...run, prepare: ["rm", "-rf", env.NYL_CACHE_DIR] },
+    peer: { ...peer, target: 5 },
+    check,
+  };
+  await runOnce(run);
+  yield { work: "The same, warm cache", nyl: run, peer, check };
 }
 
 /** The Applications of production whose charts are in the repository and need nothing fetched. */
 async function productionOf(root: string): Promise<Install[]> {
   const args = ["template", "app-config", ".", "--values=values-production.yaml"];
-  const objects = objectsIn<Application>(await runTool("helm4", args, { cwd: `${root}/charts/app-config` }));
+  const objects = objectsIn<Application>(await runTool("helm4", args, { cwd: `${root}/${ROOT_CHART}` }));
   return objects.flatMap(({ kind, metadata: { name }, spec }) => {
     const chart = kind === "Application" && spec.source?.path;
     if (!chart || /^dependencies:/m.test(Deno.readTextFileSync(`${root}/${chart}/Chart.yaml`))) return [];

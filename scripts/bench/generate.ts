@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { type Application, type Case, objectsIn } from "./case.ts";
 import { chartOf, checkout, generator, PROJECT, releaseHead, releases, REPO_URL, ROOT } from "./fixtures.ts";
+import { runOnce } from "./measure.ts";
+import { pluginCall } from "./plugin.ts";
 
 /** The usual way to do a generator's job with Helm. */
 const APP_OF_APPS = `{{- range $path, $_ := .Files.Glob "apps/**.yaml" }}
@@ -61,17 +63,35 @@ function sameButForInputs(ours: string, theirs: string): void {
   assert.deepEqual(applications, objectsIn(theirs));
 }
 
-export function* generate(dir: string, nyl: string): Iterable<Case> {
+/** The root Application as `nyl init` writes it: it watches the whole repository, and is sent only its own folder. */
+const ROOT_APPLICATION: Application = {
+  kind: "Application",
+  metadata: { name: "root" },
+  spec: {
+    source: {
+      path: "bootstrap",
+      plugin: {
+        env: [{ name: "NYL_CMP_TEMPLATE_INPUT", value: "apps.yaml" }, {
+          name: "NYL_CMP_INPUTS",
+          value: "/bootstrap; /",
+        }],
+      },
+    },
+    destination: { namespace: "argocd" },
+  },
+};
+
+export async function* generate(dir: string, nyl: string): AsyncIterable<Case> {
   const sizes = [{ count: 10_000, inline: 2, none: 5 }, { count: 1000, inline: undefined, none: 4 }];
   for (const { count, inline, none } of sizes) {
-    const cwd = checkout(`${dir}/${count}`, {
+    const cwd = checkout(`${dir}/${count}/fleet`, {
       ...chartOf(".", "apps", APP_OF_APPS),
       ".helmignore": ".git\n",
       "nyl.toml": PROJECT,
       [ROOT]: generator(),
       [WITHOUT_ANNOTATIONS]: generator("none"),
       ...releases(count, configMaps),
-    });
+    }, true);
     const row = (work: string, root: string, target?: number): Case => ({
       work,
       nyl: { argv: [nyl, "render", root], cwd },
@@ -79,6 +99,10 @@ export function* generate(dir: string, nyl: string): Iterable<Case> {
       check: sameButForInputs,
     });
     yield row(`Generate ${count.toLocaleString("en")} Applications`, ROOT, inline);
+    const asPlugin = { ...row("The same as the plugin", ROOT, inline), nyl: pluginCall(nyl, cwd, ROOT_APPLICATION) };
+    // The first render of a repository fetches it, which `deno task bench argocd` times.
+    await runOnce(asPlugin.nyl);
+    yield asPlugin;
     yield row("The same with `manifestGeneratePaths: none`", WITHOUT_ANNOTATIONS, none);
   }
 }

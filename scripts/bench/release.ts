@@ -1,10 +1,8 @@
-import { cpSync } from "node:fs";
 import { type Application, type Case, objectsIn, sameObjects } from "./case.ts";
 import {
   chartOf,
   checkout,
   generator,
-  git,
   PROJECT,
   releaseHead,
   ROOT,
@@ -12,7 +10,8 @@ import {
   workload,
   write,
 } from "./fixtures.ts";
-import { type Run, runOnce } from "./measure.ts";
+import { runOnce } from "./measure.ts";
+import { pluginCall } from "./plugin.ts";
 
 /** One release at a time. NYL_BENCH_MANIFESTS names a file of real manifests, such as Argo CD's install.yaml. */
 export async function* release(dir: string, nyl: string): AsyncIterable<Case> {
@@ -47,22 +46,4 @@ export async function* release(dir: string, nyl: string): AsyncIterable<Case> {
     peer: { name: "kustomize build", argv: ["kustomize", "build", "."], cwd: folder, target: 10 },
     check: sameObjects,
   };
-}
-
-/** `nyl cmp` as Argo CD starts it under `inline`: it is sent the release's folder, and reads nyl.toml from Git. */
-function pluginCall(nyl: string, root: string, { metadata, spec: { source, destination } }: Application): Run {
-  const sent = `${root}/../_cmp_server/${metadata.name}`;
-  cpSync(`${root}/${source.path}`, sent, { recursive: true });
-  const env = {
-    ARGOCD_APP_NAME: metadata.name,
-    ARGOCD_APP_NAMESPACE: destination.namespace,
-    ARGOCD_APP_SOURCE_PATH: source.path!,
-    ARGOCD_APP_SOURCE_REPO_URL: `file://${root}`,
-    ARGOCD_APP_REVISION: git(root, "rev-parse", "HEAD").trim(),
-    NYL_ARGOCD_VERSION: "3.4.3",
-    NYL_CACHE_DIR: `${root}/../cache`,
-    ARGOCD_APP_SOURCE_TARGET_REVISION: "HEAD",
-    ...Object.fromEntries(source.plugin.env.map(({ name, value }) => [`ARGOCD_ENV_${name}`, value])),
-  };
-  return { argv: [nyl, "cmp"], cwd: sent, env };
 }
