@@ -1,4 +1,4 @@
-import { identify, identityKey, scopeAmong } from "../manifest/identity.ts";
+import { lastCopies } from "../manifest/repeats.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
 import type { RenderJob, RenderResult } from "../render/job.ts";
@@ -93,7 +93,7 @@ export function combineSources(bySource: RenderResult[], namespace: string | und
   return {
     bySource,
     faults,
-    resources: faults.length > 0 ? [] : lastCopies(bySource, namespace),
+    resources: faults.length > 0 ? [] : resourcesOfAll(bySource, namespace),
     warnings: bySource.flatMap((it) => it.warnings),
     mayBeRandom: bySource.some((it) => it.mayBeRandom),
     secretFiles: bySource.flatMap((it) => it.secretFiles),
@@ -102,13 +102,7 @@ export function combineSources(bySource: RenderResult[], namespace: string | und
 }
 
 /** Of an object that several sources give, Argo CD applies the last copy. People rely on that to override one. */
-function lastCopies(bySource: RenderResult[], namespace: string | undefined): Resource[] {
+function resourcesOfAll(bySource: RenderResult[], namespace: string | undefined): Resource[] {
   if (bySource.length === 1) return bySource[0].resources;
-  const all = bySource.flatMap((it) => it.resources);
-  const scope = scopeAmong(all);
-  const keyOf = (resource: Resource): unknown => {
-    const identity = identify(resource.object, scope, namespace);
-    return identity ? identityKey(identity) : resource;
-  };
-  return [...new Map(all.map((resource) => [keyOf(resource), resource])).values()];
+  return lastCopies(bySource.flatMap((it) => it.resources), namespace).resources;
 }

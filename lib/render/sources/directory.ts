@@ -8,9 +8,8 @@ import { expandBraces, segmentMatcher } from "../../repository/glob.ts";
 import { below, nameOf } from "../../repository/paths.ts";
 import { filesBelow } from "../../repository/select.ts";
 import type { Tree } from "../../repository/tree.ts";
-import { withoutRepeats } from "./repeats.ts";
 import { fieldsOf } from "./schema.ts";
-import { NotPreviewable, type SourceKind, type SourceRequest } from "./source.ts";
+import { NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
 
 const MANIFEST = /\.(yaml|yml|json|jsonnet)$/;
 

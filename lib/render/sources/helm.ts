@@ -19,9 +19,8 @@ import type { Obtain, Remote } from "../../repository/vendored.ts";
 import { type ChartFiles, fileArguments, flagsOf, readFilesFor } from "./helm_arguments.ts";
 import { clusterArguments, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
-import { withoutRepeats } from "./repeats.ts";
 import { fieldsOf, type SourceFields } from "./schema.ts";
-import { NotPreviewable, pathOf, type SourceKind, type SourceRequest } from "./source.ts";
+import { NotPreviewable, pathOf, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
 import { commitOf, expanderFor, recordRevision, usesRevision } from "./variables.ts";
 
 /** A chart in Git, in a chart repository or in a registry, as `helm template` prints it. */

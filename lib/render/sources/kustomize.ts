@@ -12,9 +12,8 @@ import { tryResolve } from "../../repository/paths.ts";
 import { requireBuildOptions } from "./build_options.ts";
 import { clusterArguments, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
-import { withoutRepeats } from "./repeats.ts";
 import { fieldsOf, type SourceFields } from "./schema.ts";
-import { NotPreviewable, type SourceKind, type SourceRequest } from "./source.ts";
+import { NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
 import { commitOf, type Expand, expanderFor, recordRevision } from "./variables.ts";
 
 type KustomizeFields = SourceFields["kustomize"];

@@ -1,6 +1,7 @@
 import { isInGit, sourceFolder } from "../../argocd/application_source.ts";
 import type { Mapping } from "../../base/data.ts";
 import { Failure, formatOnOneLine } from "../../base/fault.ts";
+import { lastCopies, repeatWarnings } from "../../manifest/repeats.ts";
 import type { Resource } from "../../manifest/resource.ts";
 import type { Inputs } from "../../project/inputs.ts";
 import type { RenderNotes } from "../../project/notes.ts";
@@ -44,4 +45,11 @@ export class NotPreviewable extends Failure {
 /** A source's folder, or the name of its published chart. */
 export function pathOf(source: Mapping): string {
   return isInGit(source) ? sourceFolder(source) : String(source.chart || source.repoURL);
+}
+
+/** What Argo CD keeps of the output of one of its own kinds of source. */
+export function withoutRepeats(output: Resource[], { application, notes }: SourceRequest): Resource[] {
+  const { resources, repeats } = lastCopies(output, application?.destinationNamespace);
+  notes.warnings.push(...repeatWarnings(repeats));
+  return resources;
 }

@@ -1,5 +1,6 @@
 // A large fleet is shared out among worker threads. Each test holds a command to what it gives on one core, where no
-// worker starts. The first hundred releases always go to a worker, so the names of the telling ones start with "a".
+// worker starts. A worker is always sent the first four batches, which are a hundred small releases or twelve charts. So
+// the names of the telling releases start with "a", and no count below depends on which thread is faster.
 
 import assert from "node:assert/strict";
 import { chart, helmChart, helmRuns, sopsKey } from "../../support/charts.ts";
@@ -36,7 +37,7 @@ async function alike(run, args, task, options = {}) {
   const said = ({ code, stdout, stderr }) => [code, stdout, stderr.replace(/^\[.*\n/gm, "")];
   assert.deepEqual(said(shared), said(alone));
   assert.doesNotMatch(alone.stderr, /\[workers\]/);
-  assert.ok(doneByWorkers(shared, task).at(-1) >= 90, shared.stderr);
+  assert.ok(doneByWorkers(shared, task).at(-1) >= 12, shared.stderr);
   return shared;
 }
 
@@ -119,7 +120,7 @@ Deno.test("a worker gives back what needs helm or a key", withWorkers("helm", "s
   }
   const [cold, warm, alone] = [await exported(), await exported(), await exported(ONE_CORE)];
   assert.deepEqual([cold.helm, warm.helm], [["a1"], []]);
-  assert.ok(cold.shared[0] >= 90 && warm.shared[0] >= 90);
+  assert.ok(cold.shared[0] >= 80 && warm.shared[0] >= 80);
   assert.match(alone.files["/a2/manifests.yaml"], /hunter2-hunter2/);
   assert.deepEqual([cold.files, warm.files], [alone.files, alone.files]);
 });
