@@ -39,10 +39,18 @@ export function temporaryDir(parent: string, prefix: string): string {
   return dir;
 }
 
-/** Removes the temporary folders with a prefix that killed runs left. Only for a place that one run writes at a time. */
+/** As `temporaryDir`, among the user's own files. Its name tells `removeAbandoned` which process it belongs to. */
+export function draftDir(parent: string, prefix: string): string {
+  return temporaryDir(parent, `${prefix}${host.pid()}-`);
+}
+
+/** Removes the drafts with a prefix that killed runs left. Call it before this process makes its own. */
 export function removeAbandoned(parent: string, prefix: string): void {
   for (const { name, kind } of host.lstat(`${parent}/.`) ? host.readDir(parent) : []) {
-    if (kind === "dir" && name.startsWith(prefix)) host.remove(`${parent}/${name}`);
+    if (kind !== "dir" || !name.startsWith(prefix)) continue;
+    // In a container, every run may have the same process id.
+    const owner = Number(/^\d+(?=-)/.exec(name.slice(prefix.length)) ?? host.pid());
+    if (owner === host.pid() || !host.isRunning(owner)) host.remove(`${parent}/${name}`);
   }
 }
 

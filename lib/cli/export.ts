@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import { heedSignals } from "../base/cleanup.ts";
 import { plural } from "../base/text.ts";
 import { exportFleet, type Published } from "../fleet/export.ts";
-import { ExportDraft } from "../fleet/export_folder.ts";
+import { ExportDraft } from "../fleet/export_draft.ts";
 import { parseGitUrl } from "../repository/git/url.ts";
 import { tryResolve } from "../repository/paths.ts";
 import { type Call, type Command, UsageError } from "./command.ts";

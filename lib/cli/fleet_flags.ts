@@ -96,7 +96,7 @@ function pathIn(tree: Tree, onDisk: string): string | undefined {
 /** Otherwise a misspelt `--app`, or a URL that is not known for this checkout's, would make every change pass. */
 export function requireCoverage(call: Call, { sources, selection, tree }: Preview): void {
   selection.requireMatches();
-  if (sources.inWorkingTree.size > 0 || !sources.hasApplications || call.has("remote-sources")) return;
+  if (sources.workingTreeKeys.size > 0 || !sources.hasApplications || call.has("remote-sources")) return;
   fail(`no source was read from the working tree ${tree.store.root}, so changes to releases in it would not show`, {
     hint: "If a source's URL is this repository, add it as a remote: git remote add argocd URL.\n" +
       "If the working tree stands for a source's branch, pass --as-revision BRANCH.\n" +

@@ -9,12 +9,12 @@ const TASKS: Record<string, () => Promise<AnyTask>> = {
   },
   inputs: async () => (await import("../fleet/job_tasks.ts")).INPUTS_TASK,
   result: async () => (await import("../fleet/job_tasks.ts")).RESULT_TASK,
-  outcome: async () => memberTask((await import("../fleet/summaries.ts")).OUTCOME_ONLY),
-  check: async () => memberTask((await import("../fleet/check/own_findings.ts")).OWN_FINDINGS),
-  export: async () => memberTask((await import("../fleet/export.ts")).MANIFESTS_TEXT),
+  outcome: async () => loadMemberTask((await import("../fleet/summaries.ts")).OUTCOME_ONLY),
+  check: async () => loadMemberTask((await import("../fleet/check/own_findings.ts")).OWN_FINDINGS),
+  export: async () => loadMemberTask((await import("../fleet/export.ts")).MANIFESTS_TEXT),
 };
 
-async function memberTask<Facts, Summary>(summariser: Summariser<Facts, Summary>): Promise<AnyTask> {
+async function loadMemberTask<Facts, Summary>(summariser: Summariser<Facts, Summary>): Promise<AnyTask> {
   return (await import("../fleet/summaries.ts")).memberTask(summariser);
 }
 

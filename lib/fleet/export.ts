@@ -8,14 +8,14 @@ import { isApplication } from "../manifest/identity.ts";
 import { metadataText, type Resource, withObject } from "../manifest/resource.ts";
 import { childOf } from "../repository/paths.ts";
 import { sourcesOf } from "./application.ts";
-import type { ExportDraft, ExportedFile } from "./export_folder.ts";
+import type { ExportDraft, ExportedFile } from "./export_draft.ts";
 import type { Member, MemberResult } from "./member.ts";
 import { describeNotPreviewed, describeUnexplored } from "./not_previewed.ts";
 import type { Preview } from "./preview.ts";
 import { type RenderedMember, renderWhole } from "./render_fleet.ts";
 import type { Root } from "./root.ts";
 import { secretFaults } from "./secrets.ts";
-import { shapesFleet, type Summariser, walkWholeFleet } from "./summaries.ts";
+import { concernsWalk, type Summariser, walkWholeFleet } from "./summaries.ts";
 
 /** Where Argo CD will find the export. */
 export interface Published {
@@ -36,7 +36,7 @@ export interface ExportOptions {
 export const MANIFESTS_TEXT: Summariser<void, string[] | undefined> = {
   name: "export",
   factsOf: () => {},
-  summarise: (result) => shapesFleet(result) ? undefined : [...emitStream(result.resources)],
+  summarise: (result) => concernsWalk(result) ? undefined : [...emitStream(result.resources)],
   retain: () => [],
 };
 
@@ -49,9 +49,9 @@ export async function exportFleet(
 ): Promise<void> {
   const { dir, published, includeSecrets } = options;
   const pathIn = (folder: string): string => childOf(dir, `${folder}/manifests.yaml`);
-  const skipped = new Set<MemberResult | undefined>();
+  const withSkipMarker = new Set<MemberResult | undefined>();
   function fileOf({ result }: Member, pieces: () => IteratorObject<string>): ExportedFile {
-    if (published && pieces().some((it) => it.includes(SKIP_MARKER))) skipped.add(result);
+    if (published && pieces().some((it) => it.includes(SKIP_MARKER))) withSkipMarker.add(result);
     return { pieces, secret: result!.secretFiles.length > 0 };
   }
 
@@ -59,6 +59,7 @@ export async function exportFleet(
   const drafted = new Map<MemberResult | undefined, string>();
   const fleet = await walkWholeFleet(preview, root, MANIFESTS_TEXT, (member, text) => {
     if (text === undefined || !isExported(member.result!)) return;
+    // The first of its name takes the plain folder. A later one waits in a folder that no Application can be named like.
     const [plain, spare] = [folderName(member, true), `_${drafted.size}`].map(pathIn);
     const path = draft.has(plain) ? spare : plain;
     draft.add(path, fileOf(member, () => text.values()));
@@ -83,7 +84,7 @@ export async function exportFleet(
     if (file) draft.add(paths.get(result)!, file);
   }
   failIfAny(
-    members.filter(({ result }) => skipped.has(result)).map(({ inputs }) => (
+    members.filter(({ result }) => withSkipMarker.has(result)).map(({ inputs }) => (
       { file: inputs.path, message: `Argo CD would ignore all that this renders, since it holds "${SKIP_MARKER}"` }
     )),
   );

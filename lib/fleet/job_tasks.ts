@@ -8,28 +8,28 @@ import type { RepositoryState } from "../project/session.ts";
 import type { RenderJob, RenderResult } from "../render/job.ts";
 import { readInputs, runJob } from "../render/run_job.ts";
 import type { Task } from "../workers/task.ts";
-import { findingWorkingTree, type InWorkingTree } from "./working_tree.ts";
+import { findingWorkingTree, type WorkingTreeKeys } from "./working_tree.ts";
 
 /** A job's inputs, or else why its repository cannot be found. */
 export type InputsOrFaults = Inputs | Fault[];
 
-export const INPUTS_TASK: Task<InWorkingTree, RenderJob, InputsOrFaults> = jobTask("inputs", readInputs);
-export const RESULT_TASK: Task<InWorkingTree, RenderJob, RenderResult> = jobTask("result", runJob);
+export const INPUTS_TASK: Task<WorkingTreeKeys, RenderJob, InputsOrFaults> = jobTask("inputs", readInputs);
+export const RESULT_TASK: Task<WorkingTreeKeys, RenderJob, RenderResult> = jobTask("result", runJob);
 
 function jobTask<Answer>(
   name: string,
   answer: (job: RenderJob, state: RepositoryState) => Promise<Answer>,
-): Task<InWorkingTree, RenderJob, Answer> {
+): Task<WorkingTreeKeys, RenderJob, Answer> {
   return {
     name,
-    prepare(ofWorker, inWorkingTree) {
-      const state = findingWorkingTree(ofWorker, inWorkingTree);
+    prepare(opened, workingTreeKeys) {
+      const state = findingWorkingTree(opened, workingTreeKeys);
       return (job) => answer(job, state);
     },
   };
 }
 
-export function folderOf({ source }: RenderJob): string {
+export function sourceFolderOf({ source }: RenderJob): string {
   return textAt(source, ["path"]) ?? ".";
 }
 

@@ -75,15 +75,15 @@ export function defaultNamespace({ job, inputs }: Member): string | undefined {
   return job.application?.destinationNamespace ?? inputs.nyl?.release?.namespace;
 }
 
-/** Renders all of a member's sources, each with `changes` laid over its job. `keeps` is passed on to the results. */
+/** Renders all of a member's sources, each with `changes` laid over its job. `Results.resultOf` explains `remembers`. */
 export async function renderMember(
   results: Results,
   member: Member,
   changes?: Partial<RenderJob>,
-  keeps: boolean = true,
+  remembers: boolean = true,
 ): Promise<MemberResult> {
   if (member.result && !changes) return member.result;
-  const bySource = member.sources.map((it) => results.resultOf({ ...it.job, ...changes }, it.inputs, keeps));
+  const bySource = member.sources.map((it) => results.resultOf({ ...it.job, ...changes }, it.inputs, remembers));
   return combineSources(await Promise.all(bySource), defaultNamespace(member));
 }
 

@@ -29,7 +29,7 @@ export interface Sources {
   /** Each source that was read from somewhere else than the working tree, and from where. */
   elsewhere: Map<string, string>;
   /** The `repositoryKey` of each source that the working tree stands for. */
-  inWorkingTree: Set<string>;
+  workingTreeKeys: Set<string>;
   /** Whether any walk has met an Application with a source in Git. */
   hasApplications: boolean;
 }
@@ -54,7 +54,7 @@ export function createPreview(
   const { root } = workingTree.store;
   const selection = new Selection(apps);
   const defaults = once(() => defaultBranches({ env, cwd: root }));
-  const sources: Sources = { elsewhere: new Map(), inWorkingTree: new Set(), hasApplications: false };
+  const sources: Sources = { elsewhere: new Map(), workingTreeKeys: new Set(), hasApplications: false };
   const found = new Map<string, Promise<Located>>();
 
   const checkoutRoot = repositories.overrideRoot() === undefined ? findCheckoutRoot(root) : undefined;
@@ -75,7 +75,7 @@ export function createPreview(
       ? workingTreeAt(root)
       : await repositories.find(query);
     if (tree === undefined || tree.store.root === root) {
-      sources.inWorkingTree.add(repositoryKey(query));
+      sources.workingTreeKeys.add(repositoryKey(query));
       return { step, description };
     }
     sources.elsewhere.set(`${query.url} at ${query.revision}`, description);

@@ -25,7 +25,7 @@ export async function renderMembers(
   { results, sources }: Preview,
   members: readonly Member[],
 ): Promise<RenderedMember[]> {
-  await results.renderAll(members.flatMap((it) => it.result ? [] : it.sources), sources.inWorkingTree);
+  await results.renderAll(members.flatMap((it) => it.result ? [] : it.sources), sources.workingTreeKeys);
   const rendered: RenderedMember[] = [];
   for (const member of members) {
     const result = member.result ?? await renderMember(results, member);

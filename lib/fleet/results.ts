@@ -10,8 +10,8 @@ import type { RenderJob, RenderResult } from "../render/job.ts";
 import { readInputs, repositoryOf, runJob } from "../render/run_job.ts";
 import type { Touches } from "../repository/tree.ts";
 import { shareOut } from "../workers/share_out.ts";
-import { folderOf, INPUTS_TASK, type InputsOrFaults, RESULT_TASK, weightOf } from "./job_tasks.ts";
-import type { InWorkingTree } from "./working_tree.ts";
+import { INPUTS_TASK, type InputsOrFaults, RESULT_TASK, sourceFolderOf, weightOf } from "./job_tasks.ts";
+import type { WorkingTreeKeys } from "./working_tree.ts";
 
 interface Entry {
   inputs: Inputs;
@@ -39,8 +39,11 @@ export class Results {
     return this.#entries.get(key)!.inputs;
   }
 
-  /** As `inputsOf` for each job, on every core if there are many. `inWorkingTree` grows as repositories are found. */
-  async inputsOfAll(jobs: readonly RenderJob[], inWorkingTree: InWorkingTree): Promise<Map<RenderJob, InputsOrFaults>> {
+  /** As `inputsOf` for each job, on every core if there are many. `workingTreeKeys` grows as repositories are found. */
+  async inputsOfAll(
+    jobs: readonly RenderJob[],
+    workingTreeKeys: WorkingTreeKeys,
+  ): Promise<Map<RenderJob, InputsOrFaults>> {
     const state = this.#state;
     const found = new Map<RenderJob, InputsOrFaults>();
     const unknown: { job: RenderJob; key: string }[] = [];
@@ -50,7 +53,8 @@ export class Results {
       if (known) found.set(job, known.inputs);
       else unknown.push({ job, key });
     }
-    // A worker has to be told what the working tree stands for, and fetches run best side by side. Failures recur below.
+    // Each repository is found first, since a worker has to be told which ones the working tree stands for, and fetches
+    // run best side by side. One that cannot be found fails again for each of its jobs.
     const byRepository = new Map(
       unknown.filter(({ job }) => !isOnlyRef(job.source))
         .map(({ job }) => [`${job.source.repoURL} ${job.source.targetRevision}`, job]),
@@ -59,10 +63,10 @@ export class Results {
 
     await shareOut(state, unknown, {
       task: INPUTS_TASK,
-      shared: inWorkingTree,
+      shared: workingTreeKeys,
       suitsWorker: () => true,
       requestFor: ({ job }) => job,
-      folderOf: ({ job }) => folderOf(job),
+      folderOf: ({ job }) => sourceFolderOf(job),
       answerHere: ({ job }) => readInputs(job, state).catch(faultsOf),
       take: ({ job, key }, inputs) => {
         if (!Array.isArray(inputs) && !this.#entries.has(key)) this.#entries.set(key, { inputs });
@@ -73,28 +77,28 @@ export class Results {
     return found;
   }
 
-  /** Without `keeps`, a result that is not known yet is not remembered either, and so takes no memory once it is used. */
-  resultOf(job: RenderJob, inputs: Inputs, keeps: boolean = true): Promise<RenderResult> {
+  /** Without `remembers`, a result that is not known yet is not remembered either, and so takes no memory once it is used. */
+  resultOf(job: RenderJob, inputs: Inputs, remembers: boolean = true): Promise<RenderResult> {
     const key = emitJson(job);
     const known = this.#entries.get(key)?.result;
     if (known) return known;
     if (job.application && job.attempt === undefined) this.rendered++;
     const result = whenFree(() => runJob(job, this.#state));
-    if (keeps) this.#entries.set(key, { inputs, result });
+    if (remembers) this.#entries.set(key, { inputs, result });
     return result;
   }
 
   /** Renders the jobs that have no result yet, on every core if there are many, and keeps the results. */
-  renderAll(sources: readonly { job: RenderJob; inputs: Inputs }[], inWorkingTree: InWorkingTree): Promise<void> {
+  renderAll(sources: readonly { job: RenderJob; inputs: Inputs }[], workingTreeKeys: WorkingTreeKeys): Promise<void> {
     const unknown = sources.map(({ job, inputs }) => ({ job, inputs, key: emitJson(job) }))
       .filter(({ key }) => !this.#entries.get(key)?.result);
     return shareOut(this.#state, unknown, {
       task: RESULT_TASK,
-      shared: inWorkingTree,
+      shared: workingTreeKeys,
       suitsWorker: () => true,
       weightOf: ({ inputs }) => weightOf(inputs),
       requestFor: ({ job }) => job,
-      folderOf: ({ job }) => folderOf(job),
+      folderOf: ({ job }) => sourceFolderOf(job),
       answerHere: ({ job, inputs }) => this.resultOf(job, inputs),
       take: ({ key, inputs }, result) => {
         if (this.#entries.get(key)?.result) return;

@@ -12,10 +12,10 @@ import { shareOut } from "../workers/share_out.ts";
 import type { Task } from "../workers/task.ts";
 import { combineSources, defaultNamespace, type Member, type MemberResult, renderMember } from "./member.ts";
 import type { Preview } from "./preview.ts";
-import { folderOf, weightOf } from "./job_tasks.ts";
+import { sourceFolderOf, weightOf } from "./job_tasks.ts";
 import type { Root } from "./root.ts";
 import { type Fleet, walkFleet } from "./walk.ts";
-import { findingWorkingTree, type InWorkingTree } from "./working_tree.ts";
+import { findingWorkingTree, type WorkingTreeKeys } from "./working_tree.ts";
 
 /** What a command makes of one member's result. `Facts` is what else it has to know of the member, as plain data. */
 export interface Summariser<Facts, Summary> {
@@ -78,16 +78,18 @@ export function walkWholeFleet<Facts, Summary>(
     const members = found.filter(isNew);
     return shareOut(preview, members, {
       task: memberTask(summariser),
-      shared: preview.sources.inWorkingTree,
+      shared: preview.sources.workingTreeKeys,
       // What a worker renders would be missing from the results that the next change starts from.
       suitsWorker: () => !preview.isWatched,
       weightOf: (member) => member.sources.reduce((sum, { inputs }) => sum + weightOf(inputs), 0),
       requestFor,
-      folderOf: ({ job }) => folderOf(job),
+      folderOf: ({ job }) => sourceFolderOf(job),
       answerHere: (member) => summarised(summariser, summariser.factsOf(member), rendererOf(preview, member)),
       take(member, { result, summary }) {
         member.result = result;
-        if (!shapesFleet(result)) result.bySource.forEach((it, index) => it.reads = member.sources[index].inputs.reads);
+        if (!concernsWalk(result)) {
+          result.bySource.forEach((it, index) => it.reads = member.sources[index].inputs.reads);
+        }
         done.set(member.key, member);
         take(member, summary);
       },
@@ -105,11 +107,11 @@ export function rendererOf({ session, tree, results, isWatched }: Preview, membe
 /** Renders a member on a worker. */
 export function memberTask<Facts, Summary>(
   summariser: Summariser<Facts, Summary>,
-): Task<InWorkingTree, MemberRequest<Facts>, Summarised<Summary>> {
+): Task<WorkingTreeKeys, MemberRequest<Facts>, Summarised<Summary>> {
   return {
     name: summariser.name,
-    prepare(ofWorker, inWorkingTree) {
-      const state = findingWorkingTree(ofWorker, inWorkingTree);
+    prepare(opened, workingTreeKeys) {
+      const state = findingWorkingTree(opened, workingTreeKeys);
       return ({ jobs, namespace, facts }) =>
         summarised(summariser, facts, {
           ...state,
@@ -132,14 +134,14 @@ async function summarised<Facts, Summary>(
 ): Promise<Summarised<Summary>> {
   const whole = await renderer.render();
   const summary = await summariser.summarise(whole, facts, renderer);
-  if (shapesFleet(whole)) return { result: whole, summary };
+  if (concernsWalk(whole)) return { result: whole, summary };
   // The main thread has what the sources read already, in their inputs.
   const bySource = whole.bySource.map((it) => ({ ...it, resources: [], reads: [] }));
   return { result: { ...whole, bySource, resources: summariser.retain(whole.resources) }, summary };
 }
 
 /** Whether a result holds anything that the walk has to see. Such a result stays whole. */
-export function shapesFleet({ resources }: MemberResult): boolean {
+export function concernsWalk({ resources }: MemberResult): boolean {
   return resources.some(({ object }) =>
     isApplication(object) || isApplicationSet(object) || configuresApplicationSets(object)
   );

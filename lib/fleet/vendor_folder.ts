@@ -1,4 +1,4 @@
-import { removeAbandoned, temporaryDir } from "../base/cleanup.ts";
+import { draftDir, removeAbandoned } from "../base/cleanup.ts";
 import { fail } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
 import { decodeOutput } from "../base/text.ts";
@@ -76,7 +76,7 @@ function holds(path: string, content: string | Uint8Array): boolean {
 /** By a rename, which is never half done and follows no link. */
 function replace(dir: string, name: string, content: string | Uint8Array): boolean {
   if (holds(`${dir}/${name}`, content)) return false;
-  const work = temporaryDir(dir, DRAFT_PREFIX);
+  const work = draftDir(dir, DRAFT_PREFIX);
   host.writeFile(`${work}/${name}`, content);
   host.rename(`${work}/${name}`, `${dir}/${name}`);
   host.remove(work);

@@ -5,7 +5,7 @@ import { refuseInWorker } from "../host/mod.ts";
 import type { RepositoryState } from "../project/session.ts";
 
 /** The `repositoryKey` of each source that the working tree is known to stand for. */
-export type InWorkingTree = ReadonlySet<string>;
+export type WorkingTreeKeys = ReadonlySet<string>;
 
 /** By URL and revision alone, so that a child's files are found where its generator found them. */
 export function repositoryKey({ url, revision }: RepositoryQuery): string {
@@ -17,7 +17,7 @@ export function workingTreeAt(root: string): Omit<Repository, "tree"> {
 }
 
 /** A worker's state, in which it finds the sources of the working tree, and gives back any request for another. */
-export function findingWorkingTree({ session, tree }: RepositoryState, keys: InWorkingTree): RepositoryState {
+export function findingWorkingTree({ session, tree }: RepositoryState, keys: WorkingTreeKeys): RepositoryState {
   const found = Promise.resolve({ ...workingTreeAt(tree.store.root), tree });
   const find = (query: RepositoryQuery): Promise<Repository> =>
     keys.has(repositoryKey(query)) ? found : refuseInWorker();

@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 // scripts/build/bun.ts writes this file.
 import engine from "../../.tools/template_engine.wasm" with { type: "file" };
 import type { AsyncProgram, EntryKind, FileInfo, Host, ProgramResult } from "./host.ts";
+import { isRunning } from "./process.ts";
 
 const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
 
@@ -51,6 +52,8 @@ export const host: Host = {
   cwd: () => process.cwd(),
   cores: () => navigator.hardwareConcurrency,
   isMacOs: () => process.platform === "darwin",
+  pid: () => process.pid,
+  isRunning,
   exit: (code) => process.exit(code),
   onSignal: (signal, handler) => void process.on(signal, handler),
 

@@ -1,5 +1,6 @@
 import type { AsyncProgram, EntryKind, FileInfo, Host, Program, ProgramResult } from "./host.ts";
 import { withMeters } from "./metering.ts";
+import { isRunning } from "./process.ts";
 
 const encoder = new TextEncoder();
 
@@ -55,6 +56,8 @@ export const host: Host = {
   cwd: () => Deno.cwd(),
   cores: () => navigator.hardwareConcurrency,
   isMacOs: () => Deno.build.os === "darwin",
+  pid: () => Deno.pid,
+  isRunning,
   exit: (code) => Deno.exit(code),
   onSignal: (signal, handler) => Deno.addSignalListener(signal, handler),
 

@@ -43,6 +43,9 @@ export interface Host {
   /** How many cores this process may use. */
   cores(): number;
   isMacOs(): boolean;
+  pid(): number;
+  /** Whether there is a process with that id, whoever owns it. */
+  isRunning(pid: number): boolean;
   exit(code: number): never;
   onSignal(signal: "SIGINT" | "SIGTERM", handler: () => void): void;
 

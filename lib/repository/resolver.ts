@@ -31,7 +31,7 @@ const NO_LINKS: readonly string[] = [];
  * export is drafted in `.nyl-export-*` while the fleet is still being read.
  */
 function isOffLimits(name: string): boolean {
-  return name === ".git" || name === ".nyl" || name.startsWith(".nyl-export-");
+  return name === ".git" || name === ".nyl" || /^\.nyl-export-[\da-f]{8}-/.test(name);
 }
 
 /** Follows symbolic links one segment at a time, so that nothing outside the store is ever touched. */

@@ -1,7 +1,7 @@
 import { cached } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { decodeFile, decodeOutput } from "../base/text.ts";
-import type { DirEntry } from "../host/mod.ts";
+import { type DirEntry, refusalCount } from "../host/mod.ts";
 import { dirOf, isCovered, lineage } from "./paths.ts";
 import { type Resolved, Resolver } from "./resolver.ts";
 import type { Store } from "./store.ts";
@@ -99,9 +99,12 @@ export class Tree {
       this.absorb(known);
       return known.value;
     }
-    const view = this.view(this.#check);
+    const [view, refusals] = [this.view(this.#check), refusalCount()];
     try {
-      return this.keep(key, view.#traced(compute(view))).value;
+      const traced = view.#traced(compute(view));
+      // On a worker, what was made of a refusal is no answer for the next request either.
+      if (refusalCount() === refusals) this.keep(key, traced);
+      return traced.value;
     } finally {
       this.absorb(view);
     }
@@ -114,9 +117,8 @@ export class Tree {
   }
 
   /** Remembers a value that was traced in these files, on any thread. */
-  keep<T>(key: string, traced: Traced<T>): Traced<T> {
+  keep(key: string, traced: Traced<unknown>): void {
     this.#shared.memory.set(key, traced);
-    return traced;
   }
 
   recall<T>(key: string): Traced<T> | undefined {

@@ -38,6 +38,8 @@ async function setUp(
   const prepare = (): ReturnType<AnyTask["prepare"]> =>
     task.prepare({ session: workerSession(settings, log), tree }, shared as never);
   let run = prepare();
+  // A store that could not fetch a submodule, for one, keeps that error for whoever reads there.
+  if (refusalCount() > 0) refuseInWorker();
 
   async function attempt(request: unknown): Promise<Reply<unknown>> {
     const refusals = refusalCount();
@@ -46,7 +48,7 @@ async function setUp(
       const answer = await run(request as never);
       if (refusalCount() === refusals) return { answer, debug };
     } catch {
-      // The main thread will meet the same error, and report it.
+      // It is a refusal, or else an error that the main thread will meet too, and report.
     }
     // The session may remember what came of the refusal, which no later request must take for an answer.
     run = prepare();

@@ -11,6 +11,9 @@ const CONTRACT = {
   "it knows its surroundings"() {
     assert.deepEqual([host.cwd(), host.env().GREETING, host.isTerminal("stdout")], [dir, "hello", false]);
     assert.ok(host.cores() >= 1);
+    assert.equal(host.pid(), Number(outputOf("echo $PPID")));
+    assert.deepEqual([host.pid(), 1, Number(outputOf("echo $$"))].map(host.isRunning), [true, true, false]);
+    assert.equal(host.isWorker(), false);
   },
   "standard input is read to its end"() {
     const buffer = new Uint8Array(100);

@@ -26,7 +26,7 @@ function start(manifestGeneratePaths) {
   });
   const session = createSession({ log: createLog(false), noCache: true });
   const tree = session.repositories.treeAt(fleet.dir);
-  return [fleet, createPreview({ session, tree }, { placeholders: true, listsInputs: true })];
+  return [fleet, createPreview({ session, tree }, { placeholders: true, listsInputs: true, remembersChildren: true })];
 }
 
 Deno.test("jobs, inputs and results can be cloned, and mean the same afterwards", inProcess, async () => {
@@ -64,4 +64,13 @@ Deno.test("a result is kept until what it read changes", inProcess, async () => 
     assert.equal(await renderedAfter({ "notes.md": "" }), 0);
     assert.equal(await renderedAfter({ "apps/b/more.yaml": configMap("other") }), 1);
   }
+});
+
+Deno.test("a generator's fault is worked out afresh, since its hint may name other files", inProcess, async () => {
+  const [fleet, first] = start("inline");
+  fleet.write({ "apps/a/r.yaml": ['{% import "/lib/names.j2" as names %}', release("{{ names.a }}")], "lib/x": "" });
+  const hintIn = async (preview) => (await walkFleet(preview, ROOT)).faults[0].hint;
+  assert.doesNotMatch(await hintIn(first), /names\.j3/);
+  fleet.write({ "lib/names.j3": "" });
+  assert.match(await hintIn(first.after(["lib/names.j3"])), /Did you mean "names\.j3"/);
 });

@@ -77,7 +77,8 @@ export function forEachChild(
       const dir = dirOf(file);
       const isNew = (path: string): boolean => path === file || !isWithin(path, dir);
       tree.absorb(isCovered(dir, tree.reads) ? { ...traced, reads: traced.reads.filter(isNew) } : traced);
-      if (settings.remembersChildren) tree.keep(key() + file, traced);
+      // A fault's hint may name files that were not recorded as read.
+      if (settings.remembersChildren && !traced.value.faults) tree.keep(key() + file, traced);
       take(file, traced.value);
     },
     progress: (done) => `Read ${done} of ${files.length} files`,

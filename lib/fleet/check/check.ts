@@ -1,3 +1,4 @@
+import { watchOnlyObstacle } from "../../argocd/version.ts";
 import { type Fault, formatFault, formatPlace } from "../../base/fault.ts";
 import { formatIdentity, isApplication, isApplicationSet } from "../../manifest/identity.ts";
 import { type KubeObject, placeOf } from "../../manifest/resource.ts";
@@ -43,6 +44,8 @@ export async function checkFleets(
   clusters: readonly ProfileRun[][],
   { changes, definitions }: CheckOptions,
 ): Promise<Checked> {
+  // This refuses a version that cannot be read, once and whether or not any Application has a path annotation.
+  await watchOnlyObstacle(preview.session, false);
   const found = new Map<string, Finding & { only: string[] }>();
   const fleets: Fleet[] = [];
   const customKinds = new CustomKindCheck(preview, definitions);
@@ -95,13 +98,13 @@ export async function checkFleets(
 }
 
 /** The members in which something is found on their own, and what. */
-type Own = [RenderedMember, OwnFindings][];
+type FindingsByMember = [RenderedMember, OwnFindings][];
 
 /** `members` are the selected ones. */
 async function renderAndCheckEach(
   preview: Preview,
   root: Root,
-): Promise<{ fleet: Fleet; members: RenderedMember[]; own: Own }> {
+): Promise<{ fleet: Fleet; members: RenderedMember[]; own: FindingsByMember }> {
   const found = new Map<MemberResult | undefined, OwnFindings | undefined>();
   const fleet = await walkWholeFleet(preview, root, OWN_FINDINGS, ({ result }, own) => found.set(result, own));
   const members = await renderMembers(preview, fleet.members.filter((it) => preview.selection.has(it)));
@@ -127,7 +130,7 @@ function withLacksAsWarnings(byRun: Map<ProfileRun, Finding[]>): [ProfileRun, Fi
   });
 }
 
-function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMember[], own: Own): Finding[] {
+function checkFleet(preview: Preview, fleet: Fleet, members: RenderedMember[], own: FindingsByMember): Finding[] {
   const sound = members.filter(({ faults }) => faults.length === 0);
   const ofFleet = new Set(faultsOfFleet(fleet, preview.selection));
   const withSets = hasSets(fleet);

@@ -6,9 +6,14 @@ import { placeOf, type Resource } from "../../manifest/resource.ts";
 import { isBuiltIn } from "../../schema/built_in.ts";
 import type { Summariser } from "../summaries.ts";
 import type { Finding } from "./finding.ts";
-import { type Annotated, annotatedOf, type AnnotationFindings, checkPathAnnotation } from "./path_annotation.ts";
+import {
+  type AnnotationFacts,
+  annotationFactsOf,
+  type AnnotationFindings,
+  checkPathAnnotation,
+} from "./path_annotation.ts";
 import { checkBuiltInKinds, type ProjectPlace, projectPlaceOf } from "./schemas.ts";
-import { checkSecondRender, type SecondRender, secondRenderOf } from "./second_render.ts";
+import { checkSecondRender, type SecondRenderFacts, secondRenderFactsOf } from "./second_render.ts";
 
 export interface OwnFindings {
   ofSecondRender: Finding[];
@@ -17,22 +22,26 @@ export interface OwnFindings {
 }
 
 interface Facts {
-  secondRender: SecondRender;
+  secondRender: SecondRenderFacts;
   project: ProjectPlace;
-  annotated: Annotated;
+  annotation: AnnotationFacts;
 }
 
 /** The summary is undefined for a member in which nothing is found, as in nearly all. */
 export const OWN_FINDINGS: Summariser<Facts, OwnFindings | undefined> = {
   name: "check",
   factsOf: (member) => (
-    { secondRender: secondRenderOf(member), project: projectPlaceOf(member), annotated: annotatedOf(member) }
+    {
+      secondRender: secondRenderFactsOf(member),
+      project: projectPlaceOf(member),
+      annotation: annotationFactsOf(member),
+    }
   ),
-  async summarise(result, { secondRender, project, annotated }, renderer) {
+  async summarise(result, { secondRender, project, annotation }, renderer) {
     if (result.faults.length > 0) return undefined;
     const ofSecondRender = await checkSecondRender(result, secondRender, renderer);
     const ofSchemas = checkBuiltInKinds(result, project, renderer);
-    const ofAnnotation = await checkPathAnnotation(result, annotated, renderer);
+    const ofAnnotation = await checkPathAnnotation(result, annotation, renderer);
     const isClean = ofSecondRender.length + ofSchemas.length === 0 && !ofAnnotation;
     return isClean ? undefined : { ofSecondRender, ofSchemas, ofAnnotation };
   },

@@ -49,7 +49,7 @@ export function readsFromGit({ source }: RenderJob): boolean {
 }
 
 /** What the check of its path annotation has to know of a member. It is plain data. */
-export interface Annotated {
+export interface AnnotationFacts {
   name: string;
   annotation?: string;
   /** What kept a generator from writing the annotation that it was asked for. */
@@ -60,9 +60,9 @@ export interface Annotated {
 
 const shortfalls = new WeakMap<MemberResult, Map<string, string>>();
 
-export function annotatedOf(
+export function annotationFactsOf(
   { name, application, parent, sources, job, inputs: { kind, path, nyl } }: Member,
-): Annotated {
+): AnnotationFacts {
   const fromParent = parent && cached(shortfalls, parent.result!, () => {
     const events = parent.result!.bySource.flatMap(({ events }) => events.filter((it) => it.topic === "annotation"));
     return new Map(events.map(({ subject, message }) => [subject, message]));
@@ -85,7 +85,7 @@ export interface AnnotationFindings {
 
 export async function checkPathAnnotation(
   { bySource }: MemberResult,
-  member: Annotated,
+  member: AnnotationFacts,
   renderer: Renderer,
 ): Promise<AnnotationFindings | undefined> {
   const { name, plugin, shortfall } = member;
@@ -175,7 +175,7 @@ interface WideTransfer {
 }
 
 function wideTransfer(
-  { name, shortfall }: Annotated,
+  { name, shortfall }: AnnotationFacts,
   file: string,
   annotation: Annotation | undefined,
   tree: Tree,

@@ -13,7 +13,7 @@ const HINT = "Argo CD would show it as out of sync for ever. Give the chart a fi
   "or list the field under the Application's spec.ignoreDifferences.";
 
 /** What the second render has to know of a member. It is plain data. */
-export interface SecondRender {
+export interface SecondRenderFacts {
   /** The only folder that the sidecar would see. */
   sent: string;
   /** The member's file or folder. */
@@ -22,7 +22,7 @@ export interface SecondRender {
   ignoreDifferences: unknown[];
 }
 
-export function secondRenderOf(member: Member): SecondRender {
+export function secondRenderFactsOf(member: Member): SecondRenderFacts {
   return {
     sent: readsFromGit(member.job) || member.sources.length > 1 ? "." : sentFor(member),
     file: member.inputs.path,
@@ -34,7 +34,7 @@ export function secondRenderOf(member: Member): SecondRender {
 /** Renders a member again, from only what the sidecar would see, and reports what is not as it was. */
 export async function checkSecondRender(
   { resources: first }: MemberResult,
-  member: SecondRender,
+  member: SecondRenderFacts,
   { render }: Renderer,
 ): Promise<Finding[]> {
   const { sent, file } = member;
@@ -50,7 +50,7 @@ export async function checkSecondRender(
 function unstableFindings(
   { resource, fields }: Unstable,
   resources: Resource[],
-  { file, namespace, ignoreDifferences }: SecondRender,
+  { file, namespace, ignoreDifferences }: SecondRenderFacts,
 ): Finding[] {
   const { object } = resource;
   // Argo CD never compares a hook, nor an object that has no name until it is created.

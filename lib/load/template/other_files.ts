@@ -16,8 +16,8 @@ import type { Template } from "./tree.ts";
 export type OnUse = (template: Template, file: string) => void;
 
 /**
- * The files that one template includes, imports or reads. Each is opened only when the engine is sure to get to the tag
- * that names it, so a branch that is not taken adds no input.
+ * The files that one template includes, imports or reads. One that is named inside a block is opened only when the
+ * engine gets to its tag, so a branch that is not taken adds no input.
  */
 export class OtherFiles {
   /** The file that is rendered, and then each that has been included or imported so far. */
@@ -32,13 +32,13 @@ export class OtherFiles {
     this.templates = [templateFile(file, template)];
     this.#context = context;
     this.#onUse = onUse;
-    // The engine has to start again for each file that it meets, so those that it cannot miss are opened now.
+    // The engine has to start again for each file that it meets, so those that no block surrounds are opened now.
     for (const { template, names } of this.templates) {
       for (const [use, path] of usesOutsideBlocks(template)) {
         try {
           this.numberOf({ ...use, names }, path);
         } catch {
-          // The engine will come to the same fault, and knows its line.
+          // The engine reports this fault with its line, unless it stops at an earlier one.
           return;
         }
       }

@@ -171,3 +171,8 @@ Deno.test("a release or manifest that is passed over for the spelling of its nam
   const byName = await fleet(files, {}, { path: "apps/*/release.yaml" }).check();
   assert.deepEqual(brief(byName).sort(), [...expected, "warning not-selected apps/c/Release.yaml"]);
 });
+
+Deno.test("check refuses a version of Argo CD that cannot be read, even where no annotation depends on it", async () => {
+  const result = await fleet({ "apps/a.yaml": app("a") }).nyl(["check", ROOT], { env: { NYL_ARGOCD_VERSION: "x" } });
+  failed(result, "NYL_ARGOCD_VERSION must be a version");
+});

@@ -69,6 +69,26 @@ Deno.test("in the sidecar, workers read from Git what Argo CD did not send", wit
   assert.equal(succeeded(await alike(nyl, ["cmp"], "generate", call)), cold);
 });
 
+Deno.test("a worker that cannot open the files gives everything back", withWorkers(), async () => {
+  const it = largeFleet({
+    ".gitmodules": '[submodule "lib"]\n\tpath = lib\n\turl = ../gone.git\n',
+    "apps/a/r.yaml": ['{% import "/lib/names.j2" as names %}', release("{{ names.first }}")],
+  });
+  const commit = it.git("rev-parse", "HEAD");
+  it.git("update-index", "--add", "--cacheinfo", `160000,${commit},lib`);
+  it.git("commit", "--quiet", "--message", "Add a submodule");
+  const inputs = "/bootstrap; /";
+  const root = rootApplication(ROOT, { NYL_CMP_INPUTS: inputs }, inputs);
+  root.spec.source.repoURL = `file://${it.dir}`;
+  it.write({ [ROOT]: generator({ path: "apps/**", repoURL: `file://${it.dir}` }) });
+  const call = transfer(it, root, { env: { ARGOCD_APP_REVISION: it.git("rev-parse", "HEAD") } });
+  // The second time, all else is in the cache. Only the main thread can try to fetch the submodule.
+  await nyl(["cmp"], call);
+  const result = await nyl(["cmp", "-v"], call);
+  failed(result, /^apps\/a\/r.yaml:1: cannot fetch .*gone.git/m);
+  assert.deepEqual(doneByWorkers(result, "generate"), [0]);
+});
+
 Deno.test("workers read the base of a diff, and not the working tree", withWorkers(), async () => {
   const it = largeFleet({ "apps/a/r.yaml": [release("a-{{ values.x }}"), configMap("a")] });
   it.write({ "nyl.toml": projectWith({ x: "two" }) });

@@ -1,0 +1,8 @@
+/** Both runtimes have Node's `process`. Signal 0 only asks whether a signal could be sent. */
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as { code?: string }).code === "EPERM";
+  }
+}
