@@ -1,4 +1,5 @@
 import { PLUGIN_NAME } from "../../argocd/plugin.ts";
+import { once } from "../../base/data.ts";
 import type { Fault } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { holdsPlainManifests, MANIFEST_NAME } from "../../manifest/text_heuristics.ts";
@@ -9,7 +10,8 @@ import type { Member } from "../member.ts";
 /** Files that look like manifests and stand beside a release, but that none of `members` reads. */
 export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] {
   const local = members.flatMap(({ sources }) => sources).filter((it) => it.local);
-  const read = new Set(local.flatMap(({ inputs }) => inputs.reads));
+  const rendered = new Set(local.map(({ inputs }) => inputs.path));
+  const read = once(() => new Set(local.flatMap(({ inputs }) => inputs.reads)));
   // Where a release does not load, its includes are not known.
   const unsure = new Set(
     local.filter(({ inputs }) => inputs.kind === "nyl" && !inputs.nyl).map(({ inputs }) => dirOf(inputs.path)),
@@ -22,7 +24,8 @@ export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] 
     )
       .map(({ name }) => view.locate(childOf(dir, name)).real)
   );
-  return sortPaths(files).filter((file) => !read.has(file) && isPlainManifest(decodeOutput(view.bytes(file))))
+  return sortPaths(files.filter((file) => !rendered.has(file) && !read().has(file)))
+    .filter((file) => isPlainManifest(decodeOutput(view.bytes(file))))
     .map((file) => ({
       file,
       message: "no release includes this manifest, so it is never deployed",
@@ -36,7 +39,7 @@ export function strayManifests(tree: Tree, members: readonly Member[]): Fault[] 
  */
 export function misspeltReleases(tree: Tree, members: readonly Member[]): Fault[] {
   const local = members.filter((member) => member.local);
-  const loaded = new Set(local.flatMap(({ inputs }) => inputs.reads));
+  const loaded = once(() => new Set(local.flatMap(({ inputs }) => inputs.reads)));
   const searched = new Set(
     local.flatMap(({ result }) =>
       result?.bySource.flatMap((it) => it.kind === "nyl" && it.events.length > 0 ? it.reads : []) ?? []
@@ -47,7 +50,7 @@ export function misspeltReleases(tree: Tree, members: readonly Member[]): Fault[
   return [...folders].filter((dir) => view.kind(dir) === "dir").flatMap((dir) =>
     view.list(dir).flatMap(({ name, kind }) => {
       const [file, plain] = [childOf(dir, name), name.trim().toLowerCase()];
-      if (name === plain || kind !== "file" || !/^[^._].*\.ya?ml$/.test(plain) || loaded.has(file)) return [];
+      if (name === plain || kind !== "file" || !/^[^._].*\.ya?ml$/.test(plain) || loaded().has(file)) return [];
       const meant = searched.has(childOf(dir, plain)) ? plain : name.trim().replace(/\.\w+$/, (it) => it.toLowerCase());
       if (meant === name || !decodeOutput(view.bytes(file)).includes("NylRelease")) return [];
       return [{
