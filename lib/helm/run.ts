@@ -11,15 +11,20 @@ const UNWANTED = /^(HELM_(KUBE.*|NAMESPACE|DEBUG|DRIVER.*)|KUBERNETES_.*|ARGOCD_
 
 /**
  * helm ends before most of its garbage needs collecting, and takes a quarter less processor time if Go collects less often.
- * A sidecar has a memory limit that many renders share, so there Go keeps its defaults.
+ * A sidecar has a memory limit that many renders share, so there it is done only for a small job, which takes a few more MB.
  */
 const LAZY_COLLECTOR = { GOGC: "800", GOMEMLIMIT: "512MiB" };
+const LAZY_COLLECTOR_IN_SIDECAR = { GOGC: "400", GOMEMLIMIT: "256MiB" };
+const SMALL_JOB_BYTES = MiB / 8;
 
-/** The environment in which helm writes only to the private folder `cwd`, and has neither a cluster nor plugins. */
-export function helmEnvironment({ env }: Access, cwd: string): Record<string, string> {
+/**
+ * The environment in which helm writes only to the private folder `cwd`, and has neither a cluster nor plugins.
+ * `inputBytes` is the size of the chart and its values, if that is known.
+ */
+export function helmEnvironment({ env }: Access, cwd: string, inputBytes: number = Infinity): Record<string, string> {
   const inherited = Object.entries(withoutArgoCdCredentials(env)).filter(([name]) => !UNWANTED.test(name));
   return {
-    ...!env.ARGOCD_APP_NAME && LAZY_COLLECTOR,
+    ...env.ARGOCD_APP_NAME ? inputBytes <= SMALL_JOB_BYTES && LAZY_COLLECTOR_IN_SIDECAR : LAZY_COLLECTOR,
     ...Object.fromEntries(inherited),
     KUBECONFIG: `${cwd}/no-cluster`,
     HELM_PLUGINS: `${cwd}/no-plugins`,
@@ -31,8 +36,11 @@ export function helmEnvironment({ env }: Access, cwd: string): Record<string, st
   };
 }
 
-export function runHelm(access: Access, run: Omit<Run, "program" | "env"> & { cwd: string }): Promise<ProgramResult> {
-  return runProgram({ ...run, program: "helm", env: helmEnvironment(access, run.cwd) });
+export function runHelm(
+  access: Access,
+  { inputBytes, ...run }: Omit<Run, "program" | "env"> & { cwd: string; inputBytes?: number },
+): Promise<ProgramResult> {
+  return runProgram({ ...run, program: "helm", env: helmEnvironment(access, run.cwd, inputBytes) });
 }
 
 const RELEASES = { helm: "Helm 3 or 4", kustomize: "Kustomize 5" };

@@ -13,6 +13,8 @@ export interface Staged {
   cwd: string;
   path: string;
   variation: Variation;
+  /** Of all its files, with its dependencies unpacked. */
+  bytes: number;
 }
 
 export async function stage(chart: Chart, access: Access): Promise<Staged> {
@@ -29,7 +31,9 @@ async function copy(chart: Chart, { cache }: Access): Promise<Staged> {
   const path = `${cwd}/${chart instanceof Map ? "chart" : "chart.tgz"}`;
   if (chart instanceof Map) writeFiles(path, rewritten ?? chart);
   else host.writeFile(path, rewritten ? await pack(rewritten) : chart);
-  return { cwd, path, variation: variationIn(contentsOf(unpacked).map(decodeOutput)) };
+  const contents = [...contentsOf(unpacked)];
+  const bytes = contents.reduce((sum, { length }) => sum + length, 0);
+  return { cwd, path, bytes, variation: variationIn(contents.values().map(decodeOutput)) };
 }
 
 /** The chart's files with schemas that make helm read no file or URL; undefined if they are so already. */

@@ -52,7 +52,7 @@ function flagsOf({ flags, files = [] }: TemplateJob): string[] {
 async function runTemplate(
   job: TemplateJob,
   values: string,
-  { cwd, path }: Staged,
+  { cwd, path, bytes }: Staged,
   access: Access,
 ): Promise<Omit<TemplateResult, "mayBeRandom">> {
   const { name, files = [], keepTests } = job;
@@ -65,6 +65,7 @@ async function runTemplate(
     args: ["template", ...flagsOf(job), "--values=-", "--", name, path],
     cwd,
     stdin: values,
+    inputBytes: files.reduce((sum, { content }) => sum + content.length, bytes + values.length),
     timeoutSeconds: LIMITS.helmSeconds,
   });
   if (!success) {

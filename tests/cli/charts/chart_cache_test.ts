@@ -65,12 +65,18 @@ Deno.test("charts render side by side, from one copy, and print in the file's or
   assert.equal(new Set(Deno.readTextFileSync(`${marks}/paths`).trim().split("\n")).size, 1);
 });
 
-Deno.test("helm collects less garbage, unless it is in a sidecar or the user has chosen", needs("helm"), async () => {
-  const seen = `${tempDir()}/seen`;
-  const env = beforeEachCall("helm", `[ "$1" = template ] && echo "[$GOGC]" >> ${seen}`);
-  for (const more of [{}, { GOGC: "50" }, { ARGOCD_APP_NAME: "web" }]) await ranHelm(web(), [], { ...env, ...more });
-  assert.equal(Deno.readTextFileSync(seen), "[800]\n[50]\n[]\n");
-});
+Deno.test(
+  "helm collects less garbage, in a sidecar only for a small job, unless the user has chosen",
+  needs("helm"),
+  async () => {
+    const seen = `${tempDir()}/seen`;
+    const env = beforeEachCall("helm", `[ "$1" = template ] && echo "[$GOGC]" >> ${seen}`);
+    for (const more of [{}, { GOGC: "50" }, { ARGOCD_APP_NAME: "web" }]) await ranHelm(web(), [], { ...env, ...more });
+    const large = web().write({ "web/large.txt": "x".repeat(200_000) });
+    await ranHelm(large, [], { ...env, ARGOCD_APP_NAME: "web" });
+    assert.equal(Deno.readTextFileSync(seen), "[800]\n[50]\n[400]\n[]\n");
+  },
+);
 
 Deno.test("two releases that give helm the same job share one run", needs("helm"), async () => {
   const twin = (name) => [release(name), helmChart("a", "/web")];
