@@ -1,5 +1,5 @@
 import { adjustableApplication } from "../../argocd/application_schema.ts";
-import { isMapping, once } from "../../base/data.ts";
+import { isMapping } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { emitJson } from "../../manifest/emit.ts";
@@ -25,12 +25,6 @@ export interface Policy {
   denied: Segments[];
 }
 
-/** A root may have a hundred generators, so what all policies share is compiled once. */
-const builtIn = once((): Policy => ({
-  allowed: DEFAULT_ALLOWED.flatMap(compileFieldPattern),
-  denied: IMMUTABLE.flatMap(compileFieldPattern),
-}));
-
 export function compilePolicy(customization: GeneratorSpec["releaseCustomization"]): Policy {
   const denied = mapAll(customization?.deniedPaths ?? [], (pattern) => {
     const compiled = compileFieldPattern(pattern);
@@ -39,11 +33,9 @@ export function compilePolicy(customization: GeneratorSpec["releaseCustomization
     return compiled;
   });
   return {
-    allowed: customization?.allowedPaths
-      ? mapAll(customization.allowedPaths, compileFieldPattern).flat()
-      : builtIn().allowed,
+    allowed: mapAll(customization?.allowedPaths ?? DEFAULT_ALLOWED, compileFieldPattern).flat(),
     // Denying a field denies all that is in it.
-    denied: [...builtIn().denied, ...denied.flat()].map((segments) => [...segments, "**"]),
+    denied: [...IMMUTABLE.map(compileFieldPattern), ...denied].flat().map((segments) => [...segments, "**"]),
   };
 }
 
