@@ -9,7 +9,7 @@ import type { Preview } from "./preview.ts";
 
 /** `variablesFor` gives what is laid over the `plugin.env` of an Application's sources that nyl renders. */
 export async function childrenOf(
-  { results, modes, tree, sources: { workingTreeKeys } }: Preview,
+  { results, modes, tree }: Preview,
   parent: Member,
   applications: readonly Resource[],
   variablesFor: (application: Resource) => Record<string, string> | undefined,
@@ -27,7 +27,7 @@ export async function childrenOf(
     const known = parent.result!.bySource.map(({ childInputs }) => childInputs.get(object)).find((it) => it);
     return { application, info, jobs, known };
   });
-  const read = await results.inputsOfAll(planned.flatMap(({ jobs, known }) => known ? [] : jobs), workingTreeKeys);
+  const read = await results.inputsOfAll(planned.flatMap(({ jobs, known }) => known ? [] : jobs));
 
   const members: Member[] = [];
   const faults: Fault[] = [];

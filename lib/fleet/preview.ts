@@ -93,5 +93,5 @@ export function createPreview(
       previewOf(tree.after(changed, store), (next) => results.after(touchedBy(changed), next));
     return { ...state, modes, selection, results, sources, isWatched, after };
   }
-  return previewOf(workingTree, (state) => new Results(state));
+  return previewOf(workingTree, (state) => new Results(state, sources.workingTreeKeys));
 }

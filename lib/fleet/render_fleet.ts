@@ -22,10 +22,10 @@ export async function renderWhole(preview: Preview, fleet: Fleet): Promise<Rende
 
 /** Concurrently, and whether or not they succeed. */
 export async function renderMembers(
-  { results, sources }: Preview,
+  { results }: Preview,
   members: readonly Member[],
 ): Promise<RenderedMember[]> {
-  await results.renderAll(members.flatMap((it) => it.result ? [] : it.sources), sources.workingTreeKeys);
+  await results.renderAll(members.flatMap((it) => it.result ? [] : it.sources));
   const rendered: RenderedMember[] = [];
   for (const member of members) {
     const result = member.result ?? await renderMember(results, member);

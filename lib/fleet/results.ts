@@ -26,10 +26,13 @@ export class Results {
   /** How many Applications have been rendered in this state, and not taken over from an earlier one. */
   rendered = 0;
   readonly #state: RepositoryState;
+  /** The preview's own set, which grows as repositories are found. */
+  readonly #workingTreeKeys: WorkingTreeKeys;
   readonly #entries: Map<string, Entry>;
 
-  constructor(state: RepositoryState, entries: Map<string, Entry> = new Map()) {
+  constructor(state: RepositoryState, workingTreeKeys: WorkingTreeKeys, entries: Map<string, Entry> = new Map()) {
     this.#state = state;
+    this.#workingTreeKeys = workingTreeKeys;
     this.#entries = entries;
   }
 
@@ -39,11 +42,8 @@ export class Results {
     return this.#entries.get(key)!.inputs;
   }
 
-  /** As `inputsOf` for each job, on every core if there are many. `workingTreeKeys` grows as repositories are found. */
-  async inputsOfAll(
-    jobs: readonly RenderJob[],
-    workingTreeKeys: WorkingTreeKeys,
-  ): Promise<Map<RenderJob, InputsOrFaults>> {
+  /** As `inputsOf` for each job, on every core if there are many. */
+  async inputsOfAll(jobs: readonly RenderJob[]): Promise<Map<RenderJob, InputsOrFaults>> {
     const state = this.#state;
     const found = new Map<RenderJob, InputsOrFaults>();
     const unknown: { job: RenderJob; key: string }[] = [];
@@ -63,7 +63,7 @@ export class Results {
 
     await shareOut(state, unknown, {
       task: INPUTS_TASK,
-      shared: workingTreeKeys,
+      shared: this.#workingTreeKeys,
       suitsWorker: () => true,
       requestFor: ({ job }) => job,
       folderOf: ({ job }) => sourceFolderOf(job),
@@ -89,12 +89,12 @@ export class Results {
   }
 
   /** Renders the jobs that have no result yet, on every core if there are many, and keeps the results. */
-  renderAll(sources: readonly { job: RenderJob; inputs: Inputs }[], workingTreeKeys: WorkingTreeKeys): Promise<void> {
+  renderAll(sources: readonly { job: RenderJob; inputs: Inputs }[]): Promise<void> {
     const unknown = sources.map(({ job, inputs }) => ({ job, inputs, key: emitJson(job) }))
       .filter(({ key }) => !this.#entries.get(key)?.result);
     return shareOut(this.#state, unknown, {
       task: RESULT_TASK,
-      shared: workingTreeKeys,
+      shared: this.#workingTreeKeys,
       suitsWorker: () => true,
       weightOf: ({ inputs }) => weightOf(inputs),
       requestFor: ({ job }) => job,
@@ -116,6 +116,10 @@ export class Results {
       if (unknown !== undefined || (kind === "nyl" && mayHoldApplications)) return false;
       return !touches(previewedReads) && (repository !== state.tree.store.root || !touches(reads));
     };
-    return new Results(state, new Map([...this.#entries].filter(([, { inputs }]) => holds(inputs))));
+    return new Results(
+      state,
+      this.#workingTreeKeys,
+      new Map([...this.#entries].filter(([, { inputs }]) => holds(inputs))),
+    );
   }
 }
