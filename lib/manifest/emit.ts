@@ -18,7 +18,7 @@ const CHUNK_LENGTH = 64 * 1024;
 /** Resources as a YAML stream, each in its own text where that is still exact. It comes in pieces, to save memory. */
 export function* emitStream(resources: readonly Resource[]): Generator<string> {
   const emit = yamlEmitter();
-  // Joining makes one plain text. Adding would keep each line as an object of its own, at five times the memory.
+  // Joining makes one plain text. Adding would keep each line as an object of its own for as long as the piece lives.
   let [texts, length] = [[] as string[], 0];
   for (let index = 0; index < resources.length; index++) {
     const { object, document: { text }, verbatim } = resources[index];

@@ -100,7 +100,7 @@ export async function* generate(dir: string, nyl: string): AsyncIterable<Case> {
     });
     yield row(`Generate ${count.toLocaleString("en")} Applications`, ROOT, inline);
     const asPlugin = { ...row("The same as the plugin", ROOT, inline), nyl: pluginCall(nyl, cwd, ROOT_APPLICATION) };
-    // The first render of a repository fetches it, which `deno task bench argocd` times.
+    // The first render of a repository fetches it and fills the Git cache, which this row leaves out.
     await runOnce(asPlugin.nyl);
     yield asPlugin;
     yield row("The same with `manifestGeneratePaths: none`", WITHOUT_ANNOTATIONS, none);
