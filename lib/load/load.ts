@@ -13,11 +13,11 @@ import { readManifest } from "./encrypted.ts";
 import { isKustomizeFile, refuseKustomizeFile } from "./kustomize_file.ts";
 import { ownRelease, refuseSharedRelease } from "./own_release.ts";
 import { findRelease, type Release } from "./release.ts";
-import { referencesIn } from "./template/expression.ts";
-import { type Globals, withoutTrailingObjects } from "./template/lookups.ts";
-import { parseTemplate } from "./template/parse.ts";
-import { renderParsed } from "./template/template.ts";
-import type { Template } from "./template/tree.ts";
+import { referencesIn } from "../template/expression.ts";
+import { type Globals, withoutTrailingObjects } from "../template/lookups.ts";
+import { parseTemplate } from "../template/parse.ts";
+import { renderParsed } from "../template/template.ts";
+import type { Template } from "../template/tree.ts";
 
 /** A manifest and the files that it includes, templated and parsed. */
 export interface Loaded {

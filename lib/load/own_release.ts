@@ -8,10 +8,10 @@ import { resourcesIn } from "../manifest/resource.ts";
 import { namesRelease } from "../manifest/text_heuristics.ts";
 import type { Context } from "../project/context.ts";
 import { findRelease, type Release } from "./release.ts";
-import { tagsAffecting } from "./template/affecting.ts";
-import { parseTemplate } from "./template/parse.ts";
-import { renderParsed } from "./template/template.ts";
-import type { Template } from "./template/tree.ts";
+import { tagsAffecting } from "../template/affecting.ts";
+import { parseTemplate } from "../template/parse.ts";
+import { renderParsed } from "../template/template.ts";
+import type { Template } from "../template/tree.ts";
 
 /** Renders a file that may hold a NylRelease, and none that it lists under `spec.include`. */
 export function renderOwnFile(file: string, text: string, context: Context): Source {

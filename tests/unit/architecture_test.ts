@@ -3,9 +3,11 @@ import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { projectRoot } from "../support/nyl.ts";
 
-const LAYERS =
-  ("cli fleet schema cluster report render applicationset controllers manager load kustomize workers project secrets helm argocd " +
-    "repository manifest base host").split(" ");
+const LAYERS = [
+  ...["cli", "plan", "check", "export", "vendor", "change", "fleet", "cluster", "report", "schema", "render"],
+  ...["applicationset", "controllers", "manager", "load", "template", "kustomize", "workers", "project", "secrets"],
+  ...["helm", "argocd", "repository", "manifest", "base", "host"],
+];
 
 const modules = readdirSync(`${projectRoot}/lib`, { recursive: true }).filter((path) => path.endsWith(".ts"))
   .map((path) => ({
@@ -49,6 +51,6 @@ Deno.test("no files import each other in a circle, types included", () => {
 });
 
 Deno.test("the fleet knows the renderer only by its jobs and results", () => {
-  const inside = /^(render\/(?!job|run_job|controllers)|load\/|project\/context)/;
+  const inside = /^(render\/(?!job|run_job|controllers)|load\/|template\/|project\/context)/;
   assert.deepEqual(imports.filter(([from, to]) => from.startsWith("fleet/") && inside.test(to)), []);
 });

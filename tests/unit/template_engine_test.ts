@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { LIMITS } from "../../lib/base/limits.ts";
 import { createLog } from "../../lib/base/log.ts";
-import { runEngine } from "../../lib/load/template/engine.ts";
-import { skeletonOfLookups } from "../../lib/load/template/lookups.ts";
-import { parseTemplate } from "../../lib/load/template/parse.ts";
-import { PrintedValues } from "../../lib/load/template/printed.ts";
+import { runEngine } from "../../lib/template/engine.ts";
+import { skeletonOfLookups } from "../../lib/template/lookups.ts";
+import { parseTemplate } from "../../lib/template/parse.ts";
+import { PrintedValues } from "../../lib/template/printed.ts";
 import { Context } from "../../lib/project/context.ts";
 import { fileInvocation } from "../../lib/project/invocation.ts";
 import { createSession } from "../../lib/project/session.ts";

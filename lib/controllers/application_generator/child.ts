@@ -4,7 +4,7 @@ import { type Fault, messageOf } from "../../base/fault.ts";
 import { decodeLeniently, notText, REPLACEMENT_CHARACTER } from "../../base/text.ts";
 import { load, type Loaded } from "../../load/load.ts";
 import type { Release } from "../../load/release.ts";
-import { mayUseFiles } from "../../load/template/parse.ts";
+import { mayUseFiles } from "../../template/parse.ts";
 import { type Dependencies, describeInputs, findDependencies } from "../../manager/inputs.ts";
 import type { Manager } from "../../manager/manager.ts";
 import { emitJson } from "../../manifest/emit.ts";

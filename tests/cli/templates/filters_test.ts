@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { FILTER_NAMES } from "../../../lib/load/template/filters.ts";
+import { FILTER_NAMES } from "../../../lib/template/filters.ts";
 import { projectRoot } from "../../support/nyl.ts";
 import { assertFaults, assertPrints } from "../../support/templates.ts";
 

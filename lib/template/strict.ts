@@ -5,8 +5,8 @@
 //
 // where `required` stands for Jinja that calls `__undefined` with the number of the step.
 
-import { own } from "../../base/data.ts";
-import { fail } from "../../base/fault.ts";
+import { own } from "../base/data.ts";
+import { fail } from "../base/fault.ts";
 import {
   type Argument,
   type CallExpression,

@@ -6,10 +6,10 @@
 //   k: [1, v{{ x }}]     k: [1, "va: \"b\""]
 //   k: 1 # {{ x }}       k: 1 # {{ x }}
 
-import { fail } from "../../base/fault.ts";
-import { countNewlines } from "../../base/text.ts";
-import { emitInline, emitText, quote } from "../../manifest/emit_yaml.ts";
-import { parseYaml } from "../../manifest/parse_yaml.ts";
+import { fail } from "../base/fault.ts";
+import { countNewlines } from "../base/text.ts";
+import { emitInline, emitText, quote } from "../manifest/emit_yaml.ts";
+import { parseYaml } from "../manifest/parse_yaml.ts";
 import { markersIn } from "./markers.ts";
 import type { PrintedValues } from "./printed.ts";
 import { type BlockScalar, type InlineScalar, type Scalar, scalarsIn } from "./scalars.ts";

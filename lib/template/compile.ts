@@ -1,6 +1,6 @@
-import { type Mapping, put } from "../../base/data.ts";
-import { fail, Failure, faultsOf } from "../../base/fault.ts";
-import { countNewlines } from "../../base/text.ts";
+import { type Mapping, put } from "../base/data.ts";
+import { fail, Failure, faultsOf } from "../base/fault.ts";
+import { countNewlines } from "../base/text.ts";
 import type { EngineSource } from "./engine.ts";
 import type { CallExpression, Expression } from "./expression.ts";
 import { type Globals, globalValue } from "./lookups.ts";

@@ -1,5 +1,5 @@
-import { own } from "../../base/data.ts";
-import { fail } from "../../base/fault.ts";
+import { own } from "../base/data.ts";
+import { fail } from "../base/fault.ts";
 
 const SPECIFIER = /%(?:\((\w+)\))?([-+ 0]*)(\d{0,4})(?:\.(\d{1,2}))?(.?)/gs;
 const RADIXES: Record<string, number> = { d: 10, i: 10, o: 8, x: 16, X: 16 };

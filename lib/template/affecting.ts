@@ -1,4 +1,4 @@
-import { cached } from "../../base/data.ts";
+import { cached } from "../base/data.ts";
 import { namesIn } from "./expression.ts";
 import { opensBlock } from "./statement.ts";
 import { replaceSpans, type Tag, type Template } from "./tree.ts";

@@ -1,9 +1,9 @@
-import { once } from "../../base/data.ts";
-import { fail, Failure, faultsOf, type Place, withHint } from "../../base/fault.ts";
-import { LIMITS } from "../../base/limits.ts";
-import { countNewlines } from "../../base/text.ts";
-import { lineMapOf, type Source } from "../../manifest/document.ts";
-import { escapeUnprintable } from "../../manifest/emit_yaml.ts";
+import { once } from "../base/data.ts";
+import { fail, Failure, faultsOf, type Place, withHint } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
+import { countNewlines } from "../base/text.ts";
+import { lineMapOf, type Source } from "../manifest/document.ts";
+import { escapeUnprintable } from "../manifest/emit_yaml.ts";
 import { compile } from "./compile.ts";
 import { ImportFailure, runEngine, type WorkBudget } from "./engine.ts";
 import { editsFor, skeletonLines, type Splice } from "./insert.ts";

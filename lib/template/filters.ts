@@ -1,8 +1,8 @@
-import { isMapping } from "../../base/data.ts";
-import { fail } from "../../base/fault.ts";
-import { nearest } from "../../base/nearest.ts";
-import { host } from "../../host/mod.ts";
-import { emitYaml, quote } from "../../manifest/emit_yaml.ts";
+import { isMapping } from "../base/data.ts";
+import { fail } from "../base/fault.ts";
+import { nearest } from "../base/nearest.ts";
+import { host } from "../host/mod.ts";
+import { emitYaml, quote } from "../manifest/emit_yaml.ts";
 import { format } from "./format.ts";
 
 const MAX_LABEL_LENGTH = 63;

@@ -1,7 +1,7 @@
 // `{#` starts a Jinja comment, but is also Zabbix's `{#FSNAME}` and a closure in Argo Workflows, and `#}` ends a
 // shell's `${line##*#}`. Taking two such for a comment would delete all that stands between them.
 
-import { SEPARATOR_LINE } from "../../manifest/document.ts";
+import { SEPARATOR_LINE } from "../manifest/document.ts";
 
 /** A `#}` that is not the end of a shell expansion. */
 const CLOSER = /#\}(?<!\$\{[^{}\s]{0,200}#\})/g;

@@ -1,6 +1,6 @@
 // Whose braces are they? Go templates, Kyverno, Argo Workflows and Grafana all write `{{ }}` too.
 
-import { editDistance } from "../../base/nearest.ts";
+import { editDistance } from "../base/nearest.ts";
 import { FILTER_NAMES } from "./filters.ts";
 
 export const GLOBALS = ["values", "env", "profile", "secrets", "release"];

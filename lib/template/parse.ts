@@ -1,6 +1,6 @@
-import { type Fault, faultsOf } from "../../base/fault.ts";
-import { LIMITS } from "../../base/limits.ts";
-import { SEPARATOR_LINE } from "../../manifest/document.ts";
+import { type Fault, faultsOf } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
+import { SEPARATOR_LINE } from "../manifest/document.ts";
 import { commentReader } from "./comments.ts";
 import { type Expression, parseExpression } from "./expression.ts";
 import { FILTER_NAMES, nearestFilter } from "./filters.ts";

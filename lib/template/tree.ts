@@ -1,4 +1,4 @@
-import type { Fault } from "../../base/fault.ts";
+import type { Fault } from "../base/fault.ts";
 import type { Expression } from "./expression.ts";
 import type { Statement } from "./statement.ts";
 

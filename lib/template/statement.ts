@@ -1,4 +1,4 @@
-import { fail } from "../../base/fault.ts";
+import { fail } from "../base/fault.ts";
 import {
   type Expression,
   parseExpression,

@@ -1,4 +1,4 @@
-import { fail } from "../../base/fault.ts";
+import { fail } from "../base/fault.ts";
 
 /** A name, literal or symbol of Jinja's, and where it stands in the file. */
 export interface Token {

@@ -1,7 +1,7 @@
-import { own } from "../../base/data.ts";
-import { splitDocuments } from "../../manifest/document.ts";
-import { isPlainObject } from "../../manifest/text_heuristics.ts";
-import type { Context } from "../../project/context.ts";
+import { own } from "../base/data.ts";
+import { splitDocuments } from "../manifest/document.ts";
+import { isPlainObject } from "../manifest/text_heuristics.ts";
+import type { Context } from "../project/context.ts";
 import { type CallExpression, type Expression, isFilter, textIn } from "./expression.ts";
 import { FILTERS } from "./filters.ts";
 import { givesYaml, readsVariable } from "./print_rules.ts";

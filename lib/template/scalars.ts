@@ -1,7 +1,7 @@
 // Finds the YAML scalars that hold markers. A parser cannot do this, because a template's source need not be valid
 // YAML, and because a fault in one document must not hide the scalars of another.
 
-import { splitDocuments } from "../../manifest/document.ts";
+import { splitDocuments } from "../manifest/document.ts";
 
 /** A key or value in YAML text. What stands in no scalar is syntax or a comment. */
 export type Scalar = InlineScalar | BlockScalar;

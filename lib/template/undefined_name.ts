@@ -1,5 +1,5 @@
-import { didYouMean } from "../../base/nearest.ts";
-import type { Context } from "../../project/context.ts";
+import { didYouMean } from "../base/nearest.ts";
+import type { Context } from "../project/context.ts";
 import { GLOBALS } from "./ownership.ts";
 import type { Step } from "./strict.ts";
 

@@ -1,11 +1,11 @@
 // @ts-types="minijinja-js/dist/web/minijinja_js.d.ts"
 import { Environment, initSync } from "minijinja-js/dist/web/minijinja_js.js";
-import { type Mapping, once } from "../../base/data.ts";
-import { Failure, type Fault, faultsOf, messageOf } from "../../base/fault.ts";
-import { LIMITS, MiB } from "../../base/limits.ts";
-import { host, type Meters } from "../../host/mod.ts";
-import { escapeUnprintable } from "../../manifest/emit_yaml.ts";
-import { parseYaml } from "../../manifest/parse_yaml.ts";
+import { type Mapping, once } from "../base/data.ts";
+import { Failure, type Fault, faultsOf, messageOf } from "../base/fault.ts";
+import { LIMITS, MiB } from "../base/limits.ts";
+import { host, type Meters } from "../host/mod.ts";
+import { escapeUnprintable } from "../manifest/emit_yaml.ts";
+import { parseYaml } from "../manifest/parse_yaml.ts";
 import { FILTERS, nearestFilter } from "./filters.ts";
 
 /** What a compiled template calls back. */

@@ -1,6 +1,6 @@
-import { fail } from "../../base/fault.ts";
-import { LIMITS, MiB } from "../../base/limits.ts";
-import { resolvePlain } from "../../manifest/scalar.ts";
+import { fail } from "../base/fault.ts";
+import { LIMITS, MiB } from "../base/limits.ts";
+import { resolvePlain } from "../manifest/scalar.ts";
 import { marker, markersIn, withoutLineMarkers } from "./markers.ts";
 import { type Print, replaceSpans } from "./tree.ts";
 
