@@ -1,7 +1,8 @@
 import { diffFleet } from "../fleet/diff.ts";
-import { formatReports, REPORT_FORMATS, type Style } from "../report/format.ts";
+import { formatReview, REPORT_FORMATS, type Style } from "../report/format.ts";
 import { SMALLEST_LIMIT } from "../report/markdown.ts";
-import { hasDifferences, type Report } from "../report/report.ts";
+import type { Report } from "../report/report.ts";
+import { hasDifferences } from "../report/review.ts";
 import { changesSince } from "../repository/git/changes.ts";
 import { CLUSTER_FLAGS, targetFor } from "./cluster_flags.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
@@ -70,6 +71,6 @@ function styleOf(call: Call): Style {
 
 function show(call: Call, style: Style, reports: Report[]): number {
   call.log.progress("");
-  print(formatReports(reports, style));
-  return Number(call.has("exit-code") && hasDifferences(reports));
+  print(formatReview({ reports }, style));
+  return Number(call.has("exit-code") && hasDifferences({ reports }));
 }

@@ -1,6 +1,6 @@
 import { emitJson } from "../manifest/emit.ts";
 import { formatMarkdown } from "./markdown.ts";
-import type { Report } from "./report.ts";
+import type { Review } from "./review.ts";
 import { formatText } from "./text.ts";
 
 export const REPORT_FORMATS = ["text", "markdown", "json"] as const;
@@ -14,12 +14,12 @@ export interface Style {
   maxBytes: number;
 }
 
-export function formatReports(reports: readonly Report[], style: Style): string {
-  if (style.format === "json") return formatJson(reports, style);
-  return style.format === "markdown" ? formatMarkdown(reports, style) : formatText(reports, style);
+export function formatReview(review: Review, style: Style): string {
+  if (style.format === "json") return formatJson(review, style);
+  return style.format === "markdown" ? formatMarkdown(review, style) : formatText(review, style);
 }
 
-function formatJson(reports: readonly Report[], { summary }: Style): string {
+function formatJson({ reports, files, plan, tools }: Review, { summary }: Style): string {
   const clusters = reports.map(({ title, profiles, warnings, notCompared, sections }) => ({
     cluster: title,
     profiles,
@@ -27,12 +27,20 @@ function formatJson(reports: readonly Report[], { summary }: Style): string {
     notCompared,
     sections: sections.map(({ changes, ...section }) => ({
       ...section,
-      changes: changes.map(({ action, identity, note, lines, edits }) => {
+      changes: changes.map(({ action, identity, note, effect, restarts, lines, edits }) => {
         const ignored = edits.filter((edit) => edit.ignored).map(({ field }) => field);
         const diff = summary ? undefined : lines.join("\n");
-        return { action, ...identity, note, ignoredFields: ignored.length > 0 ? ignored : undefined, diff };
+        return {
+          action,
+          ...identity,
+          effect,
+          restarts,
+          note,
+          ignoredFields: ignored.length > 0 ? ignored : undefined,
+          diff,
+        };
       }),
     })),
   }));
-  return `${emitJson({ clusters }, 2)}\n`;
+  return `${emitJson({ ...plan, clusters, files, tools }, 2)}\n`;
 }

@@ -99,7 +99,8 @@ function byReach(changes: Item["changes"]): Item["changes"][] {
  * The lines around them do not count, nor does the value of a checksum, which is another in each Application.
  */
 function substanceOf(change: Change): string {
-  const { action, identity, note, lines, edits } = change;
+  const { action, identity, lines, edits } = change;
+  const note = [change.note, change.effect, change.restarts].join();
   const checksums = edits.filter(isChecksum).flatMap(({ before, after }) => [before, after]).filter(Boolean);
   const changed = lines.filter((line) => /^[-+]/.test(line) && !checksums.some((it) => line.includes(String(it))));
   const fields = edits.map(({ field, ignored }) => `${field} ${ignored}`).sort();

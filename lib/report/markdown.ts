@@ -1,7 +1,8 @@
 import { plural } from "../base/text.ts";
 import { type Group, groupsOf, sitesOf } from "./groups.ts";
 import { block, fold, htmlSpan, listSome } from "./markup.ts";
-import { type Report, totals } from "./report.ts";
+import { closingSentences, headline, openingTopics, verdictOf } from "./overview.ts";
+import type { Review } from "./review.ts";
 import { summaryRows, TABLE_HEAD } from "./summary_table.ts";
 import { acrossClusters, clip, rosterOf, textOf, titleOf } from "./wording.ts";
 
@@ -30,19 +31,23 @@ interface Allowance {
 }
 
 /** A comment for a pull request: the totals, a table, and folded details. It never takes more than `maxBytes`. */
-export function formatMarkdown(reports: readonly Report[], style: { summary: boolean; maxBytes: number }): string {
+export function formatMarkdown(review: Review, style: { summary: boolean; maxBytes: number }): string {
+  const { reports, plan } = review;
   const sites = sitesOf(reports);
   const groups = groupsOf(sites);
   const rows = summaryRows(reports, sites, groups);
   const listed = (summaryHtml: string, body: string[]): Fold[] =>
     body.length > 0 ? [{ summaryHtml, entries: [{ language: "text", body }] }] : [];
   const folds = [
+    ...openingTopics(review).flatMap(({ title, lines }) => listed(title, lines)),
     ...listed("Warnings", acrossClusters(reports, ({ warnings }) => warnings)),
     ...groups.map((group) => foldOf(group, style.summary)),
     ...listed("Not compared", acrossClusters(reports, ({ notCompared }) => notCompared)),
+    ...listed("About this report", closingSentences(review)),
   ];
+  const opening = plan ? `${verdictOf(plan)} ${headline(review)}` : headline(review);
 
-  const write = (allowance: Allowance): string => comment(totals(reports), rows, folds, allowance);
+  const write = (allowance: Allowance): string => comment(opening, rows, folds, allowance);
   const fits = (allowance: Allowance): boolean => new TextEncoder().encode(write(allowance)).length <= style.maxBytes;
   const entries = folds.reduce((sum, it) => sum + it.entries.length, 0);
   const allowance = { body: style.maxBytes, entries, rows: rows.length };

@@ -14,7 +14,14 @@ export interface Change {
   linesWithoutIgnored?: string[];
   /** Shown beside its name: "kept, because ...". */
   note?: string;
+  /** What a sync will do to it. Only `plan` knows. */
+  effect?: Effect;
+  /** Whether it is a workload whose pods are replaced. */
+  restarts?: boolean;
 }
+
+/** `keep` is for an object that leaves Git and stays in the cluster. */
+export type Effect = "create" | "update" | "replace" | "delete" | "keep";
 
 /** In the order in which a report shows them. */
 export const STATUSES = ["removed", "renamed", "changed, not previewed", "added", "changed"] as const;
@@ -32,9 +39,9 @@ export interface Section {
   changes: Change[];
 }
 
-/** A comparison of two states of one cluster. */
+/** A comparison of two states of one environment, which is a root or a cluster. */
 export interface Report {
-  /** Names the cluster, when a command reports on several. */
+  /** Names the environment, when a command reports on several. */
   title?: string;
   /** The profiles that were compared, where none was chosen. */
   profiles?: string[];
@@ -45,21 +52,25 @@ export interface Report {
   notCompared?: string[];
 }
 
-export function hasDifferences(reports: readonly Report[]): boolean {
-  return reports.some(({ sections }) => sections.length > 0);
-}
-
 const SIGNS: Record<Change["action"], string> = { add: "+", change: "~", remove: "-" };
 
+const EFFECTS: Record<Effect, string> = {
+  create: "created",
+  update: "updated",
+  replace: "replaced",
+  delete: "deleted",
+  keep: "kept in the cluster",
+};
+
 /** `~ Deployment web/api`. `remarks` stand beside the change's own note. */
-export function heading({ action, identity, note }: Change, ...remarks: string[]): string {
-  const notes = [...note ? [note] : [], ...remarks];
+export function heading({ action, identity, note, effect, restarts }: Change, ...remarks: string[]): string {
+  const notes = [effect && EFFECTS[effect], restarts && "restarts", note, ...remarks].filter(Boolean);
   return `${SIGNS[action]} ${formatIdentity(identity)}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
 }
 
 /** The objects that differ on all these clusters together, in one or two sentences. */
 export function totals(reports: readonly Report[]): string {
-  if (!hasDifferences(reports)) {
+  if (reports.every(({ sections }) => sections.length === 0)) {
     return reports.some((it) => it.notCompared?.length) ? "No differences in what was compared." : "No differences.";
   }
   // An object that changes in one way for each profile is still one object.
