@@ -5,6 +5,7 @@ import { satisfies } from "../base/version_range.ts";
 import { groupOf, isKind, scopeAmong } from "../manifest/identity.ts";
 import { NAMESPACE_NAME, type TextRule } from "../manifest/names.ts";
 import { type KubeObject, metadataText, placeOf, type Resource } from "../manifest/resource.ts";
+import type { Rule } from "../project/rules.ts";
 import type { Capabilities } from "../project/session.ts";
 import { builtInKinds, KUBERNETES_RELEASE } from "./built_in.ts";
 import { type Definitions, servedVersions } from "./custom.ts";
@@ -21,7 +22,7 @@ export interface Destination {
 }
 
 export interface SchemaFault extends Fault {
-  rule: Objection["rule"];
+  rule: Rule;
   severity: "error" | "warning";
 }
 
@@ -54,7 +55,7 @@ export function checkResource(
     const name = metadataText(object, "name") ?? metadataText(object, "generateName");
     return {
       ...placeOf(resource, path),
-      rule,
+      rule: rule as Rule,
       severity: isRefused ? "error" : "warning",
       message: printable(`${origin ? `in ${origin}: ` : ""}${object.kind} ${name}: ${message}`),
       hint: mayBeFallback ? `${hint ?? ""} ${FALLBACK_HINT}`.trim() : hint,
@@ -62,7 +63,7 @@ export function checkResource(
   });
 }
 
-function objectionsTo(
+export function objectionsTo(
   object: KubeObject,
   { definitions, capabilities }: Destination,
   isPlaceholder: FieldOptions["isPlaceholder"],
