@@ -7,12 +7,13 @@ import { fail } from "../base/fault.ts";
 import { outputOf } from "../base/program.ts";
 import { host, type ProgramResult } from "../host/mod.ts";
 import type { Placed } from "../manager/controller.ts";
+import { annotationList, annotationOf } from "../manifest/annotations.ts";
 import { formatIdentity, groupOf } from "../manifest/identity.ts";
 import { NYL_API } from "../manifest/nyl_api.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { groupKind } from "./api.ts";
 import { complaintOf, type Kubectl, objectsOf } from "./kubectl.ts";
-import { annotationList, annotationOf, placed } from "./objects.ts";
+import { placed } from "./objects.ts";
 import { namespacesOf } from "./read.ts";
 
 export const FIELD_MANAGER = "nyl";

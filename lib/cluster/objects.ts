@@ -21,15 +21,6 @@ export function uidOf({ object }: Placed): string | undefined {
   return metadataText(object, "uid");
 }
 
-export function annotationOf(object: KubeObject, key: string): string | undefined {
-  return textAt(object, ["metadata", "annotations", key]);
-}
-
-/** The items of a comma-separated annotation. */
-export function annotationList(object: KubeObject, key: string): string[] {
-  return (annotationOf(object, key) ?? "").split(",").map((item) => item.trim()).filter((item) => item !== "");
-}
-
 export function finalizersOf({ object }: Placed): string[] {
   return listAt(object, ["metadata", "finalizers"]).map(String);
 }

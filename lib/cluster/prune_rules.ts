@@ -1,15 +1,15 @@
+import { objectOptions } from "../argocd/sync_options.ts";
 import { listAt, own, textAt } from "../base/data.ts";
 import type { Placed } from "../manager/controller.ts";
+import { annotationOf } from "../manifest/annotations.ts";
 import { cascades, isCrd } from "../manifest/identity.ts";
 import { groupKind } from "./api.ts";
 import { type ApplySet, isMember } from "./apply_set.ts";
-import { annotationList, annotationOf, kindsDefinedBy, uidOf } from "./objects.ts";
-
-const SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
+import { kindsDefinedBy, uidOf } from "./objects.ts";
 
 /** Why an object is meant to outlive its place in the render, if it is. */
 export function reasonToKeep({ configMap }: ApplySet, { object, identity }: Placed): string | undefined {
-  if (annotationList(object, SYNC_OPTIONS).includes("Prune=false")) return "it has Prune=false";
+  if (objectOptions(object).includes("Prune=false")) return "it has Prune=false";
   if (annotationOf(object, "helm.sh/resource-policy")?.trim().toLowerCase() === "keep") {
     return "it has helm.sh/resource-policy: keep";
   }
@@ -30,7 +30,7 @@ export function reasonToDoubt(orphan: Placed): string | undefined {
 /** What else is lost with an object, if that calls for a confirmation. */
 export function riskOf(orphan: Placed): string | undefined {
   const { object, identity } = orphan;
-  if (annotationList(object, SYNC_OPTIONS).includes("Prune=confirm")) return "it has Prune=confirm";
+  if (objectOptions(object).includes("Prune=confirm")) return "it has Prune=confirm";
   switch (groupKind(identity)) {
     case "Namespace":
       return "all that is in it goes too";

@@ -1,3 +1,4 @@
+import { hookOf } from "../argocd/sync_hooks.ts";
 import { isMapping, type Mapping, withValueAt } from "../base/data.ts";
 import { fail, type Fault, formatPlace, mapAll } from "../base/fault.ts";
 import { didYouMean } from "../base/nearest.ts";
@@ -15,7 +16,7 @@ import { inFile, loadRelease, render } from "../render/render.ts";
 import type { SecretTest } from "../report/mask.ts";
 import { type Api, discover, groupKind, readCapabilities, serves } from "./api.ts";
 import { type ApplySet, applySetOf, type ApplySetParent, openParent, PART_OF, setIdOf } from "./apply_set.ts";
-import { hookOf, type HookPolicy } from "./hooks.ts";
+import type { HookPolicy } from "./hooks.ts";
 import { connect, type Kubectl } from "./kubectl.ts";
 import { keyOf, kindsDefinedBy, placed } from "./objects.ts";
 
@@ -98,15 +99,15 @@ function sortOutHooks(
   const hookFaults: Fault[] = [];
   const ordinary = objects.filter(({ object, identity, resource }) => {
     const hook = hookOf(object);
-    if (!hook || (hook.onSync && policy === "apply")) return true;
+    if (!hook || (hook.runs === "on sync" && policy === "apply")) return true;
     const name = formatIdentity({ ...identity, name: identity.name || metadataText(object, "generateName")! });
-    if (hook.onSync && policy === "refuse") {
+    if (hook.runs === "on sync" && policy === "refuse") {
       hookFaults.push({
         ...placeOf(resource),
-        message: `${name} is a hook (${hook.events}), and nyl does not run hooks`,
+        message: `${name} is a hook (${hook.events.join(",")}), and nyl does not run hooks`,
         hint: "Pass --hooks skip to leave hooks out, or --hooks apply to apply them as ordinary objects.",
       });
-    } else log.info(`Skipping the hook ${name} (${hook.events})`);
+    } else log.info(`Skipping the hook ${name} (${hook.events.join(",")})`);
     return false;
   });
   return { ordinary, hookFaults };

@@ -1,4 +1,4 @@
-/** The kinds of finding that `nyl check` reports. Waivers and users' scripts name them, so the names do not change. */
+/** The kinds of finding of `check` and `plan`. Waivers and users' scripts name them, so the names do not change. */
 export const RULES = [
   "render",
   "owned-twice",
@@ -24,6 +24,26 @@ export const RULES = [
   "bare-value",
   "repeated-key",
   "wide-transfer",
+  "immutable-field",
+  "too-large",
+  "conflicting-fields",
+  "repeated-item",
+  "crd-rule",
+  "not-permitted",
+  "unknown-project",
+  "no-namespace",
+  "unknown-namespace",
+  "sync-option",
+  "empty-application",
+  "missing-reference",
+  "name-reused",
+  "deletes-data",
+  "not-restarted",
+  "major-version",
+  "scale-to-zero",
+  "wider-rbac",
+  "privileged-pod",
+  "removed-value",
 ] as const;
 
 export type Rule = typeof RULES[number];

@@ -1,6 +1,6 @@
 import { type Ignored, ignoreRulesOf, isIgnored } from "../../argocd/ignore_differences.ts";
+import { hookOf } from "../../argocd/sync_hooks.ts";
 import type { Fault } from "../../base/fault.ts";
-import { hookOf } from "../../cluster/hooks.ts";
 import { identify, scopeAmong } from "../../manifest/identity.ts";
 import { placeOf, type Resource } from "../../manifest/resource.ts";
 import { defaultNamespace, type Member, type MemberResult } from "../member.ts";
