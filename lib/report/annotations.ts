@@ -1,15 +1,19 @@
 /** Findings as workflow commands, which GitHub Actions shows beside the lines of a pull request. */
 
-import { type Finding, labelled } from "./finding.ts";
+import type { Finding } from "./finding.ts";
+import { describeFindings, describeReach, type FindingGroup, groupFindings } from "./finding_groups.ts";
+import { logLine } from "./log_line.ts";
 
 export function annotationsOf(findings: readonly Finding[]): string[] {
-  return findings.map(annotation);
+  return groupFindings(findings).map(annotation);
 }
 
-function annotation(finding: Finding): string {
-  const { severity, file, line, rule, hint } = finding;
-  const properties = Object.entries({ file, line, title: rule }).filter(([, value]) => value !== undefined)
+/** GitHub shows ten annotations of each severity, and logs only the message of the others. So that has the place too. */
+function annotation(group: FindingGroup): string {
+  const { severity, file, line, rule } = group.first;
+  const properties = Object.entries({ file, line, title: rule })
+    .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`);
-  const message = labelled(finding.message, finding.only) + (hint ? `\n${hint}` : "");
-  return `::${severity} ${properties.join(",")}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`;
+  const message = [...describeFindings(group), describeReach(group)].map(logLine).join("\n");
+  return `::${severity} ${properties.join(",")}::${message.replace(/[%\n]/g, encodeURIComponent)}`;
 }

@@ -2,7 +2,7 @@
 
 import { plural } from "../base/text.ts";
 import { formatIdentity } from "../manifest/identity.ts";
-import { findingLines } from "./finding_text.ts";
+import { describeFindings, groupFindings } from "./finding_groups.ts";
 import { sitesOf } from "./groups.ts";
 import { type Change, type Report, totals } from "./report.ts";
 import { filesWith, hasDifferences, type Plan, type Review, type Tool } from "./review.ts";
@@ -35,12 +35,12 @@ export function openingTopics(review: Review): Topic[] {
       section.changes.filter(test).map(({ identity }) => `${formatIdentity(identity)}, of ${section.title}`)
     );
   return [
-    { title: "Blocking", lines: findingLines(review.plan?.blockers ?? []) },
+    { title: "Blocking", lines: groupFindings(review.plan?.blockers ?? []).flatMap(describeFindings) },
     { title: "Changed, not compared", lines: notCompared },
     { title: "Deleted", lines: objects(({ effect }) => effect === "delete") },
     { title: "Replaced", lines: objects(({ effect }) => effect === "replace") },
     { title: "Restarts", lines: objects(({ restarts }) => restarts) },
-    { title: "Remarks", lines: findingLines(review.plan?.remarks ?? []) },
+    { title: "Remarks", lines: groupFindings(review.plan?.remarks ?? []).flatMap(describeFindings) },
   ].filter(({ lines }) => lines.length > 0);
 }
 
