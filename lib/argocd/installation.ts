@@ -1,71 +1,124 @@
-import { compareText, isMapping, own, textAt, valueAt } from "../base/data.ts";
-import { fail } from "../base/fault.ts";
-import { decodeOutput } from "../base/text.ts";
-import { type KubeObject, metadataText, placeOf, type Resource } from "../manifest/resource.ts";
+// The Argo CD that a root belongs to, as far as the fleet's own objects and nyl.toml describe it.
 
-/** What a clusters generator sees of a cluster's Secret. The credentials in its `config` are never read. */
-export interface Cluster {
-  name: string;
-  server: string;
-  project: string;
-  labels: Record<string, string>;
-  annotations: Record<string, string>;
+import { compareText } from "../base/data.ts";
+import { isKind } from "../manifest/identity.ts";
+import { type KubeObject, metadataText, type Resource } from "../manifest/resource.ts";
+import { type Cluster, clusterOf, isSecretOfType, type Repository, repositoryOf } from "./installation_secrets.ts";
+import { settingsIn, versionIn } from "./installation_workloads.ts";
+import { SETTING } from "./setting_keys.ts";
+
+export type { Cluster, Repository };
+
+/** A value, and where it was read. */
+export interface Stated {
+  value: string;
+  /** For people: "ConfigMap argocd-cm in platform/argocd/cm.yaml", or "nyl.toml". */
+  origin: string;
 }
 
-/** What an ApplicationSet's result depends on in Argo CD itself. */
 export interface Installation {
+  /** Such as `3.4.3` or `3.5`. Undefined if nothing tells. */
+  version?: Stated;
+  /** The namespace that Argo CD runs in. Undefined if nothing tells. */
+  namespace?: Stated;
+  /** The settings that nyl honours, under their keys in argocd-cm and argocd-cmd-params-cm. See `SETTING`. */
+  settings: Record<string, Stated>;
+  /** Whether argocd-cm is known, or something that stands for it. If so, a setting that is absent has its default. */
+  hasConfigMap: boolean;
   /** Ordered by name. The local cluster is among them only if it has a Secret. */
   clusters: Cluster[];
-  /** Whether a git generator's `files` are globs in which a star stays within a folder, and not Git's pathspecs. */
-  newGitFileGlobbing: boolean;
-  includeHiddenDirectories: boolean;
+  /** The AppProjects, ordered by name. `default` is among them only if the fleet deploys it. */
+  projects: Resource[];
+  repositories: Repository[];
+}
+
+/** What nyl.toml says of Argo CD. It beats what the fleet deploys. */
+export interface Overrides {
+  origin: string;
+  version?: string;
+  namespace?: string;
+  settings?: Record<string, string>;
+  /** The URL of each chart repository by its name. */
+  helmRepositories?: Record<string, string>;
 }
 
 export function isClusterSecret(object: KubeObject): boolean {
-  return object.kind === "Secret" && object.apiVersion === "v1" &&
-    valueAt(object, ["metadata", "labels", "argocd.argoproj.io/secret-type"]) === "cluster";
+  return isSecretOfType(object, "cluster");
 }
 
-const NEW_GLOBBING = "applicationsetcontroller.enable.new.git.file.globbing";
-const HIDDEN_DIRECTORIES = "reposerver.include.hidden.directories";
-
-function turnsOn(object: KubeObject, setting: string): boolean {
-  return object.kind === "ConfigMap" && metadataText(object, "name") === "argocd-cmd-params-cm" &&
-    textAt(object, ["data", setting])?.toLowerCase() === "true";
+function isProject(object: KubeObject): boolean {
+  return isKind(object, "argoproj.io", "AppProject");
 }
 
 /** Whether an object has a part in the `Installation`. */
+export function configuresArgoCd(object: KubeObject): boolean {
+  return isClusterSecret(object) || isSecretOfType(object, "repository") || isProject(object) ||
+    settingsIn(object) !== undefined || versionIn(object) !== undefined;
+}
+
+/** Whether an object has a part in what an ApplicationSet's generators find. */
 export function configuresApplicationSets(object: KubeObject): boolean {
-  return isClusterSecret(object) || turnsOn(object, NEW_GLOBBING) || turnsOn(object, HIDDEN_DIRECTORIES);
+  const settings = settingsIn(object) ?? {};
+  return isClusterSecret(object) || SETTING.newGitFileGlobbing in settings || SETTING.hiddenDirectories in settings;
 }
 
-/** Reads the cluster Secrets and argocd-cmd-params-cm among some resources. Of two Secrets with one name, the later counts. */
-export function installationOf(resources: readonly Resource[]): Installation {
-  const secrets = new Map(
-    resources.filter(({ object }) => isClusterSecret(object)).map((it) => [metadataText(it.object, "name"), it]),
-  );
-  const isOn = (setting: string): boolean => resources.some(({ object }) => turnsOn(object, setting));
+/** Reads an installation from the objects that are deployed beside it. Of two objects with one name, the later counts. */
+export function installationOf(resources: readonly Resource[], overrides?: Overrides): Installation {
+  const installation: Installation = {
+    settings: {},
+    hasConfigMap: false,
+    clusters: lastOfEachName(resources, isClusterSecret).map((it) => clusterOf(it, originOf(it)))
+      .sort((a, b) => compareText(a.name, b.name)),
+    projects: lastOfEachName(resources, isProject).sort((a, b) => compareText(nameOf(a), nameOf(b))),
+    repositories: lastOfEachName(resources, (object) => isSecretOfType(object, "repository"))
+      .map((it) => repositoryOf(it, originOf(it))),
+  };
+  for (const resource of resources) addSettings(installation, resource);
+  return overrides ? overridden(installation, overrides) : installation;
+}
+
+/** Whether a setting that is off by default is turned on. */
+export function isOn({ settings }: Installation, key: string): boolean {
+  return settings[key]?.value.toLowerCase() === "true";
+}
+
+function addSettings(installation: Installation, resource: Resource): void {
+  const { object } = resource;
+  const origin = originOf(resource);
+  const version = versionIn(object);
+  if (version !== undefined) installation.version = { value: version, origin };
+
+  const settings = settingsIn(object);
+  if (settings === undefined) return;
+  for (const [key, value] of Object.entries(settings)) installation.settings[key] = { value, origin };
+  installation.hasConfigMap ||= object.kind === "ArgoCD" || nameOf(resource) === "argocd-cm";
+  const namespace = metadataText(object, "namespace") ?? resource.defaultNamespace;
+  if (namespace) installation.namespace = { value: namespace, origin };
+}
+
+function overridden(installation: Installation, overrides: Overrides): Installation {
+  const { origin, version, namespace, settings = {}, helmRepositories = {} } = overrides;
+  const stated = Object.entries(settings).map(([key, value]) => [key, { value, origin }]);
+  const repositories = Object.entries(helmRepositories)
+    .map(([name, url]): Repository => ({ name, url, type: "helm", project: "", origin }));
   return {
-    clusters: Array.from(secrets.values(), clusterOf).sort((a, b) => compareText(a.name, b.name)),
-    newGitFileGlobbing: isOn(NEW_GLOBBING),
-    includeHiddenDirectories: isOn(HIDDEN_DIRECTORIES),
+    ...installation,
+    version: version === undefined ? installation.version : { value: version, origin },
+    namespace: namespace === undefined ? installation.namespace : { value: namespace, origin },
+    settings: { ...installation.settings, ...Object.fromEntries(stated) },
+    repositories: [...installation.repositories, ...repositories],
   };
 }
 
-function clusterOf(secret: Resource): Cluster {
-  const read = (key: string): string => {
-    try {
-      return textAt(secret.object, ["stringData", key]) ??
-        decodeOutput(Uint8Array.fromBase64(textAt(secret.object, ["data", key]) ?? ""));
-    } catch {
-      fail(`data.${key} of a cluster's Secret is not Base64`, placeOf(secret, ["data", key]));
-    }
-  };
-  const [labels, annotations] = ["labels", "annotations"].map((key) => {
-    const mapping = own(secret.object.metadata, key);
-    return Object.fromEntries(Object.entries(isMapping(mapping) ? mapping : {}).map(([k, it]) => [k, `${it ?? ""}`]));
-  });
-  // kubectl keeps a copy of the whole Secret here, with its credentials.
-  delete annotations["kubectl.kubernetes.io/last-applied-configuration"];
-  return { name: read("name"), server: read("server"), project: read("project"), labels, annotations };
+function lastOfEachName(resources: readonly Resource[], isWanted: (object: KubeObject) => boolean): Resource[] {
+  const wanted = resources.filter(({ object }) => isWanted(object));
+  return [...new Map(wanted.map((it) => [nameOf(it), it])).values()];
+}
+
+function nameOf({ object }: Resource): string {
+  return metadataText(object, "name") ?? "";
+}
+
+export function originOf(resource: Resource): string {
+  return `${resource.object.kind} ${nameOf(resource)} in ${resource.document.source.file}`;
 }

@@ -45,6 +45,11 @@ export function isBase64(text: string): boolean {
   return digits.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(digits);
 }
 
+/** The text that some base64 stands for, or undefined if it is not base64. */
+export function decodeBase64(text: string): string | undefined {
+  return isBase64(text) ? decodeOutput(Uint8Array.fromBase64(text)) : undefined;
+}
+
 export function countNewlines(text: string, from: number = 0, to: number = text.length): number {
   let count = 0;
   for (let at = text.indexOf("\n", from); at !== -1 && at < to; at = text.indexOf("\n", at + 1)) count++;

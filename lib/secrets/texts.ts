@@ -1,5 +1,5 @@
 import { isMapping } from "../base/data.ts";
-import { decodeOutput } from "../base/text.ts";
+import { decodeBase64, REPLACEMENT_CHARACTER } from "../base/text.ts";
 
 /** Shorter values turn up in ordinary text by chance. */
 export const MIN_EMBEDDED_LENGTH = 3;
@@ -43,7 +43,6 @@ export function formsOf(secret: string): string[] {
 
 /** Empty unless `text` is text in base64. Many a plain word is base64 too, but of bytes that are no text. */
 export function fromBase64(text: string): string {
-  if (text.length % 4 !== 0 || !/^[A-Za-z0-9+/]{2,}={0,2}$/.test(text)) return "";
-  const decoded = decodeOutput(Uint8Array.fromBase64(text));
-  return decoded.includes("\uFFFD") ? "" : decoded;
+  const decoded = decodeBase64(text) ?? "";
+  return decoded.includes(REPLACEMENT_CHARACTER) ? "" : decoded;
 }

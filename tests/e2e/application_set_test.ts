@@ -74,7 +74,10 @@ for (const newGitFileGlobbing of [false, true]) {
       !newGitFileGlobbing || /by-glob/.test(it.metadata.name)
     );
     const secrets = readResources({ file: "clusters.yaml", text: read("clusters.yaml") });
-    const installation = { ...installationOf(secrets), newGitFileGlobbing };
+    const installation = installationOf(secrets, {
+      origin: "the test",
+      settings: { "applicationsetcontroller.enable.new.git.file.globbing": `${newGitFileGlobbing}` },
+    });
 
     await using cluster = await startCluster();
     await using _argo = await startArgoCd(cluster, {

@@ -1,4 +1,5 @@
-import type { Installation } from "../../argocd/installation.ts";
+import { type Installation, isOn } from "../../argocd/installation.ts";
+import { SETTING } from "../../argocd/setting_keys.ts";
 import { isMapping, type Mapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { dirOf, nameOf } from "../../repository/paths.ts";
@@ -20,11 +21,11 @@ export function gitParameters(
   { goTemplate, budget }: Substitution,
 ): Parameters[] {
   if (directories.length > 0) {
-    return matchingDirectories(tree, directories, installation.includeHiddenDirectories)
+    return matchingDirectories(tree, directories, isOn(installation, SETTING.hiddenDirectories))
       .map((dir) => pathParameters(dir, undefined, pathParamPrefix, goTemplate));
   }
   if (files.length === 0) fail("a git generator needs directories or files");
-  return matchingFiles(tree, files, installation.newGitFileGlobbing).flatMap((file) =>
+  return matchingFiles(tree, files, isOn(installation, SETTING.newGitFileGlobbing)).flatMap((file) =>
     elementsOfFile(tree, file).map((element) => {
       budget.spendOnWhole(element);
       const content = fromJsonValue(element) as Mapping;

@@ -2,7 +2,7 @@
 
 import { isMapping } from "../../base/data.ts";
 import { fail, messageOf } from "../../base/fault.ts";
-import { decodeOutput, isBase64 } from "../../base/text.ts";
+import { decodeBase64 } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
 import { readYaml } from "../read_yaml.ts";
 import { unsupported } from "../unsupported.ts";
@@ -28,9 +28,7 @@ export const encodingFunctions: Functions = {
   b64enc: define(["string"], (text) => new TextEncoder().encode(text).toBase64()),
   b64dec: define(["string"], (text) => {
     // Sprig would print its error message in the place of the text.
-    return isBase64(text)
-      ? decodeOutput(Uint8Array.fromBase64(text))
-      : unsupported("b64dec is given text that is not Base64");
+    return decodeBase64(text) ?? unsupported("b64dec is given text that is not Base64");
   }),
   sha256sum: define(["string"], (text) => host.sha256(text)),
   adler32sum: define(["string"], (text) => {
