@@ -31,6 +31,7 @@ const PINS: Record<string, Pin> = {
   "helm4": { prefix: "others", spec: "kubernetes-helm=4.2.0", program: "helm" },
   "helmfile": { prefix: "others", spec: "helmfile=1.5.2", linuxOnly: true },
   "kube-apiserver": { prefix: "main", spec: "kubernetes-server=1.34.3", linuxOnly: true },
+  "kube-controller-manager": { prefix: "main", spec: "kubernetes-server=1.34.3", linuxOnly: true },
   "kubectl": { prefix: "main", spec: "kubernetes-client=1.34.3" },
   "kustomize": { prefix: "main", spec: "kustomize=5.8.1" },
   "redis-cli": { prefix: "main", spec: "redis-server=8.8.0", linuxOnly: true },
