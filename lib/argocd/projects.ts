@@ -1,6 +1,6 @@
 // What an AppProject permits, as Argo CD's controller decides it.
 
-import { listAt, textAt } from "../base/data.ts";
+import { listAt, textAt, valueAt } from "../base/data.ts";
 import type { Identity } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { matchesGlob, matchesUrlGlob } from "./projects_glob.ts";
@@ -21,7 +21,7 @@ interface DestinationPattern {
 }
 
 interface KindLists {
-  allowed: KindPattern[];
+  allowed: KindPattern[] | "all";
   denied: KindPattern[];
 }
 
@@ -52,6 +52,9 @@ export function readProject(appProject: KubeObject, { globalProjects, repositori
   const list = (field: string): unknown[] =>
     [appProject, ...globalProjects].flatMap((project) => listAt(project, ["spec", field]));
   const kinds = (field: string): KindPattern[] => list(field).map(kindPattern);
+  // An empty list of namespaced kinds allows none, and an absent one allows all.
+  const limitsNamespacedKinds = Array.isArray(valueAt(appProject, ["spec", "namespaceResourceWhitelist"])) ||
+    list("namespaceResourceWhitelist").length > 0;
   return {
     sourceRepos: [...list("sourceRepos").map(String), ...repositories],
     sourceNamespaces: listAt(appProject, ["spec", "sourceNamespaces"]).map(String),
@@ -60,7 +63,10 @@ export function readProject(appProject: KubeObject, { globalProjects, repositori
       ...servers.map((server) => ({ name: "", server, namespace: "*" })),
     ],
     clusterKinds: { allowed: kinds("clusterResourceWhitelist"), denied: kinds("clusterResourceBlacklist") },
-    namespacedKinds: { allowed: kinds("namespaceResourceWhitelist"), denied: kinds("namespaceResourceBlacklist") },
+    namespacedKinds: {
+      allowed: limitsNamespacedKinds ? kinds("namespaceResourceWhitelist") : "all",
+      denied: kinds("namespaceResourceBlacklist"),
+    },
   };
 }
 
@@ -94,7 +100,7 @@ export function permitsRepository({ sourceRepos }: Project, repoUrl: string): bo
 }
 
 /** Argo CD ignores case, `.git` and the two spellings of SSH. It tells SSH from HTTPS, and heeds a last slash. */
-function normalisedUrl(written: string): string {
+export function normalisedUrl(written: string): string {
   const url = written.trim().toLowerCase().replace(/\.git$/, "").replaceAll(" ", "%20");
   return /^[^/:]*@[^@]+$/.test(url) ? url.replace(":", "/") : url.replace(/^ssh:\/\//, "");
 }
@@ -129,8 +135,7 @@ export function listAgainst(project: Project, object: Identity, scope: "cluster"
     matchesGlob(group, object.group) && matchesGlob(kind, object.kind) &&
     (name === "" || matchesGlob(name, object.name));
   if (denied.some(covers)) return `${scope}ResourceBlacklist`;
-  const allowsAll = scope === "namespace" && allowed.length === 0;
-  return allowsAll || allowed.some(covers) ? undefined : `${scope}ResourceWhitelist`;
+  return allowed === "all" || allowed.some(covers) ? undefined : `${scope}ResourceWhitelist`;
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { Fault } from "../base/fault.ts";
+import type { TemplateJob } from "../helm/job.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import type { Remote } from "../repository/vendored.ts";
 import type { Inputs } from "./inputs.ts";
@@ -15,6 +16,8 @@ export interface RenderNotes {
   secretFiles: string[];
   /** Filled only in the mode `vendor`. */
   remotes: UsedRemote[];
+  /** Filled only in the mode `listsCharts`: each chart that was rendered, with its values. */
+  helmJobs: TemplateJob[];
   /** Filled only in the mode `listsInputs`: the inputs of the Applications whose releases a generator has loaded. */
   childInputs: Map<KubeObject, Inputs>;
 }
@@ -39,5 +42,13 @@ export interface UsedRemote {
 }
 
 export function createNotes(): RenderNotes {
-  return { events: [], warnings: [], mayBeRandom: false, secretFiles: [], remotes: [], childInputs: new Map() };
+  return {
+    events: [],
+    warnings: [],
+    mayBeRandom: false,
+    secretFiles: [],
+    remotes: [],
+    helmJobs: [],
+    childInputs: new Map(),
+  };
 }
