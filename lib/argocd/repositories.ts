@@ -4,6 +4,7 @@ import { fail, Failure } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../repository/access.ts";
 import { type Checkout, describeCheckout, findCheckoutRoot, remotesOfRefused } from "../repository/git/checkout.ts";
+import type { RevisionRules } from "../repository/git/revision.ts";
 import { isSameRepository } from "../repository/git/url.ts";
 import { completedStore, diskStore } from "../repository/store.ts";
 import { Tree } from "../repository/tree.ts";
@@ -18,6 +19,8 @@ export interface RepositoryQuery {
   revision: string;
   /** Whether this is one of several repositories, so that the path override needs a matching remote to apply. */
   oneOfSeveral?: boolean;
+  /** Argo CD's, unless set. */
+  rules?: RevisionRules;
 }
 
 export interface Repository {
@@ -61,7 +64,7 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     return Tree.of(completedStore(part.store, await restFromGit(sidecar!, declaredPaths(declaredInputs), access)));
   });
 
-  async function locate({ url, revision, oneOfSeveral }: RepositoryQuery): Promise<Repository> {
+  async function locate({ url, revision, oneOfSeveral, rules }: RepositoryQuery): Promise<Repository> {
     const isWanted = (remote: string): boolean => isSameRepository(remote, url);
     const checkoutOf = async (root: string | undefined): Promise<Checkout | undefined> => {
       if (root === undefined) return undefined;
@@ -87,8 +90,12 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     if (ownRepository && revision === sidecar.revision && sidecar.transfer) {
       return { tree: await sentTree(), step: 3, description: "the files that Argo CD sent" };
     }
-    const { openRevision } = await import("../repository/git/commit_store.ts");
-    const store = await openRevision(url, revision, access, ownRepository || local !== undefined);
+    const { openRevision, openFromCheckout } = await import("../repository/git/commit_store.ts");
+    const trustedLocal = ownRepository || local !== undefined;
+    const store = await openRevision(url, revision, access, { trustedLocal, rules }).catch((error) => {
+      if (!local) throw error;
+      return openFromCheckout(url, revision, local.root, error, access);
+    });
     const tree = cached(trees, store.root, () => Tree.of(store));
     return { tree, step: 4, description: `the Git cache, at commit ${store.commit}` };
   }
@@ -98,8 +105,8 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     sentTree,
     overrideRoot,
     checkoutAt: (root) => checkoutAt(root).then(refuseSparse),
-    find({ url, revision, oneOfSeveral = false }) {
-      const query = { url: url.trim(), revision: revision.trim() || "HEAD", oneOfSeveral };
+    find({ url, revision, oneOfSeveral = false, rules = "argocd" }) {
+      const query = { url: url.trim(), revision: revision.trim() || "HEAD", oneOfSeveral, rules };
       return cached(found, JSON.stringify(query), () => locate(query));
     },
   };

@@ -11,7 +11,7 @@ let nextSignalTurn = Infinity;
 /** Aborted when the process is told to stop, so that the programs it started stop with it. */
 export const stopping: () => AbortSignal = once(() => {
   const controller = new AbortController();
-  for (const [signal, status] of [["SIGINT", 130], ["SIGTERM", 143]] as const) {
+  for (const [signal, status] of [["SIGHUP", 129], ["SIGINT", 130], ["SIGTERM", 143]] as const) {
     host.onSignal(signal, () => {
       controller.abort();
       exit(status);
@@ -50,13 +50,29 @@ export function removeAbandoned(parent: string, prefix: string): void {
     if (kind !== "dir" || !name.startsWith(prefix)) continue;
     // In a container, every run may have the same process id.
     const owner = Number(/^\d+(?=-)/.exec(name.slice(prefix.length)) ?? host.pid());
-    if (owner === host.pid() || !host.isRunning(owner)) host.remove(`${parent}/${name}`);
+    if (owner !== host.pid() && host.isRunning(owner)) continue;
+    try {
+      host.remove(`${parent}/${name}`);
+    } catch {
+      // It is another user's, or another run is removing it too.
+    }
   }
 }
 
-/** A private folder in the system's place for temporary files. */
+/** The system's place for temporary files. */
+export function temporaryRoot(): string {
+  return host.env().TMPDIR || "/tmp";
+}
+
+const SCRATCH_PREFIX = "nyl-scratch-";
+
+/** A scratch folder may hold decrypted secrets, which must not outlast a run that was killed. */
+const removeAbandonedScratch = once((): void => removeAbandoned(temporaryRoot(), SCRATCH_PREFIX));
+
+/** A private folder among the temporary files. */
 export function scratchDir(): string {
-  return temporaryDir(host.env().TMPDIR || "/tmp", "nyl-");
+  removeAbandonedScratch();
+  return draftDir(temporaryRoot(), SCRATCH_PREFIX);
 }
 
 export function exit(status: number): never {

@@ -11,7 +11,31 @@ export interface Fault extends Place {
   message: string;
   /** What to do about it. */
   hint?: string;
+  /** Set if the fault is that something could not be fetched. */
+  fetch?: FetchProblem;
 }
+
+/** repository/fetch_failure.ts tells the causes apart, and has the words for each. */
+export interface FetchProblem {
+  host: string;
+  cause: FetchCause;
+}
+
+export type FetchCause =
+  /** The server answered that it has no such revision, version, tag or file. */
+  | "not-found"
+  /** It knows no such repository, which is also what it tells strangers about a private one. */
+  | "no-repository"
+  | "denied"
+  /** Its certificate or SSH key is not known. */
+  | "untrusted"
+  | "unreachable"
+  | "interrupted"
+  /** Status 429 or 5xx. */
+  | "busy"
+  | "timeout"
+  | "offline"
+  | "other";
 
 /** Carries one or more faults up to the command line. */
 export class Failure extends Error {

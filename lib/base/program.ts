@@ -1,7 +1,7 @@
 import { host, type Program, type ProgramResult } from "../host/mod.ts";
 import { stopping } from "./cleanup.ts";
 import { concurrencyLimit } from "./concurrency.ts";
-import { codeOf, fail } from "./fault.ts";
+import { codeOf, fail, Failure } from "./fault.ts";
 import { decodeOutput } from "./text.ts";
 
 export interface Run extends Program {
@@ -9,6 +9,9 @@ export interface Run extends Program {
   /** What to do if the time runs out. */
   timeoutHint?: string;
 }
+
+/** A program or a server did not answer in its time. */
+export class TimedOut extends Failure {}
 
 const whenFree = concurrencyLimit(() => Math.max(2, host.cores()));
 
@@ -25,7 +28,8 @@ async function runNow(run: Run): Promise<ProgramResult> {
     return await host.run({ ...run, signal: AbortSignal.any(timeout ? [timeout, stopping()] : [stopping()]) });
   } catch (error) {
     if (timeout?.aborted) {
-      fail(`${run.program} gave no answer within ${run.timeoutSeconds} s`, { hint: run.timeoutHint });
+      const message = `${run.program} gave no answer within ${run.timeoutSeconds} s`;
+      throw new TimedOut([{ message, hint: run.timeoutHint }]);
     }
     return explain(error, run.program);
   }

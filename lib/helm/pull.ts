@@ -1,94 +1,187 @@
-import { listAt, type Mapping, textAt } from "../base/data.ts";
-import { fail, Failure } from "../base/fault.ts";
+import { textAt } from "../base/data.ts";
+import { fail, Failure, type FetchCause } from "../base/fault.ts";
 import { LIMITS, MiB } from "../base/limits.ts";
-import { outputOf } from "../base/program.ts";
 import { decodeOutput } from "../base/text.ts";
+import { isRange } from "../base/version_range.ts";
 import { host } from "../host/mod.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
-import { parseYaml } from "../manifest/parse_yaml.ts";
-import type { Access } from "../repository/access.ts";
-import { cachedBytes } from "../repository/cached_bytes.ts";
-import { TIMEOUT_HINT, timeoutOf } from "../repository/download.ts";
-import { argoCdCertificates } from "../repository/git/run.ts";
+import { type Access, argoCdCertificates, timeLimit } from "../repository/access.ts";
+import { findBytes, readRecord, writeRecord } from "../repository/cached_bytes.ts";
+import { exactArchive, keptArchive, newestArchive, type Publication } from "../repository/charts/archive_cache.ts";
+import { type ChartIndex, confirmedIndex, entriesFor, parseIndex } from "../repository/charts/chart_index.ts";
+import { chartKey, repositoryLogin } from "../repository/charts/logins.ts";
+import { digestOfTag } from "../repository/charts/registry.ts";
+import { causeAtRepository, causeIn, failToFetch, type Target } from "../repository/fetch_failure.ts";
+import { type FetchRequest, withRetries } from "../repository/retry.ts";
 import { readTar } from "../repository/tar.ts";
+import { traffic } from "../repository/traffic.ts";
 import { gunzip, oncePerRun, refuseOffline, withProgress } from "../repository/transfer.ts";
 import { describeRemote, type Remote } from "../repository/vendored.ts";
-import { isExact } from "./remote.ts";
+import { isDigest, isExact } from "./remote.ts";
 import { runHelm } from "./run.ts";
 
-/** The archive of a chart in a repository or registry. A range is resolved anew in every run. */
+/** A chart in a repository or registry, and how long its server may take over one request. */
+interface Pull extends Target {
+  remote: Remote;
+  version: string;
+  access: Access;
+  /** Whether a cached copy can stand in for an answer. */
+  hasCopy: boolean;
+}
+
+/** The time for a question that can go unanswered. */
+const BRIEF_SECONDS = 10;
+/** Where helm keeps the index of the repository that it knows as `source`. */
+const INDEX_FILE = "cache/repository/source-index.yaml";
+
+/** The archive of a chart in a repository or registry. With `afresh`, it is pulled even if the cache has it. */
 export function pullChart(remote: Remote, access: Access, afresh: boolean): Promise<Uint8Array> {
-  const key = JSON.stringify(["verified chart archive", remote.url, remote.name, remote.version]);
-  const fetch = (): Promise<Uint8Array> => access.cache.withRoom(() => pull(remote, access));
-  return oncePerRun(
-    access,
-    key,
-    afresh || !isExact(remote.version!) ? fetch : () => cachedBytes(access.cache, key, fetch),
-  );
+  const { url, name, version = "*" } = remote;
+  const lookUp = (hasCopy: boolean): Promise<Publication> => {
+    const pull = { url, action: `pull ${describeRemote(remote)}`, remote, version, access, hasCopy };
+    return name === undefined ? lookUpInRegistry(pull) : lookUpInIndex(pull, name);
+  };
+  return oncePerRun(access, JSON.stringify(["chart", url, name, version]), async () => {
+    if (afresh) return access.offline ? refuseOffline(remote) : (await lookUp(false)).pull(undefined);
+    return (isExact(version) ? exactArchive : newestArchive)(remote, access, lookUp);
+  });
 }
 
-async function pull(remote: Remote, access: Access): Promise<Uint8Array> {
-  const what = describeRemote(remote);
-  if (access.offline) refuseOffline(what);
-  access.log.debug("helm-chart", `pulling ${what}`);
-  const [cwd, timeoutSeconds] = [access.cache.workDir(), timeoutOf(access, LIMITS.pullSeconds)];
-  const login = remote.name === undefined ? undefined : configuredRepository(remote.url, access.env);
-  const caFile = textAt(login, ["caFile"]) || argoCdCertificates(access.env, remote.url);
-  const repositories = [{ ...login, name: "source", caFile }];
-  if (login) host.writeFile(`${cwd}/repositories.yaml`, emitYaml({ repositories }));
-  try {
-    await withProgress(access, () => `pulling ${what}`, async () => {
-      for (const args of commandsFor(remote, login !== undefined, caFile)) {
-        outputOf(await runHelm(access, { args, cwd, timeoutSeconds, timeoutHint: TIMEOUT_HINT }), `pull ${what}`);
-      }
-    });
-    const { name } = host.readDir(cwd).find(({ name }) => name !== "repositories.yaml" && name !== "cache") ??
-      fail(`cannot pull ${what}: helm wrote no archive`);
-    if (host.lstat(`${cwd}/${name}`)!.size > LIMITS.fileBytes) {
-      fail(`${what} is larger than the limit of ${LIMITS.fileBytes / MiB} MiB`);
-    }
-    return await requireChart(host.readFile(`${cwd}/${name}`), what);
-  } finally {
-    host.remove(cwd);
+async function lookUpInIndex(pull: Pull, name: string): Promise<Publication> {
+  const entries = entriesFor(await currentIndex(pull), pull.url, name, pull.version);
+  // helm reads a whole index for every pull, so it is given only the entries that matter.
+  const index = emitYaml({ apiVersion: "v1", entries: { [name]: JSON.parse(JSON.stringify(entries)) } });
+  const args = [`--version=${pull.version}`, "--", `source/${name}`];
+  return { id: host.sha256(index), pull: (key) => pullArchive({ ...pull, hasCopy: false }, key, args, index) };
+}
+
+async function lookUpInRegistry(pull: Pull): Promise<Publication> {
+  const { url, version, access } = pull;
+  const publication = (id: string, args: string[]): Publication => ({
+    id,
+    pull: (key) => pullArchive({ ...pull, hasCopy: false }, key, args),
+  });
+  if (isDigest(version)) return publication(version, ["--", `${url}@${version}`]);
+  if (!isExact(version) && !isRange(version)) {
+    // helm takes no tag but a version, though it does take a digest.
+    const request = requestFor(pull, chartKey(url, access.env, "tag", version));
+    const digest = await withRetries(request, access, () => digestOfTag(pull, version, secondsFor(pull), access));
+    return publication(digest, ["--", `${url}@${digest}`]);
   }
+  const args = [`--version=${version}`, "--", url];
+  // helm may have certificates or credentials that nyl's own request lacks, so its pull is the answer that counts.
+  const digest = isExact(version) &&
+    await digestOfTag(pull, version, secondsFor({ ...pull, hasCopy: true }), access).catch(() => undefined);
+  if (digest) return publication(digest, args);
+  const archive = await pullArchive(pull, undefined, args);
+  return { id: host.sha256(archive), pull: (key) => keptArchive(key, access, () => Promise.resolve(archive)) };
 }
 
-/** Helm saves whatever a server answers with status 200, be it a maintenance page or half an archive. */
-async function requireChart(archive: Uint8Array, what: string): Promise<Uint8Array> {
+/** The index of a chart repository as it is now. All the charts of a run share it, and so do concurrent runs. */
+function currentIndex(pull: Pull): Promise<ChartIndex> {
+  const { url, access } = pull;
+  const key = chartKey(url, access.env, "index");
+  const target = { ...pull, action: `read the chart repository ${url}` };
+  const startMs = Date.now();
+
+  async function refresh(): Promise<ChartIndex> {
+    const last = readRecord<{ index: ChartIndex; timeMs: number }>(access.cache, key);
+    if (last && last.timeMs >= startMs) return last.index;
+    const confirmed = last && await confirmedIndex(url, last.index, secondsFor({ ...pull, hasCopy: true }), access);
+    const index = confirmed ?? await inHelmFolder(target, (cwd) => fetchIndex(target, cwd));
+    writeRecord(access.cache, key, { index, timeMs: Date.now() });
+    return index;
+  }
+  return oncePerRun(access, key, () => withRetries({ ...requestFor(target, key), isCached: true }, access, refresh));
+}
+
+async function fetchIndex(pull: Pull, cwd: string): Promise<ChartIndex> {
+  const args = ["repo", "update"];
+  const { stdout, stderr } = await runHelm(pull.access, { args, cwd, timeoutSeconds: secondsFor(pull) });
+  if (host.lstat(`${cwd}/${INDEX_FILE}`)) {
+    const bytes = host.readFile(`${cwd}/${INDEX_FILE}`);
+    traffic.bytesFetched += bytes.length;
+    return parseIndex(bytes);
+  }
+  // helm prints the cause indented on standard output, and Helm 3 then exits with 0.
+  const complaint = /^\t(.*)/m.exec(decodeOutput(stdout))?.[1] ?? decodeOutput(stderr);
+  failToFetch(pull, causeAtRepository(complaint), complaint);
+}
+
+/** Runs `helm pull` with `args`, unless the cache has the archive under `key`. */
+function pullArchive(pull: Pull, key: string | undefined, args: string[], index?: string): Promise<Uint8Array> {
+  const { access } = pull;
+  const found = key && findBytes(access.cache, key);
+  if (found) return Promise.resolve(found);
+
+  async function pullInto(cwd: string): Promise<Uint8Array> {
+    access.log.debug("helm-chart", `pulling ${describeRemote(pull.remote)}`);
+    host.makeDir(`${cwd}/cache/repository`);
+    host.makeDir(`${cwd}/pulled`);
+    if (index) host.writeFile(`${cwd}/${INDEX_FILE}`, index);
+    const caFile = index ? undefined : argoCdCertificates(access.env, pull.url);
+    const flags = ["--destination=pulled", ...caFile ? [`--ca-file=${caFile}`] : []];
+    const result = await runHelm(access, { args: ["pull", ...flags, ...args], cwd, timeoutSeconds: secondsFor(pull) });
+    if (!result.success) refusePull(pull, decodeOutput(result.stderr));
+    return readArchive(pull, `${cwd}/pulled`);
+  }
+  const request = requestFor(pull, key ?? chartKey(pull.url, access.env, "pull", ...args));
+  const attempt = (): Promise<Uint8Array> => keptArchive(key, access, () => inHelmFolder(pull, pullInto));
+  return withRetries({ ...request, isCached: key !== undefined }, access, attempt);
+}
+
+/** Runs `work` in a private folder where helm knows a chart repository as `source`, with the user's login for it. */
+function inHelmFolder<T>({ url, action, access }: Pull, work: (cwd: string) => Promise<T>): Promise<T> {
+  return access.cache.withRoom(async () => {
+    const cwd = access.cache.workDir();
+    try {
+      // On its command line, helm would take credentials only where other users can see them.
+      const login = repositoryLogin(url, access.env);
+      const caFile = textAt(login, ["caFile"]) || argoCdCertificates(access.env, url) || "";
+      const repositories = url.startsWith("oci:") ? [] : [{ ...login, name: "source", url, caFile }];
+      host.writeFile(`${cwd}/repositories.yaml`, emitYaml({ repositories }));
+      return await withProgress(access, () => action, () => work(cwd));
+    } finally {
+      host.remove(cwd);
+    }
+  });
+}
+
+function secondsFor({ access, hasCopy }: Pull): number {
+  return Math.min(timeLimit(access.env, "helm", LIMITS.pullSeconds), hasCopy ? BRIEF_SECONDS : Infinity);
+}
+
+function requestFor(pull: Pull, key: string): FetchRequest {
+  const { url, action, hasCopy } = pull;
+  return { url, action, client: "helm", key: `${key}\0${hasCopy}`, seconds: secondsFor(pull), triesOnce: hasCopy };
+}
+
+/** How helm says that a registry has no such tag, or none within a range. */
+const NO_SUCH_TAG = /: not found\s*$|could not locate a version matching|unable to locate any tags/i;
+const KEYCHAIN_HINT = 'The registry settings name a keychain, by "credsStore" or "credHelpers", that is not here. ' +
+  'Write the login under "auths" instead.';
+
+function refusePull(pull: Pull, complaint: string): never {
+  const details = complaint.replace(/^Error: /, "").trim();
+  if (/docker-credential-/.test(details)) failToFetch(pull, "denied", `${details}\n${KEYCHAIN_HINT}`);
+  const cause: FetchCause = NO_SUCH_TAG.test(details) ? "not-found" : causeIn(details);
+  failToFetch(pull, cause, details);
+}
+
+/** helm saves whatever a server answers with status 200, be it a maintenance page or half an archive. */
+async function readArchive(pull: Pull, dir: string): Promise<Uint8Array> {
+  const file = `${dir}/${host.readDir(dir).at(0)?.name ?? failToFetch(pull, "other", "helm wrote no archive")}`;
+  if ((host.lstat(file)?.size ?? 0) > LIMITS.fileBytes) {
+    fail(`${describeRemote(pull.remote)} is larger than the limit of ${LIMITS.fileBytes / MiB} MiB`);
+  }
+  const archive = host.readFile(file);
+  traffic.bytesFetched += archive.length;
   try {
     const paths = readTar(await gunzip(archive, LIMITS.chartBytes)).keys();
     if (!paths.some((path) => /^[^/\\]+[/\\]Chart\.yaml$/.test(path))) fail("it holds no Chart.yaml");
     return archive;
   } catch (error) {
     const reason = error instanceof Failure ? error.message : "it is no gzip file, or is cut short";
-    fail(`cannot pull ${what}: the server sent no usable chart archive: ${reason}`, {
-      hint: "Nothing was cached. Try again once the server is well.",
-    });
+    failToFetch(pull, "other", `the server sent no usable chart archive: ${reason}`);
   }
-}
-
-function commandsFor({ url, name, version }: Remote, configured: boolean, caFile?: string): string[][] {
-  const trusting = ["pull", ...caFile ? [`--ca-file=${caFile}`] : []];
-  if (version!.startsWith("sha256:")) return [[...trusting, "--", `${url}@${version}`]];
-  const pull = [...trusting, `--version=${version}`];
-  if (name === undefined) return [[...pull, "--", url]];
-  // With --repo, helm would take credentials only as arguments, which other users can see.
-  if (configured) return [["repo", "update"], [...pull, "--", `source/${name}`]];
-  return [[...pull, `--repo=${url}`, "--", name]];
-}
-
-/** What `helm repo add` stored for a URL: credentials and certificates. */
-function configuredRepository(url: string, env: Record<string, string>): Mapping | undefined {
-  const settings = env.XDG_CONFIG_HOME || `${env.HOME}/${host.isMacOs() ? "Library/Preferences" : ".config"}`;
-  const home = env.HELM_CONFIG_HOME || `${settings}/helm`;
-  const file = env.HELM_REPOSITORY_CONFIG || `${home}/repositories.yaml`;
-  let text: string;
-  try {
-    text = decodeOutput(host.readFile(file));
-  } catch {
-    // Most repositories need no entry, and a sidecar may have no home.
-    return undefined;
-  }
-  return listAt(parseYaml(text).value, ["repositories"])
-    .find((entry) => textAt(entry, ["url"])?.replace(/\/+$/, "") === url) as Mapping | undefined;
 }

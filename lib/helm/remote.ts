@@ -1,12 +1,17 @@
 import { fail } from "../base/fault.ts";
+import { isRange } from "../base/version_range.ts";
 import { FULL_COMMIT } from "../repository/git/revision.ts";
 import { requireGitUrl } from "../repository/git/url.ts";
 import { tryResolve } from "../repository/paths.ts";
 import type { Remote } from "../repository/vendored.ts";
 
-/** Whether a version names one chart for good, rather than a range or a branch. */
+/** Whether a version names one chart, rather than a range or a branch. */
 export function isExact(version: string): boolean {
-  return /^(v?\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?|sha256:[\da-f]{64})$/.test(version);
+  return /^v?\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?$/.test(version) || isDigest(version);
+}
+
+export function isDigest(version: string): boolean {
+  return /^sha256:[\da-f]{64}$/.test(version);
 }
 
 /** Whether a Git revision is a commit or a version's tag. */
@@ -17,6 +22,9 @@ export function isPinned(revision: string): boolean {
 /** As `remoteChart`, for a registry's URL that leaves out the chart's name, as in Chart.yaml and in Argo CD. */
 export function chartInRepository(repository: string, name: string, version: string): Remote {
   if (repository.startsWith("git+")) fail(`Helm cannot take the chart ${name} from Git`);
+  if (repository.startsWith("oci:") && !isExact(version) && !isRange(version)) {
+    fail(`"${version}" is no version of the chart ${name}, and Helm takes no other tag`);
+  }
   const url = repository.startsWith("oci:") ? `${repository.replace(/\/+$/, "")}/${name}` : repository;
   return remoteChart(url, name, version);
 }

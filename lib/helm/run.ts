@@ -1,7 +1,7 @@
 import { MiB } from "../base/limits.ts";
 import { outputOf, refuseMissingProgram, type Run, runProgram } from "../base/program.ts";
 import { host, type ProgramResult } from "../host/mod.ts";
-import type { Access } from "../repository/access.ts";
+import { type Access, isInSidecar } from "../repository/access.ts";
 import { withoutArgoCdCredentials } from "../repository/git/run.ts";
 import { nameOf } from "../repository/paths.ts";
 import { oncePerRun } from "../repository/transfer.ts";
@@ -24,7 +24,7 @@ const SMALL_JOB_BYTES = MiB / 8;
 export function helmEnvironment({ env }: Access, cwd: string, inputBytes: number = Infinity): Record<string, string> {
   const inherited = Object.entries(withoutArgoCdCredentials(env)).filter(([name]) => !UNWANTED.test(name));
   return {
-    ...env.ARGOCD_APP_NAME ? inputBytes <= SMALL_JOB_BYTES && LAZY_COLLECTOR_IN_SIDECAR : LAZY_COLLECTOR,
+    ...isInSidecar(env) ? inputBytes <= SMALL_JOB_BYTES && LAZY_COLLECTOR_IN_SIDECAR : LAZY_COLLECTOR,
     ...Object.fromEntries(inherited),
     KUBECONFIG: `${cwd}/no-cluster`,
     HELM_PLUGINS: `${cwd}/no-plugins`,
@@ -40,25 +40,26 @@ export function runHelm(
   access: Access,
   { inputBytes, ...run }: Omit<Run, "program" | "env"> & { cwd: string; inputBytes?: number },
 ): Promise<ProgramResult> {
-  return runProgram({ ...run, program: "helm", env: helmEnvironment(access, run.cwd, inputBytes) });
+  return runProgram({ ...run, program: access.helm ?? "helm", env: helmEnvironment(access, run.cwd, inputBytes) });
 }
 
 const RELEASES = { helm: "Helm 3 or 4", kustomize: "Kustomize 5" };
 
 /** Text that changes when a program does. Asking the program would take longer than all the rest of a cached render. */
-export function programIdentity(program: keyof typeof RELEASES, access: Access): Promise<string> {
+export function programIdentity(name: keyof typeof RELEASES, access: Access): Promise<string> {
+  const chosen = name === "helm" ? access.helm : undefined;
+  const program = chosen ?? name;
   return oncePerRun(access, `${program} identity`, async () => {
-    const found = (access.env.PATH ?? "").split(":").filter((dir) => dir.startsWith("/")).values()
-      .map((dir) => identify(`${dir}/${program}`)).find((it) => it !== undefined);
-    if (!found) refuseMissingProgram(program, RELEASES[program]);
+    const folders = (access.env.PATH ?? "").split(":").filter((dir) => dir.startsWith("/"));
+    const candidates = chosen ? [chosen] : folders.map((dir) => `${dir}/${name}`);
+    const found = candidates.values().map(identify).find((it) => it !== undefined);
+    if (!found) refuseMissingProgram(program, RELEASES[name]);
     // A script, or a version manager behind a link, stays the same while the program that it starts changes.
-    const isShim = found.size < 10 * MiB || !nameOf(found.path).startsWith(program);
-    const version = async (cwd: string): Promise<string> =>
-      outputOf(
-        await runProgram({ program, args: ["version"], cwd, env: helmEnvironment(access, cwd) }),
-        `run ${program}`,
-      );
-    return JSON.stringify([found, isShim && await version(access.cache.workDir())]);
+    const isShim = found.size < 10 * MiB || !nameOf(found.path).startsWith(name);
+    if (!isShim) return JSON.stringify([found, false]);
+    const cwd = access.cache.workDir();
+    const result = await runProgram({ program, args: ["version"], cwd, env: helmEnvironment(access, cwd) });
+    return JSON.stringify([found, outputOf(result, `run ${program}`)]);
   });
 }
 

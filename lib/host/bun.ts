@@ -13,7 +13,7 @@ function kindOf(entry: fs.Dirent | fs.Stats): EntryKind {
 function lstat(path: string): FileInfo | undefined {
   try {
     const stats = fs.lstatSync(path, { throwIfNoEntry: false });
-    return stats && { kind: kindOf(stats), size: stats.size, modifiedMs: stats.mtimeMs };
+    return stats && { kind: kindOf(stats), size: stats.size, modifiedMs: stats.mtimeMs, inode: stats.ino };
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOTDIR") return undefined;
     throw error;
@@ -87,7 +87,7 @@ export const host: Host = {
   run,
   runSync: ({ program, args, env, cwd, stdin }) =>
     Bun.spawnSync([program, ...args], { env, cwd, stdin: inputOf(stdin), stdout: "pipe", stderr: "pipe" }),
-  fetch: (url, options) => fetch(url, options),
+  fetch: (url, options, ca) => fetch(url, { ...options, decompress: false, ...ca && { tls: { ca } } }),
   startWorker: () => new Worker(Bun.main),
   isWorker: () => !Bun.isMainThread,
 

@@ -15,7 +15,7 @@ function kindOf(entry: Deno.DirEntry | Deno.FileInfo): EntryKind {
 function lstat(path: string): FileInfo | undefined {
   try {
     const info = Deno.lstatSync(path);
-    return { kind: kindOf(info), size: info.size, modifiedMs: info.mtime?.getTime() ?? 0 };
+    return { kind: kindOf(info), size: info.size, modifiedMs: info.mtime?.getTime() ?? 0, inode: info.ino ?? 0 };
   } catch (error) {
     if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return undefined;
     throw error;
@@ -86,7 +86,8 @@ export const host: Host = {
 
   run,
   runSync,
-  fetch: (url, options) => fetch(url, options),
+  fetch: (url, options, ca) =>
+    fetch(url, { ...options, ...ca && { client: Deno.createHttpClient({ caCerts: [ca] }) } }),
   startWorker: () => new Worker(Deno.mainModule, { type: "module" }),
   isWorker: () => "WorkerGlobalScope" in globalThis,
 

@@ -10,6 +10,8 @@ export interface FileInfo {
   kind: EntryKind;
   size: number;
   modifiedMs: number;
+  /** The same for all the hard links to one file. */
+  inode: number;
 }
 
 export interface Program {
@@ -47,7 +49,7 @@ export interface Host {
   /** Whether there is a process with that id, whoever owns it. */
   isRunning(pid: number): boolean;
   exit(code: number): never;
-  onSignal(signal: "SIGINT" | "SIGTERM", handler: () => void): void;
+  onSignal(signal: "SIGHUP" | "SIGINT" | "SIGTERM", handler: () => void): void;
 
   /** Undefined when nothing is there. */
   lstat(path: string): FileInfo | undefined;
@@ -74,7 +76,8 @@ export interface Host {
 
   run(command: AsyncProgram): Promise<ProgramResult>;
   runSync(command: Program): ProgramResult;
-  fetch(url: URL, options: RequestInit): Promise<Response>;
+  /** The body comes as it was sent, compressed or not. `certificates` are those of a private CA to trust, as PEM. */
+  fetch(url: URL, options: RequestInit, certificates?: string): Promise<Response>;
   /** Runs this program's main module again on another thread, where `isWorker` holds. */
   startWorker(): Worker;
   isWorker(): boolean;

@@ -27,7 +27,7 @@ export interface Session extends Readonly<Access> {
 }
 
 /** What the command line says about a session. It is plain data. */
-export type SessionSettings = Pick<Session, "offline" | "set" | "capabilities" | "maxDepth" | "noCache">;
+export type SessionSettings = Pick<Session, "offline" | "helm" | "set" | "capabilities" | "maxDepth" | "noCache">;
 
 /** One state of a repository, and a session that finds that repository's sources in it. */
 export interface RepositoryState {
@@ -37,14 +37,16 @@ export interface RepositoryState {
 
 export const DEFAULT_MAX_DEPTH = 10;
 
-export function settingsOf({ offline, set, capabilities, maxDepth, noCache }: Session): SessionSettings {
-  return { offline, set, capabilities, maxDepth, noCache };
+export function settingsOf({ offline, helm, set, capabilities, maxDepth, noCache }: Session): SessionSettings {
+  return { offline, helm, set, capabilities, maxDepth, noCache };
 }
 
 export function createSession(options: Partial<SessionSettings> & { log: Log }): Session {
-  const [env, cwd, { log, noCache = false }] = [host.env(), host.cwd(), options];
+  const { log, helm, offline = false, noCache = false } = options;
+  const env = host.env();
+  const cwd = host.cwd();
   const sidecar = readSidecar(env, cwd);
-  const access = { env, log, cache: openCache(env, log, !noCache), offline: options.offline ?? false };
+  const access = { env, log, cache: openCache(env, log, !noCache), offline, helm };
   return {
     ...access,
     cwd,

@@ -1,11 +1,13 @@
+import { basename } from "node:path";
 import { scratchDir, temporaryDir } from "../base/cleanup.ts";
 import { cached, once } from "../base/data.ts";
-import { codeOf, fail, messageOf } from "../base/fault.ts";
+import { fail } from "../base/fault.ts";
 import { MiB } from "../base/limits.ts";
 import type { Log } from "../base/log.ts";
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
-import { discard, sizeOf, trim } from "./cache_trim.ts";
+import { cacheRoots } from "./cache_roots.ts";
+import { discard, recordSpace, trim } from "./cache_trim.ts";
 
 /**
  * Folders that never change once published, in a place private to the user. Each is built aside and published by
@@ -22,8 +24,8 @@ export interface Cache {
   /** An empty folder on the cache's file system, removed when the process ends. */
   workDir(): string;
   /**
-   * Runs `work`, which writes in a `workDir` that it asks for itself. If the disk turns out to be full, `work` runs
-   * once more, and it and the rest of the run write to a temporary folder.
+   * Runs `work`, which writes in a `workDir` that it asks for itself. If the disk turns out to be full, old entries
+   * are removed, or else the rest of the run writes to a spare folder, and `work` runs again.
    */
   withRoom<T>(work: () => T | Promise<T>): Promise<T>;
   /** A small text that, unlike a folder, may be replaced. */
@@ -33,8 +35,6 @@ export interface Cache {
 }
 
 const DEFAULT_MAX_MB = 2048;
-/** How the system says that there is no room, to nyl and to the programs that it runs. */
-const DISK_FULL = /no space left on device|quota exceeded|\b(ENOSPC|EDQUOT)\b/i;
 
 function cacheDir(env: Record<string, string>): string {
   const base = env.XDG_CACHE_HOME || (env.HOME && `${env.HOME}/.cache`);
@@ -42,82 +42,43 @@ function cacheDir(env: Record<string, string>): string {
   return dir.startsWith("/") ? dir : `${host.cwd()}/${dir}`;
 }
 
-/** With `lasting` off, or where the cache cannot be written, what is built lasts for this run only. */
+/** With `lasting` off, what is built lasts for this run only. */
 export function openCache(env: Record<string, string>, log: Log, lasting: boolean = true): Cache {
   const dir = once(() => lasting ? cacheDir(env) : scratchDir());
-  const building = new Map<string, Promise<string>>();
   // Our own subfolder, so that NYL_CACHE_DIR may name a folder that holds other things.
-  const home = (root: string): string => `${root}/nyl-v1`;
-
-  /** The temporary folder that takes the cache's place, once the cache has refused a write. */
-  let standIn: string | undefined;
-  function useStandIn(reason: unknown): void {
-    if (standIn !== undefined) return;
-    log.debug("cache", `${dir()} cannot be written (${codeOf(reason) ?? "it is full"}); using a temporary folder`);
-    standIn = scratchDir();
-  }
-  const probe = once((): void => {
-    try {
-      host.makeDir(home(dir()), 0o700);
-      host.touch(home(dir()));
-      const work = temporaryDir(home(dir()), "tmp-");
-      host.writeFile(`${work}/probe`, "room");
-      host.remove(work);
-    } catch (error) {
-      useStandIn(error);
-    }
-  });
-  function writable(): string {
-    probe();
-    return standIn ?? home(dir());
-  }
+  const home = (): string => `${dir()}/nyl-v1`;
+  const roots = cacheRoots(home, lasting && Boolean(env.ARGOCD_APP_NAME), log);
+  const building = new Map<string, Promise<string>>();
   const maxBytes = once((): number => {
     const size = Number(env.NYL_CACHE_MAX_MB || DEFAULT_MAX_MB);
     return size > 0 ? size * MiB : fail(`NYL_CACHE_MAX_MB must be a positive number, not "${env.NYL_CACHE_MAX_MB}"`);
   });
-  const workDir = (): string => temporaryDir(writable(), "tmp-");
 
   async function withRoom<T>(work: () => T | Promise<T>): Promise<T> {
-    const root = writable();
+    const root = roots.writable();
     try {
       return await work();
     } catch (error) {
-      if (root === standIn || !DISK_FULL.test(messageOf(error))) throw error;
-      useStandIn(error);
-      return await work();
+      if (!roots.recover(root, error)) throw error;
+      return withRoom(work);
     }
   }
 
-  function findIn(root: string, key: string): string | undefined {
-    const entry = `${root}/${host.sha256(key)}`;
-    let found = false;
-    try {
-      found = host.lstat(`${entry}/data`) !== undefined;
-      if (found) host.touch(entry);
-    } catch {
-      // A cache that is read-only still serves, and one that is unreadable is empty.
-    }
-    return found ? `${entry}/data` : undefined;
+  function find(key: string): string | undefined {
+    const name = host.sha256(key);
+    return roots.readable().values().map((root) => findIn(root, name)).find((it) => it !== undefined);
   }
-  const find = (key: string): string | undefined => (standIn && findIn(standIn, key)) ?? findIn(home(dir()), key);
 
-  async function publish(key: string, build: (dir: string) => Promise<void>): Promise<string> {
-    const [root, name] = [writable(), host.sha256(key)];
-    const work = temporaryDir(root, "tmp-");
-    host.makeDir(`${work}/data`, 0o700);
-    await build(`${work}/data`);
-    const size = sizeOf(work);
-    host.writeFile(`${work}/size`, String(size));
-    // A cleaner of old files may have left the entry's folder without its data.
-    if (host.lstat(`${root}/${name}`) && !findIn(root, key)) discard(root, name);
+  function writeNote(key: string, text: string): void {
+    const root = roots.writable();
     try {
-      host.rename(work, `${root}/${name}`);
+      const work = temporaryDir(root, "tmp-");
+      host.writeFile(`${work}/note`, text, 0o600);
+      host.rename(`${work}/note`, notePath(root, key));
     } catch (error) {
-      // Another run was first, and built the same thing.
-      if (!findIn(root, key)) throw error;
+      if (!roots.recover(root, error)) throw error;
+      writeNote(key, text);
     }
-    trim(root, maxBytes(), size);
-    return `${root}/${name}/data`;
   }
 
   return {
@@ -125,41 +86,78 @@ export function openCache(env: Record<string, string>, log: Log, lasting: boolea
       return dir();
     },
     find,
-    workDir,
     withRoom,
-    forget: (key) => discard(writable(), host.sha256(key)),
+    writeNote,
+    readNote: (key) => newestText(roots.readable().map((root) => notePath(root, key))),
+    workDir: () => temporaryDir(roots.writable(), "tmp-"),
+    forget: (key) => roots.readable().forEach((root) => discard(root, host.sha256(key))),
     obtain(key, build) {
       const found = building.has(key) ? undefined : find(key);
       if (found) return Promise.resolve(found);
-      return cached(building, key, () => withRoom(() => publish(key, build)).finally(() => building.delete(key)));
-    },
-    readNote(key) {
-      const name = `note-${host.sha256(key)}`;
-      try {
-        const root = standIn && host.lstat(`${standIn}/${name}`) ? standIn : home(dir());
-        return decodeOutput(host.readFile(`${root}/${name}`));
-      } catch {
-        // Missing or unreadable, it is not known.
-        return undefined;
-      }
-    },
-    writeNote(key, text) {
-      const write = (): void => {
-        const draft = `${workDir()}/note`;
-        host.writeFile(draft, text, 0o600);
-        host.rename(draft, `${writable()}/note-${host.sha256(key)}`);
-      };
-      try {
-        write();
-      } catch (error) {
-        if (!DISK_FULL.test(messageOf(error))) throw error;
-        useStandIn(error);
-        write();
-      }
+      const publishOnce = (): Promise<string> => publish(roots.writable(), host.sha256(key), build, maxBytes());
+      return cached(building, key, () => withRoom(publishOnce).finally(() => building.delete(key)));
     },
     clean() {
-      const root = home(dir());
-      for (const { name } of host.lstat(root) ? host.readDir(root) : []) discard(root, name);
+      for (const { name } of host.lstat(home()) ? host.readDir(home()) : []) {
+        if (!discard(home(), name) && host.lstat(`${home()}/${name}`)) fail(`cannot remove ${home()}/${name}`);
+      }
     },
   };
+}
+
+function findIn(root: string, name: string): string | undefined {
+  const entry = `${root}/${name}`;
+  let found = false;
+  try {
+    found = host.lstat(`${entry}/data`) !== undefined;
+    if (found) host.touch(entry);
+  } catch {
+    // A cache that is read-only still serves, and one that is unreadable is empty.
+  }
+  return found ? `${entry}/data` : undefined;
+}
+
+async function publish(
+  root: string,
+  name: string,
+  build: (dir: string) => Promise<void>,
+  maxBytes: number,
+): Promise<string> {
+  const work = temporaryDir(root, "tmp-");
+  try {
+    host.makeDir(`${work}/data`, 0o700);
+    await build(`${work}/data`);
+    const bytes = recordSpace(work);
+    // A cleaner of old files may have left the entry's folder without its data.
+    if (host.lstat(`${root}/${name}`) && !findIn(root, name)) discard(root, name);
+    try {
+      host.rename(work, `${root}/${name}`);
+    } catch (error) {
+      // Another run was first, and built the same thing.
+      if (!findIn(root, name)) throw error;
+    }
+    trim(root, maxBytes, bytes);
+    return `${root}/${name}/data`;
+  } catch (error) {
+    // The next attempt may need the room.
+    discard(root, basename(work));
+    throw error;
+  }
+}
+
+function notePath(root: string, key: string): string {
+  return `${root}/note-${host.sha256(key)}`;
+}
+
+/** The text of the file that was written last. One that is missing or unreadable does not count. */
+function newestText(files: string[]): string | undefined {
+  const readable = files.flatMap((file) => {
+    try {
+      const info = host.lstat(file);
+      return info ? [{ timeMs: info.modifiedMs, text: decodeOutput(host.readFile(file)) }] : [];
+    } catch {
+      return [];
+    }
+  });
+  return readable.sort((a, b) => b.timeMs - a.timeMs).at(0)?.text;
 }

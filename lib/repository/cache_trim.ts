@@ -8,22 +8,69 @@ const IN_USE_MS = 10 * MINUTE_MS;
 const ABANDONED_MS = 60 * MINUTE_MS;
 const BLOCK_BYTES = 4096;
 
-/** Roughly the disk space below a path. */
-export function sizeOf(path: string): number {
-  const info = host.lstat(path);
-  if (info?.kind !== "dir") return Math.ceil((info?.size ?? 0) / BLOCK_BYTES) * BLOCK_BYTES;
-  return host.readDir(path).reduce((sum, { name }) => sum + sizeOf(`${path}/${name}`), BLOCK_BYTES);
+/** The disk space of a file or folder, roughly. Hard links to one file have the same inode. */
+interface Space {
+  bytes: number;
+  inode?: string;
 }
 
-/** Renames first, so that a run killed while removing leaves no half of an entry in place. */
-export function discard(root: string, name: string): void {
-  const bin = host.makeTempDir(root, "tmp-");
+function spaceBelow(path: string): Space[] {
+  const info = host.lstat(path);
+  if (!info) return [];
+  if (info.kind !== "dir") return [{ bytes: Math.ceil(info.size / BLOCK_BYTES) * BLOCK_BYTES, inode: `${info.inode}` }];
+  return [{ bytes: BLOCK_BYTES }, ...host.readDir(path).flatMap(({ name }) => spaceBelow(`${path}/${name}`))];
+}
+
+/** Writes into an entry what its files take, so that trimming need not walk it. Returns the total. */
+export function recordSpace(entry: string): number {
+  const spaces = spaceBelow(entry);
+  host.writeFile(`${entry}/size`, spaces.map(({ bytes, inode = "" }) => `${bytes} ${inode}`).join("\n"));
+  return spaces.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+function recordedSpace(entry: string): Space[] {
   try {
-    host.rename(`${root}/${name}`, `${bin}/gone`);
+    const lines = decodeOutput(host.readFile(`${entry}/size`)).split("\n");
+    return lines.map((line) => line.split(" ")).map(([bytes, inode]) => ({ bytes: Number(bytes) || 0, inode }));
   } catch {
     // Another run has removed it.
+    return [];
   }
-  host.remove(bin);
+}
+
+/** Renames first, so that a run killed while removing leaves no half of an entry in place. That takes no disk space. */
+export function discard(root: string, name: string): boolean {
+  const bin = `${root}/tmp-${crypto.randomUUID()}`;
+  try {
+    host.rename(`${root}/${name}`, bin);
+    host.remove(bin);
+    return true;
+  } catch {
+    // Another run has removed it, or the cache is read-only.
+    return false;
+  }
+}
+
+const isEntry = (name: string): boolean => /^[0-9a-f]+$/.test(name);
+
+/** What lies in the cache, the most recently used first. */
+function contentsOf(root: string): { name: string; ageMs: number }[] {
+  const now = Date.now();
+  return (host.lstat(root) ? host.readDir(root) : [])
+    .map(({ name }) => ({ name, ageMs: now - (host.lstat(`${root}/${name}`)?.modifiedMs ?? now) }))
+    .sort((a, b) => a.ageMs - b.ageMs);
+}
+
+function isAbandoned(name: string, ageMs: number): boolean {
+  return name.startsWith("tmp-") && ageMs > ABANDONED_MS;
+}
+
+/** For a disk that is full: removes all that no run can be using, and returns how many folders that were. */
+export function discardUnused(root: string): number {
+  const unused = contentsOf(root).filter(({ name, ageMs }) =>
+    isEntry(name) ? ageMs > IN_USE_MS : isAbandoned(name, ageMs)
+  );
+  return unused.filter(({ name }) => discard(root, name)).length;
 }
 
 let addedSinceTrim = 0;
@@ -33,30 +80,21 @@ let addedSinceTrim = 0;
  * most once a minute, or after this run has added a hundredth of the bound.
  */
 export function trim(root: string, maxBytes: number, addedBytes: number): void {
-  const now = Date.now();
   const stamp = `${root}/trimmed`;
   addedSinceTrim += addedBytes;
-  if (addedSinceTrim < maxBytes / 100 && now - (host.lstat(stamp)?.modifiedMs ?? 0) < MINUTE_MS) return;
+  if (addedSinceTrim < maxBytes / 100 && Date.now() - (host.lstat(stamp)?.modifiedMs ?? 0) < MINUTE_MS) return;
   addedSinceTrim = 0;
   host.writeFile(stamp, "");
 
-  const entries = host.readDir(root)
-    .map(({ name }) => ({ name, age: now - (host.lstat(`${root}/${name}`)?.modifiedMs ?? now) }))
-    .sort((a, b) => a.age - b.age);
+  const counted = new Set<string>();
   let total = 0;
-  for (const { name, age } of entries) {
-    if (/^[0-9a-f]+$/.test(name)) {
-      total += recordedSize(`${root}/${name}`);
-      if (total > maxBytes && age > IN_USE_MS) discard(root, name);
-    } else if (name.startsWith("tmp-") && age > ABANDONED_MS) discard(root, name);
-  }
-}
-
-function recordedSize(entry: string): number {
-  try {
-    return Number(decodeOutput(host.readFile(`${entry}/size`))) || 0;
-  } catch {
-    // Another run has removed it.
-    return 0;
+  for (const { name, ageMs } of contentsOf(root)) {
+    if (isAbandoned(name, ageMs)) discard(root, name);
+    if (!isEntry(name)) continue;
+    for (const { bytes, inode } of recordedSpace(`${root}/${name}`)) {
+      if (!inode || !counted.has(inode)) total += bytes;
+      if (inode) counted.add(inode);
+    }
+    if (total > maxBytes && ageMs > IN_USE_MS) discard(root, name);
   }
 }

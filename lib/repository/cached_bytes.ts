@@ -2,6 +2,7 @@ import { once } from "../base/data.ts";
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
 import type { Cache } from "./cache.ts";
+import { traffic } from "./traffic.ts";
 
 /**
  * What `make` gave for `key`, in this run or an earlier one. `make` has to fail for bytes that it cannot vouch for.
@@ -9,6 +10,8 @@ import type { Cache } from "./cache.ts";
  * is named after its digest and checked, and a damaged entry is made again.
  */
 export async function cachedBytes(cache: Cache, key: string, make: () => Promise<Uint8Array>): Promise<Uint8Array> {
+  const found = findBytes(cache, key);
+  if (found) return found;
   // A full disk makes the cache build twice, and that should not download twice.
   const made = once(make);
   const read = async (): Promise<Uint8Array | undefined> =>
@@ -28,7 +31,22 @@ export async function cachedBytes(cache: Cache, key: string, make: () => Promise
 /** What `cachedBytes` has stored for `key`, if it is there and intact. */
 export function findBytes(cache: Cache, key: string): Uint8Array | undefined {
   const dir = cache.find(key);
-  return dir === undefined ? undefined : intactBytesIn(dir);
+  const bytes = dir === undefined ? undefined : intactBytesIn(dir);
+  if (bytes) traffic.cacheHits++;
+  return bytes;
+}
+
+/** The plain data that `writeRecord` last stored for `key`, unless it is missing or damaged. */
+export function readRecord<T>(cache: Cache, key: string): T | undefined {
+  try {
+    return JSON.parse(cache.readNote(key) ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeRecord(cache: Cache, key: string, record: unknown): void {
+  cache.writeNote(key, JSON.stringify(record));
 }
 
 function intactBytesIn(dir: string): Uint8Array | undefined {

@@ -17,7 +17,7 @@ const STALE_MS = 5000;
  * The lock only saves effort. After `maxWaitSeconds` the work runs anyway, so it has to be safe to do twice at once.
  */
 export async function inTurn<T>(cache: Cache, key: string, maxWaitSeconds: number, work: () => Promise<T>): Promise<T> {
-  const claim = cache.workDir();
+  const claim = await cache.withRoom(cache.workDir);
   const [root, name] = [dirname(claim), `tmp-lock-${host.sha256(key)}`];
   const lock = `${root}/${name}`;
 

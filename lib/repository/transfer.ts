@@ -1,7 +1,9 @@
 import { cached } from "../base/data.ts";
-import { fail } from "../base/fault.ts";
+import { fail, Failure } from "../base/fault.ts";
 import { MiB } from "../base/limits.ts";
 import type { Access } from "./access.ts";
+import { problemAt } from "./fetch_failure.ts";
+import { describeRemote, type Remote } from "./vendored.ts";
 
 const started = new WeakMap<Access["cache"], Map<string, Promise<unknown>>>();
 
@@ -49,8 +51,10 @@ export function gunzip(packed: Uint8Array, limit: number): Promise<Uint8Array> {
   return readAtMost(stream.pipeThrough(new DecompressionStream("gzip")), limit);
 }
 
-export function refuseOffline(what: string): never {
-  fail(`${what} is neither vendored nor cached, and --offline forbids fetching it`, {
+export function refuseOffline(remote: Remote): never {
+  throw new Failure([{
+    message: `${describeRemote(remote)} is neither vendored nor cached, and --offline forbids fetching it`,
     hint: "Run nyl vendor where there is a network, and commit what it writes.",
-  });
+    fetch: problemAt(remote.url, "offline"),
+  }]);
 }

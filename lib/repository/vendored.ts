@@ -30,8 +30,8 @@ export function describeRemote({ type, url, name, version }: Remote): string {
 }
 
 /** The path of a fault inside a remote is not this repository's, so it becomes part of the message. */
-export function inRemote({ url }: Remote, { message, hint, ...place }: Fault): Fault {
-  return { message: `in ${url}${place.file ? `, ${formatPlace(place)}` : ""}: ${message}`, hint };
+export function inRemote({ url }: Remote, { message, hint, fetch, ...place }: Fault): Fault {
+  return { message: `in ${url}${place.file ? `, ${formatPlace(place)}` : ""}: ${message}`, hint, fetch };
 }
 
 /** The two files that hold a remote in a vendor folder. */

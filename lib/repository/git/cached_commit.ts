@@ -3,11 +3,10 @@ import { decodeOutput } from "../../base/text.ts";
 import { host } from "../../host/mod.ts";
 import type { Access } from "../access.ts";
 import { readSealed, writeSealed } from "../cached_bytes.ts";
-import { inTurn } from "../lock.ts";
-import { fetchCommit } from "./fetch.ts";
+import { traffic } from "../traffic.ts";
 import { listCommit, type Listing, parseListing, readSubmodules, type Submodule } from "./listing.ts";
 import type { Revision } from "./revision.ts";
-import { type GitRun, gitTimeout } from "./run.ts";
+import { gitKey, type GitRun, gitTimeout } from "./run.ts";
 
 /** One commit of one URL in the cache: a bare repository that is never checked out, and an index of it. */
 export interface CachedCommit extends Header {
@@ -26,35 +25,46 @@ interface Header {
   packs: Record<string, number>;
 }
 
-const keyOf = (url: string, commit: string): string => `git commit\0${url}\0${commit}`;
-
 /** The commit, if the cache has it and it is whole. No process is started. */
-export function findCommit(url: string, commit: string, { cache }: Access): CachedCommit | undefined {
-  const dir = cache.find(keyOf(url, commit));
-  return dir === undefined ? undefined : openEntry(url, dir, () => cache.forget(keyOf(url, commit)));
+export function findCommit(url: string, commit: string, access: Access): CachedCommit | undefined {
+  const found = openIfCached(url, commit, access);
+  if (found) traffic.cacheHits++;
+  return found;
+}
+
+function openIfCached(url: string, commit: string, { cache, env }: Access): CachedCommit | undefined {
+  const key = gitKey(url, env, "commit", commit);
+  const dir = cache.find(key);
+  return dir === undefined ? undefined : openEntry(url, dir, () => cache.forget(key));
 }
 
 /** The commit from the cache, or else fetched: once, however many processes ask for it at the same time. */
 export async function obtainCommit(url: string, target: Revision, access: Access): Promise<CachedCommit> {
+  const found = findCommit(url, target.commit, access);
+  if (found) return found;
   const { cache, env, log } = access;
-  const [key, latestNote] = [keyOf(url, target.commit), `git latest commit\0${url}`];
+  const [{ fetchCommit }, { withRetries }] = await Promise.all([import("./fetch.ts"), import("../retry.ts")]);
+  const key = gitKey(url, env, "commit", target.commit);
+  const latestNote = gitKey(url, env, "latest commit");
 
   async function fill(dir: string): Promise<void> {
     log.debug("git", `fetching ${url} at ${target.commit}`);
     const run = { env, cwd: `${dir}/git` };
-    const seed = findCommit(url, cache.readNote(latestNote) ?? "", access);
-    await writeIndex(dir, await fetchCommit(url, target, run, seed?.gitDir), run);
+    const seed = openIfCached(url, cache.readNote(latestNote) ?? "", access);
+    await writeIndex(dir, await fetchCommit(url, target, run, cache, seed?.gitDir), run);
   }
 
-  return findCommit(url, target.commit, access) ?? await inTurn(cache, key, gitTimeout(env), async () => {
-    const found = findCommit(url, target.commit, access);
-    if (found) return found;
+  async function fetchIntoCache(): Promise<CachedCommit> {
     // A damaged entry in a cache that is read-only cannot be removed, so the new one needs another key.
     const freeKey = cache.find(key) === undefined ? key : `${key}\0again`;
     const entry = openEntry(url, await cache.obtain(freeKey, fill), () => cache.forget(freeKey));
     cache.writeNote(latestNote, target.commit);
     return entry ?? fail(`cannot keep ${url} in the cache ${cache.dir}: what was written is damaged`);
-  });
+  }
+
+  const request = { url, action: `fetch ${url}`, key, seconds: gitTimeout(env), isCached: true };
+  const attempt = async (): Promise<CachedCommit> => findCommit(url, target.commit, access) ?? await fetchIntoCache();
+  return withRetries({ ...request, client: "git" }, access, attempt);
 }
 
 async function writeIndex(dir: string, commit: string, run: GitRun): Promise<void> {

@@ -1,13 +1,15 @@
-import { fail } from "../../base/fault.ts";
+import { fail, Failure, faultsOf } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
 import type { EntryKind } from "../../host/mod.ts";
 import type { Access } from "../access.ts";
+import { describeProblem, isUnavailable, problemAt } from "../fetch_failure.ts";
 import { below, dirOf, isWithin, nameOf } from "../paths.ts";
 import type { Store } from "../store.ts";
 import { blobReader } from "./blobs.ts";
 import { type CachedCommit, findCommit, obtainCommit } from "./cached_commit.ts";
 import { type GitEntry, submoduleUrl } from "./listing.ts";
-import { FULL_COMMIT, resolveRevision, type Revision } from "./revision.ts";
+import { FULL_COMMIT, resolveInCheckout, resolveRevision, type Revision, type RevisionRules } from "./revision.ts";
+import { gitKey } from "./run.ts";
 import { requireGitUrl } from "./url.ts";
 
 export interface CommitOptions {
@@ -31,9 +33,9 @@ export async function openCommit(
 ): Promise<CommitStore> {
   // Trust in a repository on a server does not extend to submodules that it claims are on this machine.
   const local = { trustedLocal: requireAllowed(url, access, trustedLocal) };
-  const cached = access.offline
+  const cached = access.offline && target.checkout === undefined
     ? findCommit(url, target.commit, access) ?? refuseUncached(url, target.commit)
-    : await obtainCommit(url, target, access);
+    : await obtainCommit(target.checkout ?? url, target, access);
   const entryAt = (path: string): GitEntry | undefined => cached.listing.entriesOf(dirOf(path))?.get(nameOf(path));
 
   // Argo CD checks submodules out, so their releases must not look absent. One that cannot be fetched is a fault only
@@ -97,7 +99,8 @@ function requireAllowed(url: string, { env }: Access, trustedLocal: boolean): bo
 }
 
 function refuseUncached(url: string, revision: string): never {
-  fail(`${url} at ${revision} is not in the cache`, { hint: "Run once without --offline." });
+  const message = `${url} at ${revision} is not in the cache`;
+  throw new Failure([{ message, hint: "Run once without --offline.", fetch: problemAt(url, "offline") }]);
 }
 
 /**
@@ -108,18 +111,37 @@ export async function openRevision(
   url: string,
   revision: string,
   access: Access,
-  trustedLocal: boolean = false,
+  { trustedLocal = false, rules = "argocd" }: { trustedLocal?: boolean; rules?: RevisionRules } = {},
 ): Promise<CommitStore> {
-  const { cache, log, offline } = access;
+  const { cache, env, log, offline } = access;
   if (FULL_COMMIT.test(revision)) return openCommit(url, { commit: revision.toLowerCase() }, access, { trustedLocal });
   requireAllowed(url, access, trustedLocal);
-  const note = `git revision\0${url}\0${revision}`;
+  const note = gitKey(url, env, "revision", rules, revision);
   const known = cache.readNote(note);
 
   if (offline && !(known && findCommit(url, known, access))) refuseUncached(url, revision);
   log.progress(`Fetching ${url} at ${revision}`);
-  const target = offline ? { commit: known! } : await resolveRevision(url, revision, access);
+  const target = offline ? { commit: known! } : await resolveRevision(url, revision, rules, access);
   const store = await openCommit(url, target, access, { trustedLocal });
   if (target.commit !== known) cache.writeNote(note, target.commit);
+  return store;
+}
+
+/**
+ * For a revision that could not be fetched because of `failure`: the tag or commit of that name in a checkout of the
+ * same repository. If the server answered, or the checkout has no such thing, the failure stands.
+ */
+export async function openFromCheckout(
+  url: string,
+  revision: string,
+  checkout: string,
+  failure: unknown,
+  access: Access,
+): Promise<CommitStore> {
+  const problem = faultsOf(failure).find(isUnavailable)?.fetch;
+  const target = problem && await resolveInCheckout(checkout, revision, access);
+  const store = target && await openCommit(url, target, access, { trustedLocal: true }).catch(() => undefined);
+  if (!problem || !store) throw failure;
+  access.log.info(`Note: ${describeProblem(problem)}, so ${revision} is taken from the checkout.`);
   return store;
 }

@@ -2,8 +2,10 @@ import { fail } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { outputOf, runProgram, runProgramSync } from "../../base/program.ts";
 import { decodeOutput } from "../../base/text.ts";
-import { host, type ProgramResult } from "../../host/mod.ts";
-import { secondsIn } from "../access.ts";
+import type { ProgramResult } from "../../host/mod.ts";
+import { type Access, argoCdCertificates, timeLimit } from "../access.ts";
+import { isDiskFull } from "../cache_roots.ts";
+import { causeAtRepository, failToFetch, type Target } from "../fetch_failure.ts";
 import { parseGitUrl } from "./url.ts";
 
 export interface GitRun {
@@ -35,10 +37,8 @@ export async function runGit(args: string[], { env, cwd, url, stdin }: GitRun): 
   const run = { program: "git", args, cwd, stdin };
   if (url === undefined) return runProgram({ ...run, env: gitEnvironment(env) });
 
-  const timeoutHint = `Check that ${url} can be reached, or allow more seconds with NYL_GIT_TIMEOUT.`;
   const contact = (at: string, more?: Record<string, string>): Promise<ProgramResult> => {
-    const limit = { timeoutSeconds: gitTimeout(env), timeoutHint };
-    return runProgram({ ...run, ...limit, env: { ...gitEnvironment(env, url, at), ...more } });
+    return runProgram({ ...run, timeoutSeconds: gitTimeout(env), env: { ...gitEnvironment(env, url, at), ...more } });
   };
   // Where git holds Argo CD's credentials it follows no redirect, so those within the host are followed here.
   for (let at = url, redirects = 0;; redirects++) {
@@ -65,9 +65,32 @@ export async function git(action: string, args: string[], run: GitRun): Promise<
   return outputOf(await runGit(args, run), action);
 }
 
+/** Fails for a contact with a server that ended with `complaint`. */
+export function refuseContact(target: Target, complaint: string): never {
+  if (isDiskFull(complaint)) fail(`cannot ${target.action}:\n${complaint}`);
+  // Over SSH, git adds a paragraph of advice that is the same for every cause.
+  failToFetch(target, causeAtRepository(complaint), complaint.replace(/\s*Please make sure you have[^]*/, ""));
+}
+
+/**
+ * A key of the cache for something from the repository `url`. It names the credentials that git would fetch with, so
+ * that the cache gives a render only what the render could have fetched itself.
+ */
+export function gitKey(url: string, env: Access["env"], ...what: string[]): string {
+  return JSON.stringify(["git", url, credentialsFor(url, env), ...what]);
+}
+
+function credentialsFor(url: string, env: Access["env"]): string[] {
+  if (!isTrusted(env, url)) return ["the process's own"];
+  // Argo CD lets every Application of a repository read all of it. What else its credentials open depends on the
+  // project too, since each project may have its own for one repository.
+  const own = env.ARGOCD_APP_SOURCE_REPO_URL;
+  return url === own ? ["Argo CD's", own] : ["Argo CD's", own, env.ARGOCD_APP_PROJECT_NAME ?? ""];
+}
+
 /** How many seconds one contact with a server may take. */
 export function gitTimeout(env: Record<string, string>): number {
-  return secondsIn(env, "NYL_GIT_TIMEOUT", DEFAULT_TIMEOUT_SECONDS);
+  return timeLimit(env, "git", DEFAULT_TIMEOUT_SECONDS);
 }
 
 /** `env` without Argo CD's Git credentials, for a program that a repository's files can send to any host. */
@@ -88,16 +111,6 @@ function redirectIn(trace: string, from: string): string {
   return location === undefined
     ? ""
     : URL.parse(location, `${from}/info/refs`)?.href.replace(/\/info\/refs.*/, "") ?? "";
-}
-
-/** In the sidecar, the file with the certificates that Argo CD has been given for the host of `url`, if any. */
-export function argoCdCertificates(env: Record<string, string>, url: string): string | undefined {
-  const hostname = URL.parse(url)?.hostname;
-  if (!env.ARGOCD_APP_NAME || !hostname) return undefined;
-  const file = `${env.ARGOCD_TLS_DATA_PATH || "/app/config/tls"}/${hostname}`;
-  const kind = host.lstat(file)?.kind;
-  // Kubernetes mounts each key of a ConfigMap as a symbolic link.
-  return kind === "file" || kind === "link" ? file : undefined;
 }
 
 /** `at` is where `url` has been redirected to. */

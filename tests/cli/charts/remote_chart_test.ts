@@ -48,7 +48,7 @@ for (const program of ["helm", "helm4"]) {
       await using http = await startChartRepository([chartFolder("queue")], { auth });
       const fleet = repo({ "r.yaml": helmChart("a", { repository: http.url, name: "queue", version: "1.0.0" }) });
       const env = { ...http.env, ...withHelm(program) };
-      failed(await fleet.nyl(["render", "r.yaml"], { env }), "r.yaml:1: cannot pull the chart queue 1.0.0", "401");
+      failed(await fleet.nyl(["render", "r.yaml"], { env }), "r.yaml:1: cannot read the chart repository", "401");
       const repositories = [{ name: "other", url: "https://other.invalid" }, { name: "ours", url: http.url, ...auth }];
       const settings = Deno.build.os === "darwin" ? "Library/Preferences" : ".config";
       const HOME = folder({ [`${settings}/helm/repositories.yaml`]: { repositories } }).dir;

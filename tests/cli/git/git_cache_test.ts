@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { baseEnv, failed, spawnNyl, succeeded, tempDir } from "../../support/nyl.ts";
+import { baseEnv, failed, nylOnPath, spawnNyl, succeeded, tempDir } from "../../support/nyl.ts";
 import { startOrigin, state } from "../../support/origin.ts";
 import { scriptNamed } from "../../support/programs.ts";
 import { needsSmallDisk, onSmallDisk } from "../../support/small_disk.ts";
@@ -73,7 +73,7 @@ Deno.test("a killed run publishes nothing, and a later one clears up after it", 
 
 Deno.test("past its bound, the cache drops what was used longest ago", async () => {
   await using origin = await startOrigin();
-  const env = { NYL_CACHE_MAX_MB: "1.5" };
+  const env = { NYL_CACHE_MAX_MB: "1" };
   const [kept, dropped, added] = ["kept", "dropped", "added"]
     .map((name) => origin.source.commit({ ...state(name), ballast: incompressible() }));
   // One after the other, since a fetch also uses the commit that was fetched last.
@@ -82,6 +82,18 @@ Deno.test("past its bound, the cache drops what was used longest ago", async () 
   succeeded(await origin.run([kept, added], { env }));
   assert.deepEqual(await origin.found([kept, added], offline), ["kept", "added"]);
   failed(await origin.run(dropped, offline), "is not in the cache");
+});
+
+Deno.test("what commits have in common counts once towards the bound", async () => {
+  await using origin = await startOrigin();
+  const env = { NYL_CACHE_MAX_MB: "2" };
+  const first = origin.source.commit({ ballast: incompressible() });
+  succeeded(await origin.run(first, { env }));
+  for (let count = 0; count < 8; count++) {
+    age(origin);
+    succeeded(await origin.run(origin.source.commit(state(`n${count}`)), { env }));
+  }
+  assert.deepEqual(await origin.found(first, offline), ["main"]);
 });
 
 Deno.test("a read-only cache still serves, and neither it nor an unreadable one stops a fetch", async () => {
@@ -104,8 +116,46 @@ Deno.test("a read-only cache still serves, and neither it nor an unreadable one 
 Deno.test("a commit that does not fit on the cache's disk goes to a temporary folder", needsSmallDisk, async () => {
   await using origin = await startOrigin();
   origin.source.commit({ ballast: Array.from({ length: 5 }, incompressible).join() });
-  const wrapper = onSmallDisk("$NYL_CACHE_DIR", "ls $NYL_CACHE_DIR/nyl-v1");
-  assert.match(succeeded(await origin.run("main", { wrapper })), /name: main\n[^]*namespace: apps\n$/);
+  const result = await origin.run("main", { wrapper: onSmallDisk("$NYL_CACHE_DIR", "ls $NYL_CACHE_DIR/nyl-v1") });
+  assert.match(succeeded(result), /name: main\n[^]*namespace: apps\n$/);
+  assert.match(result.stderr, /^Note: the disk of the cache .* is full/);
+});
+
+/** Runs a script on a cache of 1 MiB. In it, `render` runs nyl for a commit. Returns the standard error of all. */
+async function withSmallCache(origin, script, env = {}) {
+  const render = `render() { sed s/REVISION/$1/ root.yaml | nyl render - >/dev/null || exit; }`;
+  const wrapper = [
+    "unshare",
+    "-rm",
+    "sh",
+    "-c",
+    `mount -t tmpfs -o size=1m tmpfs $NYL_CACHE_DIR; ${render}; ${script}`,
+  ];
+  origin.client.write({ "root.yaml": origin.root("REVISION") });
+  const PATH = `${nylOnPath()}:${baseEnv.PATH}`;
+  const result = await origin.client.nyl([], { wrapper, env: { ...env, PATH, TMPDIR: tempDir() } });
+  succeeded(result);
+  return result.stderr;
+}
+
+Deno.test("when the cache's disk is full, old entries go", needsSmallDisk, async () => {
+  await using origin = await startOrigin();
+  const commit = origin.source.commit({ ballast: incompressible() });
+  const entry = "$NYL_CACHE_DIR/nyl-v1/abc";
+  const fill = `mkdir -p ${entry}; head -c 1M /dev/zero >${entry}/data 2>/dev/null; touch -d "1 hour ago" ${entry}`;
+  const log = await withSmallCache(origin, `${fill}; render ${commit}; render ${commit}; ! [ -e ${entry} ]`);
+  assert.match(log, /^Note: the disk of the cache .* was full. Old entries removed: 1.\n$/);
+  assert.equal(origin.fetches(), 1);
+});
+
+Deno.test("with no room to be made, the renders of a sidecar still share their fetches", needsSmallDisk, async () => {
+  await using origin = await startOrigin();
+  const first = origin.source.commit({ ballast: Array.from({ length: 5 }, incompressible).join() });
+  const second = origin.source.commit(state("second"));
+  const script = [first, second].map((commit) => `for n in 1 2 3 4; do render ${commit} & done; wait`).join("; ");
+  assert.match(await withSmallCache(origin, script, { ARGOCD_APP_NAME: "web" }), /^(Note: .* is full.*\n)+$/);
+  // The first fetch finds out that the disk is full.
+  assert.equal(origin.fetches(), 3);
 });
 
 Deno.test("a new commit costs only what differs from the last, and packs do not pile up", async () => {

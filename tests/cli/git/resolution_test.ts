@@ -36,15 +36,36 @@ Deno.test("the checkout, as it is on disk, serves HEAD and its branch under any 
   }
 });
 
-Deno.test("the checkout does not serve another remote, branch or tag, nor its branch once detached", async () => {
+Deno.test("the checkout does not serve another remote or branch, nor its branch once detached", async () => {
   const local = repo();
   local.commit(state("local"));
-  local.git("tag", "v1");
-  const others = yaml(at("https://git.invalid/other.git"), at(REPO_URL, "mai"), at(REPO_URL, "v1"));
-  failed(await offline(local, others), "other.git at HEAD is not in", "at mai is not in", "at v1 is not in");
+  const others = yaml(at("https://git.invalid/other.git"), at(REPO_URL, "mai"));
+  failed(await offline(local, others), "other.git at HEAD is not in", "at mai is not in");
   local.git("switch", "--detach");
   assert.deepEqual(await found(local, at(REPO_URL), { args: ["--offline"] }), ["local"]);
   failed(await offline(local, at(REPO_URL, "main")), "at main is not in the cache");
+});
+
+Deno.test("a tag or a commit comes from the checkout if the server cannot be asked, and only then", async () => {
+  await using origin = await startOrigin();
+  const local = repo({}, origin.repoUrl);
+  const commit = local.commit(state("first"));
+  local.commit(state("tagged"));
+  local.git("tag", "--message=Annotated", "v1");
+  local.git("branch", "topic");
+  local.write(state("edited"));
+  const run = (revision) => local.nyl(["render", "-"], { stdin: yaml(at(origin.repoUrl, revision)) });
+  failed(await run("v1"), 'has no revision "v1"');
+
+  await origin.down();
+  for (const [revision, name] of [["v1", "tagged"], [commit, "first"]]) {
+    const { stdout, stderr } = await run(revision);
+    assert.match(stdout, new RegExp(`name: ${name}`));
+    assert.match(stderr, /^Note: .* cannot be reached, so \w+ is taken from the checkout.\n$/);
+  }
+  for (const revision of ["topic", "v1~1", "v2"]) failed(await run(revision), "cannot be reached");
+  origin.up();
+  failed(await run(commit), "has no revision");
 });
 
 Deno.test("a linked worktree and a submodule count as checkouts", async () => {

@@ -93,13 +93,21 @@ Deno.test("the root unpacks what it scans with few processes, and leaves the res
   assert.equal(Object.keys(objectsOf(sent)).length, 301);
 });
 
-Deno.test("a fetch that fails says what to mount, and names the mode that needs no Git", async () => {
+Deno.test("a fetch that fails has the remedy for its cause, and names the mode that needs no Git", async () => {
   await using it = await start({}, { auth: { username: "argocd", password: "hunter2" } });
-  const advice = ["ARGOCD_ASK_PASS_SOCK", "/app/config/ssh", "/app/config/tls", "manifestGeneratePaths: inputs"];
-  failed(await it.run(), `cannot fetch ${it.repoUrl}`, ...advice);
+  const withoutGit = "manifestGeneratePaths: inputs";
+  const denied = failed(await it.run(), `cannot fetch ${it.repoUrl}`, "ARGOCD_ASK_PASS_SOCK", withoutGit);
+  assert.doesNotMatch(denied, /proxy|tls-certs/);
   await it.down();
-  failed(await it.run(), `cannot fetch ${it.repoUrl}`, ...advice);
+  const down = failed(
+    await it.run(it.app, { NYL_GIT_TIMEOUT: "1" }),
+    "cannot be reached",
+    /proxy.*nyl-env/,
+    withoutGit,
+  );
+  assert.doesNotMatch(down, /mount/);
   failed(await it.run(it.app, { ARGOCD_APP_REVISION: "main" }), "must be a full commit id");
+  failed(await it.run(it.app, { ARGOCD_APP_REVISION: "streamed" }), "were uploaded", "nyl diff");
 });
 
 Deno.test("by default, a fetch in the sidecar gives up before Argo CD does", async () => {
@@ -115,7 +123,7 @@ Deno.test("by default, a fetch in the sidecar gives up before Argo CD does", asy
 
 Deno.test("the certificates that Argo CD has for the host are trusted", async () => {
   await using it = await start({}, { tls: true });
-  failed(await it.run(it.app, { ARGOCD_TLS_DATA_PATH: tempDir() }), /certificate/);
+  failed(await it.run(it.app, { ARGOCD_TLS_DATA_PATH: tempDir() }), /certificate/, "/app/config/tls");
   const { dir } = folder({ "127.0.0.1": link(it.caFile) });
   assert.equal(hostIn(await it.run(it.app, { ARGOCD_TLS_DATA_PATH: dir })), "first");
 });
@@ -190,7 +198,7 @@ Deno.test("a submodule is fetched if it is read, and one with update = none is e
   assert.match(annotationOf(objectsOf(await it.run(it.root)).web), /; \/shared\/lib$/);
 
   await library.down();
-  failed(await it.run(it.app, { NYL_CACHE_DIR: tempDir() }), `cannot fetch ${library.repoUrl}`);
+  failed(await it.run(it.app, { NYL_CACHE_DIR: tempDir(), NYL_GIT_TIMEOUT: "2" }), `cannot fetch ${library.repoUrl}`);
 });
 
 Deno.test("an Argo CD that ignores watch-only entries, or that is unknown, gets none", async () => {

@@ -1,6 +1,6 @@
 import { type ChartPackage, packageChart, sha256 } from "./chart_package.ts";
 import { type FileServer, startFileServer } from "./file_server.ts";
-import type { ServerOptions } from "./server.ts";
+import { basicGate, type Gate, type ServerOptions } from "./server.ts";
 
 export interface OciRegistry extends FileServer {
   /** Such as `oci://127.0.0.1:40123/charts`; a chart is at `${repository}/${name}`. */
@@ -9,10 +9,16 @@ export interface OciRegistry extends FileServer {
   publish(folder: string, version?: string): Promise<ChartPackage & { digest: string }>;
 }
 
+export interface RegistryOptions extends ServerOptions {
+  /** Demands a token from its own token service, as public registries do. `auth` is then that service's. */
+  tokens?: boolean;
+}
+
 /** The part of the OCI distribution API that pulling a chart uses. */
-export async function startOciRegistry(folders: string[] = [], options: ServerOptions = {}): Promise<OciRegistry> {
+export async function startOciRegistry(folders: string[] = [], options: RegistryOptions = {}): Promise<OciRegistry> {
   const charts = await Promise.all(folders.map((folder) => packageChart(folder)));
-  const server = await startFileServer({ "/v2/": "{}" }, options);
+  const gate = options.tokens ? tokenGate(options.auth) : undefined;
+  const server = await startFileServer({ "/v2/": "{}" }, { ...options, gate });
   const tags: Record<string, Set<string>> = {};
 
   const add = (chart: ChartPackage) => {
@@ -40,6 +46,17 @@ export async function startOciRegistry(folders: string[] = [], options: ServerOp
     ...server,
     repository: `oci://${new URL(server.url).host}/charts`,
     publish: async (folder, version) => add(await packageChart(folder, version)),
+  };
+}
+
+function tokenGate(auth: ServerOptions["auth"]): Gate {
+  const token = crypto.randomUUID();
+  return (request) => {
+    const { origin, pathname } = new URL(request.url);
+    if (pathname === "/token") return basicGate(auth)(request) ?? Response.json({ token });
+    if (request.headers.get("authorization") === `Bearer ${token}`) return undefined;
+    const challenge = `Bearer realm="${origin}/token",service="test",scope="repository:charts:pull"`;
+    return new Response(null, { status: 401, headers: { "www-authenticate": challenge } });
   };
 }
 

@@ -14,7 +14,17 @@ export interface ServerOptions {
   tls?: boolean;
   /** Demands basic authentication. */
   auth?: { username: string; password: string };
+  /** Decides who gets in, in place of basic authentication. */
+  gate?: Gate;
 }
+
+/** Gives the response that turns a request away, or undefined to let it in. */
+export type Gate = (request: Request) => Response | undefined;
+
+export const basicGate = (auth: ServerOptions["auth"]): Gate => (request) => {
+  if (!auth || request.headers.get("authorization") === `Basic ${btoa(`${auth.username}:${auth.password}`)}`) return;
+  return new Response("Unauthorized", { status: 401, headers: { "www-authenticate": 'Basic realm="test"' } });
+};
 
 export interface Server extends AsyncDisposable {
   /** Such as `https://127.0.0.1:40123`. */
@@ -25,6 +35,8 @@ export interface Server extends AsyncDisposable {
   requests: LoggedRequest[];
   /** Accepts requests and answers none, until `up`. */
   hang(): void;
+  /** Answers with `status` while `holds` does, and then as before. */
+  failWhile(status: number, holds: (request: Request) => boolean): void;
   /** Closes the port, until `up`. */
   down(): Promise<void>;
   up(): void;
@@ -34,7 +46,10 @@ export interface Server extends AsyncDisposable {
 export const hang: Handler = () => new Promise(() => {});
 
 /** Serves a handler on a free loopback port. */
-export async function startServer(handler: Handler, { tls = true, auth }: ServerOptions = {}): Promise<Server> {
+export async function startServer(
+  handler: Handler,
+  { tls = true, auth, gate = basicGate(auth) }: ServerOptions = {},
+): Promise<Server> {
   const { caFile, cert, key } = await loopbackCertificate();
   const requests: LoggedRequest[] = [];
   let current = handler;
@@ -43,8 +58,7 @@ export async function startServer(handler: Handler, { tls = true, auth }: Server
     const { pathname, search } = new URL(request.url);
     const authorization = request.headers.get("authorization");
     requests.push({ method: request.method, path: pathname + search, authorization });
-    if (!auth || authorization === `Basic ${btoa(`${auth.username}:${auth.password}`)}`) return current(request);
-    return new Response("Unauthorized", { status: 401, headers: { "www-authenticate": 'Basic realm="test"' } });
+    return gate(request) ?? current(request);
   };
 
   const listen = (port: number) => {
@@ -75,6 +89,9 @@ export async function startServer(handler: Handler, { tls = true, auth }: Server
     env: { SSL_CERT_FILE: caFile, NODE_EXTRA_CA_CERTS: caFile, DENO_CERT: caFile, GIT_SSL_CAINFO: caFile },
     requests,
     hang: () => void (current = hang),
+    failWhile(status, holds) {
+      current = (request) => holds(request) ? new Response("Try later", { status }) : handler(request);
+    },
     down,
     up() {
       current = handler;
