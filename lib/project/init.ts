@@ -119,7 +119,7 @@ function rootApplication({ repoUrl, revision, namespace }: StarterOptions): stri
       project: "default",
       source: { repoURL: repoUrl, targetRevision: revision, path: "bootstrap", plugin: { name: PLUGIN_NAME, env } },
       destination: { server: LOCAL_CLUSTER.server, namespace },
-      syncPolicy: { automated: { prune: true } },
+      syncPolicy: { automated: { prune: true, selfHeal: true } },
     },
   });
 }

@@ -6,6 +6,7 @@ import { startGitServer } from "../../support/servers/git_server.ts";
 import { application, cmp, generate, objectsOf, transfer } from "../../support/sidecar.ts";
 import { runTool } from "../../support/tools.ts";
 
+const ONLY_THE_LOG_LINE = /^application=.*\n$/;
 const WEB = "apps/web/release.yaml";
 const fleetWith = (files = {}) =>
   repo({
@@ -139,7 +140,8 @@ Deno.test("a runtime's settings in the tenant's folder have no effect", binaryOn
     "apps/web/tsconfig.json": "not JSON",
   });
   const result = await cmp(fleet, application(WEB));
-  assert.deepEqual([objectsOf(result).web.data, result.stderr], [{ a: "unset" }, ""]);
+  assert.deepEqual(objectsOf(result).web.data, { a: "unset" });
+  assert.match(result.stderr, ONLY_THE_LOG_LINE);
 });
 
 Deno.test(
@@ -168,7 +170,8 @@ Deno.test(
         env: { ...env, HOME: dir, TMPDIR: dir, NYL_CACHE_DIR: undefined },
         wrapper,
       });
-      assert.deepEqual([objectsOf(result).web.data.host, result.stderr], ["example.com", ""]);
+      assert.equal(objectsOf(result).web.data.host, "example.com");
+      assert.match(result.stderr, ONLY_THE_LOG_LINE);
     } finally {
       Deno.removeSync(dir, { recursive: true });
     }

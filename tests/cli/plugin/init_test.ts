@@ -12,7 +12,9 @@ Deno.test("nyl init writes a root that leads to a release, from anywhere in the 
   const output = succeeded(await fleet.nyl(["init"], { cwd: "docs" }));
   assert.match(output, /Register the repository.*kubectl apply -f \.\.\/bootstrap\/root\.yaml/s);
   const root = rootOf(fleet);
-  assert.deepEqual([root.spec.source.repoURL, root.spec.syncPolicy], [REPO_URL, { automated: { prune: true } }]);
+  assert.deepEqual([root.spec.source.repoURL, root.spec.syncPolicy], [REPO_URL, {
+    automated: { prune: true, selfHeal: true },
+  }]);
   const { hello } = await generate(fleet, root);
   assert.equal(narrowedTo(hello), "apps/hello");
   assert.deepEqual((await generate(fleet, hello)).hello.data, { URL: "https://hello.dev.example.com", CLUSTER: "dev" });

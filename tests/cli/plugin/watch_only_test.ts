@@ -68,6 +68,23 @@ Deno.test("one fetch serves every Application of a commit, and a hit starts no p
   for (const app of [child, it.root]) succeeded(await it.run(app, { PATH: tempDir() }));
 });
 
+Deno.test("each render logs one line, which comes after the message of a failure", async () => {
+  await using it = await start();
+  const prefix = `application=root commit=${it.fleet.git("rev-parse", "HEAD")}`;
+  const logged = ({ stderr }) =>
+    stderr.replace(/duration_ms=\d+/, "duration_ms=N").replace(/fetched=[1-9]\d+/, "fetched=N");
+  assert.equal(
+    logged(await it.run()),
+    `${prefix} result=rendered duration_ms=N objects=1 bytes_fetched=N cache_hits=0\n`,
+  );
+  assert.equal(
+    logged(await it.run()),
+    `${prefix} result=rendered duration_ms=N objects=1 bytes_fetched=0 cache_hits=1\n`,
+  );
+  it.fleet.write({ [WEB]: web("missing.yaml") });
+  assert.match(failed(await it.run()), /^apps\/web\/release.yaml:\d+: [^]*\napplication=root \S+ result=failed .*\n$/);
+});
+
 Deno.test("a release that reads nothing outside its folder needs no Git", async () => {
   await using it = await start({ [WEB]: [release("web"), configMap("web", "host: plain")] });
   const child = objectsOf(await it.run(it.root)).web;

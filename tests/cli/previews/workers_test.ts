@@ -34,7 +34,7 @@ const doneByWorkers = ({ stderr }, task) =>
 async function alike(run, args, task, options = {}) {
   const alone = await run([...args, "-v"], { ...options, wrapper: ONE_CORE });
   const shared = await run([...args, "-v"], options);
-  const said = ({ code, stdout, stderr }) => [code, stdout, stderr.replace(/^\[.*\n/gm, "")];
+  const said = ({ code, stdout, stderr }) => [code, stdout, stderr.replace(/^(\[|application=).*\n/gm, "")];
   assert.deepEqual(said(shared), said(alone));
   assert.doesNotMatch(alone.stderr, /\[workers\]/);
   assert.ok(doneByWorkers(shared, task).at(-1) >= 12, shared.stderr);
