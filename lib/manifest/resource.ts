@@ -52,8 +52,13 @@ export function resourcesIn(document: Document): Resource[] {
   const joined = repeatsKey && document.source.inRepository && repeatedKeysIn(document).find(startsResource);
   if (joined) throw new Failure([repeatedKeyFault(document, joined)]);
   return flatten(value, document).map(([object, item]) => (
-    { object, document, item, verbatim: document.portable && object === value, repeatsKey }
+    { object, document, item, verbatim: document.portable && object === value && !mayHaveLongKey(document), repeatsKey }
   ));
+}
+
+/** To Kubernetes, a key without `?` has to end within 1,024 characters. A template may have printed a longer one. */
+function mayHaveLongKey({ source, text }: Document): boolean {
+  return Boolean(source.inRepository) && text.length > 1000 && /^.{1000}.*?(:(\s|$)|["']:)/m.test(text);
 }
 
 function flatten(value: unknown, document: Document, path?: FieldPath): [KubeObject, FieldPath?][] {

@@ -217,3 +217,15 @@ Deno.test("a fault below a value of several lines has the line of the template",
     ["a: |\n  x\n  {{ ' \\n' | upper }}\n  y\nb: c: d\n", /^5: invalid YAML/],
     ["a: 'x\n  {{ profile }}\n  y'\nb: c: d\n", /^4: invalid YAML/],
   ]));
+
+Deno.test(
+  "a printed key that is too long for YAML's short form is still read by kubectl",
+  needs("kubectl"),
+  async () => {
+    const env = { NYL_KEY: "k".repeat(1100) };
+    for (const line of ["{{ env.NYL_KEY }}: v", '"{{ env.NYL_KEY }}":\n    v', "{ {{ env.NYL_KEY }}: v }"]) {
+      const output = succeeded(await folder({ "a.yaml": configMap("a", line) }).nyl(["render", "a.yaml"], { env }));
+      assert.deepEqual((await readByKubectl(output))[0].data, { [env.NYL_KEY]: "v" });
+    }
+  },
+);
