@@ -65,7 +65,8 @@ export function parseTemplate(text: string, inherited: Iterable<string> = []): T
     const isGo = ({ tag, isCertain, code, scalar }: Candidate): boolean =>
       !tag || (!isCertain && code !== undefined && goScalars.size > 0 && isGoKeyword(code)) ||
       (!isCertain && tag.type === "print" && isGoText(tag.expression, goScalars.has(scalar)));
-    const possible = document.filter((it) => !isGo(it));
+    const { possible = [], go = [] } = Object.groupBy(document, (it) => isGo(it) ? "go" : "possible");
+    for (const it of go) if (!inComment(it)) template.foreign.push(it);
     const isTemplate = possible.some((it) => it.isCertain && !inComment(it));
     for (const it of possible) {
       const tag = it.tag!;
@@ -75,6 +76,7 @@ export function parseTemplate(text: string, inherited: Iterable<string> = []): T
       else if (tag.type === "print") template.foreign.push(tag);
     }
   }
+  template.foreign.sort((a, b) => a.start - b.start);
   return template;
 }
 

@@ -7,8 +7,8 @@ export interface Template {
   text: string;
   /** Our tags, in order. Everything between two of them is plain text, other programs' braces included. */
   tags: Tag[];
-  /** The tags that could be Jinja, in those documents that are not templates. */
-  foreign: Print[];
+  /** Each `{{ }}` that is left for another program, outside comments and raw blocks. */
+  foreign: Span[];
 }
 
 export type Tag = Print | StatementTag | Verbatim | Broken;
