@@ -4,7 +4,7 @@ import { fail, Failure } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../repository/access.ts";
 import { type Checkout, describeCheckout, findCheckoutRoot, remotesOfRefused } from "../repository/git/checkout.ts";
-import type { RevisionRules } from "../repository/git/revision.ts";
+import type { Naming } from "../repository/git/revision.ts";
 import { isSameRepository } from "../repository/git/url.ts";
 import { completedStore, diskStore } from "../repository/store.ts";
 import { Tree } from "../repository/tree.ts";
@@ -14,13 +14,11 @@ import { watchOnlyFault, watchOnlyObstacle } from "./version.ts";
 
 const OVERRIDE = "NYL_APPGEN_REPO_PATH_OVERRIDE";
 
-export interface RepositoryQuery {
+export interface RepositoryQuery extends Naming {
   url: string;
   revision: string;
   /** Whether this is one of several repositories, so that the path override needs a matching remote to apply. */
   oneOfSeveral?: boolean;
-  /** Argo CD's, unless set. */
-  rules?: RevisionRules;
 }
 
 export interface Repository {
@@ -64,7 +62,7 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     return Tree.of(completedStore(part.store, await restFromGit(sidecar!, declaredPaths(declaredInputs), access)));
   });
 
-  async function locate({ url, revision, oneOfSeveral, rules }: RepositoryQuery): Promise<Repository> {
+  async function locate({ url, revision, oneOfSeveral, rules, tagPrefix = "" }: RepositoryQuery): Promise<Repository> {
     const isWanted = (remote: string): boolean => isSameRepository(remote, url);
     const checkoutOf = async (root: string | undefined): Promise<Checkout | undefined> => {
       if (root === undefined) return undefined;
@@ -92,9 +90,9 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     }
     const { openRevision, openFromCheckout } = await import("../repository/git/commit_store.ts");
     const trustedLocal = ownRepository || local !== undefined;
-    const store = await openRevision(url, revision, access, { trustedLocal, rules }).catch((error) => {
+    const store = await openRevision(url, revision, access, { trustedLocal, rules, tagPrefix }).catch((error) => {
       if (!local) throw error;
-      return openFromCheckout(url, revision, local.root, error, access);
+      return openFromCheckout({ url, revision, tagPrefix }, local.root, error, access);
     });
     const tree = cached(trees, store.root, () => Tree.of(store));
     return { tree, step: 4, description: `the Git cache, at commit ${store.commit}` };
@@ -105,8 +103,8 @@ export function createRepositories(access: Access, cwd: string, sidecar: Sidecar
     sentTree,
     overrideRoot,
     checkoutAt: (root) => checkoutAt(root).then(refuseSparse),
-    find({ url, revision, oneOfSeveral = false, rules = "argocd" }) {
-      const query = { url: url.trim(), revision: revision.trim() || "HEAD", oneOfSeveral, rules };
+    find({ url, revision, oneOfSeveral = false, rules = "argocd", tagPrefix = "" }) {
+      const query = { url: url.trim(), revision: revision.trim() || "HEAD", oneOfSeveral, rules, tagPrefix };
       return cached(found, JSON.stringify(query), () => locate(query));
     },
   };

@@ -57,6 +57,11 @@ export function causeOf(error: unknown): FetchCause | undefined {
   return faultsOf(error)[0]?.fetch?.cause;
 }
 
+/** Whether the server was not able to answer at all, so that it has neither denied nor refused anything. */
+export function isOutage(cause: FetchCause | undefined): cause is "unreachable" | "interrupted" | "busy" | "timeout" {
+  return cause === "unreachable" || cause === "interrupted" || cause === "busy" || cause === "timeout";
+}
+
 /** `details` are the words of git, helm or the server. Where the cause is known they stand below a short message. */
 export function failToFetch({ url, action }: Target, cause: FetchCause, details: string): never {
   const fetch = problemAt(url, cause);

@@ -1,10 +1,9 @@
 // A version of a chart can be published again, so an archive is cached under what the index or the registry says about
 // its content, and a run asks what the version stands for now.
 
-import type { FetchCause } from "../../base/fault.ts";
 import { type Access, isInSidecar } from "../access.ts";
 import { cachedBytes, findBytes, readRecord, writeRecord } from "../cached_bytes.ts";
-import { causeOf, describeProblem, problemAt } from "../fetch_failure.ts";
+import { causeOf, describeProblem, isOutage, problemAt } from "../fetch_failure.ts";
 import { refuseOffline } from "../transfer.ts";
 import { describeRemote, type Remote } from "../vendored.ts";
 import { chartKey } from "./logins.ts";
@@ -28,8 +27,6 @@ interface LastLookUp {
 
 /** In the sidecar, one answer serves all the renders of this long a time. A commit can start thousands. */
 const SIDECAR_ANSWER_MS = 60_000;
-/** With these, the server has neither withdrawn the chart nor refused it. */
-const OUTAGES: (FetchCause | undefined)[] = ["unreachable", "interrupted", "busy", "timeout"];
 
 /** The archive that a range or a movable tag stands for now. */
 export async function newestArchive(remote: Remote, access: Access, lookUp: LookUp): Promise<Uint8Array> {
@@ -52,7 +49,7 @@ export async function exactArchive(remote: Remote, access: Access, lookUp: LookU
     publication = await lookUp(copy !== undefined);
   } catch (error) {
     const cause = causeOf(error);
-    if (!copy || !cause || !OUTAGES.includes(cause)) throw error;
+    if (!copy || !isOutage(cause)) throw error;
     log.info(`Note: ${describeProblem(problemAt(remote.url, cause))}, so ${describeRemote(remote)} is the cached one.`);
     publication = { id: last.id, pull: () => Promise.resolve(copy) };
   }

@@ -4,9 +4,10 @@ import { host } from "../../host/mod.ts";
 import type { Access } from "../access.ts";
 import { readSealed, writeSealed } from "../cached_bytes.ts";
 import { traffic } from "../traffic.ts";
-import { listCommit, type Listing, parseListing, readSubmodules, type Submodule } from "./listing.ts";
+import { listCommit, type Listing, parseListing } from "./listing.ts";
 import type { Revision } from "./revision.ts";
-import { gitKey, type GitRun, gitTimeout } from "./run.ts";
+import { gitKey, type GitRun, gitTimeout, runGit } from "./run.ts";
+import { GITMODULES, parseGitmodules, type Submodule } from "./submodules.ts";
 
 /** One commit of one URL in the cache: a bare repository that is never checked out, and an index of it. */
 export interface CachedCommit extends Header {
@@ -73,6 +74,12 @@ async function writeIndex(dir: string, commit: string, run: GitRun): Promise<voi
   const packs = Object.fromEntries(host.readDir(packDir).map(({ name }) => [name, sizeOf(`${packDir}/${name}`)!]));
   const header: Header = { commit, submodules, packs };
   writeSealed(`${dir}/index`, new TextEncoder().encode(`${JSON.stringify(header)}\n${listing}`));
+}
+
+async function readSubmodules(commit: string, run: GitRun): Promise<Submodule[]> {
+  // This prints nothing if there is no such file.
+  const { stdout } = await runGit(["--git-dir=.", "cat-file", "blob", `${commit}:${GITMODULES}`], run);
+  return parseGitmodules(decodeOutput(stdout));
 }
 
 function openEntry(url: string, dir: string, forget: () => void): CachedCommit | undefined {

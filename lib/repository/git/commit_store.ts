@@ -7,9 +7,17 @@ import { below, dirOf, isWithin, nameOf } from "../paths.ts";
 import type { Store } from "../store.ts";
 import { blobReader } from "./blobs.ts";
 import { type CachedCommit, findCommit, obtainCommit } from "./cached_commit.ts";
-import { type GitEntry, submoduleUrl } from "./listing.ts";
-import { FULL_COMMIT, resolveInCheckout, resolveRevision, type Revision, type RevisionRules } from "./revision.ts";
+import type { GitEntry } from "./listing.ts";
+import {
+  FULL_COMMIT,
+  type Naming,
+  resolveInCheckout,
+  resolveRevision,
+  type Revision,
+  withTagPrefix,
+} from "./revision.ts";
 import { gitKey } from "./run.ts";
+import { submoduleUrl } from "./submodules.ts";
 import { requireGitUrl } from "./url.ts";
 
 export interface CommitOptions {
@@ -111,17 +119,17 @@ export async function openRevision(
   url: string,
   revision: string,
   access: Access,
-  { trustedLocal = false, rules = "argocd" }: { trustedLocal?: boolean; rules?: RevisionRules } = {},
+  { trustedLocal = false, ...naming }: Naming & { trustedLocal?: boolean } = {},
 ): Promise<CommitStore> {
   const { cache, env, log, offline } = access;
   if (FULL_COMMIT.test(revision)) return openCommit(url, { commit: revision.toLowerCase() }, access, { trustedLocal });
   requireAllowed(url, access, trustedLocal);
-  const note = gitKey(url, env, "revision", rules, revision);
+  const note = gitKey(url, env, "revision", naming.rules ?? "argocd", naming.tagPrefix ?? "", revision);
   const known = cache.readNote(note);
 
   if (offline && !(known && findCommit(url, known, access))) refuseUncached(url, revision);
   log.progress(`Fetching ${url} at ${revision}`);
-  const target = offline ? { commit: known! } : await resolveRevision(url, revision, rules, access);
+  const target = offline ? { commit: known! } : await resolveRevision(url, revision, naming, access);
   const store = await openCommit(url, target, access, { trustedLocal });
   if (target.commit !== known) cache.writeNote(note, target.commit);
   return store;
@@ -132,14 +140,13 @@ export async function openRevision(
  * same repository. If the server answered, or the checkout has no such thing, the failure stands.
  */
 export async function openFromCheckout(
-  url: string,
-  revision: string,
+  { url, revision, tagPrefix }: { url: string; revision: string; tagPrefix: string },
   checkout: string,
   failure: unknown,
   access: Access,
 ): Promise<CommitStore> {
   const problem = faultsOf(failure).find(isUnavailable)?.fetch;
-  const target = problem && await resolveInCheckout(checkout, revision, access);
+  const target = problem && await resolveInCheckout(checkout, withTagPrefix(revision, tagPrefix), access);
   const store = target && await openCommit(url, target, access, { trustedLocal: true }).catch(() => undefined);
   if (!problem || !store) throw failure;
   access.log.info(`Note: ${describeProblem(problem)}, so ${revision} is taken from the checkout.`);

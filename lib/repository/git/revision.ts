@@ -21,11 +21,16 @@ export interface Revision {
   checkout?: string;
 }
 
-/**
- * Whose rules say what a name means. To Argo CD, `v1.x` is a range of tags. To git, and so in a remote base of Kustomize,
- * it is a name like any other, and a tag comes before a branch.
- */
-export type RevisionRules = "argocd" | "git";
+/** What a revision's name means. */
+export interface Naming {
+  /**
+   * To Argo CD, whose rules hold unless this is set, `v1.x` is a range of tags. To git, and so in a remote base of
+   * Kustomize, it is a name like any other, and a tag comes before a branch.
+   */
+  rules?: "argocd" | "git";
+  /** A source's `tagPrefix`: a version or a range stands for the tags that start with it. */
+  tagPrefix?: string;
+}
 
 /** What `git ls-remote` prints. */
 export async function listRefs(url: string, run: GitRun): Promise<string> {
@@ -48,15 +53,16 @@ async function remoteRefs(url: string, access: Access): Promise<Map<string, stri
 export async function resolveRevision(
   url: string,
   revision: string,
-  rules: RevisionRules,
+  { rules = "argocd", tagPrefix = "" }: Naming,
   access: Access,
 ): Promise<Revision> {
   const commits = await remoteRefs(url, access);
   const namesUnder = (prefix: string): string[] =>
     [...commits.keys()].filter((ref) => ref.startsWith(prefix)).map((ref) => ref.slice(prefix.length));
 
-  const tag = rules === "argocd" ? highestTag(revision, namesUnder("refs/tags/")) : undefined;
-  const candidates = tag ? [`refs/tags/${tag}`] : [revision, `refs/tags/${revision}`, `refs/heads/${revision}`];
+  const tag = rules === "argocd" ? highestTag(revision, namesUnder(`refs/tags/${tagPrefix}`)) : undefined;
+  const name = withTagPrefix(revision, tagPrefix);
+  const candidates = tag ? [`refs/tags/${tagPrefix}${tag}`] : [name, `refs/tags/${name}`, `refs/heads/${name}`];
   const matches = candidates.flatMap((ref) => {
     const commit = commits.get(ref);
     return commit === undefined ? [] : [{ ref, commit }];
@@ -67,8 +73,8 @@ export async function resolveRevision(
   }
   if (matches.length > 0) return matches[0];
   if (SHORT_COMMIT.test(revision)) return { commit: revision.toLowerCase(), sampleId: [...commits.values()][0] };
-  const hint = suggest(revision, [...namesUnder("refs/heads/"), ...namesUnder("refs/tags/")]);
-  failNotFound(url, `${url} has no revision "${revision}"`, hint);
+  const hint = suggest(name, [...namesUnder("refs/heads/"), ...namesUnder("refs/tags/")]);
+  failNotFound(url, `${url} has no revision "${name}"`, hint);
 }
 
 /** What a tag or a commit id means in a checkout. A branch does not count, since the server's may have moved on. */
@@ -82,6 +88,11 @@ export async function resolveInCheckout(
   if (/[~^:@]/.test(name)) return undefined;
   const { success, stdout } = await runGit(["rev-parse", "--verify", `${name}^{commit}`], { env, cwd: checkout });
   return success ? { commit: decodeOutput(stdout).trim(), checkout } : undefined;
+}
+
+/** The name that a revision stands for. Only a plain version takes the prefix. */
+export function withTagPrefix(revision: string, tagPrefix: string): string {
+  return isVersion(revision) ? tagPrefix + revision : revision;
 }
 
 /** A range such as `1.x` or `^1.2` means the highest tag within it. A plain version is just a name. */
