@@ -9,9 +9,13 @@ import { PLUGIN_ENV } from "./plugin.ts";
 
 export const PATH_ANNOTATION = "argocd.argoproj.io/manifest-generate-paths";
 
-/** Git prints such a path quoted, and Argo CD then matches it against nothing, not even a folder above it. */
+/**
+ * Git prints such a path quoted even with `core.quotepath=false`, which deploy/ sets on the repo-server. Argo CD then
+ * matches it against nothing, not even a folder above it.
+ */
 export function isMissedByArgoCd(path: string): boolean {
-  return /[^\x20-\x7e]|["\\]/.test(path);
+  // deno-lint-ignore no-control-regex
+  return /[\x00-\x1f\x7f"\\]/.test(path);
 }
 
 /** The path itself or the nearest folder above it that can be an entry: `;` has no escape, and spaces are trimmed. */
@@ -79,24 +83,9 @@ export function sourceOverrideNames(name: string, namespace: string): string[] {
 }
 
 /**
- * What an Application's render may read. Argo CD neither shows the path annotation to a plugin nor makes it part of
- * its cache key, so a copy travels in `plugin.env`, which is both.
+ * The paths in the copy of an Application's path annotation. Argo CD neither shows the annotation to a plugin nor makes
+ * it part of its cache key, so a copy travels in `plugin.env`, which is both.
  */
-export interface DeclaredInputs {
-  /** The text of the path annotation. */
-  annotation: string;
-  /**
-   * A digest of the names of the files that the annotation covers. Argo CD does not notice a file that is moved away,
-   * so the parent has to. Nothing reads the digest: it only changes the cache key.
-   */
-  listing?: string;
-}
-
-export function declaredEnv({ annotation, listing }: DeclaredInputs): Record<string, string> {
-  return { [PLUGIN_ENV.inputs]: annotation, ...listing !== undefined && { [PLUGIN_ENV.listing]: listing } };
-}
-
-/** The paths in the copy of an Application's path annotation. */
 export function declaredPaths(annotation: string): string[] {
   const relative = annotation.split(";").find((entry) => /^\s*[^\s/]/.test(entry));
   if (relative === undefined) return watchedPaths(annotation, ".");

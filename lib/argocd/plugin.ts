@@ -7,7 +7,6 @@ export const PLUGIN_ENV = {
   releaseName: "NYL_RELEASE_NAME",
   releaseNamespace: "NYL_RELEASE_NAMESPACE",
   inputs: "NYL_CMP_INPUTS",
-  listing: "NYL_CMP_LISTING",
 } as const;
 
 /** There is no `discover`, which would have Argo CD send the whole repository once more for every render. */

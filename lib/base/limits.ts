@@ -14,6 +14,8 @@ export const LIMITS = {
   templateGrowth: 32 * MiB,
   /** Steps that the generators and templates of one ApplicationSet may take together; see applicationset/budget.ts. */
   applicationSetSteps: 20_000_000,
+  /** The same steps, for one templated field of an ApplicationGenerator and one release. */
+  generatorFieldSteps: 10_000,
   /** Sets of parameters, and so Applications, that one matrix generator may give. */
   applicationSetSize: 100_000,
   /** Times that the fleet is walked because ApplicationSets deploy the Secrets of clusters, for which they deploy more. */

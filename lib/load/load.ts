@@ -1,3 +1,4 @@
+import { once } from "../base/data.ts";
 import { fail, mapAll } from "../base/fault.ts";
 import { type Source, splitDocuments } from "../manifest/document.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
@@ -9,15 +10,16 @@ import { select, suggestPath } from "../repository/select.ts";
 import { SECRETS_FILES } from "../secrets/config.ts";
 import { blamingPlaceholders } from "../secrets/faults.ts";
 import { CIPHERTEXT_START } from "../secrets/sops_file.ts";
-import { readManifest } from "./encrypted.ts";
-import { isKustomizeFile, refuseKustomizeFile } from "./kustomize_file.ts";
-import { ownRelease, refuseSharedRelease } from "./own_release.ts";
-import { findRelease, type Release } from "./release.ts";
 import { referencesIn } from "../template/expression.ts";
 import { type Globals, withoutTrailingObjects } from "../template/lookups.ts";
 import { parseTemplate } from "../template/parse.ts";
 import { renderParsed } from "../template/template.ts";
 import type { Template } from "../template/tree.ts";
+import { readManifest } from "./encrypted.ts";
+import { isKustomizeFile, refuseKustomizeFile } from "./kustomize_file.ts";
+import { findOwnRelease, refuseSharedRelease } from "./own_release.ts";
+import { findRelease, type Release } from "./release.ts";
+import { refuseAmbiguousValues } from "./set_values.ts";
 
 /** A manifest and the files that it includes, templated and parsed. */
 export interface Loaded {
@@ -25,7 +27,14 @@ export interface Loaded {
   release?: Release;
   /** In order, and without the NylRelease. */
   resources: Resource[];
+  /**
+   * The same release with placeholders for its secrets, loaded once; undefined if that fails. The renderer takes it
+   * further. The context's tracker compares itself with all that this one records.
+   */
+  withPlaceholders(): Loaded | undefined;
 }
+
+type Files = Pick<Loaded, "release" | "resources">;
 
 /**
  * How much of a release to parse. Most of it is plain Kubernetes objects, which need not be parsed to know its
@@ -34,31 +43,33 @@ export interface Loaded {
 export type LoadMode = "all" | "inputs";
 
 export function load(context: Context, mode: LoadMode): Loaded {
+  const withPlaceholders = once((): Loaded | undefined => {
+    try {
+      return load(context.withPlaceholders(), mode);
+    } catch {
+      // All that the templates printed past this point counts as secret.
+      return undefined;
+    }
+  });
   try {
-    return loadFiles(context, mode);
+    return { ...loadFiles(context, mode), context, withPlaceholders };
   } finally {
     // Any message from here on may quote what a template made of a secret, a fault of this load included.
-    if (context.holdsSecrets) compareWithPlaceholders(context, mode);
+    if (context.holdsSecrets) {
+      withPlaceholders();
+      context.secretTracker.compare();
+    }
   }
 }
 
-function compareWithPlaceholders(context: Context, mode: LoadMode): void {
-  const withPlaceholders = context.withPlaceholders();
-  try {
-    loadFiles(withPlaceholders, mode);
-  } catch {
-    // All that the templates printed past this point counts as secret.
-  }
-  context.secretTracker.compareWith(withPlaceholders.secretTracker);
-}
-
-function loadFiles(context: Context, mode: LoadMode): Loaded {
+function loadFiles(context: Context, mode: LoadMode): Files {
   const { file, text = context.tree.text(file) } = context.invocation;
   context.checkProfile();
   const template = parseTemplate(text);
-  const own = loadFile(file, template, { context, release: ownRelease(file, template, context) }, mode);
+  const ownRelease = once(() => namesRelease(text) ? findOwnRelease(file, text, () => context).release : undefined);
+  const own = loadFile(file, template, { context, release: ownRelease }, mode);
   const release = findRelease(own);
-  if (!release) return { context, resources: own };
+  if (!release) return { resources: own };
 
   const loadIncluded = (path: string): Resource[] => {
     const text = context.tree.text(path);
@@ -67,7 +78,7 @@ function loadFiles(context: Context, mode: LoadMode): Loaded {
   };
   const included = mapAll(includedFiles(release, context), loadIncluded).flat();
   if (included.length > 0) findRelease([release.resource, ...included]);
-  return { context, release, resources: own.filter((resource) => resource !== release.resource).concat(included) };
+  return { release, resources: own.filter((resource) => resource !== release.resource).concat(included) };
 }
 
 function loadFile(file: string, template: Template, globals: Globals, mode: LoadMode): Resource[] {
@@ -93,6 +104,7 @@ function loadFile(file: string, template: Template, globals: Globals, mode: Load
   const documents = splitDocuments(source).filter((it) => parsesAll || !isPlainObject(it.text));
   const resources = readManifest(documents, template.text, context);
   secretTracker.record(resources);
+  refuseAmbiguousValues(file, template, resources);
   return resources;
 }
 

@@ -1,34 +1,58 @@
-// A NylRelease is written in its own file, where a generator finds it by its text. `release.name` is known in that very
-// file, so the NylRelease is rendered once ahead of the rest.
+// A NylRelease is written in its own file, and is rendered ahead of the rest of that file. That is how a generator finds
+// it whatever else is wrong with the file, and how `release.name` is known in the very file that defines it.
 
-import { once } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { type Source, splitDocuments } from "../manifest/document.ts";
 import { resourcesIn } from "../manifest/resource.ts";
 import { namesRelease } from "../manifest/text_heuristics.ts";
 import type { Context } from "../project/context.ts";
-import { findRelease, type Release } from "./release.ts";
 import { tagsAffecting } from "../template/affecting.ts";
-import { parseTemplate } from "../template/parse.ts";
+import { mayHaveTags, parseTemplate } from "../template/parse.ts";
 import { renderParsed } from "../template/template.ts";
-import type { Template } from "../template/tree.ts";
+import type { Tag } from "../template/tree.ts";
+import { findRelease, type Release } from "./release.ts";
 
-/** Renders a file that may hold a NylRelease, and none that it lists under `spec.include`. */
-export function renderOwnFile(file: string, text: string, context: Context): Source {
-  const template = parseTemplate(text);
-  return renderParsed(file, template, { context, release: ownRelease(file, template, context) });
+export interface OwnRelease {
+  /** Undefined if the file has none, or switches it off. */
+  release?: Release;
+  /** The file, rendered as far as that took. */
+  source: Source;
+  /** The tags in the NylRelease's document, and those of the blocks around it. */
+  tags: Tag[];
 }
 
-/** Finds a file's NylRelease when it is first asked for, by rendering only the tags that affect it. */
-export function ownRelease(file: string, template: Template, context: Context): () => Release | undefined {
-  return once(() => {
-    const written = splitDocuments({ file, text: template.text }).filter(({ text }) => namesRelease(text));
-    const [first, last] = [written[0], written.at(-1)];
-    if (!last) return undefined;
-    const affecting = tagsAffecting(template, first.offset, last.offset + last.text.length);
-    const source = renderParsed(file, affecting.template, { context });
-    return findRelease(splitDocuments(source).filter(({ text }) => namesRelease(text)).flatMap(resourcesIn));
-  });
+/**
+ * Renders only the tags that affect the documents which are written as a NylRelease. If none is, any tag might print one,
+ * so all are rendered. `context` is called only if a tag needs it.
+ */
+export function findOwnRelease(file: string, text: string, context: () => Context): OwnRelease {
+  const asWritten = { file, text, inRepository: true };
+  if (!mayHaveTags(text)) return releaseIn(asWritten, []);
+  const written = splitDocuments(asWritten).filter((document) => namesRelease(document.text));
+  const last = written.at(-1);
+  const start = written.at(0)?.offset ?? 0;
+  const end = last ? last.offset + last.text.length : text.length;
+  if (!mayHaveTags(text.slice(0, end))) return releaseIn({ ...asWritten, text: text.slice(0, end) }, []);
+
+  const whole = parseTemplate(text);
+  const affecting = tagsAffecting(whole, start, end);
+  const tags = last ? affecting.direct : [];
+  try {
+    return releaseIn(renderParsed(file, affecting.template, { context: context() }), tags);
+  } catch (error) {
+    if (affecting.template.tags.length === whole.tags.length) throw error;
+    try {
+      // A block may have taken away a separator, and so joined the document to tags that were left as text.
+      return releaseIn(renderParsed(file, whole, { context: context() }), tags);
+    } catch {
+      throw error;
+    }
+  }
+}
+
+function releaseIn(source: Source, tags: Tag[]): OwnRelease {
+  const documents = splitDocuments(source).filter(({ text }) => namesRelease(text));
+  return { release: findRelease(documents.flatMap(resourcesIn)), source, tags };
 }
 
 /** The first file that a template includes or imports and that holds a NylRelease. Faults only end the search. */

@@ -42,7 +42,7 @@ export const LABEL_VALUE: PatternRule = {
   hint: `A label has ${WORD_HINT}`,
 };
 
-function matching({ what, pattern, hint }: PatternRule): v.GenericSchema<string, string> {
+export function matching({ what, pattern, hint }: PatternRule): v.GenericSchema<string, string> {
   return v.pipe(
     v.string(),
     v.regex(pattern, ({ input }) => `${JSON.stringify(input)} is not a valid ${what}\n${hint}`),

@@ -105,9 +105,11 @@ export class Context {
     return Boolean(this.modes.placeholders) && this.secretTracker.holdsSecret(text);
   }
 
-  /** The same surroundings afresh, with placeholders for the secrets. */
+  /** The same surroundings afresh, with placeholders for the secrets. From now on the tracker compares with that render. */
   withPlaceholders(): Context {
-    return new Context(this.session, { ...this.invocation, modes: { ...this.modes, placeholders: true } });
+    const other = new Context(this.session, { ...this.invocation, modes: { ...this.modes, placeholders: true } });
+    this.secretTracker.pairWith(other.secretTracker);
+    return other;
   }
 
   #nearestProject(tree: Tree): Project {

@@ -8,7 +8,6 @@ import type { Invocation } from "../project/invocation.ts";
 import type { Session } from "../project/session.ts";
 import { refuseCiphertext } from "../secrets/faults.ts";
 import { withSecretFields } from "../secrets/secret_fields.ts";
-import type { SecretTracker } from "../secrets/tracker.ts";
 import { manager } from "./controllers.ts";
 import { placeObjects } from "./placement.ts";
 import { reconcile } from "./reconcile.ts";
@@ -35,10 +34,10 @@ export function loadRelease(context: Context, mode: LoadMode): Loaded {
 export async function renderLoaded(loaded: Loaded): Promise<Rendered> {
   const { context } = loaded;
   const { secretTracker } = context;
-  const placeholderRender = once(() => renderWithPlaceholders(context));
+  const placeholderRender = once(() => renderWithPlaceholders(loaded));
   async function compareWithPlaceholders(): Promise<boolean> {
-    const { tracker, succeeded } = await placeholderRender();
-    secretTracker.compareWith(tracker);
+    const succeeded = await placeholderRender();
+    secretTracker.compare();
     return succeeded;
   }
   // Started now, the two renders of a chart run side by side.
@@ -71,16 +70,12 @@ function defaultNamespace({ release, context }: Loaded): string | undefined {
   return context.invocation.destinationNamespace ?? release?.namespace;
 }
 
-/** Renders a release again without the key, for the sake of what its tracker records on the way. */
-async function renderWithPlaceholders(real: Context): Promise<{ tracker: SecretTracker; succeeded: boolean }> {
-  const context = real.withPlaceholders();
-  try {
-    await reconcileAndPatch(load(context, "all"), () => Promise.resolve(true));
-    return { tracker: context.secretTracker, succeeded: true };
-  } catch {
-    // The real render reports whatever is wrong with the release itself.
-    return { tracker: context.secretTracker, succeeded: false };
-  }
+/** Renders a release again without the key, for the sake of what its tracker records. Tells whether that succeeded. */
+async function renderWithPlaceholders(real: Loaded): Promise<boolean> {
+  const loaded = real.withPlaceholders();
+  if (!loaded) return false;
+  // The real render reports whatever is wrong with the release itself.
+  return await reconcileAndPatch(loaded, () => Promise.resolve(true)).then(() => true, () => false);
 }
 
 /** Gives the faults of `work` that name no file the one being rendered. */

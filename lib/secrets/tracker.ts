@@ -39,6 +39,7 @@ export class SecretTracker {
   /** What the repository's files and the placeholder render have, and is therefore no secret. */
   readonly #public = { words: new Set(TRIVIAL), fields: new Set<string>(), documents: new Set<string>() };
   #uncompared: Output[] = [];
+  #placeholderRender: SecretTracker | undefined;
 
   /** Without `hasKey`, placeholders stand for the secrets. */
   constructor(settings: SecretSettings, hasKey: boolean) {
@@ -76,19 +77,18 @@ export class SecretTracker {
     this.#uncompared.push(output);
   }
 
-  /** Learns what was made of secrets in all that was recorded, given the tracker of the render with placeholders. */
-  compareWith(placeholderRender: SecretTracker): void {
+  /** Names the tracker of the same render with placeholders. */
+  pairWith(placeholderRender: SecretTracker): void {
+    this.#placeholderRender = placeholderRender;
+  }
+
+  /** Learns what was made of secrets, from all that this tracker and the paired one have recorded so far. */
+  compare(): void {
+    const withPlaceholders = this.#placeholderRender ? this.#placeholderRender.#uncompared.splice(0).flat() : [];
     const outputs = this.#uncompared.splice(0).flat();
     const isSecret = (it: typeof outputs[number]): boolean =>
       ("object" in it ? it.document.source : it).secret ?? false;
-    for (
-      const output of [
-        ...placeholderRender.#uncompared.splice(0).flat(),
-        ...outputs.filter((it) => !isSecret(it)),
-      ]
-    ) {
-      this.#addPublic(output);
-    }
+    for (const output of [...withPlaceholders, ...outputs.filter((it) => !isSecret(it))]) this.#addPublic(output);
     for (const output of outputs.filter(isSecret)) {
       if (!("object" in output)) this.#addDerived(output.text);
       // Parsing undoes escapes and folding, and so gives other words than the text has.

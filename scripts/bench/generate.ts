@@ -58,7 +58,7 @@ function sameButForInputs(ours: string, theirs: string): void {
   assert.ok(applications.length > 0, "nothing was generated");
   for (const { metadata, spec: { source: { plugin } } } of applications) {
     Reflect.deleteProperty(metadata, "annotations");
-    plugin.env = plugin.env.filter(({ name }) => name !== "NYL_CMP_INPUTS" && name !== "NYL_CMP_LISTING");
+    plugin.env = plugin.env.filter(({ name }) => name !== "NYL_CMP_INPUTS");
   }
   assert.deepEqual(applications, objectsIn(theirs));
 }

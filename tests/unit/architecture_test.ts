@@ -5,7 +5,7 @@ import { projectRoot } from "../support/nyl.ts";
 
 const LAYERS = [
   ...["cli", "plan", "check", "export", "vendor", "change", "fleet", "cluster", "report", "schema", "render"],
-  ...["applicationset", "controllers", "manager", "load", "template", "kustomize", "workers", "project", "secrets"],
+  ...["controllers", "applicationset", "manager", "load", "template", "kustomize", "workers", "project", "secrets"],
   ...["helm", "argocd", "repository", "manifest", "base", "host"],
 ];
 

@@ -52,7 +52,7 @@ Deno.test("an annotation has no entry that another covers, and none that Argo CD
     "/a/z;/a-b;/b;/c;/g",
   );
   assert.equal(formatAnnotation(annotationEntries(["a", "."])), "/");
-  for (const name of ["é", 'a"b', "a\\b", "a\tb"]) assert.equal(annotationEntries([name]), undefined);
+  for (const name of ['a"b', "a\\b", "a\tb"]) assert.equal(annotationEntries([name]), undefined);
 });
 
 Deno.test("entries outside the folder to send are watched and not sent", () => {

@@ -36,7 +36,8 @@ Deno.test("what only the real render has is a secret, and is kept out of message
   const output = (pw) => `name: shop\nurl: db://${pw.toUpperCase()}@postgres\n`;
   real.record({ text: output("tangerine"), secret: true });
   placeholder.record({ text: output(placeholders.pw) });
-  real.compareWith(placeholder);
+  real.pairWith(placeholder);
+  real.compare();
   assert.deepEqual(["db://TANGERINE@postgres", "url"].map((it) => real.holdsSecret(it)), [true, false]);
   assert.equal(log.redact("no user TANGERINE in postgres"), "no user *** in postgres");
   assert.deepEqual(["shop", "tangerine"].map((it) => real.isPublic(it)), [true, false]);

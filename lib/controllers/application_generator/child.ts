@@ -16,11 +16,13 @@ import type { Event } from "../../project/notes.ts";
 import type { Session } from "../../project/session.ts";
 import { childOf, dirOf } from "../../repository/paths.ts";
 import type { Tree } from "../../repository/tree.ts";
-import { type Builder, type Namer, withPathAnnotation } from "./application.ts";
+import { type Builder, withPathAnnotation } from "./application.ts";
 import { type Declaration, declare, unannotated } from "./declare.ts";
+import type { ApplicationFields } from "./fields.ts";
 import { applyOverride } from "./override.ts";
 import type { Policy } from "./override_policy.ts";
 import { scanFile } from "./scan.ts";
+import type { ForRelease } from "./variables.ts";
 
 /** What is the same for all the children of one source. */
 export interface ChildOptions {
@@ -28,7 +30,7 @@ export interface ChildOptions {
   manager: Manager;
   /** The variables handed to each child. */
   pluginEnv: Record<string, string>;
-  nameOf: Namer;
+  fieldsFor: ForRelease<ApplicationFields>;
   /** The namespace of the Applications themselves. */
   namespace: string;
   build: Builder;
@@ -68,12 +70,11 @@ export function generateChild(options: ChildOptions, tree: Tree, file: string): 
   };
 
   try {
-    const studied = isDamaged ? { why: "it is not UTF-8 text" } : study(options, newContext);
-    // Only the scan can tell whether the secrets that were read have a bearing on the release.
-    const known = studied.loaded?.context.usedSecrets ? undefined : studied.loaded?.release;
-    const release = known ?? scanFile(file, text, once(newContext), options.manager);
+    const release = scanFile(file, text, once(newContext), options.manager);
     if (isDamaged && mayBeMisread(release, legible)) throw notText(file);
-    return release ? buildChild(options, tree, file, release, studied) : { events: [] };
+    if (!release) return { events: [] };
+    const studied = isDamaged ? { why: "it is not UTF-8 text" } : study(options, newContext);
+    return buildChild(options, tree, file, release, studied);
   } catch (error) {
     throw isDamaged ? notText(file) : error;
   } finally {
@@ -106,21 +107,29 @@ function study({ paths, whyUnannotated, manager }: ChildOptions, newContext: () 
   }
 }
 
+function declaration(
+  studied: Study,
+  file: string,
+  overrides: string[],
+  paths: ChildOptions["paths"],
+  tree: Tree,
+): Declaration {
+  if (paths === "none") return {};
+  return studied.loaded ? declare(file, studied.dependencies, overrides, paths, tree) : unannotated(studied.why);
+}
+
 function buildChild(options: ChildOptions, tree: Tree, file: string, release: Release, studied: Study): Child {
   const { paths, policy } = options;
-  const name = options.nameOf(release, file);
+  const fields = options.fieldsFor(release, file);
+  const { name } = fields;
   const events: Event[] = [];
   const dir = dirOf(file);
   const overrides = paths === "none" ? [] : sourceOverrideNames(name, options.namespace).map((it) => childOf(dir, it));
 
-  const { declared, shortfall }: Declaration = paths === "none"
-    ? {}
-    : studied.loaded
-    ? declare(file, studied.dependencies, overrides, paths, tree)
-    : unannotated(studied.why);
+  const { annotation, shortfall } = declaration(studied, file, overrides, paths, tree);
   if (shortfall) events.push({ topic: "annotation", subject: name, message: shortfall });
 
-  let object = options.build(name, release, file, declared);
+  let object = options.build(fields, release, file, annotation);
   if (release.override) {
     const { application, verdicts } = applyOverride(object, release.override, policy);
     object = application;
@@ -129,9 +138,9 @@ function buildChild(options: ChildOptions, tree: Tree, file: string, release: Re
       events.push({ topic: "override", subject: name, message: `${field}: ${verdict}`, unwanted, file });
     }
   }
-  if (paths !== "none") object = withPathAnnotation(object, declared);
+  if (paths !== "none") object = withPathAnnotation(object, annotation);
   const application = { object: object as KubeObject, document: release.resource.document, clashHint: CLASH_HINT };
-  if (!options.listsInputs || !declared || !studied.loaded) return { application, events };
+  if (!options.listsInputs || annotation === undefined || !studied.loaded) return { application, events };
   const reads = [...overrides, ...studied.dependencies.paths];
   const place = { repository: tree.store.root, path: file };
   const inputs = {

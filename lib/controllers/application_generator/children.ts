@@ -9,8 +9,9 @@ import { dirOf, isCovered, isWithin } from "../../repository/paths.ts";
 import type { Traced } from "../../repository/tree.ts";
 import { shareOut } from "../../workers/share_out.ts";
 import type { Task } from "../../workers/task.ts";
-import { applicationBuilder, compileNameTemplate } from "./application.ts";
+import { applicationBuilder } from "./application.ts";
 import { type Child, type ChildOptions, generateChild } from "./child.ts";
+import { compileFields } from "./fields.ts";
 import { compilePolicy } from "./override_policy.ts";
 import type { GeneratorSource, GeneratorSpec } from "./schema.ts";
 
@@ -29,24 +30,26 @@ export function childTask(manager: Manager): Task<ChildSettings, string, Traced<
     name: "generate",
     prepare({ session, tree }, { name, spec, source, ...settings }) {
       const isShort = SHORT_COMMIT.test(source.targetRevision ?? "");
-      const options: ChildOptions = {
+      const prepareOptions = once(async (): Promise<ChildOptions> => ({
         ...settings,
         session,
         manager,
-        nameOf: compileNameTemplate(spec.applicationNameTemplate, name),
+        fieldsFor: await compileFields(spec, name),
         namespace: spec.destination.namespace,
         policy: compilePolicy(spec.releaseCustomization),
         build: applicationBuilder(spec, source, settings.pluginEnv),
         whyUnannotated: isShort ? "Argo CD cannot compare a short commit with another" : undefined,
-      };
-      return (file) =>
-        tree.trace((view) => {
+      }));
+      return async (file) => {
+        const options = await prepareOptions();
+        return tree.trace((view) => {
           try {
             return generateChild(options, view, file);
           } catch (error) {
             return { events: [], faults: faultsOf(error, { file }) };
           }
         });
+      };
     },
   };
 }

@@ -8,15 +8,15 @@ import type { Invocation } from "../../project/invocation.ts";
 import type { Tree } from "../../repository/tree.ts";
 import { givesSecretAway } from "../../secrets/faults.ts";
 import { textsOf } from "../../secrets/texts.ts";
-import { compileNameTemplate } from "./application.ts";
+import { findCandidates } from "./candidates.ts";
 import { type ChildSettings, forEachChild } from "./children.ts";
+import { compileFields } from "./fields.ts";
 import { compilePolicy } from "./override_policy.ts";
-import { findCandidates } from "./scan.ts";
 import { generatorSchema, type GeneratorSource, type GeneratorSpec } from "./schema.ts";
 
 export async function generateApplications(resource: Resource, work: Work): Promise<Resource[]> {
   refuseSecretValues(resource, work.context);
-  const generator = checkGenerator(resource);
+  const generator = await checkGenerator(resource);
   const { source, sources } = generator.spec;
   const applications = await mapAllAsync(
     sources ?? [source!],
@@ -26,10 +26,10 @@ export async function generateApplications(resource: Resource, work: Work): Prom
   return applications.flat();
 }
 
-function checkGenerator(resource: Resource): Generator {
+async function checkGenerator(resource: Resource): Promise<Generator> {
   const { metadata, spec } = validateResource(generatorSchema, resource);
   const name = metadata?.name ?? undefined;
-  atField(resource, ["spec", "applicationNameTemplate"], () => compileNameTemplate(spec.applicationNameTemplate, name));
+  await compileFields(spec, name, (path) => placeOf(resource, ["spec", ...path]));
   atField(resource, ["spec", "releaseCustomization"], () => compilePolicy(spec.releaseCustomization));
   return { name, label: name ?? formatPlace(placeOf(resource)), spec };
 }

@@ -3,7 +3,7 @@ import { syncPolicy } from "../../argocd/application_schema.ts";
 import { PATH_ANNOTATION } from "../../argocd/path_annotation.ts";
 import { isSetting } from "../../argocd/plugin.ts";
 import { anyMapping, fields, filledText, mapOf } from "../../base/schema.ts";
-import { annotations, labels, namespaceName } from "../../manifest/names.ts";
+import { annotations, LABEL_KEY, LABEL_VALUE, matching, namespaceName } from "../../manifest/names.ts";
 import { ARGOCD_API } from "../../manifest/nyl_api.ts";
 import { parseGitUrl } from "../../repository/git/url.ts";
 
@@ -21,6 +21,9 @@ const variableName = v.pipe(
   v.regex(/^[A-Za-z_]\w*$/, "is not a valid name for a variable"),
   v.check((name) => !isSetting(name), "is one of nyl's own variables, which cannot be set here"),
 );
+
+/** What a template gives is checked for each release. */
+const labelOrTemplate = matching({ ...LABEL_VALUE, pattern: new RegExp(`\\{\\{|${LABEL_VALUE.pattern.source}`) });
 
 const source = v.pipe(
   fields({
@@ -66,7 +69,7 @@ export const generatorSchema = fields({
       project: v.nullish(v.string()),
       syncPolicy: v.nullish(syncPolicy),
       applicationNameTemplate: v.nullish(filledText),
-      labels: v.nullish(labels),
+      labels: v.nullish(mapOf(labelOrTemplate, matching(LABEL_KEY))),
       annotations: v.nullish(annotations),
       finalizers: v.nullish(v.array(filledText)),
       releaseCustomization: v.nullish(fields({ allowedPaths: patterns, deniedPaths: patterns })),

@@ -36,6 +36,7 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
   const secret = resource.document.source.secret || (!modes.placeholders && files.some((file) => file.encrypted));
   const chart = await obtainChart(request, context);
   const job = { name, chart, flags, values, cacheable: !secret && !modes.check };
+  if (modes.listsCharts && !secret) context.notes.helmJobs.push(job);
   const { text, complaint, soundCrds, mayBeRandom } = await helmTemplate(job, session);
 
   if (secret && !await work.compareWithPlaceholders()) await recordAsPublic(chart, files, work);

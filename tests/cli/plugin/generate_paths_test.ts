@@ -41,6 +41,7 @@ Deno.test("inputs lists what a release reads and what could take its place, sort
     "apps/db/x.yaml": link("../../shared/x.yaml"),
     "shared/x.yaml": configMap("x"),
     "apps/two/a.yaml": release("a"),
+    "apps/größe/é.yaml": release("accent"),
     "apps/two/b.yaml": release("b", { include: ["/vendor/lib/b.yaml"] }),
     "vendor/lib/b.yaml": configMap("b"),
     ".gitmodules": '[submodule "lib"]\n\tpath = vendor/lib\n',
@@ -52,6 +53,7 @@ Deno.test("inputs lists what a release reads and what could take its place, sort
       "/apps/web/.argocd-source.yaml;/apps/web/nyl.toml;/apps/web/release.yaml;/nyl.toml",
   );
   assert.deepEqual(inputsOf(apps.db), ["/apps/db", "/docs", "/shared/x.yaml"]);
+  assert.deepEqual(inputsOf(apps.accent), ["/apps/größe/é.yaml"]);
   assert.deepEqual(inputsOf(apps.a), ["/apps/two/a.yaml"]);
   assert.deepEqual(inputsOf(apps.b), ["/apps/two/b.yaml", "/vendor/lib"]);
   for (const app of Object.values(apps)) {
@@ -62,9 +64,9 @@ Deno.test("inputs lists what a release reads and what could take its place, sort
 
 Deno.test("a release whose inputs Argo CD would mishandle, or that are not known, is watched everywhere", async () => {
   const files = {
-    "apps/accent/é.yaml": release("accent"),
-    "apps/accent-within/release.yaml": release("accent-within", { include: ["*.yaml"] }),
-    "apps/accent-within/größe.yaml": configMap("size"),
+    'apps/quote/"a".yaml': release("quote"),
+    "apps/quote-within/release.yaml": release("quote-within", { include: ["*.yaml"] }),
+    "apps/quote-within/a\\b.yaml": configMap("size"),
     "apps/overridden/release.yaml": release("overridden"),
     "apps/overridden/.argocd-source.yaml": { plugin: { env: [{ name: "NYL_CMP_TEMPLATE_INPUT", value: "x.yaml" }] } },
     "apps/qualified/release.yaml": release("qualified"),
@@ -82,7 +84,7 @@ Deno.test("a release whose inputs Argo CD would mishandle, or that are not known
     return apps.filter((app) => annotationOf(app) && app.metadata.name !== "web").map(annotationOf);
   };
   assert.deepEqual(await annotated("inputs"), []);
-  assert.deepEqual(await annotated("inline"), ["/apps/accent; /", "/apps/accent-within; /", "/apps/nested; /"]);
+  assert.deepEqual(await annotated("inline"), ["/apps/nested; /", "/apps/quote; /", "/apps/quote-within; /"]);
 
   const pinned = fleetWith("inline", {}, { targetRevision: "abcdef1" });
   const [app] = await pinned.render("bootstrap/apps.yaml", { env: { NYL_APPGEN_REPO_PATH_OVERRIDE: "@git" } });
@@ -130,32 +132,6 @@ Deno.test("a symbolic link out of a release's folder has its inputs sent with it
   });
   const { db } = await generate(fleet, ROOT);
   assert.deepEqual([narrowedTo(db), Object.keys(await generate(fleet, db))], ["apps", ["x"]]);
-});
-
-Deno.test("a file that leaves an included folder changes the Application, since Argo CD misses a move", async () => {
-  const fleet = fleetWith("inputs", {
-    [WEB]: release("web", { include: ["conf"] }),
-    "apps/web/conf/a.yaml": configMap("a"),
-    "apps/web/conf/b.yaml": configMap("b"),
-  });
-  const before = await generate(fleet, ROOT);
-  assert.deepEqual(changed(before, await generate(fleet.write({ "apps/web/conf/b.yaml": configMap("c") }), ROOT)), []);
-  assert.deepEqual(changed(before, await generate(fleet.write({ "apps/web/conf/b.yaml": null }), ROOT)), ["web"]);
-});
-
-Deno.test("so does a single input that is moved away, if the release can do without it", async () => {
-  const fleet = fleetWith("inline", {
-    "apps/a/release.yaml": release("a", { include: ["{x,y}.yaml"] }),
-    "apps/a/x.yaml": configMap("x"),
-    "apps/a/y.yaml": configMap("y"),
-    "apps/b/release.yaml": release("b", { inputs: ["z.txt"] }),
-    "apps/b/z.txt": "z",
-  });
-  const before = await generate(fleet, ROOT);
-  for (const file of ["apps/a/y.yaml", "apps/b/z.txt"]) {
-    Deno.renameSync(`${fleet.dir}/${file}`, `${fleet.dir}/${file}.off`);
-  }
-  assert.deepEqual(changed(before, await generate(fleet, ROOT)), ["a", "b"]);
 });
 
 Deno.test("a child that needs more than was declared fails until its parent syncs", async () => {

@@ -141,9 +141,9 @@ Deno.test("an input that makes Argo CD send far more than the folder is named on
     /"nyl\.toml" makes Argo CD send the whole repository for a and 1 more Application: 44 files/,
   );
   assert.deepEqual(brief(await fleet(files, { manifestGeneratePaths: "inline" }).check()), []);
-  const accented = await fleet({ ...files, "apps/b/é.yaml": app("b") }, { manifestGeneratePaths: "inputs" }).check();
-  assert.deepEqual(brief(accented).slice(1), ["warning wide-transfer apps/b/é.yaml"]);
-  assert.match(accented.findings[1].hint, /not plain ASCII/);
+  const quoted = await fleet({ ...files, 'apps/b/".yaml': app("b") }, { manifestGeneratePaths: "inputs" }).check();
+  assert.deepEqual(brief(quoted).slice(1), ['warning wide-transfer apps/b/".yaml']);
+  assert.match(quoted.findings[1].hint, /with a quote/);
 });
 
 Deno.test("an empty root file is an error, and at the base it is a fleet that did not exist", async () => {

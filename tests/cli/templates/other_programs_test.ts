@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { app, fleet } from "../../support/fleet.ts";
-import { succeeded } from "../../support/nyl.ts";
-import { configMap, folder, names, release, yaml } from "../../support/repo.ts";
+import { app, fleet, ROOT } from "../../support/fleet.ts";
+import { failed, succeeded } from "../../support/nyl.ts";
+import { configMap, folder, generator, names, release, yaml } from "../../support/repo.ts";
 import { assertData, assertFaults, PROJECT } from "../../support/templates.ts";
 
 const render = async (text) =>
@@ -84,6 +84,43 @@ Deno.test("check warns of a bare name that is one of the values", async () => {
     "bare-value apps/a.yaml:12 {{ domain }} is left as it is, though values.domain is set",
     "bare-value apps/a.yaml:13 {{ db.host }} is left as it is, though values.db.host is set",
   ]]);
+});
+
+Deno.test("and of other tools' names for a value or a variable, also where inputs are declared", async () => {
+  const lines = ["{{ domain }}", "{{ .Values.domain }}", "{{ vals.domain }}", "{{NYL_CLUSTER}}"];
+  const others = ["{{ .Values.unset }}", "{{ .domain }}", "{{ item.domain }}", "{{ NYL_UNSET }}"];
+  const source = { path: "apps", pluginEnv: { NYL_CLUSTER: "eu" } };
+  const { findings } = await fleet({
+    [ROOT]: generator(source, { manifestGeneratePaths: "inline" }),
+    "nyl.toml": PROJECT,
+    "apps/a.yaml": app("a", ...[...lines, ...others].map((tag, index) => `k${index}: "https://${tag}"`)),
+  }).check();
+  assert.deepEqual(findings.map(({ message }) => message), [
+    "{{ domain }} is left as it is, though values.domain is set",
+    "{{ .Values.domain }} is left as it is, though values.domain is set",
+    "{{ vals.domain }} is left as it is, though values.domain is set",
+    "{{ NYL_CLUSTER }} is left as it is, though env.NYL_CLUSTER is set",
+  ]);
+});
+
+Deno.test("a value that both nyl.toml and an ApplicationSet's generator set is an error", async () => {
+  const set = (values, host) =>
+    yaml(configMap("first", "host: {{ values.domain }}"), {
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "ApplicationSet",
+      metadata: { name: "set" },
+      spec: {
+        generators: [{ matrix: { generators: [{ clusters: { values } }] } }],
+        template: { metadata: { name: host } },
+      },
+    });
+  const run = (text) => folder({ "nyl.toml": PROJECT, "r.yaml": text }).nyl(["render", "r.yaml"]);
+  const both = await run(set({ domain: "theirs" }, "{{values.domain}}"));
+  failed(both, /^r.yaml:\d+: values.domain is set both in nyl.toml and by this ApplicationSet's generator\n.*\n$/);
+  succeeded(await run(set({ other: "theirs" }, "{{values.domain}}")));
+  succeeded(await run(set({ domain: "theirs" }, '{{ values["domain"] }}')));
+  const handed = await run(set({ domain: "{{ values.domain }}" }, "{% raw %}{{values.domain}}{% endraw %}"));
+  assert.match(succeeded(handed), /name: '\{\{values.domain\}\}'/);
 });
 
 Deno.test("text that only looks like the start of a Jinja comment is kept, whatever follows", async () => {
