@@ -1,10 +1,13 @@
+import { mapAllAsync } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
-import { type Affected, findAffected } from "../fleet/affected.ts";
+import { type Affected, affectedByPaths, affectedSinceBase } from "../change/affected.ts";
+import type { Coverage } from "../fleet/coverage.ts";
+import type { Preview } from "../fleet/preview.ts";
+import type { RootConfig } from "../fleet/root_config.ts";
 import { emitJson } from "../manifest/emit.ts";
-import { changesSince } from "../repository/git/changes.ts";
 import { changedPaths } from "./changed_paths.ts";
 import { type Command, UsageError } from "./command.ts";
-import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
+import { compareSince, fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews, withProfiles } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 
 export const command: Command = {
@@ -22,25 +25,38 @@ export const command: Command = {
     "nyl affected bootstrap/apps.yaml charts/web -o json",
   ],
   run(call) {
-    const [base, operands] = [call.text("base"), call.operands.slice(1)];
+    const base = call.text("base");
+    const operands = call.operands.slice(1);
     if ((base === undefined) === (operands.length === 0)) throw new UsageError("give either --base or changed paths");
     const { preview: first, roots } = fleetCall(call);
     const { session, tree: { store } } = first;
     const paths = changedPaths(operands, session.cwd, store.root);
 
     return runOnPreviews(call, first, async (preview) => {
-      const clusters = roots();
-      const change = base === undefined ? paths : changesSince(store.root, base, session.env);
-      const all: (Affected & { cluster?: string })[][] = [];
-      for (const root of clusters) {
-        const { items, notCovered } = await findAffected(preview, root, change);
-        notCovered.forEach(call.log.info);
-        all.push(items.map((it) => ({ cluster: root.envFile?.cluster, ...it })));
-      }
+      const found = await findAffected(preview, roots(), base ?? paths);
       requireCoverage(call, preview);
+      found.flatMap(({ notCovered }) => notCovered).forEach(call.log.info);
       call.log.progress("");
-      if (call.text("output") === "json") print(`${emitJson(all.flat(), 2)}\n`);
-      else print([...new Set(all.flat().map(({ name }) => `${printable(name)}\n`))].join(""));
+      const all = found.flatMap(({ name, items }) => items.map((item) => ({ cluster: name, ...item })));
+      if (call.text("output") === "json") print(`${emitJson(all, 2)}\n`);
+      else print([...new Set(all.map(({ name }) => `${printable(name)}\n`))].join(""));
     });
   },
 };
+
+/** `change` is a revision to compare with, or the changed paths. */
+async function findAffected(
+  preview: Preview,
+  configs: readonly RootConfig[],
+  change: string | readonly string[],
+): Promise<(Coverage<Affected> & { name: string | undefined })[]> {
+  if (typeof change !== "string") {
+    const roots = await withProfiles(preview, configs);
+    return await mapAllAsync(
+      roots,
+      async (it) => ({ ...await affectedByPaths(preview, it, change), name: it.config.name }),
+    );
+  }
+  const compared = await compareSince(preview, configs, change);
+  return await mapAllAsync(compared, async (it) => ({ ...await affectedSinceBase(it), name: it.config.name }));
+}

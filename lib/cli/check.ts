@@ -1,10 +1,10 @@
-import { checkFleets } from "../fleet/check/check.ts";
-import { CHECK_FORMATS, formatChecked } from "../fleet/check/format.ts";
-import { deployableProfiles, everyProfile } from "../fleet/profiles.ts";
+import { checkRoots } from "../check/check.ts";
+import { everyProfile } from "../fleet/profiles.ts";
+import { CHECK_FORMATS, formatChecked } from "../report/format_checked.ts";
 import { changesSince } from "../repository/git/changes.ts";
 import { readDefinitions } from "../schema/folder.ts";
 import { type Command, UsageError } from "./command.ts";
-import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
+import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews, WATCH_FLAG, withProfiles } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 
 export const command: Command = {
@@ -36,12 +36,11 @@ export const command: Command = {
       const changes = base === undefined
         ? undefined
         : await changesSince(preview.tree.store.root, base, preview.session.env);
-      const profilesOf = call.has("all-profiles") ? everyProfile : deployableProfiles;
-      const checked = await checkFleets(
-        preview,
-        await Promise.all(roots().map((root) => profilesOf(preview, root))),
-        { changes, definitions: call.list("schemas").flatMap((dir) => readDefinitions(preview.session.cwd, dir)) },
-      );
+      const runs = call.has("all-profiles")
+        ? roots().map((config) => ({ config, runs: everyProfile(preview, config) }))
+        : await withProfiles(preview, roots());
+      const definitions = call.list("schemas").flatMap((dir) => readDefinitions(preview.session.cwd, dir));
+      const checked = await checkRoots(preview, runs, { changes, definitions });
       const hasErrors = checked.findings.some(({ severity }) => severity === "error");
       // A root that does not render may never have come to its own sources.
       if (!hasErrors) requireCoverage(call, preview);

@@ -1,12 +1,12 @@
-import { diffFleet } from "../fleet/diff.ts";
+import { mapAllAsync } from "../base/fault.ts";
+import { diffOrFail, reportOn } from "../change/report.ts";
 import { formatReview, REPORT_FORMATS, type Style } from "../report/format.ts";
 import { SMALLEST_LIMIT } from "../report/markdown.ts";
 import type { Report } from "../report/report.ts";
 import { hasDifferences } from "../report/review.ts";
-import { changesSince } from "../repository/git/changes.ts";
 import { CLUSTER_FLAGS, targetFor } from "./cluster_flags.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
-import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
+import { compareSince, fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 import { RENDER_FLAGS } from "./render_flags.ts";
 
@@ -44,11 +44,11 @@ export const command: Command = {
 
     const { preview: first, roots } = fleetCall(call);
     return runOnPreviews(call, first, async (preview) => {
-      const clusters = roots();
-      const changes = changesSince(preview.tree.store.root, base, preview.session.env);
-      const reports: Report[] = [];
-      const options = { revision: base, summary: call.has("summary") };
-      for (const root of clusters) reports.push(await diffFleet(preview, root, changes, options));
+      const compared = await compareSince(preview, roots(), base);
+      const reports = await mapAllAsync(
+        compared,
+        (root) => reportOn(root, (it) => diffOrFail(it, base), style.summary),
+      );
       requireCoverage(call, preview);
       return show(call, style, reports);
     });

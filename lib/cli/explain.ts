@@ -1,8 +1,11 @@
-import { failIfAny, type Fault } from "../base/fault.ts";
+import { fail, failIfAny, type Fault } from "../base/fault.ts";
+import { suggest } from "../base/nearest.ts";
 import { printable } from "../base/text.ts";
-import { explainApplication, explainGenerators } from "../fleet/explain.ts";
-import { drawFleet } from "../fleet/mermaid.ts";
-import { faultsOfFleet, walkFleet } from "../fleet/walk.ts";
+import { eventsOf, faultsOfFleet, type Fleet } from "../fleet/fleet.ts";
+import type { Preview } from "../fleet/preview.ts";
+import { walkFleet } from "../fleet/walk.ts";
+import { explainGenerators, explainMember } from "../inspect/explain.ts";
+import { drawFleet } from "../inspect/mermaid.ts";
 import { type Command, UsageError } from "./command.ts";
 import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";
@@ -31,15 +34,13 @@ export const command: Command = {
       const texts: string[] = [];
       const faults: Fault[][] = [];
       for (const root of roots()) {
-        const name = root.envFile?.cluster;
+        const name = root.name;
         const fleet = await walkFleet(preview, root);
-        if (drawing || application !== undefined || fleet.events.length === 0) failIfAny(fleet.faults);
+        if (drawing || application !== undefined || eventsOf(fleet).length === 0) failIfAny(fleet.faults);
         faults.push(faultsOfFleet(fleet, preview.selection));
         const lines = drawing
-          ? drawFleet({ ...fleet, members: fleet.members.filter((it) => preview.selection.has(it)) }, preview.tree)
-          : application
-          ? await explainApplication(preview, fleet, application)
-          : explainGenerators(fleet);
+          ? drawFleet(fleet, fleet.members.filter((it) => preview.selection.has(it)), preview.tree)
+          : await explain(preview, fleet, application);
         const title = name === undefined ? [] : [`${drawing ? "%%" : "#"} ${name}`];
         texts.push([...title, ...lines].map((line) => `${printable(line)}\n`).join(""));
       }
@@ -52,3 +53,12 @@ export const command: Command = {
     });
   },
 };
+
+async function explain(preview: Preview, fleet: Fleet, name: string | undefined): Promise<string[]> {
+  if (name === undefined) return explainGenerators(fleet);
+  const named = fleet.members.filter((member) => member.name === name);
+  if (named.length === 0) {
+    fail(`there is no Application "${name}"`, { hint: suggest(name, fleet.members.map((it) => it.name)) });
+  }
+  return (await Promise.all(named.map((member) => explainMember(preview, fleet, member)))).flat();
+}

@@ -1,8 +1,9 @@
 import { relative, resolve } from "node:path";
 import { heedSignals } from "../base/cleanup.ts";
 import { plural } from "../base/text.ts";
-import { exportFleet, type Published } from "../fleet/export.ts";
-import { ExportDraft } from "../fleet/export_draft.ts";
+import { ExportDraft } from "../export/draft.ts";
+import { exportFleet } from "../export/export.ts";
+import type { Published } from "../export/published.ts";
 import { parseGitUrl } from "../repository/git/url.ts";
 import { tryResolve } from "../repository/paths.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
@@ -40,7 +41,7 @@ export const command: Command = {
       const draft = new ExportDraft(out);
       try {
         for (const root of roots()) {
-          await exportFleet(preview, root, draft, { dir: root.envFile?.cluster ?? ".", published, includeSecrets });
+          await exportFleet(preview, root, draft, { published, includeSecrets });
         }
         preview.selection.requireMatches();
         await heedSignals(true);

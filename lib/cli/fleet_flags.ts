@@ -2,15 +2,18 @@ import { basename, relative, resolve } from "node:path";
 import { isClusterSecret } from "../argocd/installation.ts";
 import { codeOf, fail, faultsOf } from "../base/fault.ts";
 import { decodeFile } from "../base/text.ts";
+import { compareRoots, type RootComparison, type RootRuns } from "../change/compare.ts";
 import { createPreview, type Preview } from "../fleet/preview.ts";
-import type { Root } from "../fleet/root.ts";
+import { deployableProfiles } from "../fleet/profiles.ts";
+import type { RootConfig, RootTarget } from "../fleet/root_config.ts";
 import { host } from "../host/mod.ts";
 import { readResources, type Resource } from "../manifest/resource.ts";
 import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import type { RenderModes } from "../project/invocation.ts";
 import type { Session } from "../project/session.ts";
 import { parseEnvFile } from "../project/variables.ts";
-import { dirOf, nameOf, tryResolve } from "../repository/paths.ts";
+import { changesSince } from "../repository/git/changes.ts";
+import { childOf, dirOf, nameOf, tryResolve } from "../repository/paths.ts";
 import type { Tree } from "../repository/tree.ts";
 import { type Call, type Flags, UsageError } from "./command.ts";
 import { printFaults } from "./output.ts";
@@ -37,13 +40,14 @@ export const REVIEW_FLAGS: Flags = {
 export interface FleetCall {
   preview: Preview;
   /** The root file once for each cluster. Reads the env files afresh. */
-  roots(): Root[];
+  roots(): RootConfig[];
 }
 
 export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
   const session = sessionFor(call);
-  const { tree, root } = rootFor(call, session);
-  root.clusterSecrets = call.list("clusters").flatMap((file) => readClusterSecrets(resolve(session.cwd, file), file));
+  const { tree, target, pluginEnv } = rootFor(call, session);
+  const clusterSecrets = call.list("clusters").flatMap((file) => readClusterSecrets(resolve(session.cwd, file), file));
+  const root = { name: undefined, target, pluginEnv, envFile: undefined, clusterSecrets };
   const files = call.list("env-file");
   const names = files.map((file) => basename(file).replace(/^\.env\.|\.env$/, "").replace(/^\.+/, "") || "env");
   const twice = names.find((name, index) => names.indexOf(name) !== index);
@@ -58,13 +62,13 @@ export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
       files.length === 0 ? [root] : files.map((file, index) => {
         const onDisk = resolve(session.cwd, file);
         const variables = parseEnvFile(readText(onDisk, file), file);
-        return { ...root, envFile: { cluster: names[index], variables, path: pathIn(tree, onDisk) } };
+        return { ...root, name: names[index], envFile: { variables, path: pathIn(tree, onDisk) } };
       }),
   };
 }
 
 /** The root that the first operand names, and its repository. A Chart.yaml or a kustomization stands for its folder. */
-function rootFor(call: Call, session: Session): { tree: Tree; root: Root } {
+function rootFor(call: Call, session: Session): { tree: Tree; target: RootTarget; pluginEnv: Record<string, string> } {
   const [operand] = call.operands;
   const isFolder = operand !== "-" && host.lstat(`${resolve(session.cwd, operand)}/.`)?.kind === "dir";
   const { tree, file, text, pluginEnv } = invocationFor(call, session, isFolder ? `${operand}/Chart.yaml` : operand);
@@ -75,9 +79,21 @@ function rootFor(call: Call, session: Session): { tree: Tree; root: Root } {
   });
   if (![...KUSTOMIZATION_NAMES, "Chart.yaml"].includes(nameOf(file))) {
     if (valueFiles.length > 0) throw new UsageError("--values needs a root that is a chart");
-    return { tree, root: { path: file, text, pluginEnv } };
+    return {
+      tree,
+      pluginEnv,
+      target: text === undefined ? { kind: "file", path: file } : { kind: "text", path: file, text },
+    };
   }
-  return { tree, root: { path: dirOf(file), isFolder: true, valueFiles, pluginEnv } };
+  const path = dirOf(file);
+  const has = (name: string): boolean => tree.view().kind(childOf(path, name)) === "file";
+  if (valueFiles.length === 0 && KUSTOMIZATION_NAMES.some(has)) {
+    return { tree, pluginEnv, target: { kind: "kustomization", path } };
+  }
+  if (valueFiles.length > 0 || has("Chart.yaml")) {
+    return { tree, pluginEnv, target: { kind: "chart", path, valueFiles } };
+  }
+  return { tree, pluginEnv, target: { kind: "folder", path, recurse: true } };
 }
 
 /** The repository path of a file on disk, if the repository holds it. */
@@ -93,10 +109,27 @@ function pathIn(tree: Tree, onDisk: string): string | undefined {
   }
 }
 
+/** Each root with the profiles that it may be deployed in. */
+export function withProfiles(preview: Preview, roots: readonly RootConfig[]): Promise<RootRuns[]> {
+  return Promise.all(roots.map(async (config) => ({ config, runs: await deployableProfiles(preview, config) })));
+}
+
+/** Compares the roots in the working tree with a revision. */
+export async function compareSince(
+  preview: Preview,
+  roots: readonly RootConfig[],
+  revision: string,
+): Promise<RootComparison[]> {
+  const changes = changesSince(preview.tree.store.root, revision, preview.session.env);
+  // A failure is reported by the comparison.
+  changes.catch(() => {});
+  return await compareRoots(preview, await withProfiles(preview, roots), changes);
+}
+
 /** Otherwise a misspelt `--app`, or a URL that is not known for this checkout's, would make every change pass. */
-export function requireCoverage(call: Call, { sources, selection, tree }: Preview): void {
+export function requireCoverage(call: Call, { origins, selection, tree }: Preview): void {
   selection.requireMatches();
-  if (sources.workingTreeKeys.size > 0 || !sources.hasApplications || call.has("remote-sources")) return;
+  if (origins.workingTreeKeys.size > 0 || !origins.hasGitSources || call.has("remote-sources")) return;
   fail(`no source was read from the working tree ${tree.store.root}, so changes to releases in it would not show`, {
     hint: "If a source's URL is this repository, add it as a remote: git remote add argocd URL.\n" +
       "If the working tree stands for a source's branch, pass --as-revision BRANCH.\n" +
@@ -133,7 +166,7 @@ export async function runOnPreviews(
     try {
       return await run(preview);
     } finally {
-      for (const [source, place] of preview.sources.elsewhere) {
+      for (const [source, place] of preview.origins.elsewhere) {
         call.log.info(`nyl: ${source} was read from ${place}, not from the working tree`);
       }
     }

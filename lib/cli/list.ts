@@ -1,9 +1,13 @@
-import { failIfAny, type Fault } from "../base/fault.ts";
+import { failIfAny } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
-import { formatListed, listApplications, type Listed } from "../fleet/list.ts";
+import { faultsOfFleet, type Fleet } from "../fleet/fleet.ts";
 import { describeUnexplored } from "../fleet/not_previewed.ts";
-import { OUTCOME_ONLY, walkWholeFleet } from "../fleet/summaries.ts";
-import { faultsOfFleet, walkFleet } from "../fleet/walk.ts";
+import type { Preview } from "../fleet/preview.ts";
+import { OUTCOME_ONLY } from "../fleet/render.ts";
+import type { RootConfig } from "../fleet/root_config.ts";
+import { walkFleet } from "../fleet/walk.ts";
+import { renderWholeFleet } from "../fleet/whole_fleet.ts";
+import { formatListed, type Listed, listed } from "../inspect/list.ts";
 import { emitList } from "../manifest/emit.ts";
 import type { Command } from "./command.ts";
 import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
@@ -22,27 +26,38 @@ export const command: Command = {
     const { preview: first, roots } = fleetCall(call);
     const isJson = call.text("output") === "json";
     return runOnPreviews(call, first, async (preview) => {
-      const clusters: [title: string | undefined, listed: Listed[]][] = [];
-      const faults: Fault[] = [];
-      for (const root of roots()) {
-        // Only rendering tells whether a remote chart can be had, and the objects do not say that anyway.
-        const fleet = await (isJson ? walkFleet(preview, root) : walkWholeFleet(preview, root, OUTCOME_ONLY));
-        if (fleet.members.length === 1) failIfAny(fleet.faults);
-        describeUnexplored(fleet).forEach(call.log.info);
-        faults.push(...faultsOfFleet(fleet, preview.selection));
-        clusters.push([root.envFile?.cluster, listApplications(fleet, preview)]);
-      }
+      const listings: Listing[] = [];
+      for (const config of roots()) listings.push(await listRoot(preview, config, !isJson));
       preview.selection.requireMatches();
+      listings.flatMap(({ fleet }) => describeUnexplored(fleet)).forEach(call.log.info);
       call.log.progress("");
-      if (isJson) print(emitList(clusters.flatMap(([, listed]) => listed.map((it) => it.application))));
-      else {
-        const tables = clusters.map(([title, listed]) =>
-          (title ? `# ${printable(title)}\n` : "") + formatListed(listed)
-        );
-        print(call.log.redact(tables.join("\n")));
-      }
+      if (isJson) print(emitList(listings.flatMap(({ lines }) => lines.map((it) => it.resource))));
+      else print(call.log.redact(listings.map(formatListing).join("\n")));
+
+      const faults = listings.flatMap(({ fleet }) => faultsOfFleet(fleet, preview.selection));
       if (faults.length > 0) printFaults(faults, call.log);
       return Number(faults.length > 0);
     });
   },
 };
+
+interface Listing {
+  config: RootConfig;
+  fleet: Fleet;
+  lines: Listed[];
+}
+
+/** Only rendering tells whether a remote chart can be had. JSON does not say that, and so needs no rendering. */
+async function listRoot(preview: Preview, config: RootConfig, renders: boolean): Promise<Listing> {
+  const { fleet, rendered } = renders
+    ? await renderWholeFleet(preview, config, OUTCOME_ONLY, () => {})
+    : { fleet: await walkFleet(preview, config), rendered: [] };
+  if (fleet.members.length === 1) failIfAny(fleet.faults);
+  const results = new Map([...fleet.results, ...rendered.map((it) => [it.member.key, it] as const)]);
+  const lines = fleet.members.flatMap((member) => listed(member, results.get(member.key)));
+  return { config, fleet, lines: lines.filter((line) => preview.selection.has(line)) };
+}
+
+function formatListing({ config: { name }, lines }: Listing): string {
+  return (name === undefined ? "" : `# ${printable(name)}\n`) + formatListed(lines);
+}

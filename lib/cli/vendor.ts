@@ -1,7 +1,7 @@
 import { distinctFaults, fail, failIfAny, mapAll } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
-import { findNeeds } from "../fleet/vendor.ts";
-import { prune, store } from "../fleet/vendor_folder.ts";
+import { findNeeds } from "../vendor/needs.ts";
+import { prune, store } from "../vendor/folder.ts";
 import { type Command, UsageError } from "./command.ts";
 import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
 import { print } from "./output.ts";

@@ -1,4 +1,6 @@
-import { type ApplicationInfo, LOCAL_CLUSTER, namesNyl } from "../argocd/application_source.ts";
+// Reads the fields of an Application object.
+
+import { type ApplicationInfo, namesNyl } from "../argocd/application_source.ts";
 import { isMapping, listAt, type Mapping, textAt, valueAt } from "../base/data.ts";
 import { isApplication } from "../manifest/identity.ts";
 import { type KubeObject, metadataText } from "../manifest/resource.ts";
@@ -14,13 +16,6 @@ export function sourcesOf(object: KubeObject): Mapping[] {
 export function pluginSource(object: KubeObject): Mapping | undefined {
   const sources = isApplication(object) ? sourcesOf(object) : [];
   return sources.length === 1 && namesNyl(sources[0]) ? sources[0] : undefined;
-}
-
-/** The cluster that an Application deploys to, given the one in which it lives. */
-export function destinationOf(object: KubeObject, home: string): string {
-  const [name, server] = ["name", "server"].map((key) => textAt(object, ["spec", "destination", key]));
-  const cluster = name || server?.replace(/\/+$/, "");
-  return !cluster || cluster === LOCAL_CLUSTER.name || cluster === LOCAL_CLUSTER.server ? home : cluster;
 }
 
 /** `namespace` is where an Application that names none is created. */

@@ -1,108 +1,132 @@
-import { lastCopies } from "../manifest/repeats.ts";
+// A fleet is a tree of members: a root, the Applications and ApplicationSets that it deploys, and those that they deploy.
+// A member is plain data and never changes. What it renders to is kept apart from it, as a `MemberResult`.
+
+import type { Destination } from "../argocd/clusters.ts";
+import type { Fault } from "../base/fault.ts";
 import type { Resource } from "../manifest/resource.ts";
-import type { Inputs, Outcome } from "../project/inputs.ts";
-import type { RenderJob, RenderResult } from "../render/job.ts";
-import type { Results } from "./results.ts";
+import type { Inputs } from "../project/inputs.ts";
+import type { RenderJob } from "../render/job.ts";
 
-/** One source of a member. */
-export interface MemberSource {
-  job: RenderJob;
-  inputs: Inputs;
-  /** Whether its files are the previewed repository's. */
-  local: boolean;
+export type Member = Root | Application | ApplicationSet;
+
+/** A member that is rendered from sources. */
+export type Renderable = Root | Application;
+
+/** A member that another one deploys. */
+export type Child = Application | ApplicationSet;
+
+interface Named {
+  /** What reports call it. The name of an ApplicationSet starts with `ApplicationSet/`. */
+  readonly name: string;
+  /** Unique in its fleet. */
+  readonly key: string;
+  /** The cluster that its objects go to. */
+  readonly cluster: Destination;
 }
 
-/** The root, or an Application or ApplicationSet below it. Its own `job` and `inputs` are those of the source that says most about it. */
-export interface Member extends MemberSource {
-  name: string;
-  /** The same in every state of the repository, and unique in a fleet. */
-  key: string;
-  /** Undefined for the root. */
-  application?: Resource;
-  parent?: Member;
-  /** The cluster that its resources go to. */
-  cluster: string;
-  sources: MemberSource[];
-  /** Set if it was rendered on the way. After `walkWholeFleet`, only a parent's is sure to have all its resources. */
-  result?: MemberResult;
-  /** Set if `application` is an ApplicationSet. It has no sources, and its result is its Applications. */
-  applicationSet?: {
-    /** Why some of its Applications cannot be known whatever the clusters are; otherwise empty. */
-    unknowable: string;
-    /** The paths of the previewed repository that its result depends on, apart from `clusterFiles`. */
-    reads: string[];
-    /** Where the cluster Secrets come from, if it has a clusters generator. */
-    clusterFiles: string[];
-  };
+/** The file, folder, kustomization or chart at which a fleet starts. */
+export interface Root extends Named {
+  readonly kind: "root";
+  readonly sources: Sources;
+  /** The Application that deploys the root itself, if the fleet holds it. That one is no second member. */
+  readonly deployedBy: Resource | undefined;
+  /** Whether the root is only the file in which a cluster's root Application is written, to be applied by hand. */
+  readonly holdsRootApplication: boolean;
 }
 
-/** Whether a member has to be rendered to know the whole fleet. */
-export function isParent({ sources, applicationSet }: Member): boolean {
-  return applicationSet !== undefined || sources.some(({ inputs }) => inputs.mayHoldApplications);
+export interface Application extends Named {
+  readonly kind: "application";
+  readonly resource: Resource;
+  /** The namespace of the Application itself. */
+  readonly namespace: string;
+  readonly parent: Member;
+  readonly sources: Sources;
 }
 
-/** What a member's sources render to together. */
-export interface MemberResult
-  extends Pick<RenderResult, "resources" | "faults" | "warnings" | "mayBeRandom" | "secretFiles" | "notPreviewed"> {
-  /** The result of each source, in their order. */
-  bySource: RenderResult[];
+export interface ApplicationSet extends Named {
+  readonly kind: "set";
+  readonly resource: Resource;
+  /** The namespace of the set, and so of its Applications. It is empty if nothing says which that is. */
+  readonly namespace: string;
+  readonly parent: Renderable;
+  readonly expansion: Expansion;
+}
+
+/** One entry of an Application's `source` or `sources`. */
+export interface Source {
+  readonly job: RenderJob;
+  readonly inputs: Inputs;
+  /** Whether its files are those of the previewed repository. */
+  readonly isLocal: boolean;
+}
+
+export type Sources = readonly [Source, ...Source[]];
+
+/** What an ApplicationSet's generators give. All paths are in the previewed repository. */
+export interface Expansion {
+  readonly applications: Resource[];
+  /** Why Argo CD would refuse the set. */
+  readonly faults: Fault[];
+  /** Why some of its Applications cannot be known, whatever the clusters are. */
+  readonly unknowable: string[];
+  /** A sentence for each clusters generator that lacks its clusters. */
+  readonly withoutClusters: string[];
+  /** The folders that its git generators list, and the files that they read. */
+  readonly reads: string[];
+  /** The files among those, each of which may change any of its Applications. */
+  readonly parameterFiles: string[];
+  /** What the Applications that are not known would read. */
+  readonly readsOfUnknown: string[];
+  /** Where the cluster Secrets come from, if the set has a clusters generator. */
+  readonly clusterFiles: string[];
+}
+
+export function sourcesIn(member: Member): readonly Source[] {
+  return member.kind === "set" ? [] : member.sources;
 }
 
 /** The source to name a member by: one that nyl renders, or else one in the previewed repository, or else the first. */
-export function mainSource(sources: MemberSource[]): MemberSource {
-  const real = sources.filter(({ inputs }) => inputs.kind !== "ref");
-  const local = real.filter((it) => it.local && it.inputs.reads.length > 0);
-  return real.find(({ inputs }) => inputs.kind === "nyl") ?? local[0] ?? real[0] ?? sources[0];
+export function mainSource({ sources }: Renderable): Source {
+  if (sources.length === 1) return sources[0];
+  const rendered = sources.filter(({ inputs }) => inputs.kind !== "ref");
+  return rendered.find(({ inputs }) => inputs.kind === "nyl") ??
+    rendered.find(({ isLocal, inputs }) => isLocal && inputs.reads.length > 0) ??
+    rendered[0] ?? sources[0];
 }
 
-/** The paths of the previewed repository that a member is known to depend on. */
-export function localReads({ sources, result, applicationSet }: Member): string[] {
-  return applicationSet?.reads ?? sources.flatMap((source, index) => readsOf(source, result?.bySource[index]));
+/** Whether a member may deploy other members, so that the fleet is not known until it is rendered. */
+export function isParent(member: Member): boolean {
+  return member.kind !== "application" || member.sources.some(({ inputs }) => inputs.mayHoldApplications);
 }
 
-/** The same for one source, given its result if it has been rendered. */
-export function readsOf({ local, inputs }: MemberSource, outcome: Outcome = inputs): string[] {
-  return local ? outcome.reads.concat(outcome.previewedReads) : outcome.previewedReads;
+/** The member's parent, that one's parent, and so on up to the root. */
+export function ancestorsOf(member: Member): Member[] {
+  return member.kind === "root" ? [] : [member.parent, ...ancestorsOf(member.parent)];
 }
 
-/** Why a member, or one of its sources, cannot be rendered here, as far as that is known so far. */
-export function whyNotPreviewed({ sources, result }: Member): string | undefined {
-  return result?.notPreviewed ?? sources.find(({ inputs }) => inputs.notPreviewed)?.inputs.notPreviewed;
+/** The Application or ApplicationSet object that defines a member. A root is defined by the command line or nyl.toml. */
+export function definitionOf(member: Member): Resource | undefined {
+  return member.kind === "root" ? undefined : member.resource;
 }
 
-/** Where a member's objects that name no namespace end up, if that is known. */
-export function defaultNamespace({ job, inputs }: Member): string | undefined {
+/** Whether a member is an Application in Argo CD. A root is one only if the fleet holds the Application that deploys it. */
+export function hasOwnApplication(member: Member): boolean {
+  return member.kind === "root" ? member.deployedBy !== undefined : member.kind === "application";
+}
+
+/** Where a member's objects end up if they name no namespace, as far as that is known. */
+export function defaultNamespace(member: Member): string | undefined {
+  if (member.kind === "set") return member.namespace || undefined;
+  const { job, inputs } = mainSource(member);
   return job.application?.destinationNamespace ?? inputs.nyl?.release?.namespace;
 }
 
-/** Renders all of a member's sources, each with `changes` laid over its job. `Results.resultOf` explains `remembers`. */
-export async function renderMember(
-  results: Results,
-  member: Member,
-  changes?: Partial<RenderJob>,
-  remembers: boolean = true,
-): Promise<MemberResult> {
-  if (member.result && !changes) return member.result;
-  const bySource = member.sources.map((it) => results.resultOf({ ...it.job, ...changes }, it.inputs, remembers));
-  return combineSources(await Promise.all(bySource), defaultNamespace(member));
+/** What is wrong with a member, as far as that shows without rendering it. */
+export function knownFaults(member: Member): Fault[] {
+  return member.kind === "set" ? member.expansion.faults : member.sources.flatMap(({ inputs }) => inputs.faults);
 }
 
-/** `namespace` is where the objects go that name none. */
-export function combineSources(bySource: RenderResult[], namespace: string | undefined): MemberResult {
-  const faults = bySource.flatMap((it) => it.faults);
-  return {
-    bySource,
-    faults,
-    resources: faults.length > 0 ? [] : resourcesOfAll(bySource, namespace),
-    warnings: bySource.flatMap((it) => it.warnings),
-    mayBeRandom: bySource.some((it) => it.mayBeRandom),
-    secretFiles: bySource.flatMap((it) => it.secretFiles),
-    notPreviewed: bySource.find((it) => it.notPreviewed)?.notPreviewed,
-  };
-}
-
-/** Of an object that several sources give, Argo CD applies the last copy. People rely on that to override one. */
-function resourcesOfAll(bySource: RenderResult[], namespace: string | undefined): Resource[] {
-  if (bySource.length === 1) return bySource[0].resources;
-  return lastCopies(bySource.flatMap((it) => it.resources), namespace).resources;
+/** What two members have in common if Argo CD takes them for one object: their cluster, namespace and name. */
+export function keyOf(parent: Member, namespace: string, name: string): string {
+  return `${parent.cluster.id}/${namespace || "argocd"}/${name}`;
 }

@@ -7,6 +7,7 @@ import { findCheckoutRoot } from "../repository/git/checkout.ts";
 import { isSameRepository } from "../repository/git/url.ts";
 import type { Store } from "../repository/store.ts";
 import { touchedBy, type Tree } from "../repository/tree.ts";
+import type { Fleet } from "./fleet.ts";
 import { Results } from "./results.ts";
 import { Selection } from "./selection.ts";
 import { repositoryKey, workingTreeAt } from "./working_tree.ts";
@@ -17,7 +18,9 @@ export interface Preview extends RepositoryState {
   modes: RenderModes;
   selection: Selection;
   results: Results;
-  sources: Sources;
+  /** The fleets that have been walked in this state. */
+  fleets: Map<string, Promise<Fleet>>;
+  origins: Origins;
   /** Whether `--watch` will go on from it after each change. */
   isWatched: boolean;
   /** The state after some paths changed, on disk or in `store`. It keeps all the work that they do not touch. */
@@ -25,13 +28,13 @@ export interface Preview extends RepositoryState {
 }
 
 /** Where the walks so far have found their files. */
-export interface Sources {
+export interface Origins {
   /** Each source that was read from somewhere else than the working tree, and from where. */
   elsewhere: Map<string, string>;
   /** The `repositoryKey` of each source that the working tree stands for. */
   workingTreeKeys: Set<string>;
   /** Whether any walk has met an Application with a source in Git. */
-  hasApplications: boolean;
+  hasGitSources: boolean;
 }
 
 /** Without a tree where that is ours, since it differs from one state to the next. */
@@ -54,7 +57,7 @@ export function createPreview(
   const { root } = workingTree.store;
   const selection = new Selection(apps);
   const defaults = once(() => defaultBranches({ env, cwd: root }));
-  const sources: Sources = { elsewhere: new Map(), workingTreeKeys: new Set(), hasApplications: false };
+  const origins: Origins = { elsewhere: new Map(), workingTreeKeys: new Set(), hasGitSources: false };
   const found = new Map<string, Promise<Located>>();
 
   const checkoutRoot = repositories.overrideRoot() === undefined ? findCheckoutRoot(root) : undefined;
@@ -75,10 +78,10 @@ export function createPreview(
       ? workingTreeAt(root)
       : await repositories.find(query);
     if (tree === undefined || tree.store.root === root) {
-      sources.workingTreeKeys.add(repositoryKey(query));
+      origins.workingTreeKeys.add(repositoryKey(query));
       return { step, description };
     }
-    sources.elsewhere.set(`${query.url} at ${query.revision}`, description);
+    origins.elsewhere.set(`${query.url} at ${query.revision}`, description);
     return { tree, step, description };
   }
 
@@ -91,7 +94,7 @@ export function createPreview(
     const results = resultsFor(state);
     const after: Preview["after"] = (changed, store) =>
       previewOf(tree.after(changed, store), (next) => results.after(touchedBy(changed), next));
-    return { ...state, modes, selection, results, sources, isWatched, after };
+    return { ...state, modes, selection, results, fleets: new Map(), origins, isWatched, after };
   }
-  return previewOf(workingTree, (state) => new Results(state, sources.workingTreeKeys));
+  return previewOf(workingTree, (state) => new Results(state, origins.workingTreeKeys));
 }

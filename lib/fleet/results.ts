@@ -1,7 +1,7 @@
 import { isOnlyRef } from "../argocd/application_source.ts";
 import { concurrencyLimit } from "../base/concurrency.ts";
-import { once } from "../base/data.ts";
-import { faultsOf } from "../base/fault.ts";
+import { cached, once, textAt } from "../base/data.ts";
+import { type Fault, faultsOf } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { Inputs } from "../project/inputs.ts";
@@ -10,8 +10,21 @@ import type { RenderJob, RenderResult } from "../render/job.ts";
 import { readInputs, repositoryOf, runJob } from "../render/run_job.ts";
 import type { Touches } from "../repository/tree.ts";
 import { shareOut } from "../workers/share_out.ts";
-import { INPUTS_TASK, type InputsOrFaults, RESULT_TASK, sourceFolderOf, weightOf } from "./job_tasks.ts";
-import type { WorkingTreeKeys } from "./working_tree.ts";
+import type { Task } from "../workers/task.ts";
+import type { Source } from "./member.ts";
+import { findingWorkingTree, type WorkingTreeKeys } from "./working_tree.ts";
+
+/** A job's inputs, or else why its repository cannot be found. */
+export type InputsOrFaults = Inputs | Fault[];
+
+/** Reads a job's inputs on a worker. */
+export const INPUTS_TASK: Task<WorkingTreeKeys, RenderJob, InputsOrFaults> = {
+  name: "inputs",
+  prepare(opened, workingTreeKeys) {
+    const state = findingWorkingTree(opened, workingTreeKeys);
+    return (job) => readInputs(job, state);
+  },
+};
 
 interface Entry {
   inputs: Inputs;
@@ -21,7 +34,19 @@ interface Entry {
 /** Enough jobs at once to keep every core and the network busy. Each that has begun holds all its files in memory. */
 const whenFree = concurrencyLimit(once(() => Math.max(64, 4 * host.cores())));
 
-/** The inputs and results of jobs in one state of the repository. Each is worked out once. */
+const keys = new WeakMap<RenderJob, string>();
+
+/** The same for two jobs that give the same result. */
+export function jobKey(job: RenderJob): string {
+  return cached(keys, job, () => emitJson(job));
+}
+
+/** The folder in which most of a job's files are. */
+export function folderOfJob({ source }: RenderJob): string {
+  return textAt(source, ["path"]) ?? ".";
+}
+
+/** The inputs and results of jobs in one state of the repository. Each is worked out once, for all roots. */
 export class Results {
   /** How many Applications have been rendered in this state, and not taken over from an earlier one. */
   rendered = 0;
@@ -37,89 +62,74 @@ export class Results {
   }
 
   async inputsOf(job: RenderJob): Promise<Inputs> {
-    const key = emitJson(job);
-    if (!this.#entries.has(key)) this.#entries.set(key, { inputs: await whenFree(() => readInputs(job, this.#state)) });
-    return this.#entries.get(key)!.inputs;
+    const known = this.#entries.get(jobKey(job));
+    return known?.inputs ?? this.#keepInputs(job, await whenFree(() => readInputs(job, this.#state)));
   }
 
-  /** As `inputsOf` for each job, on every core if there are many. */
+  /** Reads the inputs of many jobs, on every core if that pays. */
   async inputsOfAll(jobs: readonly RenderJob[]): Promise<Map<RenderJob, InputsOrFaults>> {
-    const state = this.#state;
     const found = new Map<RenderJob, InputsOrFaults>();
-    const unknown: { job: RenderJob; key: string }[] = [];
     for (const job of jobs) {
-      const key = emitJson(job);
-      const known = this.#entries.get(key);
+      const known = this.#entries.get(jobKey(job));
       if (known) found.set(job, known.inputs);
-      else unknown.push({ job, key });
     }
-    // Each repository is found first, since a worker has to be told which ones the working tree stands for, and fetches
-    // run best side by side. One that cannot be found fails again for each of its jobs.
-    const byRepository = new Map(
-      unknown.filter(({ job }) => !isOnlyRef(job.source))
-        .map(({ job }) => [`${job.source.repoURL} ${job.source.targetRevision}`, job]),
-    );
-    await Promise.allSettled(byRepository.values().map((job) => repositoryOf(job, state)));
-
-    await shareOut(state, unknown, {
+    const unknown = jobs.filter((job) => !found.has(job));
+    await this.#findRepositories(unknown);
+    await shareOut(this.#state, unknown, {
       task: INPUTS_TASK,
       shared: this.#workingTreeKeys,
       suitsWorker: () => true,
-      requestFor: ({ job }) => job,
-      folderOf: ({ job }) => sourceFolderOf(job),
-      answerHere: ({ job }) => readInputs(job, state).catch(faultsOf),
-      take: ({ job, key }, inputs) => {
-        if (!Array.isArray(inputs) && !this.#entries.has(key)) this.#entries.set(key, { inputs });
-        found.set(job, this.#entries.get(key)?.inputs ?? inputs);
-      },
+      requestFor: (job) => job,
+      folderOf: folderOfJob,
+      answerHere: (job) => readInputs(job, this.#state).catch(faultsOf),
+      take: (job, inputs) => found.set(job, Array.isArray(inputs) ? inputs : this.#keepInputs(job, inputs)),
       progress: (done) => `Read the inputs of ${done} of ${unknown.length} sources`,
     });
     return found;
   }
 
-  /** Without `remembers`, a result that is not known yet is not remembered either, and so takes no memory once it is used. */
-  resultOf(job: RenderJob, inputs: Inputs, remembers: boolean = true): Promise<RenderResult> {
-    const key = emitJson(job);
-    const known = this.#entries.get(key)?.result;
+  hasResult({ job }: Source): boolean {
+    return this.#entries.get(jobKey(job))?.result !== undefined;
+  }
+
+  /** The result that is kept for a source, or else a new one, which is kept only if `keeps` is set. */
+  resultOf({ job, inputs }: Source, keeps: boolean): Promise<RenderResult> {
+    const known = this.#entries.get(jobKey(job))?.result;
     if (known) return known;
     if (job.application && job.attempt === undefined) this.rendered++;
     const result = whenFree(() => runJob(job, this.#state));
-    if (remembers) this.#entries.set(key, { inputs, result });
+    if (keeps) this.#entries.set(jobKey(job), { inputs, result });
     return result;
   }
 
-  /** Renders the jobs that have no result yet, on every core if there are many, and keeps the results. */
-  renderAll(sources: readonly { job: RenderJob; inputs: Inputs }[]): Promise<void> {
-    const unknown = sources.map(({ job, inputs }) => ({ job, inputs, key: emitJson(job) }))
-      .filter(({ key }) => !this.#entries.get(key)?.result);
-    return shareOut(this.#state, unknown, {
-      task: RESULT_TASK,
-      shared: this.#workingTreeKeys,
-      suitsWorker: () => true,
-      weightOf: ({ inputs }) => weightOf(inputs),
-      requestFor: ({ job }) => job,
-      folderOf: ({ job }) => sourceFolderOf(job),
-      answerHere: ({ job, inputs }) => this.resultOf(job, inputs),
-      take: ({ key, inputs }, result) => {
-        if (this.#entries.get(key)?.result) return;
-        this.rendered++;
-        this.#entries.set(key, { inputs, result: Promise.resolve(result) });
-      },
-      progress: (done) => `Rendered ${done} of ${unknown.length} sources`,
-    });
+  /** Keeps a result that a worker made. */
+  keep(source: Source, result: RenderResult): void {
+    if (this.hasResult(source)) return;
+    this.#entries.set(jobKey(source.job), { inputs: source.inputs, result: Promise.resolve(result) });
   }
 
   /** The results for another state, which starts with all that a change has not touched. */
   after(touches: Touches, state: RepositoryState): Results {
-    const holds = ({ kind, repository, reads, previewedReads, unknown, mayHoldApplications }: Inputs): boolean => {
+    const isUntouched = ({ kind, repository, reads, previewedReads, unknown, mayHoldApplications }: Inputs) => {
       // A generator, for one, reads more than its inputs tell.
       if (unknown !== undefined || (kind === "nyl" && mayHoldApplications)) return false;
       return !touches(previewedReads) && (repository !== state.tree.store.root || !touches(reads));
     };
-    return new Results(
-      state,
-      this.#workingTreeKeys,
-      new Map([...this.#entries].filter(([, { inputs }]) => holds(inputs))),
-    );
+    const untouched = new Map(this.#entries.entries().filter(([, { inputs }]) => isUntouched(inputs)));
+    return new Results(state, this.#workingTreeKeys, untouched);
+  }
+
+  #keepInputs(job: RenderJob, inputs: Inputs): Inputs {
+    return cached(this.#entries, jobKey(job), () => ({ inputs })).inputs;
+  }
+
+  /**
+   * A worker has to be told which repositories the working tree stands for, and fetches run best side by side. A
+   * repository that cannot be found fails again for each of its jobs.
+   */
+  async #findRepositories(jobs: readonly RenderJob[]): Promise<void> {
+    const withFiles = jobs.filter(({ source }) => !isOnlyRef(source));
+    const oneOfEach = new Map(withFiles.map((job) => [`${job.source.repoURL} ${job.source.targetRevision}`, job]));
+    await Promise.allSettled(oneOfEach.values().map((job) => repositoryOf(job, this.#state)));
   }
 }

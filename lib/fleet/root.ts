@@ -1,7 +1,8 @@
 // The root is where a walk of the fleet starts. This module says how it is rendered, and with which variables.
 
-import { isToolFolder, namesNyl, pluginCall, withOverrides } from "../argocd/application_source.ts";
-import { escapeEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
+import { namesNyl, pluginCall, withOverrides } from "../argocd/application_source.ts";
+import { destinationOf, HOME_CLUSTER } from "../argocd/clusters.ts";
+import { escapeEnvValue, isSetting, PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
 import type { Mapping } from "../base/data.ts";
 import { decodeOutput } from "../base/text.ts";
 import type { Resource } from "../manifest/resource.ts";
@@ -9,127 +10,144 @@ import { mentionsNyl } from "../manifest/text_heuristics.ts";
 import type { Inputs } from "../project/inputs.ts";
 import { DEFAULT_PROFILE, findUpwards } from "../project/project.ts";
 import { PROJECT_FILE } from "../project/project_file.ts";
-import { parseEnvFile, variablesOf } from "../project/variables.ts";
+import { variablesOf } from "../project/variables.ts";
 import type { RenderJob } from "../render/job.ts";
 import { dirOf, nameOf } from "../repository/paths.ts";
-import type { Touches, Tree } from "../repository/tree.ts";
+import type { Tree } from "../repository/tree.ts";
 import { applicationInfo, pluginSource, sourcesOf } from "./application.ts";
+import { type Member, type Root, type Source, sourcesIn } from "./member.ts";
 import type { Preview } from "./preview.ts";
+import { type RootConfig, rootFolder, type RootTarget, rootVariables } from "./root_config.ts";
+import { filesOfFolder, ownManifests } from "./root_folder.ts";
 
-/** A cluster's variables, as `--env-file` gives them. */
-export interface EnvFile {
-  /** The cluster's name. */
-  cluster: string;
-  variables: Record<string, string>;
-  /** Where the file is in the repository. Undefined for one that is elsewhere. */
-  path?: string;
-}
-
-/** The root on one cluster, in whichever state of the repository. */
-export interface Root {
-  /** A file, a folder of manifests, a kustomization or a chart. */
-  path: string;
-  isFolder?: boolean;
-  /** For a chart, as repository paths. */
-  valueFiles?: string[];
-  /** Stands in for the file's contents. */
-  text?: string;
-  /** From the command line. These beat the env file. */
-  pluginEnv: Record<string, string>;
-  envFile?: EnvFile;
-  /** The cluster Secrets of `--clusters`. */
-  clusterSecrets?: Resource[];
-}
-
-export function rootVariables({ envFile, pluginEnv }: Root): Record<string, string> {
-  return { ...envFile?.variables, ...pluginEnv };
-}
-
-/** The folder from which the root's nyl.toml is looked for. */
-export function rootFolder({ path, isFolder }: Root): string {
-  return isFolder ? path : dirOf(path);
-}
-
-export function rootJob({ modes, session, tree }: Preview, root: Root): RenderJob {
-  const { text, envFile } = root;
-  const variables = rootVariables(root);
-  const settings = { dir: rootFolder(root), profile: variablesOf(session, variables).profile ?? DEFAULT_PROFILE };
+/** The root as it is known before the walk, which may yet find the Application that deploys it. */
+export async function rootMember(preview: Preview, config: RootConfig): Promise<Root> {
+  const source = await sourceFor(preview, await withOwnVariables(preview, rootJob(preview, config)));
+  const name = source.inputs.nyl?.release?.name ?? "root";
+  const cluster = HOME_CLUSTER;
   return {
-    source: rootSource(root, tree.view()),
-    root: settings,
+    kind: "root",
+    name,
+    key: "",
+    cluster,
+    sources: [source],
+    deployedBy: undefined,
+    holdsRootApplication: false,
+  };
+}
+
+export function rootJob({ modes, session, tree }: Preview, config: RootConfig): RenderJob {
+  const variables = rootVariables(config);
+  const profile = variablesOf(session, variables).profile ?? DEFAULT_PROFILE;
+  return {
+    ...whatToRender(config.target, tree.view()),
+    root: { dir: rootFolder(config), profile },
     variables,
-    text,
     modes,
-    instance: envFile?.cluster ?? "",
+    instance: config.envFile ? config.name ?? "" : "",
   };
 }
 
 /** The source that an Application would have to deploy the root. */
-function rootSource({ path, isFolder, valueFiles, text }: Root, tree: Tree): Mapping {
-  if (valueFiles?.length) return { path, helm: { valueFiles: valueFiles.map((file) => escapeEnvValue(`/${file}`)) } };
-  if (isFolder) return isToolFolder(tree, path) ? { path } : { path, directory: { recurse: true } };
-  const [dir, name] = [dirOf(path), nameOf(path)];
-  // An ApplicationSet's own `{{values.x}}` would be taken for one of nyl's tags.
-  const written = text === undefined && tree.kind(path) === "file" ? decodeOutput(tree.bytes(path)) : "";
-  if (/^kind: ApplicationSet\b/m.test(written) && !mentionsNyl(written) && !written.includes("{%")) {
-    if (!findUpwards(tree, dir, [PROJECT_FILE])) {
-      return { path: dir, directory: { include: name.replace(/\W/g, "\\$&") } };
+function whatToRender(target: RootTarget, tree: Tree): Pick<RenderJob, "source" | "text" | "files"> {
+  const { path } = target;
+  switch (target.kind) {
+    case "kustomization":
+      return { source: { path } };
+    case "chart": {
+      const valueFiles = target.valueFiles.map((file) => escapeEnvValue(`/${file}`));
+      return { source: valueFiles.length > 0 ? { path, helm: { valueFiles } } : { path } };
     }
+    case "folder":
+      return plainFiles(path, filesOfFolder(tree, path, target.recurse).forArgoCd);
+    case "text":
+      return { source: nylSource(path), text: target.text };
+    case "file":
+      return isPlainSetFile(tree, path) ? plainFiles(dirOf(path), [path]) : { source: nylSource(path) };
   }
-  return { path: dir, plugin: { name: PLUGIN_NAME, env: [{ name: PLUGIN_ENV.input, value: escapeEnvValue(name) }] } };
 }
 
-/** Whether a state of the repository has the root. */
-export function hasRoot(tree: Tree, { path, isFolder, text }: Root): boolean {
-  return text !== undefined || tree.view().kind(path) === (isFolder ? "dir" : "file");
+function plainFiles(dir: string, files: string[]): Pick<RenderJob, "source" | "files"> {
+  return { source: { path: dir, directory: { recurse: true } }, files };
+}
+
+function nylSource(file: string): Mapping {
+  const env = [{ name: PLUGIN_ENV.input, value: escapeEnvValue(nameOf(file)) }];
+  return { path: dirOf(file), plugin: { name: PLUGIN_NAME, env } };
+}
+
+/** Such a file is not templated, since an ApplicationSet's own `{{values.x}}` would be taken for one of nyl's tags. */
+function isPlainSetFile(tree: Tree, file: string): boolean {
+  const text = tree.kind(file) === "file" ? decodeOutput(tree.bytes(file)) : "";
+  if (!/^kind: ApplicationSet\b/m.test(text) || mentionsNyl(text) || text.includes("{%")) return false;
+  return findUpwards(tree, dirOf(file), [PROJECT_FILE]) === undefined;
+}
+
+async function sourceFor({ results }: Preview, job: RenderJob): Promise<Source> {
+  return { job, inputs: await results.inputsOf(job), isLocal: true };
+}
+
+/** A root file that holds the Application that manages it is rendered with that Application's variables. */
+async function withOwnVariables({ results, tree }: Preview, job: RenderJob): Promise<RenderJob> {
+  const own = applicationsIn(await results.inputsOf(job), tree).find(({ managesRoot }) => managesRoot);
+  if (!own) return job;
+  const inherited = Object.entries(own.variables).filter(([name]) => !isSetting(name));
+  return { ...job, variables: { ...Object.fromEntries(inherited), ...job.variables } };
+}
+
+/** A root folder's second source: the manifests in it that none of the fleet's Applications reads. It may have none. */
+export async function otherManifestsOf(
+  preview: Preview,
+  config: RootConfig,
+  children: readonly Member[],
+): Promise<Source[]> {
+  const { target } = config;
+  if (target.kind !== "folder") return [];
+  const theirs = new Set(children.flatMap(sourcesIn).flatMap((it) => it.isLocal ? it.inputs.reads : []));
+  const files = ownManifests(preview.tree, filesOfFolder(preview.tree, target.path, target.recurse), theirs);
+  return files.length > 0 ? [await sourceFor(preview, { ...rootJob(preview, config), files })] : [];
 }
 
 /** Whether a root file holds nothing but comments and separators, as after a failed save or merge. */
-export function isBlankRoot(tree: Tree, { path, isFolder, text }: Root): boolean {
-  if (isFolder) return false;
-  return (text ?? decodeOutput(tree.view().bytes(path))).split("\n").every((line) =>
-    /^(---|\.\.\.)?\s*(#.*)?$/s.test(line)
-  );
+export function isBlankRoot(tree: Tree, { target }: RootConfig): boolean {
+  if (target.kind !== "file" && target.kind !== "text") return false;
+  const text = target.kind === "text" ? target.text : decodeOutput(tree.view().bytes(target.path));
+  return text.split("\n").every((line) => /^(---|\.\.\.)?\s*(#.*)?$/s.test(line));
 }
 
-/** Whether a change touches the root's env file, or a symbolic link on the way to it. */
-export function touchesEnvFile({ envFile }: Root, tree: Tree, touches: Touches): boolean {
-  if (envFile?.path === undefined) return false;
-  const view = tree.view();
-  view.kind(envFile.path);
-  return touches(view.reads) !== undefined;
-}
-
-/** The root with its env file as another state of the repository has it. Undefined if that has no such file. */
-export function withEnvFileIn(tree: Tree, root: Root): Root | undefined {
-  const [envFile, path, view] = [root.envFile!, root.envFile!.path!, tree.view()];
-  if (view.kind(path) === undefined) return undefined;
-  return { ...root, envFile: { ...envFile, variables: parseEnvFile(view.text(path), path) } };
-}
-
-/** A file with no generator and one Application, or one for nyl, is how a cluster's root Application is written. */
-export function isRootApplicationFile({ kind, unknown }: Inputs, applications: readonly Resource[]): boolean {
+/**
+ * A cluster's root Application is written in a file with no generator, alone or as the only one that nyl renders. If
+ * the root is such a file, this gives that Application, which is handed the cluster's variables.
+ */
+export function rootApplicationIn({ kind, unknown }: Inputs, applications: readonly Resource[]): Resource | undefined {
+  if (kind !== "nyl" || unknown) return undefined;
+  if (applications.length === 1) return applications[0];
   const ours = applications.filter(({ object }) => sourcesOf(object).some(namesNyl));
-  return kind === "nyl" && !unknown && (applications.length === 1 || ours.length === 1);
+  return ours.length === 1 ? ours[0] : undefined;
 }
 
-/** What each Application that is written in the root file asks of the plugin, and whether that is this very file. */
+/** An Application that is written in the root file, and that nyl renders. */
+export interface WrittenApplication {
+  resource: Resource;
+  /** Its `plugin.env`. */
+  variables: Record<string, string>;
+  /** Whether it deploys the root file itself, to the cluster of the root. */
+  managesRoot: boolean;
+}
+
 export function applicationsIn({ nyl, path }: Inputs, tree: Tree): WrittenApplication[] {
-  return (nyl?.resources ?? []).filter(({ object }) => pluginSource(object)).flatMap((resource) => {
+  return (nyl?.resources ?? []).flatMap((resource) => {
+    const { object } = resource;
+    const source = pluginSource(object);
+    if (!source) return [];
     try {
-      const application = applicationInfo(resource.object);
-      const source = withOverrides(pluginSource(resource.object)!, application, tree.view());
-      const { file, pluginEnv } = pluginCall(source, application);
-      return [{ resource, variables: pluginEnv, managesRoot: file === path }];
+      const application = applicationInfo(object);
+      const { file, pluginEnv } = pluginCall(withOverrides(source, application, tree.view()), application);
+      const staysHome = destinationOf(object, HOME_CLUSTER, []) === HOME_CLUSTER;
+      return [{ resource, variables: pluginEnv, managesRoot: file === path && staysHome }];
     } catch {
       // The walk reports what is wrong with it.
       return [];
     }
   });
-}
-
-export interface WrittenApplication {
-  resource: Resource;
-  variables: Record<string, string>;
-  managesRoot: boolean;
 }

@@ -1,219 +1,250 @@
-import { isInGit, LOCAL_CLUSTER, namesNyl } from "../argocd/application_source.ts";
-import { isSetting } from "../argocd/plugin.ts";
+// Finds every Application below a root, and renders as little as it can on the way: only the members whose inputs say
+// that they may hold other Applications, or Argo CD's own settings.
+
+import { isInGit } from "../argocd/application_source.ts";
+import { type Destination, destinationOf, HOME_CLUSTER } from "../argocd/clusters.ts";
+import type { Installation } from "../argocd/installation.ts";
 import { cached } from "../base/data.ts";
-import { fail, type Fault, formatPlace } from "../base/fault.ts";
+import { fail, type Fault } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { emitJson } from "../manifest/emit.ts";
-import { isApplication, sameType } from "../manifest/identity.ts";
-import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
-import type { Event } from "../project/notes.ts";
-import { isCovered } from "../repository/paths.ts";
-import { sourcesOf } from "./application.ts";
-import { ApplicationSets } from "./application_sets.ts";
+import { isApplication, isApplicationSet } from "../manifest/identity.ts";
+import type { Resource } from "../manifest/resource.ts";
+import { type DeployedSet, setMember } from "./application_set.ts";
 import { childrenOf } from "./children.ts";
-import { isParent, type Member, type MemberResult, renderMember, whyNotPreviewed } from "./member.ts";
+import type { Fleet } from "./fleet.ts";
+import { installationOn, mayConfigureArgoCd, type Setting, settingsIn } from "./installation.ts";
+import { type Application, type Child, isParent, type Member, type Root, type Sources, sourcesIn } from "./member.ts";
+import type { MemberResult, Rendered } from "./member_result.ts";
 import type { Preview } from "./preview.ts";
-import { applicationsIn, isBlankRoot, isRootApplicationFile, type Root, rootJob, rootVariables } from "./root.ts";
-import type { Selection } from "./selection.ts";
+import { renderMember, renderMembers } from "./render.ts";
+import { isBlankRoot, otherManifestsOf, rootApplicationIn, rootMember } from "./root.ts";
+import { type RootConfig, rootVariables } from "./root_config.ts";
+import { Roster } from "./roster.ts";
+import { deploysRoot, haveSameObjects } from "./self_managing.ts";
 
-export interface Fleet {
-  /** The root first, and each parent before its children. */
-  members: Member[];
-  /** What keeps the list of members from being complete. A member's own faults are in its result. */
-  faults: Fault[];
-  /** Each later definition of an Application's name. One that differs from the earlier ones is followed too. */
-  repeated: { key: string; name: string; fault: Fault }[];
-  /** The Applications outside `--app` that may hold others, and did not render. */
-  unexplored: Member[];
-  events: Event[];
-  /** The Application that deploys the root, if the fleet holds it. */
-  rootApplication?: Resource;
+/** What a walk has to know from its start, but can learn only on its way. If it was wrong, the walk is made again. */
+interface Assumptions {
+  readonly root: Root;
+  readonly settings: readonly Setting[];
+  /** The keys of members that hold Applications or settings, although their inputs give no sign of that. */
+  readonly revealed: ReadonlySet<string>;
 }
 
-/** Renders selected members that are no parents, and sets the `result` of each. */
-export type RenderOthers = (members: Member[]) => Promise<void>;
+/** One walk in progress. */
+interface Walk {
+  readonly preview: Preview;
+  readonly config: RootConfig;
+  readonly assumed: Assumptions;
+  readonly roster: Roster;
+  readonly results: Map<string, MemberResult>;
+  readonly faults: Fault[];
+  readonly unexplored: Member[];
+  readonly settings: { found: Setting[]; gaps: string[] };
+  /** The sets that have been met. Each is expanded as late as possible, when the cluster Secrets are known. */
+  readonly waitingSets: DeployedSet[];
+  /** The installation with which each set was expanded. */
+  readonly expandedWith: { cluster: Destination; installation: Installation }[];
+  /** The root Application, if the root is the file in which that is written. */
+  writtenRootApplication?: Resource;
+  /** The Application that deploys the root itself. */
+  manager?: Application;
+}
 
-/**
- * Finds every Application below a root. Those whose inputs say that they may hold others, the parents, are rendered on
- * the way. With `renderOthers` so is every selected one, and the Applications in those are followed too.
- */
-export async function walkFleet(preview: Preview, root: Root, renderOthers?: RenderOthers): Promise<Fleet> {
-  let sets: ApplicationSets | undefined = new ApplicationSets(preview, root.clusterSecrets ?? []);
-  for (let walks = 1;; walks++) {
-    const fleet = await walkOnce(preview, root, sets, renderOthers);
-    sets = sets.forAnotherWalk();
-    if (!sets) return fleet;
-    if (walks === LIMITS.fleetWalks) {
-      fail("the Applications of ApplicationSets keep changing the cluster Secrets that the sets depend on", {
-        file: root.path,
-      });
+/** The fleet of a root. It is walked once for each state of the repository, however many steps of a command ask for it. */
+export function walkFleet(preview: Preview, config: RootConfig, revealed: readonly string[] = []): Promise<Fleet> {
+  const { target, envFile, name, clusterSecrets } = config;
+  const key = emitJson([
+    target,
+    rootVariables(config),
+    envFile && name,
+    clusterSecrets.map((it) => it.object),
+    revealed,
+  ]);
+  return cached(preview.fleets, key, () => walkUntilSettled(preview, config, new Set(revealed)));
+}
+
+async function walkUntilSettled(preview: Preview, config: RootConfig, revealed: ReadonlySet<string>): Promise<Fleet> {
+  let assumed: Assumptions = { root: await rootMember(preview, config), settings: [], revealed };
+  for (let count = 0; count < LIMITS.fleetWalks; count++) {
+    const walk = await walkOnce(preview, config, assumed);
+    const root = await correctedRoot(walk);
+    if (root === assumed.root && settingsHeld(walk)) return await fleetOf(walk);
+    assumed = { root, settings: walk.settings.found, revealed };
+  }
+  fail("the Applications of ApplicationSets keep changing the cluster Secrets that the sets depend on", {
+    file: config.target.path,
+  });
+}
+
+async function walkOnce(preview: Preview, config: RootConfig, assumed: Assumptions): Promise<Walk> {
+  const walk: Walk = {
+    preview,
+    config,
+    assumed,
+    roster: new Roster(),
+    results: new Map(),
+    faults: [],
+    unexplored: [],
+    settings: { found: [], gaps: [] },
+    waitingSets: [],
+    expandedWith: [],
+  };
+  for (let level: Member[] = [assumed.root]; level.length > 0; level = await nextLevel(walk)) {
+    for (const rendered of await renderMembers(preview, level)) await visit(walk, rendered);
+    preview.session.log.progress(`Found ${walk.roster.members.length} Applications`);
+  }
+  return walk;
+}
+
+/** The members to render next: the parents, then those that may hold cluster Secrets, and only then the sets. */
+async function nextLevel(walk: Walk): Promise<Member[]> {
+  const { roster, results, assumed } = walk;
+  const unvisited = roster.members.filter(({ key }) => !results.has(key));
+  const parents = unvisited.filter((it) => isParent(it) || assumed.revealed.has(it.key));
+  if (parents.length > 0) return parents;
+  const holders = needsClusterSecrets(walk) ? unvisited.filter(mayConfigureArgoCd) : [];
+  return holders.length > 0 ? holders : await expandWaitingSets(walk);
+}
+
+function needsClusterSecrets(walk: Walk): boolean {
+  return hasMetSets(walk) || walk.roster.members.some(({ cluster }) => cluster !== HOME_CLUSTER);
+}
+
+function hasMetSets({ waitingSets, expandedWith }: Walk): boolean {
+  return waitingSets.length + expandedWith.length > 0;
+}
+
+/** Takes note of all that a member deploys. */
+async function visit(walk: Walk, rendered: Rendered): Promise<void> {
+  const { preview, config, settings } = walk;
+  const { member, resources } = rendered;
+  walk.results.set(member.key, rendered);
+  noteFaults(walk, rendered);
+
+  const { found, gaps } = settingsIn(rendered, config.clusterSecrets, preview.modes.placeholders ?? false);
+  settings.found.push(...found);
+  settings.gaps.push(...gaps);
+  if (member.kind !== "set") {
+    for (const resource of resources) {
+      if (isApplicationSet(resource.object)) walk.waitingSets.push({ parent: member, resource });
     }
   }
+  if (resources.some(({ object }) => isApplication(object))) await addApplications(walk, rendered);
 }
 
-/** What is wrong with a fleet as a whole, as far as it concerns the selected Applications. */
-export function faultsOfFleet({ faults, repeated }: Fleet, selection: Selection): Fault[] {
-  return [...faults, ...repeated.filter((it) => selection.has(it)).map(({ fault }) => fault)];
-}
-
-async function walkOnce(
-  preview: Preview,
-  root: Root,
-  sets: ApplicationSets,
-  renderOthers: RenderOthers | undefined,
-): Promise<Fleet> {
-  const { results, selection, session: { log } } = preview;
-  const top = await rootMember(preview, root);
-  const fleet: Fleet = { members: [top], faults: [], repeated: [], unexplored: [], events: [] };
-  const byKey = new Map<string, Member[]>();
-  const render = async (member: Member): Promise<void> => void (member.result = await renderMember(results, member));
-  /** Each member that is being rendered, with a promise after which it has its result. */
-  const rendering = new Map([[top, render(top)]]);
-
-  async function addAll(children: readonly Member[]): Promise<void> {
-    const known = fleet.members.length;
-    for (const child of children) await add(child);
-    const added = fleet.members.slice(known).filter((it) => (renderOthers && selection.has(it)) || isParent(it));
-    // The parents start first, since the rest of the walk waits for them.
-    const parents = new Map(added.filter(isParent).map((it) => [it, render(it)]));
-    const others = renderOthers?.(added.filter((it) => !parents.has(it)));
-    // A failure is reported when the walk comes to these members.
-    others?.catch(() => {});
-    for (const member of added) rendering.set(member, parents.get(member) ?? others!);
-  }
-
-  async function add(child: Member): Promise<void> {
-    const twins = cached(byKey, child.key, () => []);
-    // An Application may manage itself, and a root folder may hold one that its parent holds too.
-    if (twins.some((twin) => isAncestor(twin, child) || isAlsoInRoot(twin, child))) return;
-    if (twins.length > 0) {
-      child.key += ` (${twins.length + 1})`;
-      fleet.repeated.push({ key: child.key, name: child.name, fault: definedTwice(child, twins[0]) });
-      if (twins.some((twin) => isDefinedAlike(twin, child))) return void twins.push(child);
+function noteFaults(walk: Walk, { member, faults, notPreviewed }: Rendered): void {
+  const { preview, config } = walk;
+  if (member.kind === "root") {
+    const file = config.target.path;
+    if (member.sources[0].inputs.faults.length === 0 && isBlankRoot(preview.tree, config)) {
+      const hint = "Name the file with the generators, or the one with the root Application.";
+      walk.faults.push({ file, message: "is empty, so there is no fleet to follow", hint });
     }
-    if (await deploysRoot(child, top, preview)) {
-      [top.name, fleet.rootApplication] = [child.name, child.application];
-    } else {
-      twins.push(child);
-      fleet.members.push(child);
-    }
+    if (notPreviewed) walk.faults.push({ file, message: notPreviewed });
   }
-
-  /** Once all else is walked: first the members that may hold cluster Secrets, and after those the sets. */
-  async function followSets(): Promise<void> {
-    const holders = fleet.members.filter(mayConfigureSets);
-    const unrendered = holders.filter((it) => !rendering.has(it));
-    for (const member of unrendered) rendering.set(member, render(member));
-    if (unrendered.length > 0) return;
-    // Without their Secrets, Applications would seem to be gone.
-    for (const member of holders.filter((it) => !noted.has(it))) noteFaults(member);
-    await addAll(await sets.expandWaiting(holders.filter(whyNotPreviewed)));
-  }
-
-  const noted = new Set<Member>();
-  function noteFaults(member: Member): void {
-    const { faults } = member.result!;
-    noted.add(member);
-    if (member === top || selection.has(member)) fleet.faults = fleet.faults.concat(faults);
-    else if (faults.length > 0) fleet.unexplored.push(member);
-  }
-
-  if (top.inputs.faults.length === 0 && isBlankRoot(preview.tree, root)) {
-    const hint = "Name the file with the generators, or the one with the root Application.";
-    fleet.faults.push({ file: root.path, message: "is empty, so there is no fleet to follow", hint });
-  }
-  // The map grows while it is walked, and the renders in it run side by side.
-  let walked = 0;
-  for (const [parent, pending] of rendering) {
-    await pending;
-    const result = parent.result!;
-    log.progress(`Found ${fleet.members.length} Applications`);
-    for (const { events } of result.bySource) for (const event of events) fleet.events.push(event);
-    if (parent === top && result.notPreviewed) fleet.faults.push({ file: root.path, message: result.notPreviewed });
-    if (parent === top || isParent(parent)) noteFaults(parent);
-    sets.see(parent, result.resources);
-
-    const applications = result.resources.filter(({ object }) => isApplication(object));
-    const isRoot = parent === top && isRootApplicationFile(top.inputs, applications);
-    if (applications.length > 0) {
-      const handsOn = ({ object }: Resource): boolean =>
-        isRoot && (applications.length === 1 || sourcesOf(object).some(namesNyl));
-      fleet.rootApplication = applications.findLast(handsOn) ?? fleet.rootApplication;
-      const children = await childrenOf(
-        preview,
-        parent,
-        applications,
-        (it) => handsOn(it) ? rootVariables(root) : undefined,
-      );
-      fleet.faults = fleet.faults.concat(children.faults);
-      await addAll(children.members);
-    }
-    if (++walked === rendering.size && sets.hasSeenAny) await followSets();
-  }
-
-  if (root.isFolder && top.inputs.kind === "directory") top.result = withoutChildrensFiles(top.result!, fleet.members);
-  const children = fleet.members.slice(1);
-  preview.sources.hasApplications ||= children.some(({ sources }) => sources.some((it) => isInGit(it.job.source)));
-  if (children.some(({ name }) => name === top.name)) top.name = `_${top.name}`;
-  selection.has(top);
-  return fleet;
+  // Cluster Secrets that are missing hide Applications only from a set.
+  if (faults.length === 0 || !(isParent(member) || hasMetSets(walk))) return;
+  if (member.kind === "root" || preview.selection.has(member)) faults.forEach((it) => walk.faults.push(it));
+  else walk.unexplored.push(member);
 }
 
-async function rootMember(preview: Preview, root: Root): Promise<Member> {
-  let job = rootJob(preview, root);
-  // A root file that holds the Application that manages it is rendered with that Application's variables.
-  const own = applicationsIn(await preview.results.inputsOf(job), preview.tree).find(({ managesRoot }) => managesRoot);
-  if (own) {
-    const inherited = Object.entries(own.variables).filter(([name]) => !isSetting(name));
-    job = { ...job, variables: { ...Object.fromEntries(inherited), ...job.variables } };
+async function addApplications(walk: Walk, parent: Rendered): Promise<void> {
+  const { preview, config, assumed, roster } = walk;
+  const { member, resources } = parent;
+  if (member.kind === "root") {
+    const written = resources.filter(({ object }) => isApplication(object));
+    walk.writtenRootApplication = rootApplicationIn(member.sources[0].inputs, written);
   }
-  const source = { job, inputs: await preview.results.inputsOf(job), local: true };
-  const name = source.inputs.nyl?.release?.name ?? "root";
-  return { ...source, name, key: "", cluster: LOCAL_CLUSTER.name, sources: [source] };
+  const { clusters } = knownInstallation(walk, member.cluster);
+  const { applications, faults } = await childrenOf(preview, parent, {
+    destinationOf: (object) => destinationOf(object, member.cluster, clusters),
+    variablesFor: (resource) => resource === walk.writtenRootApplication ? rootVariables(config) : undefined,
+  });
+  faults.forEach((it) => walk.faults.push(it));
+
+  for (const application of applications) {
+    if (application.key === walk.manager?.key) continue;
+    const mayBeManager = !walk.manager && application.sources[0].inputs.path === config.target.path;
+    if (mayBeManager && await deploysRoot(preview, application, assumed.root, config.target)) {
+      walk.manager = application;
+    } else roster.add(application);
+  }
 }
 
-/** Whether an Application is the one that deploys the root itself. */
-async function deploysRoot(child: Member, top: Member, { results }: Preview): Promise<boolean> {
-  if (!child.local || child.sources.length > 1 || child.inputs.path !== top.inputs.path) return false;
-  if (child.inputs.kind !== "helm") return true;
-  // One chart may serve several levels, each with other values.
-  const { resources } = await renderMember(results, child);
-  const { object: defining } = (child.parent!.applicationSet ? child.parent! : child).application!;
-  return resources.some(({ object }) =>
-    sameType(object, defining) && metadataText(object, "name") === metadataText(defining, "name")
+async function expandWaitingSets(walk: Walk): Promise<Child[]> {
+  const settings = { found: knownSettings(walk), gaps: walk.settings.gaps };
+  const sets = await Promise.all(
+    walk.waitingSets.splice(0).map((set) => {
+      const { cluster } = set.parent;
+      const installation = knownInstallation(walk, cluster);
+      walk.expandedWith.push({ cluster, installation });
+      return setMember(walk.preview, set, installation, settings);
+    }),
   );
+  return sets.flatMap((set) => walk.roster.add(set) ?? []);
 }
 
-function mayConfigureSets({ sources }: Member): boolean {
-  return sources.some(({ inputs }) => inputs.mayConfigureSets);
+function knownSettings({ assumed, settings }: Walk): Setting[] {
+  return [...assumed.settings, ...settings.found];
 }
 
-function isAncestor(ancestor: Member, member: Member | undefined): boolean {
-  return member !== undefined && (member === ancestor || isAncestor(ancestor, member.parent));
+function knownInstallation(walk: Walk, cluster: Destination): Installation {
+  return installationOn(cluster, knownSettings(walk), walk.config.clusterSecrets);
 }
 
-/** Whether an Application was first found in the root, in the very file from which another member now deploys it. */
-function isAlsoInRoot(first: Member, second: Member): boolean {
-  const [a, b] = [first, second].map(({ application }) => application!.document.source.file);
-  return first.parent!.parent === undefined && second.parent !== first.parent && a === b &&
-    isDefinedAlike(first, second);
+/** Whether the sets and the destinations would be the same with all the settings that the walk has found by its end. */
+function settingsHeld({ config, settings, assumed, expandedWith, roster }: Walk): boolean {
+  if (settings.found.length + assumed.settings.length === 0) return true;
+  const installations = new Map<string, Installation>();
+  const finalOn = (cluster: Destination): Installation =>
+    cached(installations, cluster.id, () => installationOn(cluster, settings.found, config.clusterSecrets));
+  const keepsDestination = ({ resource, parent, cluster }: Child): boolean =>
+    destinationOf(resource.object, parent.cluster, finalOn(parent.cluster).clusters).id === cluster.id;
+  return expandedWith.every(({ cluster, installation }) => emitJson(installation) === emitJson(finalOn(cluster))) &&
+    roster.members.every((it) => it.kind === "set" || keepsDestination(it));
 }
 
-function isDefinedAlike(first: Member, second: Member): boolean {
-  return emitJson(first.application!.object) === emitJson(second.application!.object);
+/** The root's own Application may give its chart values, or its kustomization patches. Argo CD renders it with those. */
+function sourcesOfManager({ manager, config }: Walk): Sources | undefined {
+  return config.target.kind === "chart" || config.target.kind === "kustomization" ? manager?.sources : undefined;
 }
 
-function definedTwice({ name, application }: Member, first: Member): Fault {
-  const message = `the Application "${name}" is defined twice; the first is at ${
-    formatPlace(placeOf(first.application!))
-  }`;
-  return { ...placeOf(application!), message, hint: application!.clashHint };
+/** The root that the walk should have started from. */
+async function correctedRoot(walk: Walk): Promise<Root> {
+  const { preview, assumed: { root } } = walk;
+  const sources = sourcesOfManager(walk);
+  if (!sources) return root;
+  const managed = { ...root, sources };
+  return haveSameObjects(await renderMember(preview, root), await renderMember(preview, managed)) ? root : managed;
 }
 
-/** A root folder is searched to any depth, and so also holds the manifests of the Applications whose folders are in it. */
-function withoutChildrensFiles(result: MemberResult, [, ...children]: Member[]): MemberResult {
-  const theirs = new Set(children.flatMap(({ sources }) => sources).flatMap((it) => it.local ? it.inputs.reads : []));
-  const isOwn = (file: string | undefined): boolean => file === undefined || !isCovered(file, theirs);
-  const resources = result.resources.filter((it) => isApplication(it.object) || isOwn(it.document.source.file));
-  return { ...result, resources, warnings: result.warnings.filter(({ file }) => isOwn(file)) };
+async function fleetOf(walk: Walk): Promise<Fleet> {
+  const { preview, roster, faults, unexplored } = walk;
+  const root = await finalRoot(walk);
+  const results = new Map(walk.results).set(root.key, await renderMember(preview, root));
+  preview.selection.has(root);
+  preview.origins.hasGitSources ||= roster.members.some((it) => sourcesIn(it).some(({ job }) => isInGit(job.source)));
+  return { members: below(root, roster.members), results, faults, unexplored, duplicates: roster.duplicates };
+}
+
+/** The root goes by the name of the Application that deploys it. An underscore keeps it apart from a namesake. */
+async function finalRoot(walk: Walk): Promise<Root> {
+  const { preview, config, assumed, roster, manager } = walk;
+  const name = manager?.name ?? assumed.root.name;
+  const sources = sourcesOfManager(walk) ?? assumed.root.sources;
+  return {
+    ...assumed.root,
+    name: roster.members.some((it) => it.name === name) ? `_${name}` : name,
+    sources: [...sources, ...await otherManifestsOf(preview, config, roster.members)],
+    deployedBy: manager?.resource,
+    holdsRootApplication: walk.writtenRootApplication !== undefined,
+  };
+}
+
+/** The root, and a copy of each member whose line of parents ends in it. */
+function below(root: Root, children: readonly Child[]): Member[] {
+  const members = new Map<string, Member>([[root.key, root]]);
+  for (const child of children) members.set(child.key, { ...child, parent: members.get(child.parent.key) } as Child);
+  return [...members.values()];
 }

@@ -22,17 +22,16 @@ export interface RenderNotes {
   childInputs: Map<KubeObject, Inputs>;
 }
 
-/** Something that a controller decided, for `explain` and `check`. */
-export interface Event {
-  topic: "repository" | "file" | "override" | "annotation";
-  /** The generator, file or Application that it concerns. */
-  subject: string;
-  message: string;
-  /** Whether the outcome is probably not what the author meant. */
-  unwanted?: boolean;
-  /** The file to mend, if it is unwanted. */
-  file?: string;
-}
+/** Something that a generator decided, for `explain` and `check`. */
+export type Event =
+  /** `found` says, for people, where the generator found one of its repositories. */
+  | { type: "searched"; generator: string; found: string }
+  | { type: "taken"; generator: string; file: string; application: string }
+  | { type: "skipped"; file: string; reason: string }
+  /** One field of a release's `applicationOverride`. Any verdict but "applied" says why the field is ignored. */
+  | { type: "override"; application: string; file: string; field: string; verdict: string }
+  /** `shortfall` says what the Application gets in place of the path annotation that was asked for. */
+  | { type: "annotation"; application: string; shortfall: string };
 
 /** A remote chart or manifest that a render used, and the vendor folder in which it belongs. */
 export interface UsedRemote {

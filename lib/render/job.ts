@@ -22,6 +22,8 @@ export interface RenderJob {
   variables?: Record<string, string>;
   /** Stands in for the contents of the file that nyl renders. */
   text?: string;
+  /** For a root of plain manifests: the files to take, in place of those that a directory source would find. */
+  files?: string[];
   modes: RenderModes;
   /** The only folder that the render may see, as when Argo CD sends no more. */
   sent?: string;

@@ -13,7 +13,7 @@ import { type OnUse, OtherFiles } from "./other_files.ts";
 import { WAY_OUT } from "./ownership.ts";
 import { PrintedValues, untyped } from "./printed.ts";
 import { type Print, replaceSpans, type Template } from "./tree.ts";
-import { hintForUndefined } from "./undefined_name.ts";
+import { hintForUndefined, undefinedIn } from "./undefined_name.ts";
 
 /** How the engine prints one of its functions, or a macro. */
 const FUNCTION = /^(?:minijinja\w*::|<macro )/;
@@ -118,7 +118,7 @@ function skeletonFromEngine(
       const place = { file, line: countNewlines(template.text, 0, step.offset) + 1 };
       if (step.isNone) refuseNone(step.written, place);
       const hint = step.isRead ? others.explainLastMiss() : hintForUndefined(step, siblings, names.bound, context);
-      fail(`${step.written} is undefined`, { ...place, hint });
+      throw new Failure([{ ...place, message: `${step.written} is undefined`, hint, undefinedIn: undefinedIn(step) }]);
     },
     skip: (index) => values.add({ text: skips[index].written, skipped: skips[index].tag }),
     print(index, text, json) {

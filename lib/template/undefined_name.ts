@@ -1,3 +1,4 @@
+import type { Fault } from "../base/fault.ts";
 import { didYouMean } from "../base/nearest.ts";
 import type { Context } from "../project/context.ts";
 import { GLOBALS } from "./ownership.ts";
@@ -30,4 +31,10 @@ export function hintForUndefined(step: Step, siblings: string[], bound: Readonly
   return parent === "values" && !context.project().file
     ? `There is no nyl.toml above this file. ${fallback}`
     : fallback;
+}
+
+/** Where an undefined name would have to be set, if that is among a cluster's variables or a profile's values. */
+export function undefinedIn({ written }: Step): Fault["undefinedIn"] {
+  if (/^env\W+NYL_/.test(written)) return "env";
+  return /^values\b/.test(written) ? "values" : undefined;
 }

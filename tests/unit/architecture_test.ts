@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { projectRoot } from "../support/nyl.ts";
 
 const LAYERS = [
-  ...["cli", "plan", "check", "export", "vendor", "change", "fleet", "cluster", "report", "schema", "render"],
+  ...["cli", "plan", "check", "export", "vendor", "inspect", "change", "fleet"],
+  ...["cluster", "report", "schema", "render"],
   ...["controllers", "applicationset", "manager", "load", "template", "kustomize", "workers", "project", "secrets"],
   ...["helm", "argocd", "repository", "manifest", "base", "host"],
 ];
@@ -52,5 +53,5 @@ Deno.test("no files import each other in a circle, types included", () => {
 
 Deno.test("the fleet knows the renderer only by its jobs and results", () => {
   const inside = /^(render\/(?!job|run_job|controllers)|load\/|template\/|project\/context)/;
-  assert.deepEqual(imports.filter(([from, to]) => from.startsWith("fleet/") && inside.test(to)), []);
+  assert.deepEqual(imports.filter(([from, to]) => /^(fleet|change|check)\//.test(from) && inside.test(to)), []);
 });

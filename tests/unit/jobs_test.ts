@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createLog } from "../../lib/base/log.ts";
 import { createPreview } from "../../lib/fleet/preview.ts";
-import { renderMembers } from "../../lib/fleet/render_fleet.ts";
+import { renderMembers } from "../../lib/fleet/render.ts";
 import { walkFleet } from "../../lib/fleet/walk.ts";
 import { emitJson } from "../../lib/manifest/emit.ts";
 import { placeOf } from "../../lib/manifest/resource.ts";
@@ -11,7 +11,7 @@ import { configMap, generator, release, repo } from "../support/repo.ts";
 
 /** Each test starts git and listens for signals in this process, as nyl itself does. */
 const inProcess = { sanitizeOps: false, sanitizeResources: false };
-const ROOT = { path: "root.yaml", pluginEnv: {} };
+const ROOT = { target: { kind: "file", path: "root.yaml" }, pluginEnv: {}, clusterSecrets: [] };
 
 function start(manifestGeneratePaths) {
   const fleet = repo({
@@ -33,10 +33,10 @@ Deno.test("jobs, inputs and results can be cloned, and mean the same afterwards"
   const [, preview] = start("inline");
   const summary = ({ resources, reads }) =>
     emitJson([reads, resources.map((it) => [it.object, placeOf(it, ["data"])])]);
-  for (const { job, inputs } of (await walkFleet(preview, ROOT)).members) {
+  for (const { sources: [{ job, inputs }] } of (await walkFleet(preview, ROOT)).members) {
     assert.deepEqual(structuredClone(inputs).reads, inputs.reads);
     const cloned = structuredClone(await runJob(structuredClone(job), preview));
-    assert.equal(summary(cloned), summary(await preview.results.resultOf(job, inputs)));
+    assert.equal(summary(cloned), summary(await preview.results.resultOf({ job, inputs }, true)));
   }
 });
 
@@ -47,7 +47,9 @@ Deno.test(
     const [, preview] = start("inline");
     const [root, ...children] = await renderMembers(preview, (await walkFleet(preview, ROOT)).members);
     assert.equal(root.bySource[0].childInputs.size, 2);
-    for (const { inputs, bySource: [{ reads }] } of children) assert.deepEqual(new Set(inputs.reads), new Set(reads));
+    for (const { member, bySource: [{ reads }] } of children) {
+      assert.deepEqual(new Set(member.sources[0].inputs.reads), new Set(reads));
+    }
   },
 );
 

@@ -127,15 +127,14 @@ function buildChild(options: ChildOptions, tree: Tree, file: string, release: Re
   const overrides = paths === "none" ? [] : sourceOverrideNames(name, options.namespace).map((it) => childOf(dir, it));
 
   const { annotation, shortfall } = declaration(studied, file, overrides, paths, tree);
-  if (shortfall) events.push({ topic: "annotation", subject: name, message: shortfall });
+  if (shortfall) events.push({ type: "annotation", application: name, shortfall });
 
   let object = options.build(fields, release, file, annotation);
   if (release.override) {
     const { application, verdicts } = applyOverride(object, release.override, policy);
     object = application;
     for (const { field, verdict } of verdicts) {
-      const unwanted = verdict !== "applied";
-      events.push({ topic: "override", subject: name, message: `${field}: ${verdict}`, unwanted, file });
+      events.push({ type: "override", application: name, file, field, verdict });
     }
   }
   if (paths !== "none") object = withPathAnnotation(object, annotation);

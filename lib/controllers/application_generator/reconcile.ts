@@ -61,7 +61,7 @@ async function generateFromSource(
   const found = `${source.repoURL} at ${revision}: step ${repository.step}, ${repository.description}` +
     (obstacle ? `; inline needs Argo CD 3.4 and falls back to inputs, because ${obstacle}` : "");
   work.debug(`${label}: ${found}`);
-  notes.events.push({ topic: "repository", subject: label, message: found });
+  notes.events.push({ type: "searched", generator: label, found });
 
   const tree = repository.tree.view();
   try {
@@ -89,8 +89,8 @@ async function generateFromTree(
 ): Promise<Resource[]> {
   const { name, label, spec } = generator;
   const { context, context: { session, notes, invocation } } = work;
-  const tell = (file: string, message: string): unknown => notes.events.push({ topic: "file", subject: file, message });
-  const files = findCandidates(tree, source, spec.allowEmpty ?? false, (path, why) => tell(path, `skipped: ${why}`));
+  const skip = (file: string, reason: string): unknown => notes.events.push({ type: "skipped", file, reason });
+  const files = findCandidates(tree, source, spec.allowEmpty ?? false, skip);
 
   const handed = Object.entries({ ...context.variables.inherited, ...source.pluginEnv });
   const pluginEnv = Object.fromEntries(handed.sort(([a], [b]) => compareText(a, b)));
@@ -101,9 +101,9 @@ async function generateFromTree(
   await forEachChild({ session, tree }, work.manager, settings, files, (file, child) => {
     const { application, events, inputs } = child;
     if (child.faults) return void faults.push(...child.faults);
-    tell(file, application ? `taken as ${metadataText(application.object, "name")}` : "skipped: it has no NylRelease");
-    notes.events.push(...events);
-    if (!application) return;
+    if (!application) return void skip(file, "it has no NylRelease");
+    const taken = metadataText(application.object, "name") ?? "";
+    notes.events.push({ type: "taken", generator: label, file, application: taken }, ...events);
     applications.push(application);
     if (inputs) notes.childInputs.set(application.object, inputs);
     if (file !== invocation.file) faults.push(...parentNameFaults(application, invocation));

@@ -1,11 +1,11 @@
-import { isToolFolder, SKIP_MARKER, sourceFolder } from "../../argocd/application_source.ts";
+import { SKIP_MARKER, sourceFolder } from "../../argocd/application_source.ts";
 import { own } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { type Document, parseDocument, splitDocuments } from "../../manifest/document.ts";
 import { type Resource, resourcesIn } from "../../manifest/resource.ts";
 import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
 import { expandBraces, segmentMatcher } from "../../repository/glob.ts";
-import { below, nameOf } from "../../repository/paths.ts";
+import { below } from "../../repository/paths.ts";
 import { filesBelow } from "../../repository/select.ts";
 import type { Tree } from "../../repository/tree.ts";
 import { fieldsOf } from "./schema.ts";
@@ -34,23 +34,20 @@ interface Manifest {
 }
 
 /** The files that Argo CD would read, in its order. */
-function manifestsOf({ source, tree, application }: SourceRequest): Manifest[] {
+function filesOf({ source, tree }: SourceRequest): string[] {
   const root = sourceFolder(source);
   const { recurse, include, exclude } = fieldsOf(source).directory;
   const [included, excluded] = [include || "*", exclude].map(pathMatcher);
-
-  // The root of a preview may be a whole repository, of which only the plain manifests count.
-  const isSearched = (dir: string): boolean => !nameOf(dir).startsWith(".") && !isToolFolder(tree, dir);
-  const counts = ({ file, text }: Manifest): boolean =>
-    !text.includes(SKIP_MARKER) &&
-    (application !== undefined || (!file.endsWith(".jsonnet") && text.includes("apiVersion")));
-
   // A link to a folder is not followed, and one that leads nowhere is passed over.
-  const files = filesBelow(tree, root, (dir) => recurse === true && (application !== undefined || isSearched(dir)))
-    .map(({ path }) => path)
-    .filter((path) => MANIFEST.test(path) && tree.kind(path) === "file")
-    .filter((file) => included(below(root, file)) && !excluded(below(root, file)));
-  const manifests = mapAll(files, (file) => ({ file, text: textOf(tree, file) })).filter(counts);
+  return filesBelow(tree, root, () => recurse === true).map(({ path }) => path)
+    .filter((file) => MANIFEST.test(file) && included(below(root, file)) && !excluded(below(root, file)))
+    .filter((file) => tree.kind(file) === "file");
+}
+
+function manifestsOf(request: SourceRequest): Manifest[] {
+  const { files = filesOf(request), tree } = request;
+  const manifests = mapAll(files, (file) => ({ file, text: textOf(tree, file) }))
+    .filter(({ text }) => !text.includes(SKIP_MARKER));
   const jsonnet = manifests.find(({ file }) => file.endsWith(".jsonnet"));
   if (jsonnet) throw new NotPreviewable([{ file: jsonnet.file, message: "is Jsonnet, which nyl does not run" }]);
   return manifests;

@@ -8,7 +8,7 @@ import { needs } from "../../support/tools.ts";
 Deno.test("a sound fleet passes, under either name", async () => {
   const it = fleet({ "apps/a.yaml": app("a") }, { manifestGeneratePaths: "inline" });
   for (const name of ["check", "validate"]) {
-    assert.match(succeeded(await it.run(name)), /^Checked 2 Applications: 0 errors, 0 warnings\.\n$/);
+    assert.match(succeeded(await it.run(name)), /^Checked 1 Application: 0 errors, 0 warnings\.\n$/);
   }
 });
 
@@ -29,7 +29,7 @@ Deno.test("GitHub annotations carry the place, and keep the message in one comma
   const { stdout } = await fleet({ "apps/a,b.yaml": app("a", "k: {{ nope }}") }).run("check", "-o", "github");
   assert.match(
     stdout,
-    /^::error file=apps\/a%2Cb\.yaml,line=12,title=render::nope is undefined%0A.*\{%25 raw.*\nChecked/,
+    /^::error file=apps\/a%2Cb\.yaml,line=12,title=render::apps\/a,b\.yaml:12: error: nope is undefined%0A.*\{%25 raw.*\nChecked/,
   );
 });
 
@@ -97,7 +97,7 @@ Deno.test("a hand-written annotation has to cover what is read, and what is sent
       "apps/a/release.yaml": app("a", "k: v{{ values.x }}"),
     }, { annotations: { "argocd.argoproj.io/manifest-generate-paths": paths } });
   const narrow = await annotated(".").check();
-  assert.deepEqual(brief(narrow), ["error not-sent apps/a/release.yaml", "error not-covered apps/a/release.yaml"]);
+  assert.deepEqual(brief(narrow), ["error not-covered apps/a/release.yaml", "error not-sent apps/a/release.yaml"]);
   assert.match(narrow.findings[1].message, /reads "nyl\.toml"/);
   assert.deepEqual(brief(await annotated("*.yaml;/nyl.toml").check()), []);
 });

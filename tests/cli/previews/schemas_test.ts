@@ -32,7 +32,7 @@ Deno.test("what the server accepts is no finding, and kinds without a schema are
   assert.equal(
     succeeded(await it.run("check", "--strict")),
     "No schema for 1 Service.serving.knative.dev. Pass CRDs with --schemas DIR.\n" +
-      "Checked 4 Applications: 0 errors, 0 warnings.\n",
+      "Checked 3 Applications: 0 errors, 0 warnings.\n",
   );
 });
 

@@ -45,7 +45,7 @@ const LOOP = `{% for i in [1, 2] %}\n---\n${configMap("loop{{ i }}")}{% endfor %
 
 Deno.test("a small fleet starts no worker", async () => {
   const result = await fleet({ "apps/a.yaml": app("a") }).run("check", "-v");
-  assert.match(succeeded(result), /Checked 2 Applications/);
+  assert.match(succeeded(result), /Checked 1 Application/);
   assert.doesNotMatch(result.stderr, /\[workers\]/);
 });
 

@@ -1,0 +1,113 @@
+// Decides, without rendering anything more, which Applications a change may affect. It may keep too many, never too few.
+
+import { isSameCluster } from "../argocd/clusters.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import { ancestorsOf, type Member, sourcesIn } from "../fleet/member.ts";
+import { localReads, type MemberResult, whyNotPreviewed } from "../fleet/member_result.ts";
+import type { Selection } from "../fleet/selection.ts";
+import { isLeftOut, type Uncovered } from "../fleet/uncovered.ts";
+import { touchedBy } from "../repository/tree.ts";
+import { changedAmong } from "./changed_paths.ts";
+import { isRedefined, isSameValue, type Pair, setHidesChildren } from "./pairs.ts";
+import { changedSecretKeys, onlyUnreadSecretsChanged } from "./secrets.ts";
+import { latest, mapSides, present, type SideName } from "./sides.ts";
+
+/** `paths` are the changed paths that it reads, at the base or at the head. */
+export type AffectedPair = Pair & { readonly paths: string[] };
+
+export type Fleets = Readonly<Record<SideName, Fleet>>;
+
+interface Circumstances {
+  fleets: Fleets;
+  changed: readonly string[];
+  uncovered: Uncovered;
+  selection: Selection;
+}
+
+export function affectedPairs(pairs: readonly Pair[], circumstances: Circumstances): AffectedPair[] {
+  const { fleets, changed, uncovered, selection } = circumstances;
+  const opaque = opaqueMembers(pairs, fleets);
+  // Below a parent that is not rendered on one side, the other side's children would only seem to come or go.
+  const onlySeemsToComeOrGo = (pair: Pair): boolean =>
+    !(pair.base && pair.head) && ancestorsOf(latest(pair)).some((it) => opaque.has(it));
+  const leftOut = new Set(pairs.filter(({ head }) => head && uncovered.members.has(head)).flatMap(present));
+  const changedAmongReads = changedAmong(changed);
+  return pairs
+    .filter((pair) => !isCarriedOver(pair, fleets) && selection.has(latest(pair)))
+    .filter((pair) => !isLeftOut({ ...uncovered, members: leftOut }, latest(pair)) && !onlySeemsToComeOrGo(pair))
+    .map((pair): AffectedPair => ({ ...pair, paths: changedAmongReads(readsOfPair(pair, fleets)) }))
+    .filter((pair) => mayDiffer(pair, fleets));
+}
+
+/** What a member reads of the previewed repository on either side. */
+export function readsOfPair(pair: Pair, fleets: Fleets): string[] {
+  return present(mapSides(pair, (member, side) => localReads(member, resultIn(fleets[side], member)))).flat();
+}
+
+/** Why a pair is not previewed, as far as the walks have shown. The head's reason comes first. */
+export function whyPairIsNotPreviewed(pair: Pair, fleets: Fleets): string | undefined {
+  const { base, head } = mapSides(pair, (member, side) => whyNotPreviewed(member, resultIn(fleets[side], member)));
+  return head ?? base;
+}
+
+function resultIn({ results }: Fleet, { key }: Member): MemberResult | undefined {
+  return results.get(key);
+}
+
+/** Both sides of each pair whose children are not known on one side. */
+function opaqueMembers(pairs: readonly Pair[], fleets: Fleets): Set<Member> {
+  const isUnexplored = (member: Member, side: SideName): boolean =>
+    fleets[side].unexplored.some(({ key }) => key === member.key);
+  const isOpaque = (pair: Pair): boolean => {
+    if (present(mapSides(pair, isUnexplored)).includes(true)) return true;
+    return latest(pair).kind === "set" ? setHidesChildren(pair) : whyPairIsNotPreviewed(pair, fleets) !== undefined;
+  };
+  const parents = new Set(pairs.flatMap(present).map((member) => member.kind === "root" ? member : member.parent));
+  return new Set(
+    pairs.filter((pair) => present(pair).some((it) => parents.has(it)) && isOpaque(pair)).flatMap(present),
+  );
+}
+
+/** Whether the base's walk took over a member's definition and inputs, as it does if no change touches them. */
+function isCarriedOver({ base, head }: Pair, fleets: Fleets): boolean {
+  if (base?.kind !== "application" || head?.kind !== "application") return false;
+  if (resultIn(fleets.base, base) || resultIn(fleets.head, head)) return false;
+  return base.resource.object === head.resource.object && base.cluster.id === head.cluster.id &&
+    base.sources.every(({ job, inputs }, index) =>
+      inputs === head.sources[index].inputs && job.variables === head.sources[index].job.variables
+    );
+}
+
+function mayDiffer(pair: AffectedPair, fleets: Fleets): boolean {
+  const { base, head, paths } = pair;
+  if (!base || !head || isRedefined(pair) || !isSameCluster(base.cluster, head.cluster)) return true;
+  if (head.kind === "set" && touchesUnknownOfSet(pair)) return true;
+
+  // Where both were rendered on the way, the output says more than the inputs: a generator reads every release.
+  const baseResult = resultIn(fleets.base, base);
+  const headResult = resultIn(fleets.head, head);
+  if (baseResult && headResult && (head.kind === "set" || !(baseResult.notPreviewed || headResult.notPreviewed))) {
+    return !haveEqualObjects(baseResult, headResult) || changedSecretKeys(pair).length > 0;
+  }
+  if (!isSameValue(jobsOf(base), jobsOf(head))) return true;
+  return paths.length > 0 && !onlyUnreadSecretsChanged(pair, paths);
+}
+
+/** What a member's jobs say apart from its definition, such as the variables that a root hands on. */
+function jobsOf(member: Member): unknown[] {
+  return sourcesIn(member).map(({ job }) => ({ ...job, instance: undefined }));
+}
+
+function haveEqualObjects(base: MemberResult, head: MemberResult): boolean {
+  return base.faults.length + head.faults.length === 0 && base.resources.length === head.resources.length &&
+    base.resources.every(({ object }, index) => isSameValue(object, head.resources[index].object));
+}
+
+/** Whether a change touches the part of an ApplicationSet that is not previewed. */
+export function touchesUnknownOfSet(pair: AffectedPair): boolean {
+  const sets = present(pair).filter((member) => member.kind === "set");
+  // A set that finds no cluster on one side only has just gained its first cluster, or lost its last.
+  if (!sets.every((set) => whyNotPreviewed(set, undefined))) return setHidesChildren(pair);
+  const reads = sets.flatMap(({ expansion }) => [...expansion.parameterFiles, ...expansion.readsOfUnknown]);
+  return isRedefined(pair) || setHidesChildren(pair) || touchedBy(pair.paths)(reads) !== undefined;
+}

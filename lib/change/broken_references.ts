@@ -1,0 +1,48 @@
+import type { Fault } from "../base/fault.ts";
+import { keyInFleet, type Owned, ownedBy, scopeIn } from "../fleet/objects.ts";
+import { renderMembers } from "../fleet/render.ts";
+import { blockedDeletions } from "../manager/guards.ts";
+import { formatIdentity } from "../manifest/identity.ts";
+import { placeOf } from "../manifest/resource.ts";
+import { manager } from "../render/controllers.ts";
+import type { Comparison } from "./compare.ts";
+import type { RenderedPair } from "./rendered_pairs.ts";
+import { present } from "./sides.ts";
+
+/** One fault for each reference to something that the base's fleet has and the head's lacks. */
+export async function brokenReferences({ head }: Comparison, rendered: readonly RenderedPair[]): Promise<Fault[]> {
+  const removed = removedAndProtected(rendered);
+  if (removed.length === 0) return [];
+
+  // Only now is it worth rendering the Applications that did not change.
+  const everything = await renderMembers(head.preview, head.fleet.members);
+  const scope = scopeIn([...rendered.flatMap(({ sides }) => sides.base ?? []), ...everything]);
+  return [...Map.groupBy(removed, ({ owner }) => owner.cluster.id)].flatMap(([cluster, targets]) => {
+    const remaining = everything.filter(({ member }) => member.cluster.id === cluster).flatMap((it) =>
+      ownedBy(it, scope)
+    );
+    return blockedDeletions(manager, targets, remaining).map(({ target, referrer, field }): Fault => ({
+      ...placeOf(referrer, field.replace(/\[\d+\]/g, "").split(".")),
+      message: `${formatIdentity(target.identity)} is removed from ${target.owner.name}, but ` +
+        `${formatIdentity(referrer.identity)} of ${referrer.owner.name} still refers to it in ${field}`,
+      hint: "Keep it, move it to another Application, or remove the reference too.",
+    }));
+  });
+}
+
+/** The objects that leave the affected Applications, and whose kind a deletion guard protects. */
+function removedAndProtected(rendered: readonly RenderedPair[]): Owned[] {
+  const scope = scopeIn(rendered.flatMap(({ sides }) => present(sides)));
+  const staying = new Set(
+    rendered.flatMap(({ sides }) => sides.head ? ownedBy(sides.head, scope) : []).map(keyInFleet),
+  );
+  return rendered.flatMap(({ sides: { base, head } }) => {
+    // What an Application that fails or is not previewed would have held is not known, and that is reported anyway.
+    if (!base || head?.faults.length || head?.notPreviewed) return [];
+    return ownedBy(base, scope).filter((owned) => isProtected(owned) && !staying.has(keyInFleet(owned)));
+  });
+}
+
+function isProtected({ identity: { group, kind } }: Owned): boolean {
+  return manager.guards.some(({ protects }) => protects.group === group && protects.kind === kind);
+}

@@ -1,0 +1,79 @@
+// The objects that differ between the two sides of one Application.
+
+import { ignoreRulesOf, isIgnored } from "../argocd/ignore_differences.ts";
+import { withValueAt } from "../base/data.ts";
+import { type Child, defaultNamespace, definitionOf, type Source, sourcesIn } from "../fleet/member.ts";
+import type { Rendered } from "../fleet/member_result.ts";
+import { identityOf, type Owned, ownedBy } from "../fleet/objects.ts";
+import type { Placed } from "../manager/controller.ts";
+import { identityKey, type Scope } from "../manifest/identity.ts";
+import type { KubeObject } from "../manifest/resource.ts";
+import { compareObjects } from "../report/compare.ts";
+import type { Change } from "../report/report.ts";
+import { isRedefined, setHidesChildren } from "./pairs.ts";
+import type { Stabilised } from "./rendered_pairs.ts";
+import { mapSides, type Sides } from "./sides.ts";
+
+export function changedObjects(sides: Sides<Stabilised>, scope: Scope): Change[] {
+  const changes = changesBetween(sides, scope);
+  const { base, head } = sides;
+  if (!base?.again || !head?.again) return changes;
+  // A minute that ends between the first renders makes a field look unstable on one side only.
+  const unchanged = new Set(ownedBy(head.again, scope).map(({ identity }) => identityKey(identity)));
+  for (const { identity } of changesBetween({ base: base.again, head: head.again }, scope)) {
+    unchanged.delete(identityKey(identity));
+  }
+  return changes.filter(({ identity }) => !unchanged.has(identityKey(identity)));
+}
+
+function changesBetween({ base, head }: Sides<Rendered>, scope: Scope): Change[] {
+  // One kind of source writes the namespace into objects where another leaves that to Argo CD.
+  const changesKind = base !== undefined && head !== undefined && kindsOfSource(base) !== kindsOfSource(head);
+  const objectsOf = (side: Rendered | undefined, other: Rendered | undefined): Owned[] => {
+    if (!side) return [];
+    if (changesKind) return ownedBy(side, scope).map(inItsNamespace);
+    return ownedBy(withoutShared(side, other), scope);
+  };
+  const rules = ignoreRulesOf(head && definitionOf(head.member)?.object);
+  return compareObjects(objectsOf(base, head), objectsOf(head, base), {
+    isIgnored: ({ object, identity }, field) => isIgnored(rules, object, identity, field) === "yes",
+  });
+}
+
+function kindsOfSource({ member }: Rendered): string {
+  return [...new Set(sourcesIn(member).map(({ inputs }) => inputs.kind))].join();
+}
+
+function inItsNamespace(owned: Owned): Owned {
+  const object = withValueAt(owned.object, ["metadata", "namespace"], owned.identity.namespace || undefined);
+  return { ...owned, object: object as KubeObject, verbatim: false };
+}
+
+/** A generator hands out the very same objects for the releases that did not change. They need no comparing. */
+function withoutShared(side: Rendered, other: Rendered | undefined): Rendered {
+  if (!other || defaultNamespace(side.member) !== defaultNamespace(other.member)) return side;
+  const shared = new Set(other.resources.map(({ object }) => object));
+  return { ...side, resources: side.resources.filter(({ object }) => !shared.has(object)) };
+}
+
+/** The change to an Application's own object. */
+export function changedDefinition(base: Child, head: Child, scope: Scope): Change[] {
+  const placed = ({ resource, parent }: Child): Placed => (
+    { object: resource.object, identity: identityOf(resource, scope, defaultNamespace(parent)) }
+  );
+  return compareObjects([placed(base)], [placed(head)]);
+}
+
+export function sourcesNotPreviewed({ member, bySource }: Rendered): Source[] {
+  return sourcesIn(member).filter((_, index) => bySource[index].notPreviewed);
+}
+
+/** If a source is rendered on one side only, all its objects would seem to be added or removed. */
+export function isComparable(sides: Sides<Rendered>): boolean {
+  const { base, head } = sides;
+  if (!base || !head) return true;
+  const pair = mapSides(sides, ({ member }) => member);
+  if (head.member.kind === "set") return !setHidesChildren(pair);
+  if (sourcesNotPreviewed(base).length !== sourcesNotPreviewed(head).length) return false;
+  return !head.notPreviewed || !isRedefined(pair);
+}

@@ -1,0 +1,22 @@
+import { cached } from "../base/data.ts";
+import { lineage } from "../repository/paths.ts";
+import { touchedBy } from "../repository/tree.ts";
+
+/** Gives the changed paths that are at, above or below some reads. */
+export type ChangedAmong = (reads: readonly string[]) => string[];
+
+/** The function's results keep the order of `changed`. */
+export function changedAmong(changed: readonly string[]): ChangedAmong {
+  const positionOf = new Map(changed.map((path, position) => [path, position]));
+  const positionsWithin = new Map<string, number[]>();
+  for (const [path, position] of positionOf) {
+    for (const dir of lineage(path)) cached(positionsWithin, dir, () => []).push(position);
+  }
+  const touches = touchedBy(changed);
+  return (reads) => {
+    if (touches(reads) === undefined) return [];
+    const within = reads.flatMap((read) => positionsWithin.get(read) ?? []);
+    const above = reads.flatMap(lineage).flatMap((dir) => positionOf.get(dir) ?? []);
+    return [...new Set([...within, ...above])].sort((a, b) => a - b).map((position) => changed[position]);
+  };
+}

@@ -1,0 +1,52 @@
+import { sentFolder } from "../fleet/transfer.ts";
+import { defaultNamespace, definitionOf, mainSource, type Member } from "../fleet/member.ts";
+import type { KubeObject } from "../manifest/resource.ts";
+import { DEFAULT_PROFILE } from "../project/project.ts";
+import { dirOf } from "../repository/paths.ts";
+
+/** What the rules for one Application know of it. It is plain data, which can be sent to a worker. */
+export interface ApplicationFacts {
+  name: string;
+  /** The Application object. A root and an ApplicationSet have none. */
+  application: KubeObject | undefined;
+  /** The file or folder of its main source. */
+  path: string;
+  /** Where its objects go that name no namespace. */
+  namespace: string | undefined;
+  /** The position of the source that nyl renders, if there is one. */
+  pluginSource: number | undefined;
+  /** The folder that Argo CD sends to the sidecar. */
+  sent: string;
+  project: ProjectPlace;
+}
+
+/** Where to look for the nyl.toml that says which Kubernetes a member goes to, and which of its profiles counts. */
+export interface ProjectPlace {
+  dir: string;
+  profile: string;
+}
+
+export function factsOf(member: Member): ApplicationFacts {
+  const { name } = member;
+  const common = { name, namespace: defaultNamespace(member), project: projectPlaceOf(member) };
+  if (member.kind === "set") {
+    return { ...common, application: undefined, path: name, pluginSource: undefined, sent: "." };
+  }
+  const main = mainSource(member);
+  return {
+    ...common,
+    application: definitionOf(member)?.object,
+    path: main.inputs.path,
+    pluginSource: main.inputs.kind === "nyl" ? member.sources.indexOf(main) : undefined,
+    sent: sentFolder(member),
+  };
+}
+
+/** The search starts in the folder of a release in this repository, and else in that of the root. */
+export function projectPlaceOf(member: Member): ProjectPlace {
+  const { isLocal, inputs: { path, nyl }, job: { root } } = mainSource(member.kind === "set" ? member.parent : member);
+  return {
+    dir: isLocal && nyl ? dirOf(path) : root?.dir ?? ".",
+    profile: nyl?.profile ?? root?.profile ?? DEFAULT_PROFILE,
+  };
+}

@@ -1,0 +1,153 @@
+// Checks every root in each of its profiles, and says once what holds for several.
+
+import { watchOnlyObstacle } from "../argocd/version.ts";
+import { cached, compareText } from "../base/data.ts";
+import { formatFault } from "../base/fault.ts";
+import { compareRoots, type Comparison, type RootRuns } from "../change/compare.ts";
+import { hasOwnApplication } from "../fleet/member.ts";
+import type { Rendered } from "../fleet/member_result.ts";
+import type { Preview } from "../fleet/preview.ts";
+import type { ProfileRun } from "../fleet/profiles.ts";
+import { rootFolder } from "../fleet/root_config.ts";
+import { needsCluster, notCovered } from "../fleet/uncovered.ts";
+import { emitJson } from "../manifest/emit.ts";
+import type { KubeObject } from "../manifest/resource.ts";
+import { type Checked, type Finding, warnings } from "../report/finding.ts";
+import type { Changes } from "../repository/store.ts";
+import { type CheckedFleet, checkFleet } from "./check_fleet.ts";
+import { applyRules } from "./table.ts";
+import { applyWaivers, readWaivers } from "./waivers.ts";
+
+export interface CheckOptions {
+  /** With these, the rules for a change are applied too. */
+  changes: Changes | undefined;
+  /** CRDs that the clusters have, beyond those that the fleet deploys. */
+  definitions: readonly KubeObject[];
+}
+
+interface CheckedRun extends CheckedFleet {
+  run: ProfileRun;
+  waived: Finding[];
+}
+
+export async function checkRoots(
+  preview: Preview,
+  roots: readonly RootRuns[],
+  options: CheckOptions,
+): Promise<Checked> {
+  // This refuses a version that cannot be read, once and whether or not any Application has a path annotation.
+  await watchOnlyObstacle(preview.session, false);
+  const comparisons = await comparisonsOf(preview, roots, options.changes);
+  const runs: CheckedRun[] = [];
+  for (const root of roots) {
+    const ofRoot: CheckedRun[] = [];
+    for (const run of root.runs) ofRoot.push(await checkRun(preview, run, options, comparisons.get(run)));
+    runs.push(...withUncoveredAsWarnings(ofRoot));
+  }
+  const ofRepository = await checkRepository(preview, runs);
+  const waived = [...runs.flatMap((run) => run.waived), ...ofRepository.waived];
+  return {
+    findings: [...mergeRuns(runs), ...ofRepository.findings],
+    ...countApplications(runs),
+    waived: new Set(waived.map(formatFault)).size,
+    withoutSchema: countWithoutSchema(runs),
+  };
+}
+
+/** A fleet that is not whole at the head has no comparison, since all that it lacks would seem to be removed. */
+async function comparisonsOf(
+  preview: Preview,
+  roots: readonly RootRuns[],
+  changes: Changes | undefined,
+): Promise<Map<ProfileRun, Comparison>> {
+  const compared = changes ? await compareRoots(preview, roots, Promise.resolve(changes)) : [];
+  const whole = compared.flatMap((root) => root.comparisons).filter(({ head }) => head.fleet.faults.length === 0);
+  return new Map(whole.map((comparison) => [comparison.run, comparison]));
+}
+
+async function checkRun(
+  preview: Preview,
+  run: ProfileRun,
+  { definitions }: CheckOptions,
+  comparison: Comparison | undefined,
+): Promise<CheckedRun> {
+  const checked = await checkFleet(preview, run.config, definitions, comparison);
+  const waivers = readWaivers(preview.tree, rootFolder(run.config));
+  const { findings, waived } = applyWaivers(waivers, checked.findings, checked.rendered);
+  return { ...checked, run, findings: [...waivers.faults, ...findings], waived };
+}
+
+/** A name that one profile lacks, a cluster may define. One that is undefined in every profile stays an error. */
+function withUncoveredAsWarnings(runs: readonly CheckedRun[]): CheckedRun[] {
+  const keyOf = (finding: Finding): string => formatFault({ ...finding, hint: undefined });
+  const everywhere = runs.map(({ findings }) => new Set(findings.map(keyOf))).reduce((a, b) => a.intersection(b));
+  return runs.map((checked) => {
+    const { run, findings } = checked;
+    const isUncovered = (finding: Finding): boolean => needsCluster(run, finding) && !everywhere.has(keyOf(finding));
+    const uncovered = findings.filter(isUncovered);
+    if (uncovered.length === 0) return checked;
+    const warning = warnings("profile-not-covered", [notCovered(run, uncovered)]);
+    return { ...checked, findings: [...findings.filter((finding) => !isUncovered(finding)), ...warning] };
+  });
+}
+
+/** A file may be included on some clusters only, so these rules need every fleet, and each of them whole. */
+async function checkRepository(
+  preview: Preview,
+  runs: readonly CheckedRun[],
+): Promise<{ findings: Finding[]; waived: Finding[] }> {
+  const fleets = runs.map(({ fleet }) => fleet);
+  if (preview.selection.isLimited || fleets.some(({ faults }) => faults.length > 0)) {
+    return { findings: [], waived: [] };
+  }
+  const members = fleets.flatMap((fleet) => fleet.members);
+  const findings = await applyRules("repository", { preview, fleets, members });
+  const waivers = readWaivers(preview.tree, rootFolder(runs[0].run.config));
+  return applyWaivers(waivers, findings, runs.flatMap(({ rendered }) => rendered));
+}
+
+/** One of each finding. One that some runs do not have is marked with the environments and profiles that do. */
+function mergeRuns(runs: readonly CheckedRun[]): Finding[] {
+  const merged = new Map<string, { finding: Finding; labels: Set<string> }>();
+  for (const { run, findings } of runs) {
+    const label = [run.config.name, run.profile].filter((it) => it !== undefined).join("/");
+    for (const finding of findings) {
+      const key = `${finding.application}\0${formatFault(finding)}`;
+      cached(merged, key, () => ({ finding, labels: new Set() })).labels.add(label);
+    }
+  }
+  return Array.from(merged.values(), ({ finding, labels }) => (
+    { ...finding, undefinedIn: undefined, only: labels.size < runs.length ? [...labels] : undefined }
+  ));
+}
+
+/** An Application of one root counts once, by the worst that became of it on any cluster and in any profile. */
+function countApplications(
+  runs: readonly CheckedRun[],
+): Pick<Checked, "applications" | "notRendered" | "notPreviewed"> {
+  const byApplication = new Map<string, Rendered[]>();
+  for (const { run, rendered } of runs) {
+    const root = emitJson(run.config.target);
+    for (const one of rendered.filter(({ member }) => hasOwnApplication(member))) {
+      cached(byApplication, root + one.member.key, () => []).push(one);
+    }
+  }
+  const counts = { applications: 0, notRendered: 0, notPreviewed: 0 };
+  for (const results of byApplication.values()) {
+    if (results.some(({ faults }) => faults.length > 0)) counts.notRendered++;
+    else if (results.some(({ notPreviewed }) => notPreviewed)) counts.notPreviewed++;
+    else counts.applications++;
+  }
+  return counts;
+}
+
+/** For each kind, the most objects without a schema that one run had. The commonest kind comes first. */
+function countWithoutSchema(runs: readonly CheckedRun[]): Record<string, number> {
+  const most = new Map<string, number>();
+  for (const { withoutSchema } of runs) {
+    for (const [kind, { length }] of Map.groupBy(withoutSchema, (kind) => kind)) {
+      most.set(kind, Math.max(length, most.get(kind) ?? 0));
+    }
+  }
+  return Object.fromEntries([...most].sort(([a, m], [b, n]) => n - m || compareText(a, b)));
+}

@@ -1,0 +1,19 @@
+import type { MemberResult } from "../fleet/member_result.ts";
+import { readsFromGit } from "../fleet/transfer.ts";
+import { type ApplicationSubject, sharedByRules } from "./rule.ts";
+
+export interface SecondRender extends MemberResult {
+  /** Whether it saw only the folder that Argo CD would send, and not the whole repository. */
+  isNarrowed: boolean;
+}
+
+/** Renders an Application again, from only what the sidecar would see. Undefined if nothing else could come of that. */
+export const secondRenderOf = sharedByRules(
+  async ({ facts, result, renderer }: ApplicationSubject): Promise<SecondRender | undefined> => {
+    const { jobs, render } = renderer;
+    const isNarrowed = facts.sent !== "." && jobs.length === 1 && !readsFromGit(jobs[0]);
+    // From the same files, only a program or a server can give something else.
+    if (!isNarrowed && result.resources.every(({ origin }) => origin === undefined)) return undefined;
+    return { ...await render({ attempt: 2, sent: isNarrowed ? facts.sent : undefined }), isNarrowed };
+  },
+);

@@ -1,0 +1,99 @@
+// Makes a member of an ApplicationSet, by expanding it as Argo CD's controller would.
+
+import type { Expansion as Generated } from "../applicationset/expand.ts";
+import type { Installation } from "../argocd/installation.ts";
+import { isMapping } from "../base/data.ts";
+import { Failure, type Fault, faultsOf, formatOnOneLine } from "../base/fault.ts";
+import { emitJson } from "../manifest/emit.ts";
+import { placeOf, type Resource } from "../manifest/resource.ts";
+import { tryResolve } from "../repository/paths.ts";
+import type { Tree } from "../repository/tree.ts";
+import { applicationInfo } from "./application.ts";
+import { namespaceOfChildren } from "./children.ts";
+import type { Settings } from "./installation.ts";
+import { type ApplicationSet, type Expansion, keyOf, type Renderable } from "./member.ts";
+import type { Preview } from "./preview.ts";
+
+/** An ApplicationSet object, and the member that deploys it. */
+export interface DeployedSet {
+  readonly parent: Renderable;
+  readonly resource: Resource;
+}
+
+const NO_SETTINGS: Settings = { found: [], gaps: [] };
+
+export async function setMember(
+  preview: Preview,
+  { parent, resource }: DeployedSet,
+  installation: Installation,
+  settings: Settings,
+): Promise<ApplicationSet> {
+  const { name: objectName, namespace } = applicationInfo(resource.object, namespaceOfChildren(parent));
+  const name = `ApplicationSet/${objectName}`;
+  const set = { ...resource, defaultNamespace: namespace || undefined };
+  const usesClusters = emitJson(resource.object).includes('"clusters":');
+  const expansion = await expansionOf(preview, set, installation, usesClusters ? settings : NO_SETTINGS);
+  const key = keyOf(parent, namespace, name);
+  return { kind: "set", name, namespace, key, cluster: parent.cluster, resource, parent, expansion };
+}
+
+async function expansionOf(
+  preview: Preview,
+  set: Resource,
+  installation: Installation,
+  settings: Settings,
+): Promise<Expansion> {
+  const view = preview.tree.view();
+  const { applications, withoutClusters, faults, ...generated } = await generate(preview, set, installation, view);
+  const unknowable = [...generated.unknowable, ...settings.gaps];
+  const isPartial = unknowable.length + withoutClusters.length > 0;
+  const reads = [...view.reads];
+  const item = [...set.item ?? [], "spec", "template"];
+  return {
+    applications: applications.map((object) => ({ object, document: set.document, item })),
+    faults,
+    unknowable,
+    withoutClusters,
+    reads,
+    parameterFiles: reads.filter((path) => view.kind(path) === "file"),
+    readsOfUnknown: isPartial ? namedFolders(set.object.spec, view) : [],
+    clusterFiles: settings.found.flatMap(({ files }) => files),
+  };
+}
+
+/** `view` records what the set's git generators read in the previewed repository. */
+async function generate(
+  preview: Preview,
+  set: Resource,
+  installation: Installation,
+  view: Tree,
+): Promise<Generated & { faults: Fault[] }> {
+  const { expandApplicationSet, unsupported } = await import("../applicationset/expand.ts");
+  async function findTree(url: string, revision: string): Promise<Tree> {
+    try {
+      const query = { url, revision: revision || "HEAD", oneOfSeveral: true };
+      const { tree } = await preview.session.repositories.find(query);
+      return tree === preview.tree ? view : tree.view();
+    } catch (error) {
+      // Argo CD may have the network or the credentials that are lacking here.
+      throw error instanceof Failure ? unsupported(formatOnOneLine(error.faults[0])) : error;
+    }
+  }
+  try {
+    return { ...await expandApplicationSet(set, { installation, findTree }), faults: [] };
+  } catch (error) {
+    return { applications: [], unknowable: [], withoutClusters: [], faults: faultsOf(error, placeOf(set)) };
+  }
+}
+
+/**
+ * What the Applications that are not known would read: each `path` in the set's sources and git generators, as far as
+ * it holds no parameter and no wildcard, if the previewed repository has it.
+ */
+function namedFolders(value: unknown, tree: Tree): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => namedFolders(item, tree));
+  if (!isMapping(value)) return [];
+  const fixed = typeof value.path === "string" && tryResolve(".", value.path.replace(/[^/]*(\{\{|[*?[]).*/s, ""));
+  const own = fixed && fixed !== "." && tree.kind(fixed) !== undefined ? [fixed] : [];
+  return [...own, ...Object.values(value).flatMap((child) => namedFolders(child, tree))];
+}

@@ -1,0 +1,70 @@
+import { lastCopies } from "../manifest/repeats.ts";
+import type { Resource } from "../manifest/resource.ts";
+import type { Outcome } from "../project/inputs.ts";
+import type { RenderResult } from "../render/job.ts";
+import type { ApplicationSet, Member, Source } from "./member.ts";
+
+/** What all of a member's sources render to together. An ApplicationSet renders to its Applications. */
+export interface MemberResult
+  extends Pick<RenderResult, "resources" | "faults" | "warnings" | "mayBeRandom" | "secretFiles" | "notPreviewed"> {
+  /** The result of each source, in their order. */
+  bySource: RenderResult[];
+}
+
+/** A member with its result. */
+export interface Rendered<Kind extends Member = Member> extends MemberResult {
+  member: Kind;
+}
+
+/** `namespace` is where the objects go that name none. */
+export function combineSources(bySource: RenderResult[], namespace: string | undefined): MemberResult {
+  const faults = bySource.flatMap((it) => it.faults);
+  return {
+    bySource,
+    faults,
+    resources: faults.length > 0 ? [] : resourcesOfAll(bySource, namespace),
+    warnings: bySource.flatMap((it) => it.warnings),
+    mayBeRandom: bySource.some((it) => it.mayBeRandom),
+    secretFiles: bySource.flatMap((it) => it.secretFiles),
+    notPreviewed: bySource.find((it) => it.notPreviewed)?.notPreviewed,
+  };
+}
+
+/** Of an object that several sources give, Argo CD applies the last copy. People rely on that to override one. */
+function resourcesOfAll(bySource: RenderResult[], namespace: string | undefined): Resource[] {
+  if (bySource.length === 1) return bySource[0].resources;
+  return lastCopies(bySource.flatMap((it) => it.resources), namespace).resources;
+}
+
+export function resultOfSet({ expansion }: ApplicationSet): MemberResult {
+  const { applications, faults, unknowable, withoutClusters } = expansion;
+  return {
+    resources: applications,
+    faults,
+    notPreviewed: [...unknowable, ...withoutClusters].join("; ") || undefined,
+    bySource: [],
+    warnings: [],
+    mayBeRandom: false,
+    secretFiles: [],
+  };
+}
+
+/**
+ * Why a member, or one of its sources, cannot be rendered here. Without its result, a reason that only rendering shows
+ * is missed, such as a chart that cannot be downloaded.
+ */
+export function whyNotPreviewed(member: Member, result: MemberResult | undefined): string | undefined {
+  if (member.kind === "set") return resultOfSet(member).notPreviewed;
+  return result?.notPreviewed ?? member.sources.find(({ inputs }) => inputs.notPreviewed)?.inputs.notPreviewed;
+}
+
+/** The paths of the previewed repository that a member depends on. A generator's result names more than its inputs. */
+export function localReads(member: Member, result: MemberResult | undefined): string[] {
+  if (member.kind === "set") return [...member.expansion.reads, ...member.expansion.readsOfUnknown];
+  return member.sources.flatMap((source, index) => readsOfSource(source, result?.bySource[index]));
+}
+
+/** The paths of the previewed repository that one source depends on. `outcome` is its result, if it has one. */
+export function readsOfSource({ isLocal, inputs }: Source, outcome: Outcome = inputs): string[] {
+  return isLocal ? outcome.reads.concat(outcome.previewedReads) : outcome.previewedReads;
+}

@@ -1,0 +1,40 @@
+// What an Application's path annotation makes Argo CD watch, and send to the sidecar.
+
+import { hasWatchOnlyEntries, PATH_ANNOTATION, transferRoot, watchedPaths } from "../argocd/path_annotation.ts";
+import { PLUGIN_ENV } from "../argocd/plugin.ts";
+import { listAt, own, textAt } from "../base/data.ts";
+import type { KubeObject } from "../manifest/resource.ts";
+import type { RenderJob } from "../render/job.ts";
+import { tryResolve } from "../repository/paths.ts";
+import { definitionOf, mainSource, type Renderable } from "./member.ts";
+
+export const ANNOTATION_FIELD = ["metadata", "annotations", PATH_ANNOTATION];
+
+/** The annotation as it applies to one source. Relative entries start at that source's folder. */
+export interface PathAnnotation {
+  /** The source's folder. */
+  dir: string;
+  /** The paths that Argo CD watches. */
+  entries: string[];
+  /** The folder that it sends, with narrowing on. */
+  sent: string;
+}
+
+export function pathAnnotationOf(application: KubeObject | undefined, job: RenderJob): PathAnnotation | undefined {
+  const text = textAt(application, ANNOTATION_FIELD);
+  if (!text) return undefined;
+  const dir = tryResolve(".", textAt(job.source, ["path"]) ?? ".") ?? ".";
+  return { dir, entries: watchedPaths(text, dir), sent: transferRoot(text, dir) };
+}
+
+/** The folder that Argo CD sends for a member, with narrowing on. It narrows only what it sends to a plugin. */
+export function sentFolder(member: Renderable): string {
+  const { job, inputs } = mainSource(member);
+  return (inputs.kind === "nyl" ? pathAnnotationOf(definitionOf(member)?.object, job)?.sent : undefined) ?? ".";
+}
+
+/** Whether the sidecar reads from Git what Argo CD does not send for a job. */
+export function readsFromGit({ source }: RenderJob): boolean {
+  const copy = listAt(source, ["plugin", "env"]).findLast((it) => own(it, "name") === PLUGIN_ENV.inputs);
+  return hasWatchOnlyEntries(textAt(copy, ["value"]) ?? "");
+}

@@ -1,0 +1,62 @@
+import { failIfAny } from "../base/fault.ts";
+import { faultsOfFleet, type Fleet } from "./fleet.ts";
+import { type Member, sourcesIn } from "./member.ts";
+import type { Rendered } from "./member_result.ts";
+import type { Preview } from "./preview.ts";
+import { concernsWalk, summariseMembers, type Summariser } from "./render.ts";
+import { jobKey } from "./results.ts";
+import type { RootConfig } from "./root_config.ts";
+import type { Selection } from "./selection.ts";
+import { walkFleet } from "./walk.ts";
+
+/** A rendered member, with what a command kept of its summary. */
+export interface Summarised<Kept> extends Rendered {
+  kept: Kept;
+}
+
+export interface WholeFleet<Kept> {
+  fleet: Fleet;
+  /** The selected members, in the fleet's order. */
+  rendered: Summarised<Kept>[];
+}
+
+/**
+ * Walks a fleet and renders every selected member. That also shows the Applications that no input gave away, such as
+ * those in a downloaded chart, and these are followed too. `keep` is given each summary as soon as it is made.
+ */
+export async function renderWholeFleet<Facts, Summary, Kept>(
+  preview: Preview,
+  config: RootConfig,
+  summariser: Summariser<Facts, Summary>,
+  keep: (summary: Summary, rendered: Rendered) => Kept,
+): Promise<WholeFleet<Kept>> {
+  const revealed: string[] = [];
+  const done = new Map<string, Summarised<Kept>>();
+  for (;;) {
+    const fleet = await walkFleet(preview, config, revealed);
+    const selected = fleet.members.filter((it) => preview.selection.has(it));
+    const pending = selected.filter((it) => !isRenderedAlike(it, done.get(it.key)?.member));
+    await summariseMembers(preview, pending, summariser, (rendered, summary) => {
+      done.set(rendered.member.key, { ...rendered, kept: keep(summary, rendered) });
+    });
+
+    const rendered = selected.flatMap((member) => {
+      const summarised = done.get(member.key);
+      return summarised ? [{ ...summarised, member }] : [];
+    });
+    const unforeseen = rendered.filter((it) => !fleet.results.has(it.member.key) && concernsWalk(it));
+    if (unforeseen.length === 0) return { fleet, rendered };
+    for (const { member } of unforeseen) revealed.push(member.key);
+  }
+}
+
+/** Whether a member has the very sources that it had in an earlier walk. A set may have been given other clusters. */
+function isRenderedAlike(member: Member, earlier: Member | undefined): boolean {
+  const jobsOf = (it: Member): string => sourcesIn(it).map(({ job }) => jobKey(job)).join();
+  return earlier !== undefined && member.kind !== "set" && jobsOf(member) === jobsOf(earlier);
+}
+
+/** Fails with the faults of a fleet and of all its rendered members. */
+export function requireNoFaults(fleet: Fleet, rendered: readonly Rendered[], selection: Selection): void {
+  failIfAny([...new Set([...faultsOfFleet(fleet, selection), ...rendered.flatMap(({ faults }) => faults)])]);
+}
