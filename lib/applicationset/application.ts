@@ -1,9 +1,10 @@
 import * as v from "valibot";
+import { type ApplicationFields, applicationFields } from "../argocd/application_fields.ts";
+import { withoutEmptySections } from "../argocd/source_normalizing.ts";
 import { type FieldPath, isMapping, type Mapping, valueAt, withValueAt } from "../base/data.ts";
 import { validate } from "../base/schema.ts";
 import { labels, objectName } from "../manifest/names.ts";
 import { type KubeObject, metadataText, placeOf, type Resource } from "../manifest/resource.ts";
-import { type ApplicationFields, applicationFields } from "./application_fields.ts";
 import { copy, isEmpty, mergeInto } from "./go_template/values.ts";
 import type { ApplicationSetSpec } from "./schema.ts";
 import type { Fill, Substitution } from "./substitution.ts";
@@ -53,24 +54,12 @@ function overlay(own: ApplicationFields, shared: ApplicationFields): Application
   return applicationFields(values === undefined ? merged : withValueAt(merged, VALUES_OBJECT, values));
 }
 
-/** The settings that do not count when the controller asks whether `kustomize` is empty. */
-const NOT_COUNTED = new Set([
-  "forceCommonLabels",
-  "forceCommonAnnotations",
-  "commonAnnotationsEnvsubst",
-  "labelWithoutSelector",
-  "labelIncludeTemplates",
-]);
-
 /** The controller gives an Application the default project, and drops some settings that say nothing. */
-function normalized(spec: Mapping): Mapping {
-  const emptiable = [
-    ["syncPolicy"],
-    ...spec.sources ? [] : ["helm", "kustomize", "directory"].map((it) => ["source", it]),
-  ];
-  return emptiable.reduce((result, path) => {
-    const settings = valueAt(result, path);
-    const saysNothing = isMapping(settings) && Object.keys(settings).every((key) => NOT_COUNTED.has(key));
-    return saysNothing ? withValueAt(result, path, undefined) : result;
-  }, { ...spec, project: spec.project || "default" } as Mapping);
+function normalized({ syncPolicy, ...spec }: Mapping): Mapping {
+  return {
+    ...spec,
+    ...isMapping(spec.source) && !spec.sources && { source: withoutEmptySections(spec.source) },
+    project: spec.project || "default",
+    ...!isEmpty(syncPolicy) && { syncPolicy },
+  };
 }

@@ -22,7 +22,7 @@ export interface Expansion {
 /** The Applications that Argo CD's controller makes of an ApplicationSet. Where it would report an error, this fails. */
 export async function expandApplicationSet(set: Resource, surroundings: Surroundings): Promise<Expansion> {
   const { spec } = validate(applicationSetSchema, set.object, (path) => placeOf(set, path));
-  const substitution = new Substitution(set, spec, new Budget());
+  const substitution = new Substitution(set, spec, new Budget(), surroundings.installation.version?.value);
   const applications = new Map<string | undefined, KubeObject>();
   const [unknowable, withoutClusters] = [new Set<string>(), new Set<string>()];
   const faults: Fault[] = [];

@@ -1,9 +1,10 @@
+import { isAtLeast, isNewerThanKnown } from "../argocd/releases.ts";
 import { cached, type FieldPath, isMapping, type Mapping, own, put } from "../base/data.ts";
 import { fail, Failure, faultsOf } from "../base/fault.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
 import type { Budget } from "./budget.ts";
 import { executeTemplate, type MissingKey } from "./go_template/execute.ts";
-import { parseTemplate } from "./go_template/parse.ts";
+import { parseTemplate, UnknownFunction } from "./go_template/parse.ts";
 import type { ApplicationSetSpec } from "./schema.ts";
 import { Unsupported } from "./unsupported.ts";
 
@@ -20,14 +21,17 @@ export class Substitution {
   readonly goTemplate: boolean;
   readonly budget: Budget;
   readonly #set: Resource;
+  /** Of Argo CD. */
+  readonly #version: string | undefined;
   readonly #missingKey: MissingKey;
   readonly #compiled = new Map<string, Fill<string>>();
 
-  constructor(set: Resource, { goTemplate, goTemplateOptions }: ApplicationSetSpec, budget: Budget) {
+  constructor(set: Resource, { goTemplate, goTemplateOptions }: ApplicationSetSpec, budget: Budget, version?: string) {
     const option = goTemplateOptions.at(-1)?.split("=")[1];
     this.goTemplate = goTemplate;
     this.budget = budget;
     this.#set = set;
+    this.#version = version;
     this.#missingKey = option === "zero" || option === "error" ? option : "default";
   }
 
@@ -41,6 +45,9 @@ export class Substitution {
   }
 
   placed(error: unknown, path: FieldPath): Error {
+    if (error instanceof UnknownFunction && isNewerThanKnown(this.#version)) {
+      return new Unsupported(`${error.message} that nyl knows, but Argo CD ${this.#version} may have it`);
+    }
     return error instanceof Unsupported ? error : new Failure(faultsOf(error, placeOf(this.#set, path)));
   }
 
@@ -50,13 +57,14 @@ export class Substitution {
     return (parameters) => this.at(path, () => fill(parameters));
   }
 
-  /** Fills in all text within a value, keys included, except in the fields that `isExempt` names. */
-  value<T>(value: T, path: FieldPath, isExempt: (path: FieldPath) => boolean = () => false): Fill<T> {
+  /** Fills in all text within a value, keys included. The fields that `isValues` names are a generator's `values`. */
+  value<T>(value: T, path: FieldPath, isValues: (path: FieldPath) => boolean = () => false): Fill<T> {
     if (typeof value === "string") return this.text(value, path) as Fill<T>;
-    if (typeof value !== "object" || value === null || isExempt(path)) return () => value;
+    if (typeof value !== "object" || value === null) return () => value;
+    if (isValues(path)) return this.#valuesOfGenerator(value as Mapping, path) as Fill<T>;
     const entries = Object.entries(value).map(([key, child], index) => {
       const childPath = [...path, isMapping(value) ? key : index];
-      return { key: this.text(key, childPath), child: this.value(child, childPath, isExempt) };
+      return { key: this.text(key, childPath), child: this.value(child, childPath, isValues) };
     });
     return (parameters) => {
       this.budget.spend(entries.length);
@@ -64,6 +72,32 @@ export class Substitution {
       const filled: Mapping = {};
       for (const { key, child } of entries) put(filled, key(parameters), child(parameters));
       return filled as T;
+    };
+  }
+
+  /**
+   * The `values` of a matrix's second generator, given the parameters of its first. Argo CD 3.5 fills in those that
+   * need no other parameter, and leaves the rest for the generator itself. Earlier releases leave them all.
+   */
+  #valuesOfGenerator(values: Mapping, path: FieldPath): Fill<Mapping> {
+    if (!isAtLeast(this.#version, "3.5")) return () => values;
+    const fills = Object.entries(values).map(([key, text]) => (
+      { key, fill: this.at([...path, key], () => this.#compileIfResolvable(String(text))) }
+    ));
+    return (parameters) => Object.fromEntries(fills.map(({ key, fill }) => [key, fill(parameters)]));
+  }
+
+  #compileIfResolvable(text: string): Fill<string> {
+    if (!this.goTemplate) return compileOldSyntax(text, this.budget);
+    const template = parseTemplate(text);
+    return (parameters) => {
+      try {
+        return executeTemplate(template, parameters, "error", this.budget);
+      } catch (error) {
+        if (error instanceof Unsupported) throw error;
+        // The generator runs the template again, and reports any fault that is not about a missing parameter.
+        return text;
+      }
     };
   }
 

@@ -1,6 +1,6 @@
+import { type ApplicationFields, applicationFields } from "../argocd/application_fields.ts";
 import { formatField, isMapping, type Mapping, own, put } from "../base/data.ts";
 import { fail, Failure, faultsOf } from "../base/fault.ts";
-import { type ApplicationFields, applicationFields } from "./application_fields.ts";
 import { readYaml } from "./read_yaml.ts";
 import { unsupported } from "./unsupported.ts";
 

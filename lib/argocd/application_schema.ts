@@ -1,50 +1,44 @@
+// The parts of an Application that a generator or a release may set, as schemas that refuse an unknown field.
+
 import * as v from "valibot";
-import { fields } from "../base/schema.ts";
+import type { Mapping } from "../base/data.ts";
+import { fields, mapOf } from "../base/schema.ts";
 import { annotations, labels } from "../manifest/names.ts";
+import { ADJUSTABLE_METADATA, ADJUSTABLE_SPEC, SYNC_POLICY } from "./application_fields.ts";
+import { type Field, struct } from "./go_struct.ts";
 
-// The parts of Argo CD's Application that a generator or a release may set, typed as in its CRD.
+/** Kubernetes has rules for the keys and values of these, wherever they stand. */
+const BY_NAME: Record<string, v.GenericSchema> = { labels, annotations };
 
-const integer = v.pipe(v.number(), v.safeInteger("must be a whole number"));
-const texts = v.array(v.string());
+const SCALARS = {
+  string: v.string(),
+  boolean: v.boolean(),
+  integer: v.pipe(v.number(), v.safeInteger("must be a whole number")),
+  any: v.unknown(),
+};
 
-export const syncPolicy = fields({
-  automated: v.nullish(fields({
-    enabled: v.optional(v.boolean()),
-    prune: v.optional(v.boolean()),
-    selfHeal: v.optional(v.boolean()),
-    allowEmpty: v.optional(v.boolean()),
-  })),
-  syncOptions: v.nullish(texts),
-  retry: v.nullish(fields({
-    limit: v.optional(integer),
-    refresh: v.optional(v.boolean()),
-    backoff: v.nullish(fields({
-      duration: v.optional(v.string()),
-      factor: v.optional(integer),
-      maxDuration: v.optional(v.string()),
-    })),
-  })),
-  managedNamespaceMetadata: v.nullish(fields({ labels: v.nullish(labels), annotations: v.nullish(annotations) })),
-});
+function schemaOf(field: Field): v.GenericSchema {
+  switch (field.type) {
+    case "list":
+      return v.array(schemaOf(field.item));
+    case "map":
+      return mapOf(schemaOf(field.item));
+    case "struct":
+      return fields(Object.fromEntries(Object.entries(field.fields).map(([name, it]) => [name, entryOf(name, it)])));
+    default:
+      return SCALARS[field.type];
+  }
+}
 
-const ignoredDifference = fields({
-  group: v.optional(v.string()),
-  kind: v.string(),
-  name: v.optional(v.string()),
-  namespace: v.optional(v.string()),
-  jsonPointers: v.optional(texts),
-  jqPathExpressions: v.optional(texts),
-  managedFieldsManagers: v.optional(texts),
-});
+/** A list or a mapping with nothing written under its key is null, and counts as left out. */
+function entryOf(name: string, field: Field): v.GenericSchema {
+  const schema = BY_NAME[name] ?? schemaOf(field);
+  if (field.written === "always") return schema;
+  return field.type in SCALARS ? v.optional(schema) : v.nullish(schema);
+}
 
-export const adjustableApplication = fields({
-  metadata: v.optional(
-    fields({ labels: v.optional(labels), annotations: v.optional(annotations), finalizers: v.optional(texts) }),
-  ),
-  spec: v.optional(fields({
-    syncPolicy: v.optional(syncPolicy),
-    revisionHistoryLimit: v.optional(integer),
-    info: v.optional(v.array(fields({ name: v.string(), value: v.string() }))),
-    ignoreDifferences: v.optional(v.array(ignoredDifference)),
-  })),
-});
+export const syncPolicy = schemaOf(SYNC_POLICY) as v.GenericSchema<unknown, Mapping>;
+
+export const adjustableApplication = schemaOf(
+  struct({ metadata: struct(ADJUSTABLE_METADATA), spec: struct(ADJUSTABLE_SPEC) }),
+);

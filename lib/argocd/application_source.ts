@@ -1,12 +1,10 @@
 // What Argo CD does to an Application's source before any tool sees it.
 
-import { isMapping, listAt, type Mapping, own, put, textAt } from "../base/data.ts";
+import { listAt, type Mapping, own, textAt } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
-import { parseDocument, splitDocuments } from "../manifest/document.ts";
 import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import { childOf, resolvePath } from "../repository/paths.ts";
 import type { Tree } from "../repository/tree.ts";
-import { sourceOverrideNames } from "./path_annotation.ts";
 import { expandEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "./plugin.ts";
 
 /** How an Application's destination names the cluster that Argo CD runs in. */
@@ -35,7 +33,7 @@ export function isInGit(source: Mapping): boolean {
 
 /** Whether a source is there only for others to name with `$`. */
 export function isOnlyRef(source: Mapping): boolean {
-  return Boolean(textAt(source, ["ref"])) && !textAt(source, ["path"]) && isInGit(source);
+  return Boolean(textAt(source, ["ref"])) && !textAt(source, ["path"]) && !textAt(source, ["chart"]);
 }
 
 /** Whether Argo CD gives a folder to Kustomize or Helm. */
@@ -45,38 +43,6 @@ export function isToolFolder(tree: Tree, dir: string): boolean {
 
 export function namesNyl(source: unknown): boolean {
   return textAt(source, ["plugin", "name"]) === PLUGIN_NAME;
-}
-
-/** A source with the `.argocd-source*.yaml` files of its folder laid over it. They cannot change where it is. */
-export function withOverrides(source: Mapping, { name, namespace }: ApplicationInfo, tree: Tree): Mapping {
-  const dir = sourceFolder(source);
-  const [shared, plain, qualified] = sourceOverrideNames(name, namespace).map((it) => childOf(dir, it))
-    .map((file) => tree.kind(file) === "file" ? file : undefined);
-  const overrides = [shared, qualified ?? plain].filter((file) => file !== undefined)
-    .flatMap((file) => splitDocuments({ file, text: tree.text(file) }).slice(0, 1))
-    .map((document) => parseDocument(document).value).filter(isMapping);
-  if (overrides.length === 0) return source;
-  const { repoURL, path, targetRevision, chart } = source;
-  return {
-    ...overrides.reduce((below, over) => overridden(below, over), source),
-    repoURL,
-    path,
-    targetRevision,
-    chart,
-  };
-}
-
-/** As in Argo CD, null removes a key of `valuesObject`, and leaves any other field as it was. */
-function overridden(base: Mapping, over: Mapping, inValues: boolean = false): Mapping {
-  const merged = { ...base };
-  for (const [key, value] of Object.entries(over)) {
-    const below = own(base, key);
-    if (isMapping(value)) {
-      put(merged, key, overridden(isMapping(below) ? below : {}, value, inValues || key === "valuesObject"));
-    } else if (value !== null) put(merged, key, value);
-    else if (inValues) delete merged[key];
-  }
-  return merged;
 }
 
 /** Argo CD's build variables, as far as they are known without a commit and a cluster. */

@@ -1,15 +1,34 @@
-// An Application's `spec.ignoreDifferences` names the fields that Argo CD leaves out when it compares.
+// An Application's `spec.ignoreDifferences`, and argocd-cm, name the fields that Argo CD leaves out when it compares.
 
-import { type FieldPath, listAt, textAt, valueAt } from "../base/data.ts";
+import { type FieldPath, isMapping, listAt, textAt, valueAt } from "../base/data.ts";
 import { type Identity, isKind } from "../manifest/identity.ts";
+import { parseYaml } from "../manifest/parse_yaml.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { segmentMatcher } from "../repository/glob.ts";
+import { type Installation, parsedSetting } from "./installation.ts";
+import { IGNORED_DIFFERENCES_PREFIX, SETTING } from "./setting_keys.ts";
 
 /** `maybe` is for a jq expression that takes more than paths and `select` to evaluate. */
 export type Ignored = "yes" | "no" | "maybe";
 
 export function ignoreRulesOf(application: KubeObject | undefined): unknown[] {
   return listAt(application, ["spec", "ignoreDifferences"]);
+}
+
+/** The rules of argocd-cm, which hold for every Application, in the form that an Application's own have. */
+export function ignoreRulesOfInstallation(installation: Installation): unknown[] {
+  const customizations = parsedSetting(installation, SETTING.customizations);
+  const inOneKey = Object.entries(isMapping(customizations) ? customizations : {})
+    .map(([kind, it]) => ruleFor(kind, parseYaml(textAt(it, ["ignoreDifferences"]) ?? "").value));
+  const inOwnKeys = Object.keys(installation.settings).filter((key) => key.startsWith(IGNORED_DIFFERENCES_PREFIX))
+    .map((key) => ruleFor(key.slice(IGNORED_DIFFERENCES_PREFIX.length), parsedSetting(installation, key)));
+  return [...inOneKey, ...inOwnKeys];
+}
+
+/** `kinds` is `apps/Deployment` or `apps_Deployment`, a kind of the core group, or `all`. */
+function ruleFor(kinds: string, fields: unknown): unknown {
+  const [kind, group = ""] = (kinds === "all" ? "*/*" : kinds).split(/[/_]/).reverse();
+  return { ...isMapping(fields) && fields, group, kind };
 }
 
 /** Whether an Application's rules make Argo CD ignore a field of one of its objects. */

@@ -1,7 +1,9 @@
 // The Argo CD that a root belongs to, as far as the fleet's own objects and nyl.toml describe it.
 
 import { compareText } from "../base/data.ts";
+import { fail, messageOf } from "../base/fault.ts";
 import { isKind } from "../manifest/identity.ts";
+import { parseYaml } from "../manifest/parse_yaml.ts";
 import { type KubeObject, metadataText, type Resource } from "../manifest/resource.ts";
 import { type Cluster, clusterOf, isSecretOfType, type Repository, repositoryOf } from "./installation_secrets.ts";
 import { settingsIn, versionIn } from "./installation_workloads.ts";
@@ -80,6 +82,17 @@ export function installationOf(resources: readonly Resource[], overrides?: Overr
 /** Whether a setting that is off by default is turned on. */
 export function isOn({ settings }: Installation, key: string): boolean {
   return settings[key]?.value.toLowerCase() === "true";
+}
+
+/** What a setting that is written in YAML holds. Argo CD compares no Application at all if it cannot read that. */
+export function parsedSetting({ settings }: Installation, key: string): unknown {
+  if (!Object.hasOwn(settings, key)) return undefined;
+  const { value, origin } = settings[key];
+  try {
+    return parseYaml(value).value;
+  } catch (error) {
+    fail(`Argo CD's setting ${key}, from ${origin}, is not YAML: ${messageOf(error).split("\n")[0]}`);
+  }
 }
 
 function addSettings(installation: Installation, resource: Resource): void {

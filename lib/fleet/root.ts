@@ -1,8 +1,9 @@
 // The root is where a walk of the fleet starts. This module says how it is rendered, and with which variables.
 
-import { namesNyl, pluginCall, withOverrides } from "../argocd/application_source.ts";
+import { namesNyl, pluginCall } from "../argocd/application_source.ts";
 import { destinationOf, HOME_CLUSTER } from "../argocd/clusters.ts";
 import { escapeEnvValue, isSetting, PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
+import { withOverrides } from "../argocd/source_normalizing.ts";
 import type { Mapping } from "../base/data.ts";
 import { decodeOutput } from "../base/text.ts";
 import type { Resource } from "../manifest/resource.ts";

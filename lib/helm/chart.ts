@@ -22,6 +22,11 @@ export interface Unpacked {
   archives: Map<string, Unpacked>;
 }
 
+/** helm passes over a name that starts with a dot or an underscore. */
+export function isSubchartArchive(path: string): boolean {
+  return /(^|[/\\])charts[/\\][^/\\._][^/\\]*\.tgz$/.test(path);
+}
+
 export function unpack(root: Chart): Promise<Unpacked> {
   let bytes = 0;
   async function filesOf(archive: Uint8Array): Promise<Files> {
@@ -36,7 +41,7 @@ export function unpack(root: Chart): Promise<Unpacked> {
     const files = chart instanceof Map ? chart : await filesOf(chart);
     const archives = new Map<string, Unpacked>();
     for (const [path, content] of files) {
-      if (/(^|[/\\])charts[/\\][^/\\]+\.tgz$/.test(path)) archives.set(path, await visit(content));
+      if (isSubchartArchive(path)) archives.set(path, await visit(content));
     }
     return { files, archives };
   }

@@ -1,4 +1,4 @@
-import { cached, listAt, own } from "../base/data.ts";
+import { cached, listAt, own, textAt } from "../base/data.ts";
 import { fail, mapAll } from "../base/fault.ts";
 import { decodeFile } from "../base/text.ts";
 import { satisfies } from "../base/version_range.ts";
@@ -24,17 +24,46 @@ export function readMetadata(files: Files, dir: string, path: string): unknown {
   return document && parseDocument(document).value;
 }
 
-/** The dependencies that a chart declares and does not carry in charts/. */
+/** Where a chart declares its dependencies, and what it says there. */
+export interface Declaration {
+  /** What Chart.yaml holds. */
+  metadata: unknown;
+  apiVersion: string;
+  /** Chart.yaml, or the requirements.yaml of an older chart. */
+  file: string;
+  dependencies: unknown[];
+  lock?: { file: string; value: unknown };
+}
+
+const declarations = new WeakMap<Files, Declaration>();
+
+export function readDeclaration(files: Files, dir: string): Declaration {
+  return cached(declarations, files, () => {
+    const metadata = readMetadata(files, dir, "Chart.yaml");
+    const requirements = readMetadata(files, dir, "requirements.yaml");
+    const isOlder = own(requirements, "dependencies") !== undefined;
+    const lock = ["requirements.lock", "Chart.lock"].find((path) => files.has(path));
+    return {
+      metadata,
+      apiVersion: textAt(metadata, ["apiVersion"]) || "v1",
+      file: childOf(dir, isOlder ? "requirements.yaml" : "Chart.yaml"),
+      dependencies: listAt(isOlder ? requirements : metadata, ["dependencies"]),
+      lock: lock === undefined ? undefined : { file: childOf(dir, lock), value: readMetadata(files, dir, lock) },
+    };
+  });
+}
+
+/** For one of nyl's own kinds: the dependencies that a chart declares and does not carry in charts/. */
 export function missingDependencies(files: Files, dir: string): Dependency[] {
-  const entriesOf = (path: string): (Omit<Dependency, "locked"> & { alias: string })[] =>
-    listAt(readMetadata(files, dir, path), ["dependencies"]).map((entry) => {
+  const declaration = readDeclaration(files, dir);
+  const entriesOf = (items: unknown[]): (Omit<Dependency, "locked"> & { alias: string })[] =>
+    items.map((entry) => {
       const [name, repository, version, alias] = ["name", "repository", "version", "alias"]
         .map((key) => String(own(entry, key) ?? ""));
-      return { name, repository: repository.replace(/(?<!\/)\/$/, ""), version, alias, file: childOf(dir, path) };
+      return { name, repository: repository.replace(/(?<!\/)\/$/, ""), version, alias, file: declaration.file };
     });
 
-  const stem = files.has("requirements.yaml") ? "requirements" : "Chart";
-  const declared = entriesOf(`${stem}.yaml`);
+  const declared = entriesOf(declaration.dependencies);
   if (declared.length === 0) return [];
   const carried = carriedVersions(files, dir);
   mapAll(declared.filter(({ alias }) => alias !== ""), ({ name, version, alias, file }) => {
@@ -48,7 +77,7 @@ export function missingDependencies(files: Files, dir: string): Dependency[] {
     });
   });
 
-  const lock = entriesOf(`${stem}.lock`);
+  const lock = entriesOf(listAt(declaration.lock?.value, ["dependencies"]));
   const missing = declared.filter(({ name, repository }) => repository !== "" && !carried.has(name));
   // One chart may be declared several times, under different aliases.
   const distinct = new Map(missing.map(({ alias: _, ...it }) => [JSON.stringify(it), it]));

@@ -8,65 +8,107 @@ import type { Tree } from "../repository/tree.ts";
 import { type Dependency, missingDependencies, readMetadata } from "./dependencies.ts";
 import { helmIgnore } from "./helmignore.ts";
 
-/** A chart as it stands in a repository, with its `file://` dependencies put under charts/. */
+const HELMIGNORE = ".helmignore";
+
+/** A chart for one of nyl's own kinds, with its `file://` dependencies put under charts/, to any depth. */
 export interface ChartFolder {
   files: Files;
   /** The dependencies still to be fetched, each with the folder among `files` in which it belongs. */
   wanted: (Dependency & { into: string })[];
 }
 
-/** Reads a chart once, however many releases use it. */
+type LocalDependency = Omit<Dependency, "locked">;
+
+/** The files in a chart's folder that helm loads, and its .helmignore. They are read once, however many use them. */
+export function readChartFiles(tree: Tree, dir: string): Files {
+  return rememberByFolder(tree, `chart files\0${dir}`, (view) => filesOfChart(view, dir));
+}
+
 export function readChartFolder(tree: Tree, dir: string): ChartFolder {
-  return tree.remember(`chart folder\0${dir}`, (outer) => {
+  return rememberByFolder(tree, `chart folder\0${dir}`, (view) => gather(view, dir));
+}
+
+/** The folder that a `file://` dependency of the chart in `dir` names. */
+export function localDependencyFolder(tree: Tree, dir: string, { name, repository, file }: LocalDependency): string {
+  const path = repository.slice("file://".length);
+  const folder = path.startsWith("/") ? undefined : tryResolve(tree.locate(dir).real, path);
+  if (folder === undefined) fail(`the dependency ${repository} leads outside the repository`, { file });
+  if (!tree.kind(childOf(folder, "Chart.yaml"))) fail(`the dependency ${name} is not at "${folder}"`, { file });
+  return folder;
+}
+
+/** `helm dependency build` refuses a mismatch, while `helm template` would drop the dependency's alias and values. */
+export function requireMatch({ name, version, repository, file }: LocalDependency, metadata: unknown): void {
+  const [foundName, foundVersion] = ["name", "version"].map((key) => String(own(metadata, key)));
+  if (foundName === name && (version === "" || satisfies(foundVersion, version))) return;
+  const wanted = `${name} ${version}`.trim();
+  fail(`the dependency ${wanted} is not at ${repository}, which has ${foundName} ${foundVersion}`, {
+    file,
+    hint: "Change the dependency's name or version to match.",
+  });
+}
+
+/** Every release of a chart takes over what was read of it, so a folder is recorded in place of all its files. */
+function rememberByFolder<T>(tree: Tree, key: string, read: (view: Tree) => T): T {
+  return tree.remember(key, (outer) => {
     const view = outer.view();
     try {
-      return gather(view, dir);
+      return read(view);
     } finally {
-      // Every release of the chart takes these over, and a folder stands for all its files.
       outer.absorb({ reads: outermost(view.reads), links: view.links });
     }
   });
 }
 
+function filesOfChart(tree: Tree, dir: string): Files {
+  const rules = childOf(dir, HELMIGNORE);
+  const ignores = helmIgnore(tree.kind(rules) ? tree.text(rules) : "");
+  const files: Files = new Map();
+  const count = sizeCounter(dir);
+
+  function walk(inner: string, above: string[]): void {
+    const folder = resolvePath(dir, inner);
+    const { real } = tree.locate(folder);
+    if (above.includes(real)) fail("is a symbolic link to a folder that holds it", { file: folder });
+    for (const { name, kind } of tree.list(folder)) {
+      const path = childOf(inner, name);
+      const file = childOf(folder, name);
+      if (path !== HELMIGNORE && ignores(path, kind === "dir")) continue;
+      const content = tree.kind(file) === "dir" ? undefined : tree.bytes(file);
+      count(content?.length ?? 0);
+      if (content) files.set(path, content);
+      else if (!ignores(path, true)) walk(path, [...above, real]);
+    }
+  }
+  walk(".", []);
+  return files;
+}
+
 function gather(tree: Tree, root: string): ChartFolder {
   const chart: ChartFolder = { files: new Map(), wanted: [] };
-  let [entries, bytes] = [0, 0];
+  const count = sizeCounter(root);
 
   /** Returns the chart's own files. */
   function addChart(dir: string, prefix: string, dependents: string[]): Files {
     const { real } = tree.locate(dir);
     if (dependents.includes(real)) fail(`charts depend on each other: ${[...dependents, real].join(" -> ")}`);
-    const rules = childOf(dir, ".helmignore");
-    const ignores = helmIgnore(tree.kind(rules) ? tree.text(rules) : "");
-    const files: Files = new Map();
-
-    const walk = (inner: string, above: string[]): void => {
-      const folder = resolvePath(dir, inner);
-      const { real } = tree.locate(folder);
-      if (above.includes(real)) fail("is a symbolic link to a folder that holds it", { file: folder });
-      for (const { name, kind } of tree.list(folder)) {
-        const [path, file] = [childOf(inner, name), childOf(folder, name)];
-        // Its rules are applied here; helm would apply them to the dependencies as well.
-        if (path === ".helmignore" || ignores(path, kind === "dir")) continue;
-        if (++entries > LIMITS.chartFiles || bytes > LIMITS.chartBytes) refuseLarge(root);
-        if (tree.kind(file) !== "dir") bytes += files.set(path, tree.bytes(file)).get(path)!.length;
-        else if (!ignores(path, true)) walk(path, [...above, real]);
-      }
-    };
-    walk(".", []);
-    for (const [path, content] of files) chart.files.set(prefix + path, content);
+    const files = readChartFiles(tree, dir);
+    for (const [path, content] of files) {
+      count(content.length);
+      // Its rules have been applied, and helm would apply them to the dependencies as well.
+      if (path !== HELMIGNORE) chart.files.set(prefix + path, content);
+    }
 
     const added = new Map<string, Files>();
-    missingDependencies(files, dir).forEach((dependency, index) => {
-      const { name, repository, file } = dependency;
-      if (!repository.startsWith("file://")) return chart.wanted.push({ ...dependency, into: `${prefix}charts` });
-      const path = repository.slice("file://".length);
-      const target = path.startsWith("/") ? undefined : tryResolve(real, path);
-      if (target === undefined) fail(`the dependency ${repository} leads outside the repository`, { file });
-      if (!tree.kind(childOf(target, "Chart.yaml"))) fail(`the dependency ${name} is not at "${target}"`, { file });
-      const its = cached(added, target, () => addChart(target, `${prefix}charts/nyl-${index}/`, [...dependents, real]));
-      requireMatch(dependency, readMetadata(its, target, "Chart.yaml"));
-    });
+    for (const [index, dependency] of missingDependencies(files, dir).entries()) {
+      if (!dependency.repository.startsWith("file://")) {
+        chart.wanted.push({ ...dependency, into: `${prefix}charts` });
+        continue;
+      }
+      const folder = localDependencyFolder(tree, dir, dependency);
+      const its = cached(added, folder, () => addChart(folder, `${prefix}charts/nyl-${index}/`, [...dependents, real]));
+      requireMatch(dependency, readMetadata(its, folder, "Chart.yaml"));
+    }
     return files;
   }
 
@@ -74,22 +116,16 @@ function gather(tree: Tree, root: string): ChartFolder {
   return chart;
 }
 
-/** `helm dependency build` refuses a mismatch, while `helm template` would drop the dependency's alias and values. */
-function requireMatch({ name, version, repository, file }: Dependency, metadata: unknown): void {
-  const [foundName, foundVersion] = ["name", "version"].map((key) => String(own(metadata, key)));
-  if (foundName === name && (version === "" || satisfies(foundVersion, version))) return;
-  fail(
-    `the dependency ${`${name} ${version}`.trim()} is not at ${repository}, which has ${foundName} ${foundVersion}`,
-    {
-      file,
-      hint: "Change the dependency's name or version to match.",
-    },
-  );
-}
-
-function refuseLarge(file: string): never {
-  fail(`the chart has more than ${LIMITS.chartFiles} files or ${LIMITS.chartBytes / MiB} MiB`, {
-    file,
-    hint: "List what is no part of it in .helmignore.",
-  });
+/** Makes a function that is told the size of each entry of a chart, and fails once they pass the limits. */
+function sizeCounter(dir: string): (bytes: number) => void {
+  const total = { entries: 0, bytes: 0 };
+  return (bytes) => {
+    total.entries += 1;
+    total.bytes += bytes;
+    if (total.entries <= LIMITS.chartFiles && total.bytes <= LIMITS.chartBytes) return;
+    fail(`the chart has more than ${LIMITS.chartFiles} files or ${LIMITS.chartBytes / MiB} MiB`, {
+      file: dir,
+      hint: "List what is no part of it in .helmignore.",
+    });
+  };
 }

@@ -21,6 +21,8 @@ export interface BuildJob {
   folder: KustomizationFolder;
   /** The arguments of each `kustomize edit` to run first, such as `["set", "namespace", "--", "shop"]`. */
   edits?: string[][];
+  /** Further options of `kustomize build`. */
+  flags?: string[];
   /** What charts are told about the cluster. It is asked for only if there are any. */
   helmFlags?(): string[];
   /** Set if the files may hold secrets. The output is then not cached, and the copy is not made in the cache's folder. */
@@ -35,15 +37,16 @@ export interface BuildResult {
 
 /** Runs `kustomize build` on a private copy, unless the cache has its output. */
 export async function kustomizeBuild(
-  { folder, edits = [], helmFlags, confidential }: BuildJob,
+  { folder, edits = [], flags = [], helmFlags, confidential }: BuildJob,
   access: Access,
 ): Promise<BuildResult> {
   failIfAny(folder.unsupported);
   const hasCharts = folder.charts.size > 0;
   const { files, mayBeRandom } = hasCharts ? await withConfinedCharts(folder) : { ...folder, mayBeRandom: false };
+  const forHelm = (): string[] => [...access.helm ? [`--helm-command=${access.helm}`] : [], ...helmFlags?.() ?? []];
   const commands = [
     ...edits.map((edit) => ["edit", ...edit]),
-    ["build", ...[...folder.needs.keys()].sort(), ...hasCharts ? helmFlags?.() ?? [] : []],
+    ["build", ...[...folder.needs.keys()].sort(), ...flags, ...hasCharts ? forHelm() : []],
   ];
   const programs = [await programIdentity("kustomize", access), hasCharts && await programIdentity("helm", access)];
   const run = (): Promise<Uint8Array> =>

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type FieldPath, isMapping, type Mapping, put, withValueAt } from "../base/data.ts";
 import { fail, failIfAny, type Fault, faultsOf, type Place } from "../base/fault.ts";
-import { readChartFolder } from "../helm/folder.ts";
+import { readChartFiles } from "../helm/folder.ts";
 import { host } from "../host/mod.ts";
 import { type Document, parseDocument, placeOfField, splitDocuments } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
@@ -45,13 +45,20 @@ export interface KustomizationFolder {
   file: string;
   files: Files;
   /** What is still to be fetched, by the path among `files` at which it belongs. */
-  wanted: Map<string, { remote: Remote; place: Place }>;
+  wanted: Map<string, Wanted>;
   /** The folders among `files` that are charts. */
   charts: Set<string>;
   /** The options that the build needs, each with the first reason why. */
   needs: Map<BuildOption, Fault>;
   /** What Kustomize may be able to do, but nyl does not let it, such as running a plugin. */
   unsupported: Fault[];
+}
+
+export interface Wanted {
+  remote: Remote;
+  place: Place;
+  /** For a file among `resources`: the remote base that the same URL names if it gives no manifests. */
+  orBase?: Remote;
 }
 
 /** Items to append to the lists of the outermost kustomization. */
@@ -163,12 +170,12 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
     return written;
   }
 
-  function addFile(written: string, site: Site): string {
+  function addFile(written: string, site: Site, orBase?: Remote): string {
     const remote = remoteFile(written);
     if (remote) {
       // Beside the kustomization, to suit the load restrictor, and under its own name, which a generator takes for a key.
       const name = /\/([\w-][\w.-]*)$/.exec(written)?.[1] ?? "download";
-      return want(remote, childOf(site.dir, `${placeFor(remote)}/${name}`), site);
+      return want(remote, childOf(site.dir, `${placeFor(remote)}/${name}`), site, orBase);
     }
     const path = resolve(written, site);
     const { real, kind } = tree.locate(path);
@@ -182,7 +189,9 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
   function addResource(written: string, expected: "resource" | "component", site: Site): string {
     const base = expected === "resource" && looksLikeFile(written) ? undefined : remoteBase(written);
     if (base) return `${want(base, placeFor(base), site)}/${base.name}`;
-    if (remoteFile(written)) return addFile(written, site);
+    if (remoteFile(written)) {
+      return addFile(written, site, /\.(ya?ml|json)(\?|$)/i.test(written) ? undefined : remoteBase(written));
+    }
 
     const path = resolve(written, site);
     // Asking the tree for a folder's kind would make all that is in the folder an input.
@@ -229,18 +238,16 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
         if (!folder.wanted.has(dir)) folder.wanted.set(dir, { remote: remoteChartOf(chart), place: site.place() });
         return;
       }
-      for (const [path, content] of readChartFolder(tree, dir).files) {
-        // Kustomize does not build a chart's dependencies, so those from other folders stay out.
-        if (tree.locate(childOf(dir, path)).kind) folder.files.set(childOf(dir, path), content);
-      }
+      // Kustomize does not build a chart's dependencies.
+      for (const [path, content] of readChartFiles(tree, dir)) folder.files.set(childOf(dir, path), content);
     });
   }
 
   /** Returns the reference to what will be fetched to `path`. */
-  function want(remote: Remote, path: string, site: Site): string {
+  function want(remote: Remote, path: string, site: Site, orBase?: Remote): string {
     if (site.verbatim || site.pluginsOf !== undefined) {
       refuse(site, `a Kustomize plugin is configured from ${remote.url}`);
-    } else folder.wanted.set(path, { remote, place: site.place() });
+    } else folder.wanted.set(path, { remote, place: site.place(), orBase });
     return relative(site.dir, path);
   }
 

@@ -1,5 +1,6 @@
 import { compareText } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
+import { builtInApiVersions } from "../manifest/api_versions.ts";
 import type { Settings } from "./project_file.ts";
 import type { Capabilities, Session } from "./session.ts";
 
@@ -24,9 +25,12 @@ export function capabilityArguments(
   prefix: string = "--",
 ): string[] {
   const { kubeVersion, apiVersions } = capabilitiesOf(session, settings, own);
+  // A source's own list takes the place of the cluster's, and Argo CD's list is the cluster's.
+  const isWhole = own.apiVersions !== undefined || Boolean(session.env.KUBE_API_VERSIONS);
+  const served = new Set([...apiVersions ?? [], ...isWhole ? [] : builtInApiVersions(kubeVersion)]);
   return [
     ...kubeVersion === undefined ? [] : [`${prefix}kube-version=${kubeVersion}`],
-    ...[...new Set(apiVersions)].sort(compareText).map((api) => `${prefix}api-versions=${api}`),
+    ...[...served].sort(compareText).map((api) => `${prefix}api-versions=${api}`),
   ];
 }
 

@@ -1,4 +1,4 @@
-import type { Fault } from "../base/fault.ts";
+import type { Fault, FetchProblem } from "../base/fault.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { SecretReads, SopsFile } from "../secrets/sops_file.ts";
 
@@ -17,10 +17,14 @@ export interface Outcome {
   reads: string[];
   /** What was read in the previewed repository apart from that, wherever the source is: `$ref` files and settings. */
   previewedReads: string[];
+  /** Set if the result may depend on the settings or the version of Argo CD. */
+  readsSettings?: true;
   /** What is wrong with the source. */
   faults: Fault[];
   /** Why nyl cannot render the source here, although nothing is known to be wrong with it. */
   notPreviewed?: string;
+  /** The host and the cause, if that is because something could not be fetched. */
+  unavailable?: FetchProblem;
 }
 
 /** What a render will depend on, found without running a program or fetching anything but Git repositories. */

@@ -1,11 +1,15 @@
 import { parse, TomlDate, TomlError } from "smol-toml";
+import type { Overrides } from "../argocd/installation.ts";
+import { isHonoured, SETTING } from "../argocd/setting_keys.ts";
 import { type FieldPath, isMapping, type Mapping, once } from "../base/data.ts";
-import { fail, type Place } from "../base/fault.ts";
+import { fail, mapAll, type Place } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
+import { didYouMean } from "../base/nearest.ts";
 import { anyMapping, fields, filledText, mapOf, validate } from "../base/schema.ts";
 import { resolvePlain } from "../manifest/scalar.ts";
 import { aliasKey } from "./alias.ts";
 import * as v from "valibot";
+import { OBJECT_PATTERN, OBJECT_PATTERN_FORM } from "./object_pattern.ts";
 import { RULES } from "./rules.ts";
 
 export const PROJECT_FILE = "nyl.toml";
@@ -26,14 +30,36 @@ function defineSchemas() {
     vendor_path: v.optional(filledText),
     kubernetes,
   });
-  const profile = fields({ extends: v.optional(filledText), values: v.optional(anyMapping), kubernetes });
-  const waiver = fields({
-    rules: v.pipe(v.array(v.picklist(RULES)), v.nonEmpty("must not be empty")),
-    applications: v.pipe(v.array(filledText), v.nonEmpty("must not be empty")),
+  const argocd = fields({
+    version: v.optional(v.pipe(v.string(), v.regex(/^v?\d+\.\d+(\.\d+)?$/, 'must be a version such as "3.4"'))),
+    namespace: v.optional(filledText),
+    settings: v.optional(anyMapping),
+    helm_repositories: v.optional(mapOf(filledText)),
   });
+  const profile = fields({ extends: v.optional(filledText), values: v.optional(anyMapping), kubernetes });
+  const objectPattern = v.pipe(v.string(), v.regex(OBJECT_PATTERN, `must be ${OBJECT_PATTERN_FORM}`));
+  const waiver = v.pipe(
+    fields({
+      rules: v.pipe(v.array(v.picklist(RULES)), v.nonEmpty("must not be empty")),
+      applications: v.optional(v.array(filledText), []),
+      objects: v.optional(v.array(objectPattern), []),
+    }),
+    v.check(({ applications, objects }) => applications.length + objects.length > 0, "needs applications or objects"),
+  );
+  const kindAndGroup = v.pipe(
+    v.string(),
+    v.regex(/^\w+(\.[a-z\d.-]+)?$/, "must be a kind and its group, such as Cluster.postgresql.cnpg.io"),
+  );
+  const plan = fields({ data_kinds: v.optional(v.array(kindAndGroup)) });
   const check = fields({ waive: v.optional(v.array(waiver)) });
-  const file = fields({ project: v.optional(project), profile: v.optional(mapOf(profile)), check: v.optional(check) });
-  return { project, profile, waiver, file };
+  const file = fields({
+    project: v.optional(project),
+    profile: v.optional(mapOf(profile)),
+    check: v.optional(check),
+    plan: v.optional(plan),
+    argocd: v.optional(argocd),
+  });
+  return { project, profile, waiver, argocd, file };
 }
 
 export const projectSchemas = once(defineSchemas);
@@ -47,6 +73,10 @@ export interface ProjectFile {
   settings: Settings;
   profiles: Map<string, Profile>;
   waivers: Waiver[];
+  /** Further kinds whose deletion loses data. */
+  dataKinds: string[];
+  /** What `[argocd]` says, for previews. */
+  argoCd: Overrides;
 }
 
 export function parseProjectFile(text: string, file: string): ProjectFile {
@@ -59,7 +89,8 @@ export function parseProjectFile(text: string, file: string): ProjectFile {
     toml.profile,
     () => locate(["profile"]),
   );
-  const { project = {}, profile = {}, check } = validate(projectSchemas().file, { ...toml, profile: newer }, locate);
+  const whole = validate(projectSchemas().file, { ...toml, profile: newer }, locate);
+  const { project = {}, profile = {}, check, plan, argocd = {} } = whole;
   const profiles = new Map(Object.entries(profile));
   const layout = fields({ profile: fields({ values: mapOf(anyMapping) }) });
   const olderProfiles = validate(layout, { profile: { values: older } }, locate).profile.values;
@@ -69,7 +100,37 @@ export function parseProjectFile(text: string, file: string): ProjectFile {
     }
     profiles.set(name, { ...profiles.get(name), values });
   }
-  return { settings: project, profiles, waivers: check?.waive ?? [] };
+  const buildOptions = project.kustomize_build_options;
+  const argoCd = {
+    origin: file,
+    version: argocd.version?.replace(/^v/, ""),
+    namespace: argocd.namespace,
+    settings: {
+      ...buildOptions !== undefined && { [SETTING.kustomizeBuildOptions]: buildOptions },
+      ...argoCdSettings(argocd.settings ?? {}, [], locate),
+    },
+    helmRepositories: argocd.helm_repositories,
+  };
+  return { settings: project, profiles, waivers: check?.waive ?? [], dataKinds: plan?.data_kinds ?? [], argoCd };
+}
+
+/** A key such as `kustomize.buildOptions` is one key in quotes, and nested tables without them. Both say the same. */
+function argoCdSettings(table: Mapping, above: string[], locate: (path: FieldPath) => Place): Record<string, string> {
+  const parts = mapAll(Object.entries(table), ([name, value]) => {
+    const path = [...above, name];
+    if (isMapping(value)) return argoCdSettings(value, path, locate);
+    const key = path.join(".");
+    const place = locate(["argocd", "settings", ...path]);
+    if (!isHonoured(key)) {
+      fail(`argocd.settings has ${key}, which is no setting that nyl reads`, {
+        ...place,
+        hint: didYouMean(key, Object.values(SETTING)) ?? "Remove it.",
+      });
+    }
+    if (Array.isArray(value)) fail(`argocd.settings: ${key} must be text, as it is in a ConfigMap`, place);
+    return { [key]: String(value) };
+  });
+  return Object.assign({}, ...parts);
 }
 
 function parseToml(text: string, file: string): Mapping {

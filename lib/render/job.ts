@@ -2,6 +2,7 @@
 // and cloned.
 
 import type { ApplicationInfo } from "../argocd/application_source.ts";
+import type { SourceSettings } from "../argocd/source_settings.ts";
 import type { Mapping } from "../base/data.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { Outcome } from "../project/inputs.ts";
@@ -14,8 +15,12 @@ export interface RenderJob {
   source: Mapping;
   /** Undefined for the root of a preview, whose source is in the previewed repository. */
   application?: ApplicationInfo;
-  /** All the sources of an Application that has several, for their `ref`. */
+  /** All of `spec.sources`, if the source is one of those. */
   siblings?: Mapping[];
+  /** Left out while Argo CD's settings are not known, and for a source whose inputs say that it reads none. */
+  argoCd?: SourceSettings;
+  /** The helm to run in place of the session's. */
+  helm?: string;
   /** The folder and profile of the preview's root file. Its nyl.toml holds for the sources that nyl does not render. */
   root?: { dir: string; profile: string };
   /** Laid over the source's `plugin.env`. */

@@ -1,9 +1,15 @@
-import { isInGit, isOnlyRef, namesNyl, withOverrides } from "../argocd/application_source.ts";
-import { listAt, type Mapping, textAt } from "../base/data.ts";
-import { fail, Failure, type Fault, faultsOf } from "../base/fault.ts";
+import { SOURCE } from "../argocd/application_fields.ts";
+import { isInGit, isOnlyRef, namesNyl } from "../argocd/application_source.ts";
+import { unknownFields } from "../argocd/go_struct.ts";
+import { isBefore, isNewerThanKnown } from "../argocd/releases.ts";
+import { decodedSource, withoutEmptySections, withOverrides } from "../argocd/source_normalizing.ts";
+import { type SourceSettings, UNKNOWN_SETTINGS } from "../argocd/source_settings.ts";
+import { formatField, type Mapping, textAt } from "../base/data.ts";
+import { failIfAny, Failure, type Fault, faultsOf } from "../base/fault.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
 import { createNotes, type RenderNotes } from "../project/notes.ts";
 import type { RepositoryState } from "../project/session.ts";
+import { isNotFound } from "../repository/fetch_failure.ts";
 import { Tree } from "../repository/tree.ts";
 import type { RenderJob, RenderResult } from "./job.ts";
 import { detectType } from "./sources/detect.ts";
@@ -37,26 +43,51 @@ async function attempt<T>(
     return { kind: "ref", path: ".", reads: [], previewedReads: [], faults: [] };
   }
   const previewed = state.tree.view();
-  const found = repositoryOf(job, state);
   let type: Outcome["kind"] = namesNyl(job.source) ? "nyl" : "unknown";
-  if (type === "nyl") await found;
+  if (type === "nyl") await repositoryOf(job, state);
   let tree: Tree | undefined;
   let path = textAt(job.source, ["path"]) ?? ".";
-  const outcome = (faults: Fault[]): Outcome => {
+  let readsSettings: true | undefined;
+
+  function settings(): SourceSettings {
+    readsSettings = true;
+    return job.argoCd ?? UNKNOWN_SETTINGS;
+  }
+
+  function outcome(faults: Fault[]): Outcome {
     const reads = [...tree?.reads ?? []];
-    return { kind: type, repository: tree?.store.root, path, reads, previewedReads: [...previewed.reads], faults };
-  };
+    const previewedReads = [...previewed.reads];
+    return { kind: type, repository: tree?.store.root, path, reads, previewedReads, readsSettings, faults };
+  }
+
+  async function findOther(source: Mapping): Promise<Tree> {
+    const found = await findRepository(source, state);
+    if (found === state.tree) return previewed;
+    await refuseOutOfBoundsLinks(found, settings);
+    return found.view();
+  }
 
   try {
-    const whole = await found;
+    const stored = storedSource(job);
+    if (stored.tagPrefix && !isBefore(settings().version, "3.5")) {
+      throw new NotPreviewable([{ message: "it selects its revision with tagPrefix" }]);
+    }
+    const whole = await repositoryOf(job, state);
     tree = job.sent === undefined ? whole.view() : Tree.of({ ...whole.store, sent: job.sent, recipe: undefined });
-    const { application } = job;
-    const source = application && isInGit(job.source) ? withOverrides(job.source, application, tree) : job.source;
+    if (whole !== state.tree) await refuseOutOfBoundsLinks(whole, settings);
+    const { application, siblings } = job;
+    const source = application && isInGit(stored)
+      ? withOverrides(stored, application, tree, () => settings().namespace)
+      : stored;
     path = pathOf(source);
-    type = detectType(source, tree, application?.name);
+    refuseUnknownFields(job.source, settings);
+    type = detectType(source, tree, job);
     const kind = await SOURCE_KINDS[type]();
-    const refs = await findRefs(source, job, state, previewed);
-    const request = { ...job, session: state.session, source, tree, previewed, refs, notes };
+    const refs = siblings
+      ? await (await import("./sources/refs.ts")).findRefs({ source, tree, siblings }, settings, findOther)
+      : new Map();
+    const session = job.helm === undefined ? state.session : { ...state.session, helm: job.helm };
+    const request = { ...job, session, source, tree, previewed, refs, notes, settings };
     path = kind.path(request);
     const value = await work(kind, request);
     return { ...outcome([]), value };
@@ -64,42 +95,43 @@ async function attempt<T>(
     if (!(error instanceof NotPreviewable)) return outcome(faultsOf(error, { file: path }));
     // What such a source reads is not known, so its whole folder counts.
     if (isInGit(job.source)) tree?.kind(path);
-    return { ...outcome([]), notPreviewed: error.reason() };
+    return { ...outcome([]), notPreviewed: error.reason(), unavailable: error.faults[0].fetch };
   }
+}
+
+/** The source as Argo CD's controller hands it to the repo-server. */
+function storedSource({ source, siblings }: RenderJob): Mapping {
+  return siblings ? decodedSource(source) : withoutEmptySections(decodedSource(source));
+}
+
+/** An Argo CD that nyl knows drops such a field. A later one may give it a meaning. */
+function refuseUnknownFields(source: Mapping, settings: () => SourceSettings): void {
+  const [unknown] = unknownFields(source, SOURCE);
+  if (unknown === undefined) return;
+  const { version } = settings();
+  if (version !== undefined && !isNewerThanKnown(version)) return;
+  throw new NotPreviewable([{ message: `nyl does not know the field ${formatField(unknown)} of a source` }]);
+}
+
+/** For a repository other than the previewed one, whose links `nyl check` looks at once for all its sources. */
+async function refuseOutOfBoundsLinks(tree: Tree, settings: () => SourceSettings): Promise<void> {
+  const faults = (await import("../argocd/symbolic_links.ts")).outOfBoundsLinks(tree.view());
+  if (faults.length > 0 && !settings().allowsOutOfBoundsLinks) failIfAny(faults);
 }
 
 /** The repository in which a job's source is. A published chart is in none, and gets the previewed one. */
-export function repositoryOf({ source, application }: RenderJob, state: RepositoryState): Promise<Tree> {
-  return application && isInGit(source) ? findRepository(source, state) : Promise.resolve(state.tree);
+export function repositoryOf(job: RenderJob, state: RepositoryState): Promise<Tree> {
+  return job.application && isInGit(job.source) ? findRepository(job.source, state) : Promise.resolve(state.tree);
 }
 
-async function findRepository(source: Mapping, { session }: RepositoryState): Promise<Tree> {
+async function findRepository(source: Mapping, state: RepositoryState): Promise<Tree> {
+  const { repositories } = state.session;
   const query = { url: textAt(source, ["repoURL"]) ?? "", revision: textAt(source, ["targetRevision"]) || "HEAD" };
-  if (namesNyl(source)) return (await session.repositories.find(query)).tree;
+  if (namesNyl(source)) return (await repositories.find(query)).tree;
   try {
-    return (await session.repositories.find({ ...query, oneOfSeveral: true })).tree;
+    return (await repositories.find({ ...query, oneOfSeveral: true })).tree;
   } catch (error) {
-    // Argo CD may have the network or the credentials that are lacking here.
-    throw error instanceof Failure ? new NotPreviewable(error.faults) : error;
+    // Argo CD may have the network or the credentials that are lacking here, but not a revision that does not exist.
+    throw error instanceof Failure && !error.faults.some(isNotFound) ? new NotPreviewable(error.faults) : error;
   }
-}
-
-/** Only the repositories that a source's files are in, so that no other has to be fetched. */
-async function findRefs(
-  source: Mapping,
-  { siblings = [] }: RenderJob,
-  state: RepositoryState,
-  previewed: Tree,
-): Promise<Map<string, Tree>> {
-  const parameters = listAt(source, ["helm", "fileParameters"]).map((it) => textAt(it, ["path"]));
-  const paths = [...listAt(source, ["helm", "valueFiles"]), ...parameters].map(String);
-  const trees = new Map<string, Tree>();
-  for (const other of siblings.filter(({ ref }) => ref && paths.some((path) => path.startsWith(`$${ref}/`)))) {
-    if (!isInGit(other)) {
-      fail(`the source with "ref: ${other.ref}" is not a Git repository`);
-    }
-    const tree = await findRepository(other, state);
-    trees.set(String(other.ref), tree === state.tree ? previewed : tree.view());
-  }
-  return trees;
 }

@@ -224,7 +224,7 @@ Deno.test("toYaml and the merges agree with Go's on generated values", needs("he
 Deno.test("a function that nyl lacks is named, even in a branch that does not run", () => {
   assert.throws(() => run("{{ if false }}{{ randAlpha 5 }}{{ end }}"), Unsupported);
   assert.throws(() => run("{{ uuidv4 }}"), Unsupported);
-  assert.throws(() => run("{{ uper .s }}"), /"uper" \(the nearest is "upper"\)/);
+  assert.throws(() => run("{{ uper .s }}"), /"uper" is not a function/);
   assert.throws(() => run('{{ printf "%T" 1 }}'), Unsupported);
 });
 

@@ -126,7 +126,7 @@ export class Generation {
     const [first, second] = generators;
     const rows = await this.#child(first, 0, position);
     if (rows.length === 0) return [];
-    // The second generator may use the parameters of the first, except in its own selector and in any `values`.
+    // The second generator may use the parameters of the first, except in its own selector.
     const fill = this.#substitution.value(second, [...position.path, "generators", 1], isValuesOfGenerator);
     const cells: Parameters[] = [];
     for (const row of rows) {

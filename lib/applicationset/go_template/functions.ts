@@ -31,3 +31,15 @@ export const FUNCTIONS: ReadonlyMap<string, GoFunction> = new Map([
   ...defined.filter(([name]) => WITH_MUST_FORM.has(name))
     .map(([name, definition]) => [`must${name[0].toUpperCase()}${name.slice(1)}`, definition] as const),
 ]);
+
+/** The functions that Argo CD has up to 3.5, and nyl does not. Any name that is in neither list fails a template there. */
+export const OTHER_FUNCTIONS: ReadonlySet<string> = new Set(
+  ("abbrev abbrevboth add1f addf ago b32dec b32enc bcrypt biggest buildCustomCert call camelcase chunk date " +
+    "dateInZone dateModify date_in_zone date_modify decryptAES derivePassword divf duration durationRound " +
+    "encryptAES genCA genCAWithKey genPrivateKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert " +
+    "genSignedCertWithKey hello htmlDate htmlDateInZone htpasswd initials js kebabcase maxf minf mulf mustChunk " +
+    "mustDateModify mustToDate must_date_modify now osBase osClean osDir osExt osIsAbs plural randAlpha " +
+    "randAlphaNum randAscii randBytes randInt randNumeric round semver seq sha1sum sha512sum shuffle snakecase " +
+    "subf swapcase toDate toDecimal trimall typeIs typeIsLike typeOf unixEpoch untitle urlJoin urlParse uuidv4 " +
+    "wrap wrapWith").split(" "),
+);

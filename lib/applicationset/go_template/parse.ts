@@ -1,12 +1,15 @@
-import { fail } from "../../base/fault.ts";
+import { fail, Failure } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { nearest } from "../../base/nearest.ts";
+import { didYouMean } from "../../base/nearest.ts";
 import { unsupported } from "../unsupported.ts";
-import { FUNCTIONS } from "./functions.ts";
+import { FUNCTIONS, OTHER_FUNCTIONS } from "./functions.ts";
 import type { Control, GoStatement, GoTemplate, Operand, Pipeline } from "./syntax.ts";
 import { type Action, type GoToken, scan } from "./tokens.ts";
 
-/** Parses the language of Go's text/template. A function that nyl does not have is `Unsupported`, called or not. */
+/** No Argo CD that nyl knows has the function. A later one may. */
+export class UnknownFunction extends Failure {}
+
+/** Parses the language of Go's text/template. A function that only Argo CD has is `Unsupported`, called or not. */
 export function parseTemplate(source: string): GoTemplate {
   return new Parser(scan(source)).template();
 }
@@ -170,13 +173,13 @@ class Parser {
     if (type === "sign" || KEYWORDS.includes(text)) this.#refuse(`has an unexpected ${text}`);
     const definition = FUNCTIONS.get(text);
     if (definition) return { type: "function", name: text, definition };
-    // Only a few of Sprig's functions take no argument, so a word that stands alone is a parameter in the old syntax.
+    if (OTHER_FUNCTIONS.has(text)) unsupported(`nyl does not have the template function "${text}"`);
+    // A word that stands alone is a parameter in the old syntax.
     const alone = /^\{\{-?\s*([\w.]+)\s*-?\}\}$/.exec(this.#action)?.[1];
-    if (alone && !["now", "uuidv4", "hello"].includes(text)) {
-      fail(`${this.#action}: "${text}" is not a function`, { hint: `With goTemplate, write {{ .${alone} }}.` });
-    }
-    const similar = nearest(text, FUNCTIONS.keys());
-    unsupported(`nyl does not have the template function "${text}"${similar ? ` (the nearest is "${similar}")` : ""}`);
+    const hint = alone
+      ? `With goTemplate, write {{ .${alone} }}.`
+      : didYouMean(text, [...FUNCTIONS.keys(), ...OTHER_FUNCTIONS]);
+    throw new UnknownFunction([{ message: `${this.#action}: "${text}" is not a function`, hint }]);
   }
 
   #peek(ahead: number = 1): string {

@@ -24,7 +24,7 @@ const MAY_SET = /\.(ya?ml|json|env|properties|tf)$|^[^.]+$/;
 /** Fails, as Argo CD would, if a kustomization needs an option of `kustomize build` that Argo CD is not given. */
 export function requireBuildOptions(needs: KustomizationFolder["needs"], request: SourceRequest): void {
   if (needs.size === 0) return;
-  const configured = projectFor(request).settings.kustomize_build_options;
+  const configured = request.settings().kustomizeBuildOptions ?? projectFor(request).settings.kustomize_build_options;
   const allows = (option: BuildOption): boolean =>
     configured === undefined ? isSetInFiles(option, request.previewed) : SPELLINGS[option].test(configured);
   failIfAny(

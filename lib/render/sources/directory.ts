@@ -1,4 +1,6 @@
 import { SKIP_MARKER, sourceFolder } from "../../argocd/application_source.ts";
+import { SETTING } from "../../argocd/setting_keys.ts";
+import { DEFAULT_DIRECTORY_BYTES } from "../../argocd/source_settings.ts";
 import { own } from "../../base/data.ts";
 import { fail, mapAll } from "../../base/fault.ts";
 import { type Document, parseDocument, splitDocuments } from "../../manifest/document.ts";
@@ -8,8 +10,8 @@ import { expandBraces, segmentMatcher } from "../../repository/glob.ts";
 import { below } from "../../repository/paths.ts";
 import { filesBelow } from "../../repository/select.ts";
 import type { Tree } from "../../repository/tree.ts";
-import { fieldsOf } from "./schema.ts";
-import { NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
+import { isLink } from "./detect.ts";
+import { fieldsOf, NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
 
 const MANIFEST = /\.(yaml|yml|json|jsonnet)$/;
 
@@ -31,11 +33,18 @@ export const directorySource: SourceKind = {
 interface Manifest {
   file: string;
   text: string;
+  /** In bytes. */
+  size: number;
 }
 
 /** The files that Argo CD would read, in its order. */
-function filesOf({ source, tree }: SourceRequest): string[] {
+function filesOf({ source, tree, notes }: SourceRequest): string[] {
   const root = sourceFolder(source);
+  if (isLink(tree, root)) {
+    const message = "is a symbolic link, which Argo CD does not follow in a source's path, so it deploys nothing";
+    notes.warnings.push({ file: root, rule: "not-included", message, hint: "Name the folder that it leads to." });
+    return [];
+  }
   const { recurse, include, exclude } = fieldsOf(source).directory;
   const [included, excluded] = [include || "*", exclude].map(pathMatcher);
   // A link to a folder is not followed, and one that leads nowhere is passed over.
@@ -46,11 +55,26 @@ function filesOf({ source, tree }: SourceRequest): string[] {
 
 function manifestsOf(request: SourceRequest): Manifest[] {
   const { files = filesOf(request), tree } = request;
-  const manifests = mapAll(files, (file) => ({ file, text: textOf(tree, file) }))
+  const manifests = mapAll(files, (file) => readManifest(tree, file))
     .filter(({ text }) => !text.includes(SKIP_MARKER));
   const jsonnet = manifests.find(({ file }) => file.endsWith(".jsonnet"));
-  if (jsonnet) throw new NotPreviewable([{ file: jsonnet.file, message: "is Jsonnet, which nyl does not run" }]);
-  return manifests;
+  if (jsonnet && !request.argoCd?.disabledTools.includes("jsonnet")) {
+    throw new NotPreviewable([{ file: jsonnet.file, message: "is Jsonnet, which nyl does not run" }]);
+  }
+  const plain = manifests.filter(({ file }) => !file.endsWith(".jsonnet"));
+  if (request.application) refuseOversize(plain, request);
+  return plain;
+}
+
+function refuseOversize(manifests: Manifest[], { argoCd, settings }: SourceRequest): void {
+  const total = manifests.reduce((sum, { size }) => sum + size, 0);
+  // A lower limit than the default is given to every source, unasked.
+  if (!argoCd && total <= DEFAULT_DIRECTORY_BYTES) return;
+  const limit = settings().directoryBytes;
+  if (limit === 0 || total <= limit) return;
+  fail(`its manifests add up to ${total} bytes, and Argo CD reads at most ${limit}`, {
+    hint: `Split the Application, or raise ${SETTING.directoryBytes} in argocd-cmd-params-cm.`,
+  });
 }
 
 /** Here `*` matches slashes too, and braces may hold a single choice. */
@@ -60,10 +84,10 @@ function pathMatcher(pattern: string): (path: string) => boolean {
 }
 
 /** Argo CD takes UTF-16 by its byte order mark, and refuses no byte. */
-function textOf(tree: Tree, file: string): string {
+function readManifest(tree: Tree, file: string): Manifest {
   const bytes = tree.bytes(file);
   const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  return { file, size: bytes.length, text: new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n") };
 }
 
 function resourcesOf({ file, text }: Manifest, { notes }: SourceRequest): Resource[] {

@@ -1,35 +1,36 @@
+import type { SourceFields } from "../../argocd/application_fields.ts";
 import { isInGit, sourceFolder } from "../../argocd/application_source.ts";
-import { own } from "../../base/data.ts";
+import { isBefore } from "../../argocd/releases.ts";
+import { cached, isMapping, type Mapping, own } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
-import { pulled, withDependencies } from "../../helm/archives.ts";
+import { pulled } from "../../helm/archives.ts";
 import { type Chart, filesOfArchive } from "../../helm/chart.ts";
 import { readMetadata } from "../../helm/dependencies.ts";
-import { type ChartFolder, readChartFolder } from "../../helm/folder.ts";
+import { build, type BuildPlan, needsBuild, planBuild } from "../../helm/dependency_build.ts";
 import { chartInRepository, remoteChart } from "../../helm/remote.ts";
+import { signsInFiles } from "../../helm/signs.ts";
 import { helmTemplate } from "../../helm/template.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { readOutputOf } from "../../manifest/output.ts";
-import { type ApplicationSigns, applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
+import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
 import { treeOfFiles } from "../../repository/files.ts";
 import { childOf } from "../../repository/paths.ts";
 import { suggestPath } from "../../repository/select.ts";
-import type { Tree } from "../../repository/tree.ts";
 import type { Obtain, Remote } from "../../repository/vendored.ts";
 import { type ChartFiles, fileArguments, flagsOf, readFilesFor } from "./helm_arguments.ts";
 import { clusterArguments, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
-import { fieldsOf, type SourceFields } from "./schema.ts";
-import { NotPreviewable, pathOf, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
+import { fieldsOf, NotPreviewable, pathOf, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
 import { commitOf, expanderFor, recordRevision, usesRevision } from "./variables.ts";
 
 /** A chart in Git, in a chart repository or in a registry, as `helm template` prints it. */
 export const helmSource: SourceKind = {
   path: ({ source }) => pathOf(source),
 
-  inputs(request) {
+  async inputs(request) {
     const { source, tree } = request;
-    const { helm } = fieldsOf(source);
+    const helm = helmFieldsOf(request);
     // Both are called for what they read.
     clusterArguments(request, helm);
     recordRevision(request);
@@ -37,17 +38,18 @@ export const helmSource: SourceKind = {
     // A published chart is not at hand, so only the files that come from elsewhere can be read.
     const chart = isInGit(source) ? { tree, dir: sourceFolder(source) } : undefined;
     const files = readFilesFor(request, helm, chart, expanderFor(request));
-    const hasRemotes = !chart || folderOf(tree, chart.dir).wanted.length > 0 || files.some((it) => "url" in it);
-    if (hasRemotes) recordVendorFolder(request);
+    const plan = chart && await planFor(request, chart);
+    if (!plan || plan.remote.length > 0 || files.some((it) => "url" in it)) recordVendorFolder(request);
+
     const values = [emitJson(helm), ...files.map((it) => "content" in it ? decodeOutput(it.content) : "")];
-    const signs = [...chart ? signsInChart(chart) : [], ...values.map(applicationSigns)];
-    return foreseeFrom(signs);
+    const charts = plan ? [plan, ...plan.local] : [];
+    const inCharts = await Promise.all(charts.map(({ files }) => signsInFiles(files)));
+    return foreseeFrom([...inCharts.flat(), ...values.map(applicationSigns)]);
   },
 
   async render(request) {
     const { source, session, application, modes, notes } = request;
-    const fields = fieldsOf(source);
-    const { helm } = fields;
+    const helm = helmFieldsOf(request);
     const name = helm.releaseName || (application?.name ?? "release-name");
     if (name.includes("{{")) {
       throw new NotPreviewable([{ message: "helm.releaseName is a template, and nyl runs none there" }]);
@@ -61,8 +63,10 @@ export const helmSource: SourceKind = {
         files: await fileArguments(readFilesFor(request, helm, files, expand), helm, session, obtain),
       };
     });
-    const values = helm.valuesObject ?? {};
-    const result = await helmTemplate({ ...job, name, values, keepTests: true, cacheable: !modes.check }, session);
+    const values = (helm.valuesObject ?? {}) as Mapping;
+    const templateJob = { ...job, name, values, keepTests: true, cacheable: !modes.check };
+    if (modes.listsCharts) notes.helmJobs.push(templateJob);
+    const result = await helmTemplate(templateJob, session);
     const file = isInGit(source) ? childOf(sourceFolder(source), "Chart.yaml") : pathOf(source);
     if (result.complaint !== undefined) fail(`helm cannot render ${name}:\n${result.complaint}`, { file });
     notes.mayBeRandom ||= result.mayBeRandom;
@@ -77,46 +81,70 @@ interface FoundChart {
   revision?: string;
 }
 
-function folderOf(tree: Tree, dir: string): ChartFolder {
-  const file = childOf(dir, "Chart.yaml");
-  if (!tree.kind(file)) fail("does not exist", { file, hint: suggestPath(tree, file) });
-  return readChartFolder(tree, dir);
+function helmFieldsOf({ source, settings }: SourceRequest): SourceFields["helm"] {
+  const { helm } = fieldsOf(source);
+  if (helm.valuesObject !== null && !isMapping(helm.valuesObject)) fail("source.helm.valuesObject must be a mapping");
+  const isTaken = ["", "v3"].includes(helm.version) || (helm.version === "v4" && !isBefore(settings().version, "3.5"));
+  if (!isTaken) {
+    fail(`Argo CD refuses helm.version: ${helm.version}`, { hint: "Remove it. Argo CD has only one Helm." });
+  }
+  return helm;
 }
 
-function signsInChart({ tree, dir }: ChartFiles): ApplicationSigns[] {
-  return tree.remember(
-    `application signs\0${dir}`,
-    (view) => Array.from(folderOf(view, dir).files.values(), (it) => applicationSigns(decodeOutput(it))),
-  );
+async function planFor({ settings }: SourceRequest, { tree, dir }: ChartFiles): Promise<BuildPlan> {
+  const file = childOf(dir, "Chart.yaml");
+  if (!tree.kind(file)) fail("does not exist", { file, hint: suggestPath(tree, file) });
+  const plan = await planBuild(tree, dir, (name) => own(settings().helmRepositories, name) as string | undefined);
+  if (plan.unreachable.length > 0) throw new NotPreviewable(plan.unreachable);
+  return plan;
+}
+
+function buildWith(plan: BuildPlan, { session }: SourceRequest, obtain: Obtain): Promise<Chart> {
+  return build(plan, (remote) => obtain(remote, (afresh) => pulled(remote, session, afresh)));
 }
 
 async function chartInGit(request: SourceRequest, obtain: Obtain): Promise<FoundChart> {
-  const { source, tree, session } = request;
-  const dir = sourceFolder(source);
-  const chart = await withDependencies(
-    folderOf(tree, dir),
-    (it) => obtain(it, (afresh) => pulled(it, session, afresh)),
-  );
-  return { chart, files: { tree, dir }, revision: await commitOf(request) };
+  const files = { tree: request.tree, dir: sourceFolder(request.source) };
+  const plan = await planFor(request, files);
+  request.notes.warnings.push(...plan.stale.map((fault) => ({ ...fault, rule: "stale-dependency" as const })));
+  return { chart: await buildWith(plan, request, obtain), files, revision: await commitOf(request) };
 }
 
+const areComplete = new WeakMap<Uint8Array, Promise<boolean>>();
+
+/** Argo CD unpacks a published chart and goes on as with one in Git, so it builds a dependency that is missing there too. */
 async function publishedChart(request: SourceRequest, obtain: Obtain): Promise<FoundChart> {
   const fields = fieldsOf(request.source);
   const remote = remoteOf(fields);
-  const chart = await obtain(remote, (afresh) => pulled(remote, request.session, afresh));
-  const { valueFiles, fileParameters } = fields.helm;
-  if (valueFiles.length + fileParameters.length === 0 && !usesRevision(request)) return { chart };
-  const files = await filesOfArchive(chart);
-  const revision = String(own(readMetadata(files, ".", "Chart.yaml"), "version"));
-  return { chart, files: { tree: treeOfFiles(files, "the chart's archive"), dir: "." }, revision };
+  const archive = await obtain(remote, (afresh) => pulled(remote, request.session, afresh));
+  const isComplete = await cached(
+    areComplete,
+    archive,
+    async () => !await needsBuild(await filesOfArchive(archive), "."),
+  );
+  const namesFiles = fields.helm.valueFiles.length + fields.helm.fileParameters.length > 0;
+  if (isComplete && !namesFiles && !usesRevision(request)) return { chart: archive };
+
+  const unpacked = await filesOfArchive(archive);
+  const files = { tree: treeOfFiles(unpacked, "the chart's archive"), dir: "." };
+  return {
+    chart: isComplete ? archive : await buildWith(await planFor(request, files), request, obtain),
+    files,
+    revision: String(own(readMetadata(unpacked, ".", "Chart.yaml"), "version")),
+  };
 }
 
 /** With `chart`, Argo CD takes a URL that has no scheme for a registry. One with `oci://` names the chart itself. */
 function remoteOf({ repoURL, chart, path, targetRevision }: SourceFields): Remote {
   const version = targetRevision || "*";
-  if (!repoURL.startsWith("oci://")) {
-    return chartInRepository(repoURL.includes("://") ? repoURL : `oci://${repoURL}`, chart, version);
+  if (repoURL.startsWith("oci://")) {
+    if (/^\.?\/?$/.test(path)) return remoteChart(repoURL, undefined, version);
+    throw new NotPreviewable([{
+      message: "it is a folder of an OCI image, and nyl takes only charts from a registry",
+    }]);
   }
-  if (/^\.?\/?$/.test(path)) return remoteChart(repoURL, undefined, version);
-  throw new NotPreviewable([{ message: "it is a folder of an OCI image, and nyl takes only charts from a registry" }]);
+  if (/^(?!https?:)[\w+.-]+:\/\//.test(repoURL)) {
+    throw new NotPreviewable([{ message: `the chart repository ${repoURL} needs a Helm plugin, and nyl runs none` }]);
+  }
+  return chartInRepository(repoURL.includes("://") ? repoURL : `oci://${repoURL}`, chart, version);
 }

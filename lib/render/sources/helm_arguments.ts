@@ -1,3 +1,5 @@
+import type { SourceFields } from "../../argocd/application_fields.ts";
+import { SETTING } from "../../argocd/setting_keys.ts";
 import { compareText } from "../../base/data.ts";
 import { fail, mapAll, mapAllAsync } from "../../base/fault.ts";
 import type { FileArgument } from "../../helm/job.ts";
@@ -7,7 +9,6 @@ import { dirOf, nameOf, resolvePath } from "../../repository/paths.ts";
 import { select, suggestPath } from "../../repository/select.ts";
 import type { Tree } from "../../repository/tree.ts";
 import type { Obtain } from "../../repository/vendored.ts";
-import type { SourceFields } from "./schema.ts";
 import { NotPreviewable, type SourceRequest } from "./source.ts";
 import type { Expand } from "./variables.ts";
 
@@ -50,7 +51,7 @@ function escapeCommas(value: string): string {
  * files that come from other sources.
  */
 export function readFilesFor(
-  { refs }: SourceRequest,
+  { refs, settings }: SourceRequest,
   helm: HelmFields,
   chart: ChartFiles | undefined,
   expand: Expand,
@@ -63,6 +64,11 @@ export function readFilesFor(
     const path = expand(written);
     const scheme = /^([a-z][a-z\d+.-]*):/i.exec(path)?.[1];
     if (scheme === undefined) return chart && { ...chart, path };
+    if (settings().valueFileSchemes?.includes(scheme.toLowerCase()) === false) {
+      fail(`Argo CD takes no value file that starts with ${scheme}:`, {
+        hint: `Add ${scheme} to ${SETTING.valueFileSchemes} in argocd-cm.`,
+      });
+    }
     if (/^https?$/i.test(scheme)) return { url: path };
     throw new NotPreviewable([{ message: `the value file ${path} needs a Helm plugin, and nyl runs none` }]);
   }

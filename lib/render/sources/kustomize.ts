@@ -1,6 +1,10 @@
+import type { SourceFields } from "../../argocd/application_fields.ts";
 import { sourceFolder } from "../../argocd/application_source.ts";
-import { textAt } from "../../base/data.ts";
-import { decodeOutput } from "../../base/text.ts";
+import { MANAGED_BY_LABEL } from "../../argocd/source_settings.ts";
+import { listAt, textAt } from "../../base/data.ts";
+import { fail } from "../../base/fault.ts";
+import { suggest } from "../../base/nearest.ts";
+import { signsInFiles } from "../../helm/signs.ts";
 import { kustomizeBuild } from "../../kustomize/build.ts";
 import { withRemotes } from "../../kustomize/fetch.ts";
 import { type KustomizationFolder, readKustomization } from "../../kustomize/folder.ts";
@@ -12,8 +16,7 @@ import { tryResolve } from "../../repository/paths.ts";
 import { requireBuildOptions } from "./build_options.ts";
 import { clusterArguments, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
-import { fieldsOf, type SourceFields } from "./schema.ts";
-import { NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
+import { fieldsOf, NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
 import { commitOf, type Expand, expanderFor, recordRevision } from "./variables.ts";
 
 type KustomizeFields = SourceFields["kustomize"];
@@ -22,21 +25,23 @@ type KustomizeFields = SourceFields["kustomize"];
 export const kustomizeSource: SourceKind = {
   path: ({ source }) => sourceFolder(source),
 
-  inputs(request) {
+  async inputs(request) {
     const { kustomize } = fieldsOf(request.source);
     const { files, wanted, charts, needs } = folderOf(request, kustomize);
     requireBuildOptions(needs, request);
     if (charts.size > 0) clusterArguments(request, kustomize);
     recordRevision(request);
     if (wanted.size > 0) recordVendorFolder(request);
+    // A remote base may turn out to need a build option.
+    if (wanted.values().some(({ remote }) => remote.type === "kustomization")) request.settings();
     const own = wanted.values().find(({ remote }) =>
       remote.type === "kustomization" && isSameRepository(remote.url, textAt(request.source, ["repoURL"]) ?? "")
     );
     const unknown = own && `it takes the base ${own.remote.name} from its own repository by URL`;
-    const texts = [emitJson(kustomize), ...files.values().map(decodeOutput)];
+    const signs = [applicationSigns(emitJson(kustomize)), ...await signsInFiles(files)];
     return {
       unknown,
-      ...foreseeFrom(texts.map(applicationSigns)),
+      ...foreseeFrom(signs),
       ...unknown !== undefined && { mayHoldApplications: true },
     };
   },
@@ -49,13 +54,16 @@ export const kustomizeSource: SourceKind = {
     requireBuildOptions(folder.needs, request);
     const edits = editsOf(kustomize, expanderFor(request, await commitOf(request)));
     const helmFlags = (): string[] => clusterArguments(request, kustomize, "--helm-");
-    const { text, mayBeRandom } = await kustomizeBuild({ folder, edits, helmFlags }, session);
+    const flags = request.argoCd?.kustomizeBuildOptions?.includes(MANAGED_BY_LABEL) ? [MANAGED_BY_LABEL] : [];
+    const { text, mayBeRandom } = await kustomizeBuild({ folder, edits, flags, helmFlags }, session);
     notes.mayBeRandom ||= mayBeRandom;
     return withoutRepeats(readOutputOf({ name: "the kustomization", file: folder.file }, text), request);
   },
 };
 
-function folderOf({ source, tree }: SourceRequest, kustomize: KustomizeFields): KustomizationFolder {
+function folderOf(request: SourceRequest, kustomize: KustomizeFields): KustomizationFolder {
+  const { source, tree } = request;
+  if (kustomize.version !== "") requireVersion(kustomize.version, request);
   const dir = sourceFolder(source);
   const exists = (component: string): boolean => {
     const path = tryResolve(dir, component);
@@ -63,10 +71,23 @@ function folderOf({ source, tree }: SourceRequest, kustomize: KustomizeFields): 
     return path !== undefined && (tree.locate(path).kind ?? tree.kind(path)) !== undefined;
   };
   const components = kustomize.ignoreMissingComponents ? kustomize.components.filter(exists) : kustomize.components;
-  const patches = kustomize.patches.map((patch) => Object.fromEntries(Object.entries(patch).filter(([, it]) => it)));
+  const patches = listAt(source, ["kustomize", "patches"]);
   const folder = readKustomization(tree, dir, { components, patches });
   if (folder.unsupported.length > 0) throw new NotPreviewable(folder.unsupported);
   return folder;
+}
+
+/** `kustomize.version` names one of the further programs that argocd-cm lists. */
+function requireVersion(version: string, { settings }: SourceRequest): void {
+  const known = settings().kustomizeVersions;
+  if (known && !known.includes(version)) {
+    fail(`Argo CD has no Kustomize called ${version}`, {
+      hint: suggest(version, known) ?? `Remove kustomize.version, or set kustomize.path.${version} in argocd-cm.`,
+    });
+  }
+  if (!/^v?5\b/.test(version)) {
+    throw new NotPreviewable([{ message: `it asks for Kustomize ${version}, and nyl runs Kustomize 5` }]);
+  }
 }
 
 /** The `kustomize edit` commands that Argo CD runs, in its order. */

@@ -1,18 +1,22 @@
+import { SOURCE, type SourceFields } from "../../argocd/application_fields.ts";
 import { isInGit, sourceFolder } from "../../argocd/application_source.ts";
+import { withZeros } from "../../argocd/go_struct.ts";
+import type { SourceSettings } from "../../argocd/source_settings.ts";
 import type { Mapping } from "../../base/data.ts";
-import { Failure, formatOnOneLine } from "../../base/fault.ts";
+import { Failure } from "../../base/fault.ts";
 import { lastCopies, repeatWarnings } from "../../manifest/repeats.ts";
 import type { Resource } from "../../manifest/resource.ts";
 import type { Inputs } from "../../project/inputs.ts";
 import type { RenderNotes } from "../../project/notes.ts";
 import type { Session } from "../../project/session.ts";
+import { asReason } from "../../repository/fetch_failure.ts";
 import type { Tree } from "../../repository/tree.ts";
 import type { RenderJob } from "../job.ts";
 
 /** A job, with the files that it is rendered from. */
 export interface SourceRequest extends RenderJob {
   session: Session;
-  /** With `.argocd-source*.yaml` laid over it. */
+  /** As Argo CD reads it, with `.argocd-source*.yaml` laid over it. */
   source: Mapping;
   /** The source's repository. What is read through it is what the result depends on. */
   tree: Tree;
@@ -21,16 +25,19 @@ export interface SourceRequest extends RenderJob {
   /** The repositories that `$name/...` leads into, by the `ref` of another source. */
   refs: ReadonlyMap<string, Tree>;
   notes: RenderNotes;
+  /** Argo CD's settings. A source is given the real ones only if its `inputs` has asked for them. */
+  settings(): SourceSettings;
 }
+
+/** What a kind of source can tell of its output without rendering. */
+export type Forecast = Pick<Inputs, "mayHoldApplications" | "mayConfigureSets" | "unknown" | "reasons" | "nyl">;
 
 /** One way in which Argo CD turns a source into resources. Each method throws for whatever is wrong. */
 export interface SourceKind {
   /** What messages call the source: its file, or its folder. */
   path(request: SourceRequest): string;
   /** Reads through the request's tree all that a render will depend on. It runs no program and fetches nothing. */
-  inputs(
-    request: SourceRequest,
-  ): Pick<Inputs, "mayHoldApplications" | "mayConfigureSets" | "unknown" | "reasons" | "nyl">;
+  inputs(request: SourceRequest): Forecast | Promise<Forecast>;
   render(request: SourceRequest): Promise<Resource[]>;
 }
 
@@ -38,8 +45,12 @@ export interface SourceKind {
 export class NotPreviewable extends Failure {
   /** The first reason, on one line. */
   reason(): string {
-    return formatOnOneLine(this.faults[0]);
+    return asReason(this.faults[0]);
   }
+}
+
+export function fieldsOf(source: Mapping): SourceFields {
+  return withZeros(source, SOURCE);
 }
 
 /** A source's folder, or the name of its published chart. */

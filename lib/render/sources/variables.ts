@@ -8,14 +8,24 @@ import type { SourceRequest } from "./source.ts";
 /** Replaces Argo CD's build variables in a text: `$ARGOCD_APP_NAME` or `${ARGOCD_APP_NAME}`, with `$$` for a `$`. */
 export type Expand = (text: string) => string;
 
-export function expanderFor({ source, application }: SourceRequest, revision: string = ""): Expand {
+export function expanderFor(request: SourceRequest, revision: string = ""): Expand {
+  const { source, application } = request;
   const variables = {
     ...buildVariables(source, application),
+    ...emitJson(source).includes("ARGOCD_APP_NAME") && { ARGOCD_APP_NAME: instanceName(request) },
     ARGOCD_APP_REVISION: revision,
     ARGOCD_APP_REVISION_SHORT: revision.slice(0, 7),
     ARGOCD_APP_REVISION_SHORT_8: revision.slice(0, 8),
   };
   return (text) => expandEnvValue(text, variables);
+}
+
+/** Argo CD puts the namespace before the name of an Application that is not in its own. */
+function instanceName({ application, settings }: SourceRequest): string {
+  if (!application) return "";
+  const { name, namespace } = application;
+  const home = settings().namespace ?? namespace;
+  return namespace === "" || namespace === home ? name : `${namespace}_${name}`;
 }
 
 export function usesRevision({ source }: SourceRequest): boolean {

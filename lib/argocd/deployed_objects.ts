@@ -1,0 +1,149 @@
+// What Argo CD does to the objects of an Application after they are rendered, and before it compares or applies them.
+
+import { isMapping, listAt, type Mapping, own, textAt, valueAt, withValueAt } from "../base/data.ts";
+import type { Fault } from "../base/fault.ts";
+import { groupOf, isCrd } from "../manifest/identity.ts";
+import { type KubeObject, metadataText, placeOf, type Resource, withObject } from "../manifest/resource.ts";
+import { type Installation, parsedSetting } from "./installation.ts";
+import { matchesGlob } from "./projects_glob.ts";
+import { SETTING } from "./setting_keys.ts";
+import { applyMethodOf } from "./sync_options.ts";
+
+/** The part of an installation that decides it. It is plain data. */
+export interface ObjectSettings {
+  exclusions: unknown[];
+  inclusions: unknown[];
+  /** The maps of an object's metadata in which Argo CD notes the Application that it belongs to. */
+  trackedIn: ("annotations" | "labels")[];
+  trackingLabel: string;
+}
+
+/** The Application whose objects they are. */
+export interface Owner {
+  /** With its namespace in front, if that is not Argo CD's own. */
+  instanceName: string;
+  /** The URL of its cluster. Undefined if only the cluster's name is known. */
+  server?: string;
+}
+
+export interface Deployed {
+  resources: Resource[];
+  /** What makes Argo CD fail the whole Application. */
+  faults: Fault[];
+  /** One for each object that Argo CD leaves out. */
+  excluded: Fault[];
+}
+
+/** Argo CD never manages these, whatever its settings. */
+const ALWAYS_EXCLUDED = [
+  { apiGroups: ["events.k8s.io", "metrics.k8s.io"] },
+  { apiGroups: [""], kinds: ["Event"] },
+  { apiGroups: ["coordination.k8s.io"], kinds: ["Lease"] },
+];
+
+const TRACKED_IN = new Map<string | undefined, ObjectSettings["trackedIn"]>([
+  ["label", ["labels"]],
+  ["annotation+label", ["annotations", "labels"]],
+]);
+
+export function objectSettingsOf(installation: Installation): ObjectSettings {
+  const { settings, version } = installation;
+  const method = settings[SETTING.trackingMethod]?.value || (version?.value.startsWith("2.") ? "label" : "annotation");
+  return {
+    exclusions: [...ALWAYS_EXCLUDED, ...listAt(parsedSetting(installation, SETTING.exclusions), [])],
+    inclusions: listAt(parsedSetting(installation, SETTING.inclusions), []),
+    trackedIn: TRACKED_IN.get(method) ?? ["annotations"],
+    trackingLabel: settings[SETTING.trackingLabel]?.value || "app.kubernetes.io/instance",
+  };
+}
+
+export function asDeployed(rendered: readonly Resource[], settings: ObjectSettings, owner: Owner): Deployed {
+  const deployed: Deployed = { resources: [], faults: [], excluded: [] };
+  const isExcluded = exclusionTest(settings, owner.server);
+  for (const resource of rendered) {
+    const { object } = resource;
+    // Argo CD does not mark a CRD, and so does not read its metadata.
+    const trackedIn = isCrd(object) ? [] : settings.trackedIn;
+    for (const field of trackedIn) deployed.faults.push(...valuesThatAreNoText(resource, field));
+    if (isExcluded(object)) {
+      const message = `Argo CD never applies ${describe(object)}, since its settings exclude the kind`;
+      deployed.excluded.push({ ...placeOf(resource), message, hint: `See ${SETTING.exclusions} in argocd-cm.` });
+    } else {
+      deployed.resources.push(trackedIn.includes("labels") ? relabelled(resource, settings, owner) : resource);
+    }
+  }
+  return deployed;
+}
+
+/**
+ * An Application or ApplicationSet as it is stored once `parent` has applied it. Client-side apply takes a null for the
+ * removal of a key, so `valuesObject: {limits: null}` never reaches helm.
+ */
+export function asStored(child: KubeObject, parent: KubeObject): KubeObject {
+  return applyMethodOf(parent, child).mode === "client-side" ? withoutNulls(child) as KubeObject : child;
+}
+
+/** The same value, and not a copy, if it holds no null. */
+function withoutNulls(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const entries = Object.entries(value);
+  const kept = entries.filter(([, child]) => child !== null || Array.isArray(value))
+    .map(([key, child]) => [key, withoutNulls(child)]);
+  const isSame = kept.length === entries.length && kept.every(([, child], index) => child === entries[index][1]);
+  if (isSame) return value;
+  return Array.isArray(value) ? kept.map(([, child]) => child) : Object.fromEntries(kept);
+}
+
+function valuesThatAreNoText(resource: Resource, field: "annotations" | "labels"): Fault[] {
+  const values = own(resource.object.metadata, field) ?? {};
+  const refuse = (path: string[], problem: string, hint?: string): Fault => ({
+    ...placeOf(resource, ["metadata", ...path]),
+    message: `Argo CD cannot track ${describe(resource.object)}, since ${problem}`,
+    hint,
+  });
+  if (!isMapping(values)) return [refuse([field], `its ${field} are not a mapping`)];
+  return Object.keys(values).filter((key) => typeof values[key] !== "string").map((key) => {
+    const what = `the ${field.slice(0, -1)} ${key}`;
+    return values[key] === null
+      ? refuse([field, key], `${what} has no value`, 'For an empty one, write "".')
+      : refuse([field, key], `${what} is not text`, "Put quotes around it.");
+  });
+}
+
+/** Argo CD overwrites the label by which it tracks. Where it only adds the label, that is left out, as is its annotation. */
+function relabelled(resource: Resource, { trackingLabel }: ObjectSettings, { instanceName }: Owner): Resource {
+  const path = ["metadata", "labels", trackingLabel];
+  const value = instanceName.slice(0, 63).replace(/[^a-z\d]+$/i, "");
+  const written = textAt(resource.object, path);
+  if (written === undefined || written === value) return resource;
+  return withObject(resource, withValueAt(resource.object as Mapping, path, value));
+}
+
+/** Once any inclusion names a cluster, that cluster gets only what is included. */
+function exclusionTest(settings: ObjectSettings, server: string | undefined): (object: KubeObject) => boolean {
+  const onCluster = (filter: unknown): boolean => allows(filter, "clusters", server);
+  const exclusions = settings.exclusions.filter(onCluster);
+  const inclusions = settings.inclusions.filter(onCluster);
+  const answers = new Map<string, boolean>();
+  return ({ apiVersion, kind }) => {
+    const matches = (filter: unknown): boolean =>
+      allows(filter, "apiGroups", groupOf(apiVersion)) && allows(filter, "kinds", kind);
+    const key = `${apiVersion} ${kind}`;
+    const answer = answers.get(key) ??
+      (exclusions.some(matches) || (inclusions.length > 0 && !inclusions.some(matches)));
+    answers.set(key, answer);
+    return answer;
+  };
+}
+
+/** An empty list allows anything. Kinds have no wildcard but a lone star. */
+function allows(filter: unknown, list: "clusters" | "apiGroups" | "kinds", name: string | undefined): boolean {
+  const patterns = listAt(filter, [list]).map((it) => String(it ?? ""));
+  if (patterns.length === 0 || patterns.includes("*")) return true;
+  if (name === undefined) return false;
+  return list === "kinds" ? patterns.includes(name) : patterns.some((pattern) => matchesGlob(pattern, name));
+}
+
+function describe(object: KubeObject): string {
+  return `${object.kind} ${metadataText(object, "name") ?? valueAt(object, ["metadata", "generateName"]) ?? ""}`.trim();
+}

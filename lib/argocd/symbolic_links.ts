@@ -1,0 +1,23 @@
+// Argo CD renders nothing at all from a repository in which any symbolic link leads out.
+
+import type { Fault } from "../base/fault.ts";
+import { dirOf, tryResolve } from "../repository/paths.ts";
+import { filesBelow } from "../repository/select.ts";
+import type { Tree } from "../repository/tree.ts";
+import { SETTING } from "./setting_keys.ts";
+
+/** A fault for each link that is absolute, or that climbs above the root on its way. The whole tree is read. */
+export function outOfBoundsLinks(tree: Tree): Fault[] {
+  return tree.remember("out-of-bounds links", (view) => {
+    const links = filesBelow(view, ".").filter(({ kind }) => kind === "link").map(({ path }) => path);
+    return links.filter((link) => leadsOut(link, view.store.linkTarget(link))).map((file) => ({
+      file,
+      message: "is a symbolic link that leaves the repository, so Argo CD renders no source from this repository",
+      hint: `Remove the link, or turn on ${SETTING.outOfBoundsLinks} in argocd-cmd-params-cm.`,
+    }));
+  });
+}
+
+function leadsOut(link: string, target: string): boolean {
+  return target.startsWith("/") || tryResolve(dirOf(link), target) === undefined;
+}
