@@ -14,6 +14,6 @@ function annotation(group: FindingGroup): string {
   const properties = Object.entries({ file, line, title: rule })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`);
-  const message = [...describeFindings(group), describeReach(group)].map(logLine).join("\n");
+  const message = [...describeFindings(group), describeReach(rule, group.applications)].map(logLine).join("\n");
   return `::${severity} ${properties.join(",")}::${message.replace(/[%\n]/g, encodeURIComponent)}`;
 }

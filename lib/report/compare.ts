@@ -1,47 +1,39 @@
-import { structuredPatch } from "diff";
-import { compareText, type FieldPath, isMapping, withValueAt } from "../base/data.ts";
+import type { FieldPath } from "../base/data.ts";
 import type { Placed } from "../manager/controller.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { identityKey } from "../manifest/identity.ts";
-import { editsBetween } from "./edits.ts";
-import { mask, type SecretTest } from "./mask.ts";
-import type { Change } from "./report.ts";
-
-/** Past this many differing lines, finding the shortest diff takes longer than reading a plain one. */
-const MAX_EDITS = 3000;
+import { diffLines } from "./diff_lines.ts";
+import { compareFields } from "./edits.ts";
+import { mask, maskedValues, type SecretTest } from "./mask.ts";
+import type { Addition, Change, Removal, Update } from "./report.ts";
+import { withSortedKeys } from "./structure.ts";
 
 export interface CompareOptions {
   isSecret?: SecretTest;
-  /** Whether the Application's `ignoreDifferences` covers a field of an object. */
+  /** Whether the Application's `ignoreDifferences` covers a field of an object of the head. */
   isIgnored?(placed: Placed, field: FieldPath): boolean;
 }
 
 /** What differs between two sets of objects, whatever their order, their formatting and the order of their keys. */
 export function compareObjects(
-  before: readonly Placed[],
-  after: readonly Placed[],
-  { isSecret, isIgnored }: CompareOptions = {},
+  baseObjects: readonly Placed[],
+  headObjects: readonly Placed[],
+  options: CompareOptions = {},
 ): Change[] {
-  const [old, current] = [byIdentity(before), byIdentity(after)];
-  return [...new Set([...current.keys(), ...old.keys()])].flatMap((key): Change[] => {
-    const [was, is] = [old.get(key), current.get(key)];
-    if (was && is && canonicalYaml(was.object) === canonicalYaml(is.object)) return [];
-    const from = was && mask(was.object, is?.object, "before", isSecret);
-    const to = is && mask(is.object, was?.object, "after", isSecret);
-    const edits = was && is ? editsBetween(from, to, (field) => isIgnored?.(is, field) ?? false) : [];
-    const ignored = edits.filter((edit) => edit.ignored);
-    const toWithoutIgnored = ignored.reduce(
-      (object: unknown, { path, before }) => withValueAt(object, path, before),
-      to,
-    );
-    return [{
-      action: !was ? "add" : is ? "change" : "remove",
-      identity: (is ?? was)!.identity,
-      lines: diffLines(from, to),
-      edits,
-      linesWithoutIgnored: ignored.length > 0 ? diffLines(from, toWithoutIgnored) : undefined,
-    }];
-  });
+  const unmatched = byIdentity(baseObjects);
+  const changes: Change[] = [];
+  for (const [key, head] of byIdentity(headObjects)) {
+    const base = unmatched.get(key);
+    unmatched.delete(key);
+    if (!base) changes.push(addition(head, options));
+    else if (canonicalYaml(base.object) !== canonicalYaml(head.object)) changes.push(update(base, head, options));
+  }
+  return [...changes, ...unmatched.values().map((base) => removal(base, options))];
+}
+
+/** For an object that a sync acts on although it does not differ, such as one that is replaced by force. */
+export function unchanged(placed: Placed): Update {
+  return update(placed, placed, {});
 }
 
 /** Objects that share a `generateName` share an identity, and are paired in order. */
@@ -55,27 +47,25 @@ function byIdentity(objects: readonly Placed[]): Map<string, Placed> {
   return found;
 }
 
+function addition({ identity, object }: Placed, { isSecret }: CompareOptions): Addition {
+  const head = mask(object, undefined, "head", isSecret);
+  return { action: "add", identity, head, masked: maskedValues(object, head), lines: diffLines(undefined, head) };
+}
+
+function removal({ identity, object }: Placed, { isSecret }: CompareOptions): Removal {
+  const base = mask(object, undefined, "base", isSecret);
+  return { action: "remove", identity, base, masked: maskedValues(object, base), lines: diffLines(base, undefined) };
+}
+
+function update(placedBase: Placed, placedHead: Placed, { isSecret, isIgnored }: CompareOptions): Update {
+  const base = mask(placedBase.object, placedHead.object, "base", isSecret);
+  const head = mask(placedHead.object, placedBase.object, "head", isSecret);
+  const ignored = isIgnored ? compareFields(base, head).edits.filter(({ path }) => isIgnored(placedHead, path)) : [];
+  const ignoredFields = ignored.map(({ field }) => field);
+  return { action: "change", identity: placedHead.identity, base, head, ignoredFields, lines: diffLines(base, head) };
+}
+
+/** The same text for the same value, whatever the order of its keys. */
 export function canonicalYaml(value: unknown): string {
-  return emitYaml(sortKeys(value));
-}
-
-function sortKeys(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(sortKeys);
-  if (!isMapping(value)) return value;
-  return Object.fromEntries(Object.keys(value).sort(compareText).map((key) => [key, sortKeys(value[key])]));
-}
-
-function diffLines(before: unknown, after: unknown): string[] {
-  const [from, to] = [before, after].map((object) => object === undefined ? "" : canonicalYaml(object));
-  const patch = from && to
-    ? structuredPatch("", "", from, to, "", "", { context: 3, maxEditLength: MAX_EDITS })
-    : undefined;
-  if (!patch) return [...prefixed("-", from), ...prefixed("+", to)];
-  return patch.hunks.flatMap((
-    it,
-  ) => [`@@ -${it.oldStart},${it.oldLines} +${it.newStart},${it.newLines} @@`, ...it.lines]);
-}
-
-function prefixed(sign: string, text: string): string[] {
-  return text.split("\n").slice(0, -1).map((line) => sign + line);
+  return emitYaml(withSortedKeys(value));
 }

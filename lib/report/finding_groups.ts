@@ -50,8 +50,8 @@ export function describeFindings({ first, only, otherPlaces, otherObjects }: Fin
 }
 
 /** `Rule unknown-field, in 2 Applications: web, api.` */
-export function describeReach({ first, applications }: FindingGroup): string {
-  if (applications.length === 0) return `Rule ${first.rule}.`;
+export function describeReach(rule: string, applications: readonly string[]): string {
+  if (applications.length === 0) return `Rule ${rule}.`;
   const count = applications.length === 1 ? "" : `${plural(applications.length, "Application")}: `;
-  return `Rule ${first.rule}, in ${count}${some(applications)}.`;
+  return `Rule ${rule}, in ${count}${some(applications)}.`;
 }

@@ -1,9 +1,11 @@
-import { emitJson } from "../manifest/emit.ts";
+import { annotationsOf } from "./annotations.ts";
+import { formatJson } from "./json.ts";
 import { formatMarkdown } from "./markdown.ts";
+import { formatPage } from "./page/page.ts";
 import type { Review } from "./review.ts";
 import { formatText } from "./text.ts";
 
-export const REPORT_FORMATS = ["text", "markdown", "json"] as const;
+export const REPORT_FORMATS = ["text", "markdown", "json", "html", "github"] as const;
 
 export interface Style {
   format: typeof REPORT_FORMATS[number];
@@ -12,35 +14,24 @@ export interface Style {
   color: boolean;
   /** The most that Markdown may take. */
   maxBytes: number;
+  /** Where the page of the same report is, for Markdown to link to. */
+  pageUrl?: URL;
+}
+
+const FORMATTERS: Record<Style["format"], (review: Review, style: Style) => string> = {
+  text: formatText,
+  markdown: formatMarkdown,
+  json: formatJson,
+  html: formatPage,
+  github: formatForGitHub,
+};
+
+/** For the log of a GitHub workflow: an annotation for each finding, and then the text. */
+function formatForGitHub(review: Review, style: Style): string {
+  const { blockers = [], remarks = [] } = review.plan ?? {};
+  return [...annotationsOf([...blockers, ...remarks]), formatText(review, style)].join("\n");
 }
 
 export function formatReview(review: Review, style: Style): string {
-  if (style.format === "json") return formatJson(review, style);
-  return style.format === "markdown" ? formatMarkdown(review, style) : formatText(review, style);
-}
-
-function formatJson({ reports, files, plan, tools }: Review, { summary }: Style): string {
-  const clusters = reports.map(({ title, profiles, warnings, notCompared, sections }) => ({
-    cluster: title,
-    profiles,
-    warnings,
-    notCompared,
-    sections: sections.map(({ changes, ...section }) => ({
-      ...section,
-      changes: changes.map(({ action, identity, note, effect, restarts, lines, edits }) => {
-        const ignored = edits.filter((edit) => edit.ignored).map(({ field }) => field);
-        const diff = summary ? undefined : lines.join("\n");
-        return {
-          action,
-          ...identity,
-          effect,
-          restarts,
-          note,
-          ignoredFields: ignored.length > 0 ? ignored : undefined,
-          diff,
-        };
-      }),
-    })),
-  }));
-  return `${emitJson({ ...plan, clusters, files, tools }, 2)}\n`;
+  return FORMATTERS[style.format](review, style);
 }

@@ -25,7 +25,9 @@ export function formatChecked(checked: Checked, format: string, redact: (text: s
 }
 
 function findingLines(group: FindingGroup): string[] {
-  const [first, ...rest] = [...describeFindings(group), describeReach(group)].map(logLine);
+  const [first, ...rest] = [...describeFindings(group), describeReach(group.first.rule, group.applications)].map(
+    logLine,
+  );
   return [first, ...rest.map((line) => `  ${line}`)];
 }
 

@@ -1,65 +1,83 @@
+/** A comment for a pull request: the verdict and the totals, a table, and folded details. */
+
 import { plural } from "../base/text.ts";
-import { type Group, groupsOf, sitesOf } from "./groups.ts";
-import { block, fold, htmlSpan, listSome } from "./markup.ts";
-import { closingSentences, headline, openingTopics, verdictOf } from "./overview.ts";
+import { sitesOf } from "./entries.ts";
+import { type Group, groupsOf } from "./groups.ts";
+import { block, fold, htmlSpan, link, listSpans, span } from "./markup.ts";
+import { clip } from "./names.ts";
+import { acrossEnvironments } from "./overview.ts";
 import type { Review } from "./review.ts";
 import { summaryRows, TABLE_HEAD } from "./summary_table.ts";
-import { acrossClusters, clip, rosterOf, textOf, titleOf } from "./wording.ts";
+import { describeEnvironments, footnotes, headline } from "./totals.ts";
+import { rosterOf, textOf, titleOf } from "./wording.ts";
 
-/** The totals and the note on what was cut always fit in this many bytes. */
+/** The headline and the note on what was cut always fit in this many bytes. */
 export const SMALLEST_LIMIT = 500;
+
+/** An unchanged line only says where a change is, and its start is enough for that. */
+const CONTEXT_LENGTH = 160;
+
+export interface MarkdownStyle {
+  summary: boolean;
+  maxBytes: number;
+  /** Where the same report can be read as a page. */
+  pageUrl?: URL;
+}
+
+/** All that the comment would hold if it had no limit. */
+interface Content {
+  headline: string;
+  rows: string[];
+  folds: Fold[];
+  /** The environments and the link to the page, which stand under the headline, and the footnotes. */
+  opening: string[];
+  footnotes: string[];
+}
 
 /** A part of the comment that opens on a click. */
 interface Fold {
   summaryHtml: string;
-  entries: Entry[];
+  blocks: Block[];
 }
 
 /** The lines about one object, or a list of sentences or names. Only the body is ever shortened. */
-interface Entry {
+interface Block {
   language: "diff" | "text";
-  heading?: string;
+  heading: string[];
   body: string[];
 }
 
 /** How much of a comment is kept. Each is lowered only once those before it are at zero. */
 interface Allowance {
-  /** Characters of each entry's body, so that a long diff is cut before a short one. */
+  /** Characters of each block's body, so that a long diff is cut before a short one. */
   body: number;
-  entries: number;
+  blocks: number;
   rows: number;
+  /** The sentences of the opening, and then the footnotes. */
+  sentences: number;
 }
 
-/** A comment for a pull request: the totals, a table, and folded details. It never takes more than `maxBytes`. */
-export function formatMarkdown(review: Review, style: { summary: boolean; maxBytes: number }): string {
-  const { reports, plan } = review;
-  const sites = sitesOf(reports);
-  const groups = groupsOf(sites);
-  const rows = summaryRows(reports, sites, groups);
-  const listed = (summaryHtml: string, body: string[]): Fold[] =>
-    body.length > 0 ? [{ summaryHtml, entries: [{ language: "text", body }] }] : [];
-  const folds = [
-    ...openingTopics(review).flatMap(({ title, lines }) => listed(title, lines)),
-    ...listed("Warnings", acrossClusters(reports, ({ warnings }) => warnings)),
-    ...groups.map((group) => foldOf(group, style.summary)),
-    ...listed("Not compared", acrossClusters(reports, ({ notCompared }) => notCompared)),
-    ...listed("About this report", closingSentences(review)),
-  ];
-  const opening = plan ? `${verdictOf(plan)} ${headline(review)}` : headline(review);
-
-  const write = (allowance: Allowance): string => comment(opening, rows, folds, allowance);
-  const fits = (allowance: Allowance): boolean => new TextEncoder().encode(write(allowance)).length <= style.maxBytes;
-  const entries = folds.reduce((sum, it) => sum + it.entries.length, 0);
-  const allowance = { body: style.maxBytes, entries, rows: rows.length };
-  for (const key of ["body", "entries", "rows"] as const) {
+/** The comment never takes more than `maxBytes`. */
+export function formatMarkdown(review: Review, style: MarkdownStyle): string {
+  const content = contentOf(review, style);
+  const fits = (allowance: Allowance): boolean =>
+    new TextEncoder().encode(comment(content, allowance)).length <= style.maxBytes;
+  const allowance: Allowance = {
+    body: style.maxBytes,
+    blocks: content.folds.flatMap(({ blocks }) => blocks).length,
+    rows: content.rows.length,
+    sentences: content.opening.length + content.footnotes.length,
+  };
+  for (const key of ["body", "blocks", "rows", "sentences"] as const) {
     if (!fits(allowance)) allowance[key] = largest(allowance[key], (value) => fits({ ...allowance, [key]: value }));
   }
-  return write(allowance);
+  return comment(content, allowance);
 }
 
 /** The largest number below `tooLarge` that is accepted, or else 0. */
 function largest(tooLarge: number, accepts: (value: number) => boolean): number {
-  let [low, high] = [0, tooLarge];
+  let low = 0;
+  let high = tooLarge;
   while (high - low > 1) {
     const middle = Math.floor((low + high) / 2);
     if (accepts(middle)) low = middle;
@@ -68,53 +86,98 @@ function largest(tooLarge: number, accepts: (value: number) => boolean): number 
   return low;
 }
 
-function foldOf({ status, sites, notes, items }: Group, summary: boolean): Fold {
-  const list = listSome(5, htmlSpan);
-  const roster = rosterOf(sites, list);
-  const { title, rest } = titleOf(roster, list);
-  const changes = items.map((item) => textOf(item, summary)).map(({ heading, remarks, diff }): Entry => (
-    { language: "diff", heading: clip(heading, 600), body: [...diff, ...remarks.map((it) => `# ${it}`)] }
-  ));
-  const text = (body: string[]): Entry[] => body.length > 0 ? [{ language: "text", body }] : [];
-  return { summaryHtml: `${title} (${status}${roster.where})`, entries: [...text(notes), ...changes, ...text(rest)] };
+function contentOf(review: Review, { summary, pageUrl }: MarkdownStyle): Content {
+  const { reports } = review;
+  const sites = sitesOf(reports);
+  const groups = groupsOf(sites);
+  const folds = [
+    { summaryHtml: "Warnings", blocks: textBlocks(acrossEnvironments(reports, ({ warnings }) => warnings)) },
+    ...groups.map((group) => foldOf(group, summary)),
+    { summaryHtml: "Not compared", blocks: textBlocks(acrossEnvironments(reports, ({ notCompared }) => notCompared)) },
+  ];
+  const opening = [
+    pageUrl && `${link("Open the whole report", pageUrl)}.`,
+    describeEnvironments(review, listSpans(10)),
+  ];
+  return {
+    headline: headline(review),
+    rows: summaryRows(review, sites, groups),
+    folds,
+    opening: opening.filter((sentence) => sentence !== undefined),
+    footnotes: footnotes(review, span),
+  };
 }
 
-function comment(headline: string, rows: string[], folds: Fold[], allowance: Allowance): string {
-  const cut = { rows: rows.length - allowance.rows, entries: 0, lines: 0 };
-  let entriesLeft = allowance.entries;
-  const details = folds.flatMap(({ summaryHtml, entries }) => {
-    const kept = entries.slice(0, entriesLeft);
-    entriesLeft -= kept.length;
-    cut.entries += entries.length - kept.length;
-    const blocks = kept.map(({ language, heading, body }) => {
+function textBlocks(body: string[]): Block[] {
+  return body.length > 0 ? [{ language: "text", heading: [], body }] : [];
+}
+
+function foldOf({ status, sites, notes, items }: Group, namesOnly: boolean): Fold {
+  const list = listSpans(5, htmlSpan);
+  const roster = rosterOf(sites, list);
+  const { title, rest } = titleOf(roster, list);
+  const changes = items.map((item): Block => {
+    const { heading, diff, remarks } = textOf(item, namesOnly);
+    const lines = diff.map((line) => line.startsWith(" ") ? clip(line, CONTEXT_LENGTH) : line);
+    return { language: "diff", heading: [clip(heading, 600)], body: [...lines, ...remarks.map((it) => `# ${it}`)] };
+  });
+  return {
+    summaryHtml: `${title} (${status}${roster.where})`,
+    blocks: [...textBlocks(notes), ...changes, ...textBlocks(rest)],
+  };
+}
+
+interface Losses {
+  rows: number;
+  blocks: number;
+  lines: number;
+}
+
+function comment(content: Content, allowance: Allowance): string {
+  const { details, losses } = detailsOf(content.folds, allowance);
+  const rows = content.rows.slice(0, allowance.rows);
+  const opening = content.opening.slice(0, allowance.sentences);
+  const paragraphs = [
+    `**${content.headline}**`,
+    opening.join(" "),
+    rows.length > 0 ? [TABLE_HEAD, ...rows].join("\n") : "",
+    describeLosses({ ...losses, rows: content.rows.length - rows.length }, details.length > 0),
+    ...details,
+    content.footnotes.slice(0, allowance.sentences - opening.length).join(" "),
+  ];
+  return `${paragraphs.filter((paragraph) => paragraph !== "").join("\n\n")}\n`;
+}
+
+function detailsOf(folds: Fold[], allowance: Allowance): { details: string[]; losses: Omit<Losses, "rows"> } {
+  const details: string[] = [];
+  const losses = { blocks: 0, lines: 0 };
+  let blocksLeft = allowance.blocks;
+  for (const { summaryHtml, blocks } of folds) {
+    const kept = blocks.slice(0, blocksLeft);
+    blocksLeft -= kept.length;
+    losses.blocks += blocks.length - kept.length;
+    const written = kept.map(({ language, heading, body }) => {
       const lines = firstLines(body, allowance.body);
       const missing = body.length - lines.length;
-      cut.lines += missing;
-      const ending = missing > 0 ? [`# ${plural(missing, "line")} cut`] : [];
-      return block(language, [...heading ? [heading] : [], ...lines, ...ending]);
+      losses.lines += missing;
+      return block(language, [...heading, ...lines, ...missing > 0 ? [`# ${plural(missing, "line")} cut`] : []]);
     });
-    return blocks.length > 0 ? [fold(summaryHtml, blocks)] : [];
-  });
-  const losses = [
-    ...cut.rows > 0 ? [`the last ${plural(cut.rows, "row")} of the table`] : [],
-    ...cut.entries > 0
-      ? [allowance.entries === 0 ? "all details" : `the last ${plural(cut.entries, "block")} of details`]
-      : [],
-    ...cut.lines > 0 ? [`${plural(cut.lines, "line")} within the details`] : [],
-  ];
-  const paragraphs = [
-    `**${headline}**`,
-    ...allowance.rows > 0 ? [[TABLE_HEAD, ...rows.slice(0, allowance.rows)].join("\n")] : [],
-    ...losses.length > 0
-      ? [`**Cut to fit:** ${losses.join(", and ")}. \`nyl diff --output text\` shows everything.`]
-      : [],
-    ...details,
-  ];
-  return `${paragraphs.join("\n\n")}\n`;
+    if (written.length > 0) details.push(fold(summaryHtml, written));
+  }
+  return { details, losses };
 }
 
 function firstLines(lines: string[], characters: number): string[] {
   let left = characters;
   const end = lines.findIndex((line) => (left -= line.length + 1) < 0);
   return end === -1 ? lines : lines.slice(0, end);
+}
+
+function describeLosses({ rows, blocks, lines }: Losses, hasDetails: boolean): string {
+  const losses: string[] = [];
+  if (rows > 0) losses.push(`the last ${plural(rows, "row")} of the table`);
+  if (blocks > 0) losses.push(hasDetails ? `the last ${plural(blocks, "block")} of details` : "all details");
+  if (lines > 0) losses.push(`${plural(lines, "line")} within the details`);
+  if (losses.length === 0) return "";
+  return `**Cut to fit:** ${losses.join(", and ")}. \`--output html\` and \`--output text\` show everything.`;
 }

@@ -1,27 +1,20 @@
-import { plural } from "../base/text.ts";
-import { formatIdentity, type Identity } from "../manifest/identity.ts";
-import type { Edit } from "./edits.ts";
+/** What differs in one environment, as plain data. */
 
-/** One object that differs. Its text is already masked. */
-export interface Change {
-  action: "add" | "change" | "remove";
-  identity: Identity;
-  /** Unified diff hunks of the object as YAML, a line each. */
-  lines: string[];
-  /** The fields that differ, of an object that is on both sides. */
-  edits: Edit[];
-  /** If some of the edits are ignored: the hunks of the others alone. */
-  linesWithoutIgnored?: string[];
-  /** Shown beside its name: "kept, because ...". */
-  note?: string;
-  /** What a sync will do to it. Only `plan` knows. */
-  effect?: Effect;
-  /** Whether it is a workload whose pods are replaced. */
-  restarts?: boolean;
+import type { FieldPath, Mapping } from "../base/data.ts";
+import type { Identity } from "../manifest/identity.ts";
+
+/** A comparison of the base and the head of one environment, which is a root or a cluster. */
+export interface Report {
+  /** Names the environment, when a command reports on several. */
+  title?: string;
+  /** The profiles that were compared, where none was chosen. */
+  profiles?: string[];
+  sections: Section[];
+  /** What a reviewer must not miss, such as a deletion guard. Shown first. */
+  warnings: string[];
+  /** Whole sentences that name what could hide a difference, such as a random field. Shown last. */
+  notCompared?: string[];
 }
-
-/** `keep` is for an object that leaves Git and stays in the cluster. */
-export type Effect = "create" | "update" | "replace" | "delete" | "keep";
 
 /** In the order in which a report shows them. */
 export const STATUSES = ["removed", "renamed", "changed, not previewed", "added", "changed"] as const;
@@ -39,53 +32,51 @@ export interface Section {
   changes: Change[];
 }
 
-/** A comparison of two states of one environment, which is a root or a cluster. */
-export interface Report {
-  /** Names the environment, when a command reports on several. */
-  title?: string;
-  /** The profiles that were compared, where none was chosen. */
-  profiles?: string[];
-  sections: Section[];
-  /** What a reviewer must not miss, such as a deletion guard. Shown first. */
-  warnings: string[];
-  /** Whole sentences that name what could hide a difference, such as a random field. Shown last. */
-  notCompared?: string[];
+/** One object that differs. Every secret in it is already masked. */
+export type Change = Addition | Update | Removal;
+
+export interface Addition extends ObjectChange {
+  action: "add";
+  head: Mapping;
+  masked: MaskedValue[];
 }
 
-const SIGNS: Record<Change["action"], string> = { add: "+", change: "~", remove: "-" };
-
-const EFFECTS: Record<Effect, string> = {
-  create: "created",
-  update: "updated",
-  replace: "replaced",
-  delete: "deleted",
-  keep: "kept in the cluster",
-};
-
-/** `~ Deployment web/api`. `remarks` stand beside the change's own note. */
-export function heading({ action, identity, note, effect, restarts }: Change, ...remarks: string[]): string {
-  const notes = [effect && EFFECTS[effect], restarts && "restarts", note, ...remarks].filter(Boolean);
-  return `${SIGNS[action]} ${formatIdentity(identity)}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+export interface Update extends ObjectChange {
+  action: "change";
+  base: Mapping;
+  head: Mapping;
+  /** The differing fields that the Application's `ignoreDifferences` covers. */
+  ignoredFields: string[];
 }
 
-/** The objects that differ on all these clusters together, in one or two sentences. */
-export function totals(reports: readonly Report[]): string {
-  if (reports.every(({ sections }) => sections.length === 0)) {
-    return reports.some((it) => it.notCompared?.length) ? "No differences in what was compared." : "No differences.";
-  }
-  // An object that changes in one way for each profile is still one object.
-  const changes = reports.flatMap(({ sections }) => [
-    ...new Map(
-      sections.flatMap(({ title, profiles, changes }) =>
-        changes.map((it): [unknown, Change] => [profiles ? `${title} ${heading(it)}` : it, it])
-      ),
-    ).values(),
-  ]);
-  const count = (action: Change["action"]): number => changes.filter((change) => change.action === action).length;
-  const unknown = new Set(
-    reports.flatMap(({ sections }) => sections.filter((it) => it.status === "changed, not previewed"))
-      .map(({ title }) => title),
-  );
-  return `${count("add")} to add, ${count("change")} to change, ${count("remove")} to remove.` +
-    (unknown.size > 0 ? ` ${plural(unknown.size, "change")} not previewed.` : "");
+export interface Removal extends ObjectChange {
+  action: "remove";
+  base: Mapping;
+  masked: MaskedValue[];
+}
+
+interface ObjectChange {
+  identity: Identity;
+  /** The whole difference, as the lines of a unified diff of the object's YAML. */
+  lines: string[];
+  /** Shown beside its name: "kept, because ...". */
+  note?: string;
+  /** What a sync will do to it. Only `plan` knows. */
+  effect?: Effect;
+  /** Whether it is a workload whose pods are replaced. */
+  restarts?: boolean;
+}
+
+/** `keep` is for an object that leaves Git and stays in the cluster. */
+export type Effect = "create" | "update" | "replace" | "delete" | "keep";
+
+/** Tells whether a masked value is still the same in an object that was renamed or moved. No format prints it. */
+export interface MaskedValue {
+  path: FieldPath;
+  digest: string;
+}
+
+/** The object as the head has it or, if the head has none, as the base had it. */
+export function objectOf(change: Change): Mapping {
+  return change.action === "remove" ? change.base : change.head;
 }

@@ -1,7 +1,7 @@
 /** All that one run of `diff` or `plan` found, as plain data. Every format is written from this alone. */
 
 import type { Finding } from "./finding.ts";
-import type { Report } from "./report.ts";
+import type { Change, Report } from "./report.ts";
 
 export interface Review {
   /** One for each environment that was compared, whether or not the change reaches it. */
@@ -12,6 +12,8 @@ export interface Review {
   plan?: Plan;
   /** The programs that rendered the Applications. */
   tools?: Tool[];
+  /** The changes that a filter of kinds took out of the reports. */
+  leftOut?: Change[];
 }
 
 export type ChangedFile = ComparedFile | NotComparedFile | NotDeployedFile;

@@ -1,15 +1,11 @@
 /** The words for a group and its items, which text and Markdown share. */
 
 import { plural } from "../base/text.ts";
-import { emitJson } from "../manifest/emit.ts";
 import { formatIdentity } from "../manifest/identity.ts";
-import { type Item, routineOf, type Site } from "./groups.ts";
-import { heading, type Report } from "./report.ts";
-
-/** Joins names into a list. Markdown puts each in a code span, and leaves out most of a long list. */
-export type Lister = (names: string[]) => string;
-
-export const listAll: Lister = (names) => names.join(", ");
+import type { Site } from "./entries.ts";
+import { headingOf, isRoutine, remarksOf, summaryOf } from "./entry_wording.ts";
+import type { Item, Occurrence } from "./groups.ts";
+import { distinct, listAll, type Lister } from "./names.ts";
 
 /** The Applications of some sites. `where` is set if it is the same for all; otherwise each name has its own. */
 export interface Roster {
@@ -18,25 +14,27 @@ export interface Roster {
   where: string;
 }
 
-export function rosterOf(sites: Site[], list: Lister): Roster {
-  const byName = [...Map.groupBy(sites, ({ section }) => section.title)];
-  const wheres = byName.map(([, own]) => whereOf(own, listAll));
-  if (new Set(wheres).size === 1) return { names: byName.map(([name]) => name), where: whereOf(byName[0][1], list) };
-  return {
-    names: byName.map(([name], index) => wheres[index] ? `${name} (${wheres[index].trim()})` : name),
-    where: "",
-  };
+export function rosterOf(sites: readonly Site[], list: Lister): Roster {
+  const byName = Map.groupBy(sites, ({ section }) => section.title);
+  const wheres = [...byName.values()].map((own) => whereOf(own, listAll));
+  const names = [...byName.keys()];
+  if (distinct(wheres).length <= 1) return { names, where: whereOf(byName.get(names[0]) ?? [], list) };
+  return { names: names.map((name, index) => wheres[index] ? `${name} (${wheres[index].trim()})` : name), where: "" };
 }
 
 function whereOf(sites: Site[], list: Lister): string {
-  const clusters = [...Map.groupBy(sites, ({ cluster }) => cluster)].map(([cluster, own]) => {
-    const holdsForAll = own.some(({ section }) => !section.profiles);
-    return { cluster, profiles: holdsForAll ? [] : [...new Set(own.flatMap(({ section }) => section.profiles!))] };
-  });
-  return [...Map.groupBy(clusters, ({ profiles }) => profiles.join()).values()].map((same) => {
-    const [{ profiles }, names] = [same[0], same.flatMap(({ cluster }) => cluster ?? [])];
-    return (profiles.length > 0 ? ` in ${list(profiles)}` : "") + (names.length > 0 ? ` on ${list(names)}` : "");
-  }).join(";");
+  const environments = [...Map.groupBy(sites, ({ environment }) => environment)]
+    .map(([name, own]) => ({ name, profiles: profilesOf(own) }));
+  const phrase = (word: string, names: string[]): string => names.length > 0 ? ` ${word} ${list(names)}` : "";
+  return [...Map.groupBy(environments, ({ profiles }) => profiles.join()).values()]
+    .map((same) => phrase("in", same[0].profiles) + phrase("on", same.flatMap(({ name }) => name ?? [])))
+    .join(";");
+}
+
+/** None, if the sites hold for all profiles. */
+function profilesOf(sites: Site[]): string[] {
+  if (sites.some(({ section }) => !section.profiles)) return [];
+  return distinct(sites.flatMap(({ section }) => section.profiles ?? []));
 }
 
 const NAMES_IN_TITLE = 3;
@@ -49,78 +47,59 @@ export function titleOf({ names }: Roster, list: Lister): { title: string; rest:
 
 export interface ItemText {
   heading: string;
-  /** Sentences about it. */
-  remarks: string[];
   /** Lines of a unified diff. */
   diff: string[];
+  /** Sentences about it. */
+  remarks: string[];
 }
 
-/** With `summary` there is no diff, and every object is named. */
-export function textOf({ changes, differsInNames }: Item, summary: boolean): ItemText {
-  const { change } = changes[0];
-  const routine = routineOf(change);
-  const others = otherObjects(changes);
-  const count = new Set(changes.map((it) => formatIdentity(it.change.identity))).size - 1;
-  const likeness = differsInNames ? "alike but for their names" : routine ? "" : "alike";
-  const ignored = change.edits.filter((edit) => edit.ignored);
-  const isAllIgnored = ignored.length > 0 && ignored.length === change.edits.length;
-  return {
-    heading: heading(
-      change,
-      ...count > 0 ? [`and ${count} more ${likeness}`.trim()] : differsInNames ? [likeness] : [],
-      ...routine ? [routine] : isAllIgnored ? ["only under ignoreDifferences"] : [],
-    ),
-    remarks: [
-      ...count > 0 && (summary || !routine) ? wrap(others.with(0, `Also ${others[0]}`)) : [],
-      ...summary
-        ? []
-        : ignored.map(({ field, before, after }) =>
-          `Under ignoreDifferences: ${field}: ${brief(before)} → ${brief(after)}`
-        ),
-    ],
-    diff: summary || routine ? [] : change.linesWithoutIgnored ?? change.lines,
-  };
+/** With `namesOnly` there is no diff, and every object is named. */
+export function textOf(item: Item, namesOnly: boolean): ItemText {
+  const { entry } = item.occurrences[0];
+  const count = objectNames(item.occurrences).length - 1;
+  const heading = headingOf(entry, [likenessOf(item, count), summaryOf(entry)].filter((it) => it !== undefined));
+  const namesOthers = count > 0 && (namesOnly || !isRoutine(entry));
+  const others = namesOthers ? wrap(otherObjects(item.occurrences)) : [];
+  const also = others.map((line, index) => index === 0 ? `Also ${line}` : line);
+  if (namesOnly) return { heading, diff: [], remarks: also };
+  return { heading, diff: entry.diff, remarks: [...remarksOf(entry), ...also] };
+}
+
+function likenessOf({ occurrences, differsInNames }: Item, count: number): string | undefined {
+  if (differsInNames) return count > 0 ? `and ${count} more alike but for their names` : "alike but for their names";
+  if (count === 0) return undefined;
+  return isRoutine(occurrences[0].entry) ? `and ${count} more` : `and ${count} more alike`;
+}
+
+export function objectNames(occurrences: readonly Occurrence[]): string[] {
+  return distinct(occurrences.map(({ entry }) => formatIdentity(entry.change.identity)));
 }
 
 /** The objects after the first. Where each is called after its Application, one pattern names them all. */
-function otherObjects(changes: Item["changes"]): string[] {
-  const names = new Set(changes.map(({ change }) => formatIdentity(change.identity)));
-  const patterns = new Set(changes.map(({ change: { identity }, site }) => {
-    const [namespace, name] = [identity.namespace, identity.name].map((it) =>
-      `-${it}-`.replaceAll(`-${site.section.title}-`, "-<application>-").slice(1, -1)
-    );
-    return formatIdentity({ ...identity, namespace, name });
+function otherObjects(occurrences: Occurrence[]): string[] {
+  const names = objectNames(occurrences).slice(1);
+  const patterns = distinct(occurrences.map(({ entry, site }) => {
+    const { identity } = entry.change;
+    const marked = (name: string): string =>
+      `-${name}-`.replaceAll(`-${site.section.title}-`, "-<application>-").slice(1, -1);
+    return formatIdentity({ ...identity, namespace: marked(identity.namespace), name: marked(identity.name) });
   }));
-  return patterns.size < names.size - 1 ? [...patterns] : [...names].slice(1);
+  return patterns.length < names.length ? patterns : names;
 }
 
-function brief(value: unknown): string {
-  return value === undefined ? "none" : clip(emitJson(value), 100);
-}
-
-export function clip(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
-}
+const LINE_LENGTH = 100;
 
 /** A list with commas, in lines of about 100 characters. */
-function wrap(names: string[]): string[] {
-  const lines = [""];
-  for (const [index, name] of names.entries()) {
-    if (lines.at(-1) && lines.at(-1)!.length + name.length > 100) lines.push("");
-    lines[lines.length - 1] += `${lines.at(-1) && " "}${name}${index < names.length - 1 ? "," : ""}`;
+export function wrap(names: readonly string[]): string[] {
+  const lines: string[] = [];
+  let line = "";
+  for (const name of names) {
+    if (line === "") line = name;
+    else if (line.length + name.length < LINE_LENGTH) line += `, ${name}`;
+    else {
+      lines.push(`${line},`);
+      line = name;
+    }
   }
-  return lines;
-}
-
-/** The texts of several clusters, each once, and with its clusters unless it holds for all of them. */
-export function acrossClusters(
-  reports: readonly Report[],
-  textsOf: (report: Report) => string[] | undefined,
-): string[] {
-  const all = reports.flatMap((report) =>
-    [...new Set(textsOf(report))].map((text) => ({ text, cluster: report.title }))
-  );
-  return [...Map.groupBy(all, ({ text }) => text)].map(([text, same]) =>
-    same.length === reports.length ? text : `On ${same.map(({ cluster }) => cluster).join(", ")}: ${text}`
-  );
+  return [...lines, line];
 }

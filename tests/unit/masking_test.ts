@@ -17,14 +17,14 @@ Deno.test("a Secret's values are masked, with a mark on those that differ", () =
   for (const field of ["data", "stringData"]) {
     const before = object("Secret", { [field]: { same: "1", changed: "2", gone: "3" } });
     const after = object("Secret", { [field]: { same: "1", changed: "4" } });
-    assert.deepEqual(mask(before, after, "before")[field], { same: "***", changed: "*** (before)", gone: "***" });
-    assert.equal(mask(object("Secret", { [field]: "no mapping" }), undefined, "after")[field], "***");
+    assert.deepEqual(mask(before, after, "base")[field], { same: "***", changed: "*** (before)", gone: "***" });
+    assert.equal(mask(object("Secret", { [field]: "no mapping" }), undefined, "head")[field], "***");
   }
 });
 
 Deno.test("kubectl's copy of the whole object is left out", () => {
   const annotations = { "kubectl.kubernetes.io/last-applied-configuration": "{...}", "kept": "yes" };
-  assert.deepEqual(mask(settings({}, { annotations }), undefined, "before").metadata.annotations, { kept: "yes" });
+  assert.deepEqual(mask(settings({}, { annotations }), undefined, "base").metadata.annotations, { kept: "yes" });
 });
 
 Deno.test("a value or key that holds a secret is masked, and so is what stands opposite it", () => {
@@ -32,14 +32,14 @@ Deno.test("a value or key that holds a secret is masked, and so is what stands o
     settings({ url: "old", plain: "a" }),
     settings({ url: "x://walrus", plain: "b", walrus: "c" }),
   ];
-  assert.deepEqual(mask(before, after, "before", isSecret).data, { url: "*** (before)", plain: "a" });
-  assert.deepEqual(mask(after, before, "after", isSecret).data, { "url": "*** (after)", "plain": "b", "***": "c" });
+  assert.deepEqual(mask(before, after, "base", isSecret).data, { url: "*** (before)", plain: "a" });
+  assert.deepEqual(mask(after, before, "head", isSecret).data, { "url": "*** (after)", "plain": "b", "***": "c" });
 });
 
 Deno.test("the items of a list stand opposite their namesakes, wherever those have moved", () => {
   const pod = (...pairs) => object("Pod", { env: pairs.map(([name, value]) => ({ name, value })) });
   const [before, after] = [pod(["PW", "old"], ["HOST", "db"]), pod(["HOST", "db"], ["PW", "walrus"])];
-  assert.deepEqual(mask(before, after, "before", isSecret).env.map(({ value }) => value), ["*** (before)", "db"]);
+  assert.deepEqual(mask(before, after, "base", isSecret).env.map(({ value }) => value), ["*** (before)", "db"]);
 });
 
 Deno.test("a live field that is recorded as secret is masked, even if the release reads none any more", () => {

@@ -103,7 +103,7 @@ Deno.test("a change of only version labels and checksums is one line, and any ot
     "~ Service apps/x (and 2 more; only version labels, web-1 → web-2)",
     "~ Deployment apps/quiet (only checksums, in the pod template too)",
     "~ Deployment apps/scaled",
-    "    @@ -3,10 +3,10 @@",
+    "    @@ -6,7 +6,7 @@",
   ]);
 });
 
