@@ -45,8 +45,12 @@ export function kindOfEdit(edit: Values, isBuiltIn: boolean): EditKind {
   const baseJson = laidOutJson(edit.base);
   const headJson = baseJson && laidOutJson(edit.head);
   if (headJson === undefined) return "value";
-  return baseJson === headJson ? "same json" : "json";
+  if (baseJson === headJson) return "same json";
+  return String(edit.base).length + String(edit.head).length > SHORT_JSON ? "json" : "value";
 }
+
+/** Two texts of JSON with no more characters than this, together, are read more easily as they are. */
+const SHORT_JSON = 50;
 
 const VERSION_LABELS = ["app.kubernetes.io/version", "helm.sh/chart", "chart"];
 

@@ -4,6 +4,7 @@ import { formatPlace } from "../base/fault.ts";
 import { plural } from "../base/text.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { formatIdentity } from "../manifest/identity.ts";
+import { asReason, isUnavailable } from "../repository/fetch_failure.ts";
 import { type Finding, labelled } from "./finding.ts";
 import { distinct, listSome, withoutNames } from "./names.ts";
 
@@ -27,7 +28,10 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
   }));
 }
 
-function causeOf({ severity, rule, message, hint = "", application = "", object }: Finding): string {
+function causeOf(finding: Finding): string {
+  const { severity, rule, message, hint = "", application = "", object } = finding;
+  // A host that is down fails each chart with a message of its own.
+  if (isUnavailable(finding)) return emitJson([severity, rule, asReason(finding)]);
   const names = [application, object?.name ?? "", object?.namespace ?? ""];
   return emitJson([severity, rule, withoutNames(`${message}\n${hint}`, names)]);
 }

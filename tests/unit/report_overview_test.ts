@@ -155,3 +155,16 @@ Deno.test("no text of a user's reaches a runner's log as a command", () => {
     assert.doesNotMatch(output, /##(vso)?\[|^\s*::/m);
   }
 });
+
+Deno.test("a host that is down is one finding, and a chart that it does not have is one each", () => {
+  const failures = (cause) =>
+    ["queue", "cache", "mail"].map((chart, index) => ({
+      ...finding("error", "render", `cannot pull the chart ${chart}`, { fetch: { host: "charts.example.com", cause } }),
+      application: `app-${index}`,
+    }));
+  assert.match(
+    formatChecked(checked(failures("unreachable")), "text", unchanged),
+    /app-0, app-1, app-2\.\n.*: 1 error,/,
+  );
+  assert.match(formatChecked(checked(failures("not-found")), "text", unchanged), /: 3 errors,/);
+});

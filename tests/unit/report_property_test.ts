@@ -112,9 +112,10 @@ Deno.test("every changed field is in the report, or in a line that accounts for 
         patterns.push(...MUTATIONS[number](head, `word${number}${sharesWords ? "all" : `of${index}`}`));
         used.add(number);
       }
-      for (const { metadata } of [base.file, head.file]) metadata.namespace = "shop";
       const [from, to] = [Object.values(base), Object.values(head)];
-      if (moves && index === 0) sections.push(section("former", from, []), section(name, [], to));
+      // An object that both moves and gets a new name is shown whole on each side.
+      const isRenamed = base.deployment.metadata.name !== head.deployment.metadata.name;
+      if (moves && index === 0 && !isRenamed) sections.push(section("former", from, []), section(name, [], to));
       else sections.push(section(name, from, to));
     }
     for (const format of ["text", "markdown"]) {
