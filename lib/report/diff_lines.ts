@@ -38,42 +38,59 @@ function hunkHeading(hunk: StructuredPatchHunk, base: Line[], head: Line[]): str
   return showsTopLevelKey ? ranges : `${ranges} ${within}`;
 }
 
+/** Where a mapping or list is written. */
+interface Position {
+  field: string;
+  /** What stands before its first key or item, which is a dash if it is an item itself, and before the others. */
+  lead: Line;
+  indent: string;
+}
+
 function linesOf(object: Mapping): Line[] {
   const lines: Line[] = [];
 
-  /** `lead` is what stands before the first key, which in a list is a dash. `indent` stands before the others. */
-  function writeMapping(mapping: Mapping, field: string, lead: string, indent: string): void {
-    for (const [index, key] of keysOf(mapping).entries()) {
-      const start = `${index === 0 ? lead : indent}${emitInline(key)}:`;
-      const value = mapping[key];
-      const inner = `${indent}  `;
-      if (!isNested(value)) writeScalar(value, start, inner, field, childField(field, key));
-      else {
-        lines.push({ text: start, within: field });
-        writeNested(value, key, childField(field, key), inner, inner);
+  function writeNested(value: Mapping | unknown[], name: string, { field, lead, indent }: Position): void {
+    const inner = `${indent}  `;
+    for (const [index, child] of childrenOf(value, name, field).entries()) {
+      const { text, within } = index === 0 ? lead : { text: indent, within: field };
+      const start = text + child.start;
+      if (!isNested(child.value)) {
+        const { header, body } = scalarOf(child.value);
+        lines.push({ text: `${start} ${header}`, within });
+        for (const line of body) lines.push({ text: line && inner + line, within: child.field });
+      } else if (Array.isArray(value)) {
+        writeNested(child.value, "", { field: child.field, lead: { text: `${start} `, within }, indent: inner });
+      } else {
+        lines.push({ text: start, within });
+        writeNested(child.value, child.name, {
+          field: child.field,
+          lead: { text: inner, within: child.field },
+          indent: inner,
+        });
       }
     }
   }
 
-  function writeNested(value: Mapping | unknown[], key: string, field: string, lead: string, indent: string): void {
-    if (!Array.isArray(value)) return writeMapping(value, field, lead, indent);
-    const labels = itemLabels(key, value);
-    for (const [index, item] of value.entries()) {
-      const dash = `${index === 0 ? lead : indent}-`;
-      const itemField = `${field}[${labels[index]}]`;
-      if (isNested(item)) writeNested(item, "", itemField, `${dash} `, `${indent}  `);
-      else writeScalar(item, dash, `${indent}  `, field, itemField);
-    }
-  }
-
-  function writeScalar(value: unknown, start: string, indent: string, within: string, field: string): void {
-    const { header, body } = scalarOf(value);
-    lines.push({ text: `${start} ${header}`, within });
-    for (const line of body) lines.push({ text: line && indent + line, within: field });
-  }
-
-  writeMapping(object, "", "", "");
+  writeNested(object, "", { field: "", lead: { text: "", within: "" }, indent: "" });
   return lines;
+}
+
+/** An entry of a mapping or an item of a list. `start` is its key with a colon, or a dash. */
+interface Child {
+  name: string;
+  start: string;
+  field: string;
+  value: unknown;
+}
+
+function childrenOf(parent: Mapping | unknown[], name: string, field: string): Child[] {
+  if (Array.isArray(parent)) {
+    const labels = itemLabels(name, parent);
+    return parent.map((value, index) => ({ name: "", start: "-", field: `${field}[${labels[index]}]`, value }));
+  }
+  return keysOf(parent).map((key) => (
+    { name: key, start: `${emitInline(key)}:`, field: childField(field, key), value: parent[key] }
+  ));
 }
 
 function keysOf(mapping: Mapping): string[] {

@@ -3,19 +3,17 @@
 import { plural } from "../base/text.ts";
 import { sitesOf } from "./entries.ts";
 import { type Group, groupsOf } from "./groups.ts";
+import { withShortLines } from "./long_lines.ts";
 import { block, fold, htmlSpan, link, listSpans, span } from "./markup.ts";
-import { clip } from "./names.ts";
-import { acrossEnvironments } from "./overview.ts";
+import { clip, listAll } from "./names.ts";
+import { acrossEnvironments, pointLines, type Topic, topicsOf } from "./overview.ts";
 import type { Review } from "./review.ts";
 import { summaryRows, TABLE_HEAD } from "./summary_table.ts";
 import { describeEnvironments, footnotes, headline } from "./totals.ts";
-import { rosterOf, textOf, titleOf } from "./wording.ts";
+import { rosterOf, textOf, titleOf, wrap } from "./wording.ts";
 
 /** The headline and the note on what was cut always fit in this many bytes. */
 export const SMALLEST_LIMIT = 500;
-
-/** An unchanged line only says where a change is, and its start is enough for that. */
-const CONTEXT_LENGTH = 160;
 
 export interface MarkdownStyle {
   summary: boolean;
@@ -91,8 +89,10 @@ function contentOf(review: Review, { summary, pageUrl }: MarkdownStyle): Content
   const sites = sitesOf(reports);
   const groups = groupsOf(sites);
   const folds = [
+    ...topicsOf(review, sites, listAll).filter(isLong).map(foldOfTopic),
     { summaryHtml: "Warnings", blocks: textBlocks(acrossEnvironments(reports, ({ warnings }) => warnings)) },
-    ...groups.map((group) => foldOf(group, summary)),
+    ...groups.filter((group) => !isOnlyNotPreviewed(group)).map((group) => foldOf(group, summary)),
+    { summaryHtml: "Changed, not previewed", blocks: textBlocks(groups.filter(isOnlyNotPreviewed).flatMap(noteLines)) },
     { summaryHtml: "Not compared", blocks: textBlocks(acrossEnvironments(reports, ({ notCompared }) => notCompared)) },
   ];
   const opening = [
@@ -112,14 +112,34 @@ function textBlocks(body: string[]): Block[] {
   return body.length > 0 ? [{ language: "text", heading: [], body }] : [];
 }
 
+/** The table has only the start of a long topic. */
+function isLong({ points }: Topic): boolean {
+  return points.length > 5 ||
+    points.some((point) => point.lines.length > 5 || (point.type === "list" && point.names.length > 3));
+}
+
+function foldOfTopic({ title, points }: Topic): Fold {
+  return { summaryHtml: title, blocks: textBlocks(points.flatMap(pointLines)) };
+}
+
+/** Such Applications have no diffs, so they share one fold. */
+function isOnlyNotPreviewed({ status, items }: Group): boolean {
+  return status === "changed, not previewed" && items.length === 0;
+}
+
+function noteLines({ sites, notes }: Group): string[] {
+  const { names, where } = rosterOf(sites, listAll);
+  return [...wrap(names.with(-1, `${names.at(-1)}${where}:`)), ...notes.map((note) => `  ${note}`)];
+}
+
 function foldOf({ status, sites, notes, items }: Group, namesOnly: boolean): Fold {
   const list = listSpans(5, htmlSpan);
   const roster = rosterOf(sites, list);
   const { title, rest } = titleOf(roster, list);
   const changes = items.map((item): Block => {
     const { heading, diff, remarks } = textOf(item, namesOnly);
-    const lines = diff.map((line) => line.startsWith(" ") ? clip(line, CONTEXT_LENGTH) : line);
-    return { language: "diff", heading: [clip(heading, 600)], body: [...lines, ...remarks.map((it) => `# ${it}`)] };
+    const body = [...withShortLines(diff), ...remarks.map((remark) => `# ${remark}`)];
+    return { language: "diff", heading: [clip(heading, 600)], body };
   });
   return {
     summaryHtml: `${title} (${status}${roster.where})`,

@@ -23,10 +23,12 @@ interface Candidate<C extends Change = Addition | Removal> {
   section: Section;
 }
 
-/** A removal and an addition are a pair if they, and no others, have one key, and `accepts` does not object. */
+type Pair = [Candidate<Removal>, Candidate<Addition>];
+
+/** `choose` picks the pairs among the removals and additions that have one key. */
 interface Match {
   keyOf(candidate: Candidate): unknown[];
-  accepts?(removal: Removal, addition: Addition): boolean;
+  choose?(removals: Candidate<Removal>[], additions: Candidate<Addition>[]): Pair[];
 }
 
 /** From the surest to the least sure. Each is tried on what those before it have left. */
@@ -37,7 +39,7 @@ const MATCHES: Match[] = [
   { keyOf: ({ change }) => [keyWithoutHash(change.identity)] },
   { keyOf: (it) => [...kindInOwner(it), it.change.identity.name] },
   { keyOf: (it) => [...kindInOwner(it), textWithoutNames(it)] },
-  { keyOf: kindInOwner, accepts: areMostlyAlike },
+  { keyOf: kindInOwner, choose: mostAlike },
 ];
 
 export function findFormers({ sections }: Report): Map<Change, Former> {
@@ -51,21 +53,23 @@ export function findFormers({ sections }: Report): Map<Change, Former> {
   }
 
   const formers = new Map<Change, Former>();
-  for (const { keyOf, accepts } of MATCHES) {
+  for (const { keyOf, choose = solePair } of MATCHES) {
     if (additions.size === 0 || removals.size === 0) break;
     const keyInProfiles = (candidate: Candidate): string => emitJson([candidate.section.profiles, keyOf(candidate)]);
     const removalsByKey = Map.groupBy(removals, keyInProfiles);
     for (const [key, added] of Map.groupBy(additions, keyInProfiles)) {
-      const removed = removalsByKey.get(key);
-      if (added.length !== 1 || removed?.length !== 1 || accepts?.(removed[0].change, added[0].change) === false) {
-        continue;
+      for (const [removal, addition] of choose(removalsByKey.get(key) ?? [], added)) {
+        formers.set(addition.change, formerOf(removal, addition));
+        additions.delete(addition);
+        removals.delete(removal);
       }
-      formers.set(added[0].change, formerOf(removed[0], added[0]));
-      additions.delete(added[0]);
-      removals.delete(removed[0]);
     }
   }
   return formers;
+}
+
+function solePair(removals: Candidate<Removal>[], additions: Candidate<Addition>[]): Pair[] {
+  return removals.length === 1 && additions.length === 1 ? [[removals[0], additions[0]]] : [];
 }
 
 function formerOf(removed: Candidate<Removal>, added: Candidate): Former {
@@ -109,11 +113,29 @@ function textWithoutNames({ change, section }: Candidate): string {
   return withoutNames(textOf(change), [section.title, change.identity.name, change.identity.namespace]);
 }
 
-/** Whether two in three lines are the same, of those that say what the objects are for. */
-function areMostlyAlike(removal: Removal, addition: Addition): boolean {
-  const base = contentLines(removal);
-  const head = contentLines(addition);
-  return base.intersection(head).size * 3 >= Math.max(base.size, head.size, 1) * 2;
+/** Each removal is compared with each addition, so that is left undone where it would take more comparisons. */
+const MOST_COMPARISONS = 400;
+const LEAST_LIKENESS = 2 / 3;
+
+/** The pairs in which each is more like the other than like any third, and in which most lines are the same. */
+function mostAlike(removals: Candidate<Removal>[], additions: Candidate<Addition>[]): Pair[] {
+  if (removals.length * additions.length > MOST_COMPARISONS) return [];
+  const heads = additions.map((addition) => ({ addition, lines: contentLines(addition.change) }));
+  const scored = removals.flatMap((removal) => {
+    const base = contentLines(removal.change);
+    return heads.map(({ addition, lines }) => ({ removal, addition, likeness: likenessOf(base, lines) }));
+  }).filter(({ likeness }) => likeness >= LEAST_LIKENESS);
+  const hasRival = (pair: typeof scored[number]): boolean =>
+    scored.some((other) =>
+      other !== pair && other.likeness >= pair.likeness &&
+      (other.removal === pair.removal || other.addition === pair.addition)
+    );
+  return scored.filter((pair) => !hasRival(pair)).map(({ removal, addition }) => [removal, addition]);
+}
+
+/** The share of lines that both have, from 0 to 1. */
+function likenessOf(base: Set<string>, head: Set<string>): number {
+  return base.intersection(head).size / Math.max(base.size, head.size, 1);
 }
 
 /** The lines with a value, apart from the type and the metadata, in which any two objects of an Application agree. */

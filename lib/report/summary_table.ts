@@ -1,160 +1,203 @@
 /** The table that opens a comment, with what a reviewer can least afford to miss first. */
 
-import { plural } from "../base/text.ts";
 import { formatIdentity } from "../manifest/identity.ts";
 import { ROUTINE_KINDS, SAME_MEANING_KINDS } from "./edit_kinds.ts";
+import type { Edit } from "./edits.ts";
 import { type Entry, notesOf, type Site } from "./entries.ts";
-import { fateOf, isRoutine, nameBeside, summaryOf } from "./entry_wording.ts";
-import type { Group, Item } from "./groups.ts";
-import { imageChanges } from "./images.ts";
+import { fateOf, nameBeside, summaryOf } from "./entry_wording.ts";
+import type { Group } from "./groups.ts";
+import { type ImageChange, imageChanges } from "./images.ts";
 import { listSpans, span } from "./markup.ts";
-import { clip, distinct } from "./names.ts";
+import { clip, distinct, type Lister } from "./names.ts";
 import { acrossEnvironments, type Point, type Topic, topicsOf } from "./overview.ts";
 import type { Section } from "./report.ts";
 import type { Review } from "./review.ts";
-import { objectNames, type Roster, rosterOf } from "./wording.ts";
+import { type Roster, rosterOf } from "./wording.ts";
 
 export const TABLE_HEAD = "| | What | Applications |\n|---|---|---|";
-
-/** More rows than this of one sort would push the rest of the table off the screen. */
-const MOST_ROWS = 15;
 
 const few = listSpans(3);
 const many = listSpans(20);
 
+/** `what` is Markdown. */
+interface Row {
+  label: string;
+  what: string;
+  applications: Roster;
+}
+
+const NOBODY: Roster = { names: [], where: "" };
+
 export function summaryRows(review: Review, sites: Site[], groups: Group[]): string[] {
   const topics = topicsOf(review, sites, few);
   const warnings = acrossEnvironments(review.reports, (report) => report.warnings);
-  return [
-    ...topics.filter(({ isGrave }) => isGrave).flatMap(topicRows),
-    ...warnings.map((warning) => row("**Warning**", sentence(warning))),
-    ...applicationRows(sites, "removed", "**Removed**"),
-    ...applicationRows(sites, "renamed", "**Renamed**"),
-    ...groups.flatMap(removedRow),
-    ...groups.flatMap(pairRows),
-    ...applicationRows(sites, "changed, not previewed", "**Changed, not previewed**"),
-    ...topics.filter(({ isGrave }) => !isGrave).flatMap((topic) => atMost(topicRows(topic), topic.title)),
-    ...imageRows(sites),
-    ...notComparedRow(review),
-    ...atMost(groups.flatMap(ordinaryRow), "Changed"),
+  const grave: Row[] = [
+    ...topics.filter(({ isGrave }) => isGrave).flatMap((topic) => topicRows(topic, many)),
+    ...warnings.map((warning) => ({ label: "Warning", what: sentence(warning), applications: NOBODY })),
+    ...applicationRows(sites, "removed", "Removed"),
+    ...applicationRows(sites, "renamed", "Renamed"),
+    ...rowsOfGroups(groups, removedCells),
+    ...rowsOfGroups(groups, pairCells),
+    ...atMost(5, applicationRows(sites, "changed, not previewed", "Changed, not previewed")),
   ];
-}
-
-function row(label: string, what: string, applications: string = ""): string {
-  return `| ${label} | ${what} | ${applications} |`;
+  const others: Row[] = [
+    ...topics.filter(({ isGrave }) => !isGrave).flatMap((topic) => atMost(5, topicRows(topic, few))),
+    ...imageRows(sites),
+    ...atMost(15, rowsOfGroups(groups, ordinaryCells)),
+    ...notComparedRows(review),
+  ];
+  return [
+    ...grave.map(({ label, what, applications: { names, where } }) =>
+      `| **${label}** | ${what} | ${many(names)}${where} |`
+    ),
+    ...others.map(({ label, what, applications: { names, where } }) =>
+      `| ${label} | ${what} | ${few(names)}${where} |`
+    ),
+  ];
 }
 
 function sentence(text: string): string {
   return span(clip(text, 400));
 }
 
-function listRoster({ names, where }: Roster, list = few): string {
-  return list(names) + where;
+/** Too many rows of one sort would push the rest of the table off the screen, so one row stands for the last. */
+function atMost(count: number, rows: Row[]): Row[] {
+  if (rows.length <= count + 1) return rows;
+  const rest = rows.slice(count);
+  const names = distinct(rest.flatMap(({ applications }) => applications.names));
+  return [...rows.slice(0, count), {
+    label: rest[0].label,
+    what: `and ${rest.length} more`,
+    applications: { names, where: "" },
+  }];
 }
 
-function listSites(sites: Site[], list = few): string {
-  return listRoster(rosterOf(sites, few), list);
+function topicRows({ title, points }: Topic, list: Lister): Row[] {
+  return points.map((point) => ({ label: title, what: pointCell(point, list), applications: point.applications }));
 }
 
-function atMost(rows: string[], label: string): string[] {
-  if (rows.length <= MOST_ROWS + 1) return rows;
-  return [...rows.slice(0, MOST_ROWS), row(label, `and ${plural(rows.length - MOST_ROWS, "more row")}`)];
-}
-
-function topicRows({ title, isGrave, points }: Topic): string[] {
-  const label = isGrave ? `**${title}**` : title;
-  return points.map((point) => row(label, pointCell(point, isGrave), listRoster(point.applications)));
-}
-
-function pointCell(point: Point, isGrave: boolean): string {
+function pointCell(point: Point, list: Lister): string {
   const lines = point.lines.slice(0, 6).map(sentence);
-  if (point.type === "finding") return [...lines, `Rule ${span(point.rule)}`].join("<br>");
-  return [(isGrave ? many : listSpans(5))(point.names), ...lines].join("<br>");
+  return (point.type === "finding" ? [...lines, `Rule ${span(point.rule)}`] : [list(point.names), ...lines]).join(
+    "<br>",
+  );
 }
 
-/** A row for each thing that is said of the Applications with a status. */
-function applicationRows(sites: Site[], status: Section["status"], label: string): string[] {
+/** What is said of some sites. */
+interface Cell {
+  label: string;
+  what: string;
+  sites: Site[];
+}
+
+/** Cells that read the same are one row, whatever their diffs. */
+function rowsOf(cells: Cell[]): Row[] {
+  return [...Map.groupBy(cells, ({ label, what }) => `${label} ${what}`).values()].map((same) => (
+    { label: same[0].label, what: same[0].what, applications: rosterOf(same.flatMap(({ sites }) => sites), few) }
+  ));
+}
+
+function rowsOfGroups(groups: Group[], cellsOf: (group: Group, entries: Entry[]) => Omit<Cell, "sites">[]): Row[] {
+  return rowsOf(groups.flatMap((group) => {
+    const entries = group.items.flatMap(({ occurrences }) => occurrences.map(({ entry }) => entry));
+    return cellsOf(group, entries).map((cell) => ({ ...cell, sites: group.sites }));
+  }));
+}
+
+/** Of an Application that goes, what becomes of its workloads matters more than why it is not previewed. */
+function applicationRows(sites: Site[], status: Section["status"], label: string): Row[] {
+  const said = ({ section: { notes, reason = "" } }: Site): string =>
+    status === "changed, not previewed" ? reason || notes.join(" ") : notes.join(" ") || reason;
   const relevant = sites.filter(({ section }) => section.status === status && notesOf(section).length > 0);
-  const byText = Map.groupBy(relevant, ({ section }) => section.reason ?? section.notes.join(" "));
-  return [...byText].map(([text, same]) => row(label, sentence(text), listSites(same, many)));
+  return rowsOf(relevant.map((site) => ({ label, what: sentence(said(site)), sites: [site] })));
 }
 
-function entryOf({ occurrences }: Item): Entry {
-  return occurrences[0].entry;
-}
-
-function objectsOf(items: Item[]): string[] {
-  return objectNames(items.flatMap(({ occurrences }) => occurrences));
+function objectsOf(entries: Entry[]): string[] {
+  return distinct(entries.map(({ change }) => formatIdentity(change.identity)));
 }
 
 /** A plan knows each object's effect, and lists the removed ones by that. */
-function removedRow({ status, sites, items }: Group): string[] {
-  const removed = items.filter((item) => entryOf(item).change.action === "remove" && !entryOf(item).change.effect);
-  if (status !== "changed" || removed.length === 0) return [];
-  return [row("**Removed**", many(objectsOf(removed)), listSites(sites))];
+function removedCells({ status }: Group, entries: Entry[]): Omit<Cell, "sites">[] {
+  const removed = entries.filter(({ change }) => change.action === "remove" && !change.effect);
+  return status === "changed" && removed.length > 0 ? [{ label: "Removed", what: many(objectsOf(removed)) }] : [];
 }
 
 /** The objects that are renamed or moved, and what becomes of the old ones. */
-function pairRows({ sites, items }: Group): string[] {
-  const pairs = items.flatMap(({ occurrences }) => occurrences).flatMap(({ entry: { change, former } }) => {
+function pairCells(_group: Group, entries: Entry[]): Omit<Cell, "sites">[] {
+  const pairs = entries.flatMap(({ change, former }) => {
     if (!former || former.relation === "new hash") return [];
-    const fate = span(fateOf(former));
-    const name = formatIdentity(former.removal.identity);
-    if (former.relation === "moved") {
-      return [{ label: "**Moved**", name, ending: ` from ${span(former.application)}, where the old is ${fate}` }];
-    }
-    const target = nameBeside(change.identity, former.removal.identity);
-    return [{ label: "**Renamed**", name: `${name} → ${target}`, ending: `; the old is ${fate}` }];
+    const { identity } = former.removal;
+    const origin = former.changesApplication ? ` from ${span(former.application)}` : "";
+    const ending = `${origin}; the old is ${span(fateOf(former))}`;
+    if (former.relation === "moved") return [{ label: "Moved", name: formatIdentity(identity), ending }];
+    return [{
+      label: "Renamed",
+      name: `${formatIdentity(identity)} → ${nameBeside(change.identity, identity)}`,
+      ending,
+    }];
   });
-  return [...Map.groupBy(pairs, ({ ending }) => ending)].map(([ending, same]) =>
-    row(same[0].label, many(distinct(same.map(({ name }) => name))) + ending, listSites(sites))
-  );
+  return [...Map.groupBy(pairs, ({ label, ending }) => label + ending).values()].map((same) => (
+    { label: same[0].label, what: many(distinct(same.map(({ name }) => name))) + same[0].ending }
+  ));
 }
 
-function imageRows(sites: Site[]): string[] {
-  const image = (reference: string | undefined): string => reference === undefined ? "none" : sentence(reference);
-  const all = sites.flatMap((site) =>
-    site.entries.flatMap(({ change, former }) => {
-      const base = change.action === "change" ? change.base : former?.removal.base;
-      const changes = base && change.action !== "remove" ? imageChanges(base, change.head) : [];
-      return changes.map(({ base, head }) => ({ what: `${image(base)} → ${image(head)}`, site }));
-    })
-  );
-  return [...Map.groupBy(all, ({ what }) => what)]
-    .map(([what, same]) => row("Image", what, listSites(same.map(({ site }) => site))));
+function imagesOfEntry({ change, former }: Entry): ImageChange[] {
+  if (change.action === "change") return imageChanges(change.base, change.head);
+  return change.action === "add" && former ? imageChanges(former.removal.base, change.head) : [];
 }
 
-function notComparedRow({ reports }: Review): string[] {
+function imageRows(sites: Site[]): Row[] {
+  // The start of a digest tells two apart, and the diff has the rest.
+  const image = (reference?: string): string =>
+    reference ? sentence(reference.replace(/(@\w+:.{12}).+/, "$1…")) : "none";
+  return rowsOf(sites.flatMap((site) =>
+    site.entries.flatMap(imagesOfEntry)
+      .map(({ base, head }) => ({ label: "Image", what: `${image(base)} → ${image(head)}`, sites: [site] }))
+  ));
+}
+
+function notComparedRows({ reports }: Review): Row[] {
   const [first, ...others] = acrossEnvironments(reports, (report) => report.notCompared);
   if (first === undefined) return [];
-  return [row("Not compared", sentence(first) + (others.length > 0 ? ` and ${others.length} more` : ""))];
+  const more = others.length > 0 ? ` and ${others.length} more` : "";
+  return [{ label: "Not compared", what: sentence(first) + more, applications: NOBODY }];
 }
 
-/** Names the objects that are added, and the fields that change. Removals have a row of their own. */
-function ordinaryRow({ status, sites, notes, items }: Group): string[] {
+/** Names the objects that are added, and the fields that change. Removals and images have rows of their own. */
+function ordinaryCells({ status, notes }: Group, entries: Entry[]): Omit<Cell, "sites">[] {
   if (status !== "added" && status !== "changed") return [];
-  const added = objectsOf(items.filter((item) => entryOf(item).change.action === "add" && !entryOf(item).former));
-  const changed = items.flatMap(({ occurrences }) => occurrences.map(({ entry }) => entry)).filter(isEdited);
+  const added = objectsOf(entries.filter(({ change, former }) => change.action === "add" && !former));
   const parts: string[] = [];
   if (added.length > 0) parts.push(status === "added" ? few(added) : `adds ${few(added)}`);
-  if (changed.length > 0) parts.push(describeEdits(changed));
-  parts.push(...notes.map(sentence));
-  if (parts.length === 0 && items.length > 0) return [];
-  return [row(status === "added" ? "Added" : "Changed", parts.join("; "), listSites(sites))];
+  parts.push(...describeEdits(entries), ...notes.map(sentence));
+  if (parts.length === 0 && entries.length > 0) return [];
+  return [{ label: status === "added" ? "Added" : "Changed", what: parts.join("; ") }];
 }
 
-function isEdited({ change, edits }: Entry): boolean {
-  return change.action === "change" || edits.some(({ kind }) => kind !== "identity");
-}
+/** The way to a workload's pod, which would start most fields of the table. */
+const POD_SPEC = /^(?:spec\.jobTemplate\.)?spec\.template\.spec\./;
 
-/** The kinds and the fields. What is routine is named only if there is nothing else. */
-function describeEdits(entries: Entry[]): string {
+/** The kinds and the fields. What is routine is named only if there is nothing else, not even an image. */
+function describeEdits(entries: Entry[]): string[] {
   const kindsOf = (some: Entry[]): string => few(distinct(some.map(({ change }) => change.identity.kind)));
-  const substantial = entries.filter((entry) => !isRoutine(entry) && entry.edits.length > 0);
-  if (substantial.length === 0) {
-    return `${kindsOf(entries)}: ${few(distinct(entries.flatMap((it) => summaryOf(it) ?? [])))}`;
+  const edited = entries.map((entry) => ({ entry, edits: notableEdits(entry) })).filter(({ edits }) =>
+    edits.length > 0
+  );
+  if (edited.length > 0) {
+    const edits = edited.flatMap((it) => it.edits);
+    const fields = few(distinct(edits.map(({ field }) => field.replace(POD_SPEC, ""))));
+    const meansTheSame = edits.every(({ kind }) => SAME_MEANING_KINDS.includes(kind));
+    return [`${kindsOf(edited.map(({ entry }) => entry))}: ${fields}${meansTheSame ? ", which means the same" : ""}`];
   }
-  const edits = substantial.flatMap((entry) => entry.edits).filter(({ kind }) => !ROUTINE_KINDS.includes(kind));
-  const meansTheSame = edits.every(({ kind }) => SAME_MEANING_KINDS.includes(kind)) ? ", which means the same" : "";
-  return `${kindsOf(substantial)}: ${few(distinct(edits.map(({ field }) => field)))}${meansTheSame}`;
+  if (entries.some((entry) => imagesOfEntry(entry).length > 0)) return [];
+  const routine = entries.filter(({ change, former }) => change.action === "change" || former?.relation === "new hash");
+  const summaries = distinct(routine.flatMap((entry) => summaryOf(entry) ?? []));
+  return summaries.length > 0 ? [`${kindsOf(routine)}: ${few(summaries)}`] : [];
+}
+
+function notableEdits(entry: Entry): Edit[] {
+  const images = imagesOfEntry(entry);
+  return entry.edits.filter(({ kind, base, head }) =>
+    !ROUTINE_KINDS.includes(kind) && !images.some((image) => image.base === base && image.head === head)
+  );
 }

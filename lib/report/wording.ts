@@ -71,7 +71,7 @@ function likenessOf({ occurrences, differsInNames }: Item, count: number): strin
   return isRoutine(occurrences[0].entry) ? `and ${count} more` : `and ${count} more alike`;
 }
 
-export function objectNames(occurrences: readonly Occurrence[]): string[] {
+function objectNames(occurrences: readonly Occurrence[]): string[] {
   return distinct(occurrences.map(({ entry }) => formatIdentity(entry.change.identity)));
 }
 

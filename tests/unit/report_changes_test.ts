@@ -70,7 +70,7 @@ Deno.test("an order that matters is shown, beside what changes in the items", ()
 Deno.test("a path names an item by its key, in the table and over a hunk", () => {
   const env = (value, ...first) => container({ env: [...named(...first, "A", "B", "C"), { name: "D", value }] });
   const comment = formatted(reviewOf(section("web", [env("1")], [env("2", "NEW")])), "markdown");
-  assert.match(comment, /`spec\.template\.spec\.containers\[app\]\.env\[NEW\]`, `[^`]*\.env\[D\]\.value`/);
+  assert.match(comment, /`containers\[app\]\.env\[NEW\]`, `[^`]*\.env\[D\]\.value`/);
   assert.match((shown(env("1"), env("2")))[1], /@@ spec\.template\.spec\.containers\[app\]\.env\[D\]$/);
 });
 
@@ -173,4 +173,35 @@ Deno.test("images are found in pods and in what operators start, and not in sett
   };
   assert.deepEqual(imagesOf(object("Cluster", "db", { spec }, "example.com/v1")), ["pg:17", "agent:3"]);
   assert.deepEqual(imagesOf(settings("conf", { image: "logo.png" })), []);
+});
+
+Deno.test("of several renamed objects, each is paired with the one that is most like it", () => {
+  const job = (name, task) =>
+    settings(name, { a: "1", b: "2", c: "3", d: "4", task, log: `${name}.log`.toUpperCase() });
+  const lines = shown([job("july", "x"), job("august", "y")], [job("this-month", "y"), job("last-month", "x")]);
+  assert.deepEqual(lines.filter((line) => /^[-+~]/.test(line)), [
+    "~ ConfigMap shop/this-month (renamed from august, which is removed)",
+    "~ ConfigMap shop/last-month (renamed from july, which is removed)",
+  ]);
+});
+
+Deno.test("a comment shows of a long line its key and what differs, and the text shows it all", () => {
+  const options = (word) => settings("conf", { options: `${"x".repeat(300)}${word}${"y".repeat(300)}` });
+  const review = reviewOf(section("web", [options("-old-")], [options("-new-")]));
+  assert.match(
+    formatted(review, "markdown"),
+    /^- {2}options: x+ … x{29}-old-y+…\n\+ {2}options: x+ … x{29}-new-y+…\n/m,
+  );
+  assert.match(formatted(review), /x{300}-new-y{300}/);
+});
+
+Deno.test("the table has one row for changes that read the same, and none for what an image's row says", () => {
+  const sections = [..."abc"].flatMap((name) => [
+    section(name, [settings("conf", { k: "old" })], [settings("conf", { k: name.repeat(2) })]),
+    section(`${name}-pod`, ...["1", "2"].map((digit) => [container({ image: `web@sha256:${digit.repeat(64)}` })])),
+  ]);
+  assert.deepEqual(formatted(reviewOf(...sections), "markdown").split("\n").filter((line) => /^\| \w/.test(line)), [
+    "| Image | `web@sha256:111111111111…` → `web@sha256:222222222222…` | `a-pod`, `b-pod`, `c-pod` |",
+    "| Changed | `ConfigMap`: `data.k` | `a`, `b`, `c` |",
+  ]);
 });

@@ -84,7 +84,7 @@ Deno.test("a plan opens with its verdict, then what blocks, what is destroyed an
   const comment = formatted(plan(), "markdown");
   assert.match(comment, /^\*\*The plan is blocked\. 0 to add/);
   const labels = rowsOf(comment).map((row) => row.split(" | ")[0].slice(2));
-  assert.deepEqual(labels, ["**Blocks**", "**Deleted**", "Restarts", "Remarks", "Image", "Changed"]);
+  assert.deepEqual(labels, ["**Blocks**", "**Deleted**", "Restarts", "Remarks", "Image"]);
   const { verdict, baseErrors, newImages, clusters } = JSON.parse(formatted(plan(), "json"));
   assert.deepEqual([verdict, baseErrors.length, newImages], ["blocked", 1, ["db:2"]]);
   assert.deepEqual(clusters[0].sections[0].changes.map(({ effect, restarts }) => [effect, restarts]), [
