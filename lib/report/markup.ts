@@ -41,5 +41,5 @@ export function link(text: string, url: URL): string {
 
 /** Lists the first few names, each in a code span, and counts the others. */
 export function listSpans(most: number, mark: (text: string) => string = span): Lister {
-  return listSome(most, (name) => mark(clip(name, 120)));
+  return listSome(most, (name) => mark(clip(name, 200)));
 }

@@ -174,8 +174,13 @@ function ordinaryCells({ status, notes }: Group, entries: Entry[]): Omit<Cell, "
   return [{ label: status === "added" ? "Added" : "Changed", what: parts.join("; ") }];
 }
 
-/** The way to a workload's pod, which would start most fields of the table. */
-const POD_SPEC = /^(?:spec\.jobTemplate\.)?spec\.template\.spec\./;
+/** A field without the way to a workload's pod, and without the part that is too fine for a table. */
+function shortField({ field }: Edit): string {
+  return field
+    .replace(/^(?:spec\.jobTemplate\.)?spec\.template\.spec\./, "")
+    .replace(/\.openAPIV3Schema\..*/s, "")
+    .replace(/\[\d+\]$/, "");
+}
 
 /** The kinds and the fields. What is routine is named only if there is nothing else, not even an image. */
 function describeEdits(entries: Entry[]): string[] {
@@ -185,7 +190,7 @@ function describeEdits(entries: Entry[]): string[] {
   );
   if (edited.length > 0) {
     const edits = edited.flatMap((it) => it.edits);
-    const fields = few(distinct(edits.map(({ field }) => field.replace(POD_SPEC, ""))));
+    const fields = few(distinct(edits.map(shortField)));
     const meansTheSame = edits.every(({ kind }) => SAME_MEANING_KINDS.includes(kind));
     return [`${kindsOf(edited.map(({ entry }) => entry))}: ${fields}${meansTheSame ? ", which means the same" : ""}`];
   }
