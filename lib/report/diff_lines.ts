@@ -38,40 +38,33 @@ function hunkHeading(hunk: StructuredPatchHunk, base: Line[], head: Line[]): str
   return showsTopLevelKey ? ranges : `${ranges} ${within}`;
 }
 
-/** Where a mapping or list is written. */
-interface Position {
-  field: string;
-  /** What stands before its first key or item, which is a dash if it is an item itself, and before the others. */
-  lead: Line;
+/** What stands before the first line of a mapping or list, which is a dash if it is an item itself, and before the others. */
+interface Margins {
+  lead: string;
   indent: string;
 }
 
 function linesOf(object: Mapping): Line[] {
   const lines: Line[] = [];
 
-  function writeNested(value: Mapping | unknown[], name: string, { field, lead, indent }: Position): void {
+  function writeNested(parent: Child, { lead, indent }: Margins): void {
     const inner = `${indent}  `;
-    for (const [index, child] of childrenOf(value, name, field).entries()) {
-      const { text, within } = index === 0 ? lead : { text: indent, within: field };
-      const start = text + child.start;
+    for (const [index, child] of childrenOf(parent).entries()) {
+      const start = (index === 0 ? lead : indent) + child.start;
       if (!isNested(child.value)) {
         const { header, body } = scalarOf(child.value);
-        lines.push({ text: `${start} ${header}`, within });
+        lines.push({ text: `${start} ${header}`, within: parent.field });
         for (const line of body) lines.push({ text: line && inner + line, within: child.field });
-      } else if (Array.isArray(value)) {
-        writeNested(child.value, "", { field: child.field, lead: { text: `${start} `, within }, indent: inner });
+      } else if (Array.isArray(parent.value)) {
+        writeNested(child, { lead: `${start} `, indent: inner });
       } else {
-        lines.push({ text: start, within });
-        writeNested(child.value, child.name, {
-          field: child.field,
-          lead: { text: inner, within: child.field },
-          indent: inner,
-        });
+        lines.push({ text: start, within: parent.field });
+        writeNested(child, { lead: inner, indent: inner });
       }
     }
   }
 
-  writeNested(object, "", { field: "", lead: { text: "", within: "" }, indent: "" });
+  writeNested({ name: "", start: "", field: "", value: object }, { lead: "", indent: "" });
   return lines;
 }
 
@@ -83,11 +76,12 @@ interface Child {
   value: unknown;
 }
 
-function childrenOf(parent: Mapping | unknown[], name: string, field: string): Child[] {
+function childrenOf({ name, field, value: parent }: Child): Child[] {
   if (Array.isArray(parent)) {
     const labels = itemLabels(name, parent);
     return parent.map((value, index) => ({ name: "", start: "-", field: `${field}[${labels[index]}]`, value }));
   }
+  if (!isMapping(parent)) return [];
   return keysOf(parent).map((key) => (
     { name: key, start: `${emitInline(key)}:`, field: childField(field, key), value: parent[key] }
   ));
@@ -97,7 +91,7 @@ function keysOf(mapping: Mapping): string[] {
   return Object.keys(mapping).filter((key) => mapping[key] !== undefined).sort(compareText);
 }
 
-function isNested(value: unknown): value is Mapping | unknown[] {
+function isNested(value: unknown): boolean {
   return Array.isArray(value) ? value.length > 0 : isMapping(value) && keysOf(value).length > 0;
 }
 

@@ -5,10 +5,11 @@ import { formatPage } from "./page/page.ts";
 import type { Review } from "./review.ts";
 import { formatText } from "./text.ts";
 
-export const REPORT_FORMATS = ["text", "markdown", "json", "html", "github"] as const;
+export const REPORT_FORMATS = ["text", "markdown", "json", "html"] as const;
+export const PLAN_FORMATS = [...REPORT_FORMATS, "github"] as const;
 
 export interface Style {
-  format: typeof REPORT_FORMATS[number];
+  format: typeof PLAN_FORMATS[number];
   /** Name the objects, and leave out their lines. */
   summary: boolean;
   color: boolean;

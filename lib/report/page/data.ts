@@ -12,6 +12,8 @@ export interface PageData {
 export interface PageTopic {
   title: string;
   isGrave: boolean;
+  /** How many findings, objects or files it is about. */
+  count: number;
   /** The lines of each point. */
   points: string[][];
 }

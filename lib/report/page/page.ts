@@ -8,7 +8,7 @@ import { type Entry, notesOf, type Site, sitesOf } from "../entries.ts";
 import { EFFECT_WORDS, labelsOf, remarksOf, signOf, summaryOf } from "../entry_wording.ts";
 import { distinct, listAll } from "../names.ts";
 import { acrossEnvironments, pointLines, topicsOf } from "../overview.ts";
-import type { Change } from "../report.ts";
+import type { Change, Report } from "../report.ts";
 import { filesWith, type Review } from "../review.ts";
 import { describeEnvironments, footnotes, headline } from "../totals.ts";
 import type { PageApplication, PageChange, PageData, PageTopic } from "./data.ts";
@@ -60,15 +60,22 @@ function toneOf(review: Review): PageData["tone"] {
 }
 
 function pageTopics(review: Review, sites: Site[]): PageTopic[] {
-  const topics = topicsOf(review, sites, listAll).map((topic) => ({ ...topic, points: topic.points.map(pointLines) }));
-  const warnings = acrossEnvironments(review.reports, (report) => report.warnings);
-  const notCompared = acrossEnvironments(review.reports, (report) => report.notCompared);
+  const topics = topicsOf(review, sites, listAll).map(({ title, isGrave, points }) => ({
+    title,
+    isGrave,
+    count: points.reduce((sum, point) => sum + (point.type === "list" ? point.names.length : 1), 0),
+    points: points.map(pointLines),
+  }));
+  const sentences = (textsOf: (report: Report) => string[] | undefined): Pick<PageTopic, "count" | "points"> => {
+    const texts = acrossEnvironments(review.reports, textsOf);
+    return { count: texts.length, points: texts.map((text) => [text]) };
+  };
   return [
     ...topics.filter(({ isGrave }) => isGrave),
-    { title: "Warnings", isGrave: true, points: warnings.map((text) => [text]) },
+    { title: "Warnings", isGrave: true, ...sentences(({ warnings }) => warnings) },
     ...topics.filter(({ isGrave }) => !isGrave),
-    { title: "Not compared", isGrave: false, points: notCompared.map((text) => [text]) },
-  ].filter(({ points }) => points.length > 0);
+    { title: "Not compared", isGrave: false, ...sentences(({ notCompared }) => notCompared) },
+  ].filter(({ count }) => count > 0);
 }
 
 function linkTo(...names: string[]): string {

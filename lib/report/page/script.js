@@ -63,8 +63,8 @@ function appendInBatches(parent, items, batch, render) {
 // The overview
 
 /** @param {PageTopic} topic */
-function renderTopic({ title, isGrave, points }) {
-  const summary = element("summary", {}, title, " ", badge(String(points.length)));
+function renderTopic({ title, isGrave, count, points }) {
+  const summary = element("summary", {}, title, " ", badge(String(count)));
   const details = element("details", { className: isGrave ? "topic grave" : "topic", open: isGrave }, summary);
   appendInBatches(details, points, BATCH.points, ([first, ...rest]) => {
     return element("p", {}, first, ...rest.map((line) => element("span", {}, line)));
