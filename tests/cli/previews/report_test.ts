@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { succeeded } from "../../support/nyl.ts";
-import { configMap, release } from "../../support/repo.ts";
+import { configMap, release, REPO_URL } from "../../support/repo.ts";
 import { scenario } from "../../support/scenario.ts";
+import { needs } from "../../support/tools.ts";
 
 const text = async (it, ...args) => succeeded(await it.run("diff", "--base", "HEAD", ...args));
 const markdown = (it, ...args) => text(it, "-o", "markdown", ...args);
@@ -171,4 +172,25 @@ Deno.test("a bar or a tag in a name breaks neither the table nor a fold", async 
   const name = "<code>a&#60;/summary&#62;&#124;&#64;team</code>";
   assert.deepEqual(rowsOf(comment), [`| Changed | \`ConfigMap\`: <code>data.x&#124;y</code> | ${name} |`]);
   assert.ok(comment.includes(`<details><summary>${name} (changed)</summary>`));
+});
+
+Deno.test("one edited line of 200 under configMapGenerator is that line", needs("kustomize"), async () => {
+  const file = (word) =>
+    Array.from({ length: 200 }, (_, line) => `key${line} = ${line === 99 ? word : "on"} \n`).join("");
+  const web = deployment("web");
+  web.spec.template.spec.volumes = [{ name: "conf", configMap: { name: "conf" } }];
+  const it = fleet({
+    [ROOT]: application("web", { repoURL: REPO_URL, path: "web" }),
+    "web/kustomization.yaml": { resources: ["web.yaml"], configMapGenerator: [{ name: "conf", files: ["web.conf"] }] },
+    "web/web.yaml": web,
+    "web/web.conf": file("on"),
+  }).write({ "web/web.conf": file("off") });
+  const comment = await markdown(it);
+  assert.deepEqual(rowsOf(comment), ["| Changed | `ConfigMap`: `data.web.conf` | `web` |"]);
+  const details = /<details>[^]*<\/details>/.exec(comment)[0];
+  assert.ok(details.split("\n").length < 25, details);
+  assert.match(details, /^~ ConfigMap argocd\/conf-\w{10} \(takes the place of conf-\w{10}, which is removed\)$/m);
+  assert.deepEqual(details.match(/^[-+].*/gm), ["-    key99 = on·", "+    key99 = off·"]);
+  assert.match(details, /^~ Deployment argocd\/web \(only references to the new conf, in the pod template too\)$/m);
+  assert.deepEqual((await it.diff()).sections[0].changes.map(({ action }) => action), ["add", "change", "remove"]);
 });
