@@ -1,4 +1,5 @@
-import { failIfAny } from "../base/fault.ts";
+import { compareText } from "../base/data.ts";
+import { failIfAny, mapAllAsync } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
 import { faultsOfFleet, type Fleet } from "../fleet/fleet.ts";
 import { describeUnexplored } from "../fleet/not_previewed.ts";
@@ -8,8 +9,8 @@ import type { RootConfig } from "../fleet/root_config.ts";
 import { walkFleet } from "../fleet/walk.ts";
 import { renderWholeFleet } from "../fleet/whole_fleet.ts";
 import { formatListed, type Listed, listed } from "../inspect/list.ts";
-import { emitList } from "../manifest/emit.ts";
-import type { Command } from "./command.ts";
+import { emitJson, emitList } from "../manifest/emit.ts";
+import type { Call, Command } from "./command.ts";
 import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
 import { print, printFaults } from "./output.ts";
 
@@ -18,12 +19,18 @@ export const command: Command = {
   operands: "ROOT",
   description: "Exits with 1, after the list, if an Application that may hold others is broken.",
   flags: {
+    images: { help: "List every image of the fleet instead, in each profile" },
     output: { short: "o", choices: ["text", "json"], help: "The format; json is the Applications as one v1 List" },
     ...FLEET_FLAGS,
   },
-  examples: ["nyl list apps/", "nyl list charts/app-of-apps --values charts/app-of-apps/production.yaml -o json"],
+  examples: [
+    "nyl list apps/",
+    "nyl list charts/app-of-apps --values charts/app-of-apps/production.yaml -o json",
+    "nyl list apps/ --images",
+  ],
   run(call) {
     const { preview: first, roots } = fleetCall(call);
+    if (call.has("images")) return runOnPreviews(call, first, (preview) => listImages(call, preview, roots()));
     const isJson = call.text("output") === "json";
     return runOnPreviews(call, first, async (preview) => {
       const listings: Listing[] = [];
@@ -60,4 +67,18 @@ async function listRoot(preview: Preview, config: RootConfig, renders: boolean):
 
 function formatListing({ config: { name }, lines }: Listing): string {
   return (name === undefined ? "" : `# ${printable(name)}\n`) + formatListed(lines);
+}
+
+/** A mirror that is filled from a list with a gap would lack an image, so a gap is a failure. */
+async function listImages(call: Call, preview: Preview, roots: readonly RootConfig[]): Promise<number> {
+  const { imagesOfRoot } = await import("../inspect/images.ts");
+  const found = await mapAllAsync(roots, (root) => imagesOfRoot(preview, root));
+  preview.selection.requireMatches();
+  call.log.progress("");
+  const images = [...new Set(found.flatMap((it) => it.images))].sort(compareText);
+  print(call.text("output") === "json" ? `${emitJson(images, 2)}\n` : images.map((image) => `${image}\n`));
+
+  const gaps = found.flatMap((it) => it.gaps).map((gap) => ({ message: `images are missing: ${gap}` }));
+  if (gaps.length > 0) printFaults(gaps, call.log);
+  return Number(gaps.length > 0);
 }

@@ -4,10 +4,12 @@ import { extname, resolve } from "node:path";
 import { fail, messageOf } from "../base/fault.ts";
 import { host } from "../host/mod.ts";
 import { formatReview, type Style } from "../report/format.ts";
+import { withKinds } from "../report/kinds.ts";
 import { SMALLEST_LIMIT } from "../report/markdown.ts";
 import type { Review } from "../report/review.ts";
 import { type Call, type Flags, UsageError } from "./command.ts";
 import { print } from "./output.ts";
+import { KIND_FLAGS, kindFilterFor } from "./render_flags.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is room for a line of the user's own. */
 const COMMENT_BYTES = 65_000;
@@ -21,12 +23,16 @@ const FORMATS_BY_EXTENSION = new Map<string, Style["format"]>([[".md", "markdown
 export const REPORT_FLAGS: Flags = {
   "save": { value: "FILE", repeatable: true, help: "Also write the report to this .md, .html or .json file" },
   "summary": { help: "Name the objects that differ, without their lines" },
+  ...KIND_FLAGS,
   "max-bytes": { value: "N", help: `Cut markdown to fit this size; by default ${COMMENT_BYTES}, for GitHub` },
   "page-url": { value: "URL", help: "Have markdown link to the HTML report at this address" },
 };
 
-/** Checks the flags before any work is done, and returns what prints and saves a review. */
-export function reportWriter(call: Call): (review: Review) => void {
+/**
+ * Checks the flags before any work is done, and returns a function that prints and saves a review.
+ * That function returns the review as it was shown, without the kinds that the flags leave out.
+ */
+export function reportWriter(call: Call): (review: Review) => Review {
   const format = call.text("output") as Style["format"];
   const files = call.list("save").map((path) => ({ path, format: formatOfFile(path) }));
   const writesMarkdown = format === "markdown" || files.some((file) => file.format === "markdown");
@@ -39,10 +45,14 @@ export function reportWriter(call: Call): (review: Review) => void {
     pageUrl: pageUrlOf(call),
   };
 
-  return (review) => {
+  const filter = kindFilterFor(call);
+
+  return (whole) => {
+    const review = filter ? withKinds(whole, filter) : whole;
     call.log.progress("");
     for (const file of files) save(file.path, formatReview(review, { ...style, format: file.format }));
     print(formatReview(review, { ...style, format }));
+    return review;
   };
 }
 

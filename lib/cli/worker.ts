@@ -10,6 +10,7 @@ const TASKS: Record<string, () => Promise<AnyTask>> = {
   inputs: async () => (await import("../fleet/results.ts")).INPUTS_TASK,
   result: async () => loadMemberTask((await import("../fleet/render.ts")).ALL_OBJECTS),
   outcome: async () => loadMemberTask((await import("../fleet/render.ts")).OUTCOME_ONLY),
+  images: async () => loadMemberTask((await import("../inspect/images.ts")).IMAGES),
   check: async () => loadMemberTask((await import("../check/application_findings.ts")).APPLICATION_FINDINGS),
   export: async () => loadMemberTask((await import("../export/export.ts")).MANIFESTS_TEXT),
 };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
-import { succeeded } from "../../support/nyl.ts";
+import { succeeded, tempDir } from "../../support/nyl.ts";
 import { configMap, release, REPO_URL } from "../../support/repo.ts";
 import { scenario } from "../../support/scenario.ts";
 import { needs } from "../../support/tools.ts";
@@ -193,4 +193,63 @@ Deno.test("one edited line of 200 under configMapGenerator is that line", needs(
   assert.deepEqual(details.match(/^[-+].*/gm), ["-    key99 = on·", "+    key99 = off·"]);
   assert.match(details, /^~ Deployment argocd\/web \(only references to the new conf, in the pod template too\)$/m);
   assert.deepEqual((await it.diff()).sections[0].changes.map(({ action }) => action), ["add", "change", "remove"]);
+});
+
+Deno.test("one comparison is saved in several formats, and the comment links to the page", async () => {
+  const it = fleet({ "apps/a.yaml": app("a", "k: old") }).write({ "apps/a.yaml": app("a", "k: new") });
+  const out = tempDir();
+  const saves = ["md", "html", "JSON"].flatMap((extension) => ["--save", `${out}/report.${extension}`]);
+  const link = ["--page-url", "https://ci.example.com/report.html"];
+  assert.equal(await text(it, ...saves, ...link), await text(it));
+  const saved = (extension) => Deno.readTextFileSync(`${out}/report.${extension}`);
+  assert.equal(saved("md"), await markdown(it, ...link));
+  assert.match(saved("md"), /\[Open the whole report\]\(<https:\/\/ci\.example\.com\/report\.html>\)/);
+  assert.equal(saved("html"), await text(it, "-o", "html"));
+  assert.match(saved("html"), /^<!doctype html>[^]*k: ","new"/);
+  assert.equal(JSON.parse(saved("JSON")).differences, true);
+
+  const refusals = [
+    [2, /--save takes a file that ends in/, "--save", "report.txt"],
+    [2, /--page-url needs --output markdown/, ...link],
+    [2, /--page-url takes an address/, "-o", "markdown", "--page-url", "javascript:alert(1)"],
+    [1, /report\.md: cannot save the report/, "--save", `${out}/missing/report.md`],
+  ];
+  for (const [status, message, ...args] of refusals) {
+    const { code, stdout, stderr } = await it.run("diff", "--base", "HEAD", ...args);
+    assert.deepEqual([code, stdout], [status, ""]);
+    assert.match(stderr, message);
+  }
+});
+
+Deno.test("the filters of kinds work with --base, and the report counts what they leave out", async () => {
+  const state = (replicas) => releases(["a"], () => [deployment("a", { replicas }), configMap("a", `k: v${replicas}`)]);
+  const it = fleet(state(1)).write(state(2));
+  for (const flags of [["--only-kind", "apps/v1/Deployment"], ["--exclude-kind", "configmap"]]) {
+    const output = await text(it, "--summary", ...flags);
+    assert.match(output, /^== a \(changed\)\n~ Deployment apps\/a\n\nLeft out by kind: 1 ConfigMap\.\n/);
+  }
+  assert.match(
+    await text(it, "--exit-code", "--only-kind", "Service"),
+    /^Left out by kind: 1 ConfigMap, 1 Deployment\.\n(.*\n)*No differences in the kinds that are shown\.\n$/,
+  );
+});
+
+Deno.test("list --images prints each image of every profile once, and fails if some may be missing", async () => {
+  const test = deployment("test", { image: "never:1" });
+  test.metadata.annotations = { "helm.sh/hook": "test" };
+  const it = fleet({
+    "nyl.toml": '[profile.default.values]\ntag = "one"\n[profile.next.values]\ntag = "two"\n',
+    "apps/a.yaml": [release("a"), deployment("a", { image: "web:{{ values.tag }}" }), test],
+    ...releases(["b", "c"], (name) => [deployment(name, { image: "db:1" })]),
+  });
+  assert.equal(succeeded(await it.run("list", "--images")), "db:1\nweb:one\nweb:two\n");
+  assert.deepEqual(await it.run("list", "--images", "-o", "json", "--app", "b").then(succeeded).then(JSON.parse), [
+    "db:1",
+  ]);
+
+  const other = application("mesh", { repoURL: REPO_URL, path: "apps", plugin: { name: "tanka" } });
+  it.write({ [ROOT]: [other, application("b", pluginSource("apps/b.yaml"))] });
+  const { code, stdout, stderr } = await it.run("list", "--images");
+  assert.deepEqual([code, stdout], [1, "db:1\n"]);
+  assert.match(stderr, /^nyl: images are missing: mesh: not previewed: .*tanka.*\n$/);
 });
