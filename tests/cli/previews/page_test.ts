@@ -2,17 +2,22 @@
 
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
-import { tempDir } from "../../support/nyl.ts";
+import { app, fleet } from "../../support/fleet.ts";
+import { succeeded, tempDir } from "../../support/nyl.ts";
 import { formatted, object, report, reviewOf, section, workload } from "../../support/reviews.ts";
 import { needs, requireTool } from "../../support/tools.ts";
 
 const PHONE = { viewport: { width: 375, height: 700 } };
 
-/** Registers a test that gets the open page. It fails on any error in the page, and on any request but the file's. */
-function testPage(name, makeReview, options, use) {
+/**
+ * Registers a test that gets the open page of what `make` returns, which is a review or HTML. The test fails on any
+ * error in the page, and on any request but the file's.
+ */
+function testPage(name, make, options, use) {
   Deno.test(name, { ...needs("chromium"), sanitizeOps: false, sanitizeResources: false }, async () => {
     const file = `${tempDir()}/report.html`;
-    Deno.writeTextFileSync(file, formatted(makeReview(), "html"));
+    const made = await make();
+    Deno.writeTextFileSync(file, typeof made === "string" ? made : formatted(made, "html"));
     const browser = await chromium.launch({
       executablePath: requireTool("chromium"),
       args: ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"],
@@ -179,4 +184,17 @@ testPage("of 5,000 changes only those in view become elements, and each can be f
   await page.locator("article").nth(50).waitFor();
   await page.getByRole("searchbox").fill("web-999e");
   assert.deepEqual(await headings(page), ["~Deployment shop/web-999e"]);
+});
+
+async function pageOfDiff() {
+  const state = (k) => ({
+    "apps/a.yaml": [...app("a", `k: ${k}`), object("Secret", "a", { stringData: { k: `${k}-pw` } })],
+  });
+  return succeeded(await fleet(state("old")).write(state("new")).run("diff", "--base", "HEAD", "-o", "html"));
+}
+
+testPage("the page that nyl diff prints runs, and has no Secret's value", pageOfDiff, {}, async (page) => {
+  assert.deepEqual(await headings(page), ["~ConfigMap apps/a", "~Secret apps/a"]);
+  assert.deepEqual(await page.locator("ins").allTextContents(), ["new", "after"]);
+  assert.doesNotMatch(await page.content(), /(old|new)-pw/);
 });
