@@ -5,7 +5,7 @@
 
 import { host } from "../../host/mod.ts";
 import { type Entry, notesOf, type Site, sitesOf } from "../entries.ts";
-import { EFFECT_WORDS, labelsOf, remarksOf, signOf, summaryOf } from "../entry_wording.ts";
+import { EFFECT_WORDS, isRoutine, labelsOf, remarksOf, signOf, summaryOf } from "../entry_wording.ts";
 import { distinct, listAll } from "../names.ts";
 import { acrossEnvironments, pointLines, topicsOf } from "../overview.ts";
 import type { Change, Report } from "../report.ts";
@@ -91,8 +91,14 @@ function pageApplication({ environment, section, entries }: Site, namesOnly: boo
     environment: environment === undefined ? undefined : { name: environment, link: linkTo(environment) },
     status: profiles ? `${status} in ${listAll(profiles)}` : status,
     notes: notesOf(section),
-    changes: entries.map((entry) => pageChange(entry, link, namesOnly)),
+    changes: entries.toSorted((a, b) => rankOf(a) - rankOf(b)).map((entry) => pageChange(entry, link, namesOnly)),
   };
+}
+
+/** What is removed comes first, and what is routine last. */
+function rankOf(entry: Entry): number {
+  if (entry.change.action === "remove") return 0;
+  return isRoutine(entry) ? 2 : 1;
 }
 
 function pageChange(entry: Entry, applicationLink: string, namesOnly: boolean): PageChange {
