@@ -4,7 +4,7 @@
  *     "ContainerPort": {"containerPort!": "int32", "name": "portName", "protocol": "(SCTP|TCP|UDP)"}
  *
  * `!` marks a required field. `[]T` is a list of T, `{}T` a mapping of any keys to T, `(a|b)` a choice of texts, and
- * `A,B` either of two types.
+ * `A,B` either of two types. `[port protocol]T` is a list whose items differ in those fields, and `[=]T` a set.
  */
 
 import { cached, once } from "../base/data.ts";
@@ -57,12 +57,16 @@ export function isBuiltIn({ apiVersion, kind }: { apiVersion: string; kind: stri
 
 /** What the server asks of the `metadata` of any object that it stores. */
 export function metadataSchema(): Schema {
-  return schemaOf("ConfigMap").fields!.get("metadata")!;
+  return schemaOf(table.types.ConfigMap.metadata);
+}
+
+export function podTemplateSchema(): Schema {
+  return schemaOf(table.types.DeploymentSpec["template!"]);
 }
 
 function schemaOf(type: string): Schema {
   return cached(schemas, type, (): Schema => {
-    if (type.startsWith("[]")) return { builtIn: true, types: ["array"], items: schemaOf(type.slice(2)) };
+    if (type.startsWith("[")) return listOf(type);
     if (type.startsWith("{}")) return mapOf(schemaOf(type.slice(2)));
     if (type.startsWith("(")) return { ...text(), choices: type.slice(1, -1).split("|") };
     if (!type.includes(",")) return structOf(type);
@@ -71,9 +75,18 @@ function schemaOf(type: string): Schema {
   });
 }
 
+function listOf(type: string): Schema {
+  const end = type.indexOf("]");
+  const keys = type.slice(1, end);
+  const list: Schema = { builtIn: true, types: ["array"], items: schemaOf(type.slice(end + 1)) };
+  if (keys === "") return list;
+  return { ...list, listKeys: keys === "=" ? [] : keys.split(" ") };
+}
+
 function structOf(name: string): Schema {
-  const [fields, required]: [Map<string, Schema>, string[]] = [new Map(), []];
-  const schema: Schema = { builtIn: true, types: ["object"], fields, required };
+  const fields = new Map<string, Schema>();
+  const required: string[] = [];
+  const schema: Schema = { builtIn: true, name: name.replace(/_\d+$/, ""), types: ["object"], fields, required };
   // A type may hold itself, so it is known before its fields are.
   schemas.set(name, schema);
   for (const [marked, type] of Object.entries(table.types[name as keyof typeof table.types])) {

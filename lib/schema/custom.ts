@@ -1,91 +1,65 @@
 // The kinds that CustomResourceDefinitions define. A CRD is a user's text, so nothing in it is taken to be well formed.
 
-import { cached, isMapping, listAt, own, textAt, valueAt } from "../base/data.ts";
+import { cached, listAt, own, textAt } from "../base/data.ts";
 import { groupOf, sameType } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
-import { metadataSchema } from "./built_in.ts";
-import { ANY, type Bounds, type JsonType, type Schema } from "./schema.ts";
+import argoCd from "./argocd.json" with { type: "json" };
 
-/** CRDs, by the group and then by the kind that they define. */
-export type Definitions = ReadonlyMap<string, ReadonlyMap<string, KubeObject>>;
+/** What a cluster has installed for one custom kind. */
+export interface Definition {
+  crd: KubeObject;
+  /** Whether a mutating webhook may change such objects before the server validates them. */
+  isMutated: boolean;
+  /** Whether this is our own copy of one of Argo CD's CRDs, so that the cluster's may be newer. */
+  isBundled: boolean;
+}
 
-const TYPES: readonly unknown[] = ["object", "array", "string", "integer", "number", "boolean"];
-const servedByCrd = new WeakMap<KubeObject, Map<string, Schema>>();
+/** By the group and then by the kind. */
+export type Definitions = ReadonlyMap<string, ReadonlyMap<string, Definition>>;
+
+const BUNDLED: readonly KubeObject[] = argoCd.definitions;
 
 /** Whether an object is a CRD in the one version that Kubernetes serves. */
 export function isDefinition(object: KubeObject): boolean {
   return sameType(object, { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" });
 }
 
-/** The CRDs among some objects. Of two for one kind, the later counts. */
-export function definitionsAmong(objects: Iterable<KubeObject>): Definitions {
-  const definitions = new Map<string, Map<string, KubeObject>>();
-  for (const object of objects) {
-    if (!isDefinition(object)) continue;
-    const [group, kind] = [textAt(object, ["spec", "group"]), textAt(object, ["spec", "names", "kind"])];
-    if (group && kind) cached(definitions, group, () => new Map()).set(kind, object);
+export function isMutatingWebhook(object: KubeObject): boolean {
+  return sameType(object, { apiVersion: "admissionregistration.k8s.io/v1", kind: "MutatingWebhookConfiguration" });
+}
+
+/**
+ * What the CRDs and the mutating webhooks among some objects define, and Argo CD's own kinds unless they are among them.
+ * Of two CRDs for one kind, the later counts.
+ */
+export function definitionsAmong(objects: readonly KubeObject[]): Definitions {
+  const mutated = new Set(objects.filter(isMutatingWebhook).flatMap(resourcesOf));
+  const definitions = new Map<string, Map<string, Definition>>();
+  for (const crd of [...BUNDLED, ...objects.filter(isDefinition)]) {
+    const group = textAt(crd, ["spec", "group"]);
+    const kind = textAt(crd, ["spec", "names", "kind"]);
+    if (!group || !kind) continue;
+    // A webhook for every group is a policy engine's, which knows nothing of one kind's defaults.
+    const isMutated = mutated.has(`${group}/*`) || mutated.has(`${group}/${textAt(crd, ["spec", "names", "plural"])}`);
+    cached(definitions, group, () => new Map()).set(kind, { crd, isMutated, isBundled: BUNDLED.includes(crd) });
   }
   return definitions;
 }
 
-/** The schema of each API version that the CRD of an object's kind serves. Undefined if there is no such CRD. */
-export function servedVersions(
-  { apiVersion, kind }: KubeObject,
-  definitions: Definitions,
-): ReadonlyMap<string, Schema> | undefined {
-  const group = groupOf(apiVersion);
-  const crd = definitions.get(group)?.get(kind);
-  return crd && cached(servedByCrd, crd, () => {
-    const served = listAt(crd, ["spec", "versions"]).filter((version) => own(version, "served") === true);
-    return new Map(served.map((version) => [`${group}/${own(version, "name")}`, schemaOfVersion(version)]));
+/** What a configuration's webhooks are called for, such as `postgresql.cnpg.io/clusters`. */
+function resourcesOf(configuration: KubeObject): string[] {
+  return listAt(configuration, ["webhooks"]).flatMap((webhook) => listAt(webhook, ["rules"])).flatMap((rule) => {
+    const resources = listAt(rule, ["resources"]).map((resource) => resource === "*/*" ? "*" : resource);
+    return listAt(rule, ["apiGroups"]).flatMap((group) => resources.map((resource) => `${group}/${resource}`));
   });
 }
 
-function schemaOfVersion(version: unknown): Schema {
-  const root = valueAt(version, ["schema", "openAPIV3Schema"]);
-  const schema = asResource(isMapping(root) ? schemaOf(root) : { otherFields: ANY });
-  if (!isMapping(valueAt(version, ["subresources", "status"]))) return schema;
-  // The server then ignores any status that comes with the object.
-  return { ...schema, fields: new Map([...schema.fields!, ["status", ANY]]) };
+export function definitionOf({ apiVersion, kind }: KubeObject, definitions: Definitions): Definition | undefined {
+  return definitions.get(groupOf(apiVersion))?.get(kind);
 }
 
-/** A resource has these three fields whether or not its schema lists them. */
-function asResource(schema: Schema): Schema {
-  const text: Schema = { types: ["string"] };
-  const implied = Object.entries({ apiVersion: text, kind: text, metadata: metadataSchema() });
-  return { ...schema, fields: new Map([...schema.fields ?? [], ...implied]) };
-}
-
-/** A list that keeps unknown fields passes that on to its items. */
-function schemaOf(node: unknown, inOpenList: boolean = false): Schema {
-  const open = inOpenList || own(node, "x-kubernetes-preserve-unknown-fields") === true;
-  const [properties, others, items, choices] = ["properties", "additionalProperties", "items", "enum"]
-    .map((keyword) => own(node, keyword));
-  const schema: Schema = {
-    types: typesOf(node),
-    choices: Array.isArray(choices) && choices.length > 0 ? choices : undefined,
-    fields: new Map(Object.entries(isMapping(properties) ? properties : {}).map(([name, it]) => [name, schemaOf(it)])),
-    // The server fills in defaults before it looks for what is missing.
-    required: listAt(node, ["required"]).map(String)
-      .filter((name) => (valueAt(properties, [name, "default"]) ?? null) === null),
-    otherFields: others ? schemaOf(others) : open ? ANY : undefined,
-    items: items ? schemaOf(items, open) : undefined,
-    itemCount: boundsOf(node, "minItems", "maxItems"),
-    length: boundsOf(node, "minLength", "maxLength"),
-    range: boundsOf(node, "minimum", "maximum"),
-  };
-  return own(node, "x-kubernetes-embedded-resource") === true ? asResource(schema) : schema;
-}
-
-function typesOf(node: unknown): JsonType[] | undefined {
-  const type = own(node, "type");
-  const types = own(node, "x-kubernetes-int-or-string") === true ? ["integer", "string"] : [type];
-  if (!TYPES.includes(types[0])) return undefined;
-  const takesNull = own(node, "nullable") === true || own(node, "default") !== undefined;
-  return (takesNull ? [...types, "null"] : types) as JsonType[];
-}
-
-function boundsOf(node: unknown, ...keywords: [min: string, max: string]): Bounds | undefined {
-  const [min, max] = keywords.map((keyword) => own(node, keyword)).map((it) => typeof it === "number" ? it : undefined);
-  return min === undefined && max === undefined ? undefined : { min, max };
+/** The entries of a CRD's `versions` that it serves, by API version. */
+export function servedVersions(crd: KubeObject): Map<string, unknown> {
+  const served = listAt(crd, ["spec", "versions"]).filter((version) => own(version, "served") === true);
+  return new Map(served.map((version) => [`${textAt(crd, ["spec", "group"])}/${own(version, "name")}`, version]));
 }

@@ -15,7 +15,8 @@ const FALLBACK_HINT =
   "The chart may choose another once it knows the cluster's APIs: set kubernetes.api_versions in nyl.toml.";
 
 /** Whether the server is certain to refuse an object for an objection. */
-export function isCertain({ verdict }: Objection, { kubeVersion }: Capabilities): boolean {
+export function isCertain({ verdict, since }: Objection, { kubeVersion }: Capabilities): boolean {
+  if (since !== undefined && kubeVersion !== undefined && satisfies(kubeVersion, `<${since}`)) return false;
   if (verdict !== "unknown") return verdict === "refused";
   return kubeVersion !== undefined && !satisfies(kubeVersion, `>${KUBERNETES_RELEASE}`);
 }

@@ -2,6 +2,8 @@
 
 import { isBase64 } from "../base/text.ts";
 import { LABEL_KEY, NAMESPACE_NAME, OBJECT_NAME, type TextRule } from "../manifest/names.ts";
+import { isQuantity } from "../manifest/quantity.ts";
+import { isCidr, isIp } from "./addresses.ts";
 
 /** The name of a container or a volume. Whether it may be empty is up to its field. */
 export const DNS_LABEL: TextRule = {
@@ -21,7 +23,7 @@ export const ANNOTATION_KEY: TextRule = { ...LABEL_KEY, pattern: new RegExp(LABE
 
 export const QUANTITY: TextRule = {
   what: "quantity",
-  pattern: /^\s*(?=\S)[-+]?\d*(?:\.\d*)?(?:[numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?\s*$/,
+  pattern: { test: isQuantity },
   hint: "Write one such as 250m, 2, 512Mi or 1G.",
 };
 
@@ -37,7 +39,32 @@ export const TIME: TextRule = {
   hint: "Write one such as 2026-01-31T09:00:00Z.",
 };
 
-const PATH_SEGMENT: TextRule = {
+export const IP_ADDRESS: TextRule = {
+  what: "IP address",
+  pattern: { test: isIp },
+  hint: "Write one such as 10.0.0.1 or fd00::1.",
+};
+
+export const CIDR: TextRule = {
+  what: "range of addresses",
+  pattern: { test: isCidr },
+  hint: "Write one such as 10.0.0.0/8, or 10.0.0.1/32 for a single address.",
+};
+
+export const HOST_NAME: TextRule = {
+  ...OBJECT_NAME,
+  what: "host name",
+  hint: OBJECT_NAME.hint.replace("A name", "A host name"),
+};
+
+/** A key of a ConfigMap or a Secret. */
+export const DATA_KEY: TextRule = {
+  what: "key",
+  pattern: /^(?!\.$|\.\.)[-\w.]{1,253}$/,
+  hint: 'A key has at most 253 letters, digits, "-", "_" and ".", and does not start with "..".',
+};
+
+export const PATH_SEGMENT: TextRule = {
   what: "name",
   pattern: /^(?!\.\.?$)[^/%]+$/,
   hint: 'A name has no "/" and no "%".',

@@ -1,13 +1,16 @@
+import { cached } from "../base/data.ts";
 import { slipFor } from "../base/nearest.ts";
 import { satisfies } from "../base/version_range.ts";
 import { groupOf } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { builtInKinds, KUBERNETES_RELEASE } from "./built_in.ts";
-import { type Definitions, servedVersions } from "./custom.ts";
+import { definitionOf, type Definitions, servedVersions } from "./custom.ts";
+import { likelyNames } from "./likely_names.ts";
 import type { Objection } from "./objection.ts";
 import { removedIn } from "./removed.ts";
 
 const VERSION = /(?:^|\/)v[1-9]\d*(?:(?:alpha|beta)[1-9]\d*)?$/;
+const indexes = new WeakMap<Definitions, Map<string, Set<string>>>();
 
 /** What is wrong with a kind that has no schema. Undefined if it may well be a custom resource that we know nothing of. */
 export function checkUnknownKind(
@@ -34,7 +37,8 @@ function removedApi({ apiVersion, kind }: KubeObject, kubeVersion: string | unde
 }
 
 function unservedVersion(object: KubeObject, definitions: Definitions): Objection | undefined {
-  const served = servedVersions(object, definitions);
+  const definition = definitionOf(object, definitions);
+  const served = definition && servedVersions(definition.crd);
   // A CRD that serves nothing is at fault itself.
   if (!served?.size) return undefined;
   const hint = `Use ${[...served.keys()].join(" or ")}.`;
@@ -70,11 +74,21 @@ function notBuiltIn({ apiVersion, kind }: KubeObject): Objection | undefined {
 /** It is no error, since `TLSRoute` may be installed in some other way than `TCPRoute` is. */
 function slipForCustomKind({ apiVersion, kind }: KubeObject, definitions: Definitions): Objection | undefined {
   const group = groupOf(apiVersion);
-  const homes = [...definitions].filter(([, kinds]) => kinds.has(kind)).map(([name]) => name);
-  const [meantKind, meantGroup] = [slipFor(kind, definitions.get(group)?.keys() ?? []), slipFor(group, homes)];
+  const meantKind = slipFor(kind, likelyNames(kind, definitions.get(group)));
+  const meantGroup = slipFor(group, likelyNames(group, groupsByKind(definitions).get(kind)));
   if (!meantKind && !meantGroup) return undefined;
   const hint = `Did you mean "${meantKind ?? meantGroup}"?`;
   return unknownKind("doubtful", meantKind ? "kind" : "apiVersion", `no CRD defines ${kind} in ${group}`, hint);
+}
+
+function groupsByKind(definitions: Definitions): Map<string, Set<string>> {
+  return cached(indexes, definitions, () => {
+    const index = new Map<string, Set<string>>();
+    for (const [group, kinds] of definitions) {
+      for (const kind of kinds.keys()) cached(index, kind, () => new Set()).add(group);
+    }
+    return index;
+  });
 }
 
 /** The latest API version that serves a built-in kind: in `group` if that has one, and else in any. */

@@ -12,6 +12,8 @@ export interface Definition {
   properties?: Record<string, Definition>;
   additionalProperties?: Definition;
   items?: Definition;
+  "x-kubernetes-list-type"?: "atomic" | "map" | "set";
+  "x-kubernetes-list-map-keys"?: string[];
 }
 
 /** A kind of which objects can be created. */

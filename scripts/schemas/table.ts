@@ -41,7 +41,7 @@ export async function tableOf({ kinds, definitions }: OpenApi, cluster: Cluster)
       return SELF_DECODING[name] ??
         keep(name, await fieldsOf(definitions[reference], probe, [...above, name]), table.types);
     }
-    if (items) return `[]${await typeOf(items, probe.below(0), "", above)}`;
+    if (items) return `[${keysOf(definition)}]${await typeOf(items, probe.below(0), "", above)}`;
     if (additionalProperties?.type === "string" && !additionalProperties.format) return textMapType(probe);
     if (additionalProperties) return `{}${await typeOf(additionalProperties, probe.below("a"), "", above)}`;
     if (type === "string") return textType(definition, probe, field);
@@ -72,6 +72,10 @@ export async function tableOf({ kinds, definitions }: OpenApi, cluster: Cluster)
   return table;
 }
 
+function keysOf(list: Definition): string {
+  return list["x-kubernetes-list-type"] === "set" ? "=" : list["x-kubernetes-list-map-keys"]?.join(" ") ?? "";
+}
+
 /** Adds a type, and returns its name. Where the server has other rules for it in another place, that gets a number. */
 function keep(name: string, fields: Fields, types: Table["types"]): string {
   for (let number = 1;; number++) {
@@ -96,7 +100,7 @@ async function textMapType(probe: Probe): Promise<string> {
 
 /** A value of a type that is not empty. It need not be valid. */
 function sampleOf(type: string): unknown {
-  if (type.startsWith("[]")) return [sampleOf(type.slice(2))];
+  if (type.startsWith("[")) return [sampleOf(type.slice(type.indexOf("]") + 1))];
   if (type.startsWith("{}")) return { a: sampleOf(type.slice(2)) };
   if (/^(int|quantity|number)/.test(type)) return 1;
   if (type === "time") return "2000-01-01T00:00:00.000000Z";

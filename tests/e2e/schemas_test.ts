@@ -1,42 +1,50 @@
-// The real API server is the judge of what `check` says about schemas.
+/**
+ * The real API server is the judge of what nyl says that it will refuse. For a longer run, on manifests of your own:
+ *
+ *     NYL_MANIFESTS=FOLDER NYL_MUTATIONS=2000 NYL_SEED=7 deno task test:e2e tests/e2e/schemas_test.ts
+ */
 
 import assert from "node:assert/strict";
-import table from "../../lib/schema/kubernetes.json" with { type: "json" };
-import { parseYaml } from "../../lib/manifest/parse_yaml.ts";
-import { fleet } from "../support/fleet.ts";
-import { projectRoot } from "../support/nyl.ts";
-import { release } from "../support/repo.ts";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { definedKind, groupOf } from "../../lib/manifest/identity.ts";
+import { readResources } from "../../lib/manifest/resource.ts";
 import { WIDGET_CRD } from "../support/crds.ts";
-import { startCluster } from "./support/cluster.ts";
-import { breaksSchema, mutantsOf, refusalsOf } from "./support/mutations.ts";
+import { projectRoot } from "../support/nyl.ts";
+import { mutantsOf } from "./support/mutations.ts";
+import { tryOnServer, withPredictions } from "./support/trials.ts";
 
-Deno.test("check has no error that the server lacks, and finds each unknown field and wrong type", async () => {
-  await using cluster = await startCluster();
-  assert.equal(`v${table.version}`, (await cluster.api("/version")).gitVersion, "Run scripts/schemas.ts.");
-  await cluster.apply([WIDGET_CRD]);
-  await cluster.waitFor("the CRD", () => cluster.list("widgets"));
+const objectsIn = (file) => readResources({ file, text: Deno.readTextFileSync(file) }).map(({ object }) => object);
+const objectsUnder = (dir) => readdirSync(dir).sort().flatMap((name) => objectsIn(join(dir, name)));
 
-  const text = Deno.readTextFileSync(`${projectRoot}/tests/fixtures/sound_objects.yaml`);
-  const sound = text.split("\n---\n").map((document) => parseYaml(document).value);
-  const mutants = [...sound.map((object) => ({ object, change: "none" })), ...await mutantsOf(sound, 400)];
-  const objects = mutants.map(({ object }, index) => ({
-    ...object,
-    metadata: { ...object.metadata, name: `m${index}` },
-  }));
-  const it = fleet({
-    "apps/all.yaml": [release("all", { namespace: "default" }), WIDGET_CRD, ...objects.map((it) => JSON.stringify(it))],
-  });
-  const [{ findings }, refusals] = await Promise.all([it.check(), refusalsOf(cluster, objects)]);
+/** A CRD is installed if there are objects of its kind, and else is a manifest like any other. */
+async function outcomesOf(objects, mutate) {
+  const kinds = new Set(objects.map(({ apiVersion, kind }) => `${groupOf(apiVersion)}/${kind}`));
+  const crds = objects.filter((object) => kinds.has(definedKind(object)));
+  return await withPredictions(await tryOnServer(objects.filter((it) => !crds.includes(it)), crds, mutate), crds);
+}
 
-  assert.deepEqual(refusals.slice(0, sound.length).filter(Boolean), []);
-  assert.ok(refusals.filter(breaksSchema).length > 100 && refusals.filter((it) => it === "").length > 50);
-  const disagreements = mutants.flatMap(({ object, change }, index) => {
-    const found = findings.filter(({ message }) => message.startsWith(`${object.kind} m${index}: `));
-    const rules = ["invalid-field", ...refusals[index].includes("unknown field") ? ["unknown-field"] : []];
-    const agrees = refusals[index] === ""
-      ? found.length === 0
-      : !breaksSchema(refusals[index]) || found.some(({ rule }) => rules.includes(rule));
-    return agrees ? [] : [{ kind: object.kind, change, refusal: refusals[index], found }];
-  });
-  assert.deepEqual(disagreements, []);
+const brief = ({ object, change, mode, operation, refusal, errors }) =>
+  `${operation} ${object.kind} ${object.metadata.name}, ${mode}: ${change}: ${
+    errors[0]?.message ?? refusal.slice(-300)
+  }`;
+
+Deno.test("nyl foresees 95% of the server's refusals of mutated manifests, and raises no false error", async () => {
+  const { NYL_MANIFESTS, NYL_MUTATIONS = "300", NYL_SEED = "1" } = Deno.env.toObject();
+  const objects = NYL_MANIFESTS ? objectsUnder(NYL_MANIFESTS) : [
+    WIDGET_CRD,
+    ...objectsIn(`${projectRoot}/tests/fixtures/sound_objects.yaml`),
+    ...objectsUnder(`${projectRoot}/tests/fixtures/manifests`),
+  ];
+  const outcomes = await outcomesOf(objects, (sound) => mutantsOf(sound, Number(NYL_MUTATIONS), Number(NYL_SEED)));
+  const mutated = outcomes.filter(({ change }) => change !== "none");
+  const refused = mutated.filter(({ refusal }) => refusal !== "");
+  const missed = refused.filter(({ errors }) => errors.length === 0);
+  const kinds = new Set(mutated.map(({ object }) => object.kind)).size;
+  console.log(`${kinds} kinds, ${mutated.length} trials, ${refused.length} refusals, ${missed.length} of them missed`);
+
+  assert.deepEqual(outcomes.filter(({ refusal, errors }) => refusal === "" && errors.length > 0).map(brief), []);
+  assert.ok(kinds >= 20 && refused.length > mutated.length / 4 && refused.length < mutated.length * 3 / 4);
+  assert.ok(missed.length <= refused.length * 0.05, missed.map(brief).join("\n"));
+  if (!NYL_MANIFESTS) assert.deepEqual(outcomes.filter((it) => it.change === "none" && it.refusal).map(brief), []);
 });

@@ -9,6 +9,7 @@ import { openCrd, widget, WIDGET_CRD } from "../../support/crds.ts";
 const object = (apiVersion, kind, rest = {}) => ({ apiVersion, kind, metadata: { name: "a" }, ...rest });
 const named = (name, it) => ({ ...it, metadata: { name } });
 const pod = (container) => object("v1", "Pod", { spec: { containers: [{ name: "a", image: "a", ...container }] } });
+const SERVICE = object("v1", "Service", { spec: { ports: [{ port: 80 }] } });
 
 /** Checks each `[object, expected]` as a release of its own, all in one run. */
 async function assertFindings(cases, files = {}, ...args) {
@@ -67,8 +68,8 @@ Deno.test("fields of built-in kinds", () =>
     [object("v1", "ConfigMap", { metadata: { name: "a", labels: { "a b": "c" } } }), /^error .* not a valid key/],
     [object("v1", "ConfigMap", { metadata: { name: "a", namespace: "a.b" } }), /^error .* not a valid namespace/],
     [named("A_b", object("v1", "ConfigMap")), /^error invalid-field metadata.name is not a valid name: "A_b"/],
-    [named("a.b", object("v1", "Service")), /^error invalid-field metadata.name is not a valid name/],
-    [named("3scale", object("v1", "Service")), /^warning invalid-field metadata.name must start with a letter/],
+    [named("a.b", SERVICE), /^error invalid-field metadata.name is not a valid name/],
+    [named("3scale", SERVICE), /^warning invalid-field metadata.name must start with a letter/],
   ]));
 
 const OLD_JOB = object("batch/v1beta1", "CronJob");

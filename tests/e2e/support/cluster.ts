@@ -127,6 +127,7 @@ function startControlPlane({ dir, start }: Processes, token: string): string {
     `--secure-port=${apiPort}`,
     "--endpoint-reconciler-type=none",
     "--authorization-mode=RBAC",
+    "--allow-privileged",
     "--token-auth-file=tokens.csv",
     "--service-account-key-file=accounts.key",
     "--service-account-signing-key-file=accounts.key",

@@ -1,48 +1,145 @@
-import { join } from "node:path";
-import * as fc from "fast-check";
-import { type FieldPath, formatField, valueAt, withValueAt } from "../../../lib/base/data.ts";
-import { samplesOf } from "../../support/property.ts";
-import type { Cluster, KubeObject } from "./cluster.ts";
+// Changes to manifests that know nothing of Kubernetes, or of nyl's rules. All they know is the other manifests.
+
+import { type FieldPath, formatField, isMapping, valueAt, withValueAt } from "../../../lib/base/data.ts";
+import type { KubeObject } from "./cluster.ts";
 
 export interface Mutant {
+  original: KubeObject;
   object: KubeObject;
   /** What was done to it. */
   change: string;
 }
 
-const OTHER_VALUES = [
-  "three",
-  "3",
-  "",
-  "Not valid!",
-  "a.b",
-  3,
-  -1,
-  1.5,
-  2 ** 31,
-  true,
-  null,
-  {},
-  { a: 1 },
-  [],
-  ["a b"],
-  [null],
+/** One value in one manifest, and the means to choose what happens to it. */
+interface Spot {
+  object: KubeObject;
+  path: FieldPath;
+  value: unknown;
+  pick<T>(items: readonly T[]): T;
+  /** The values that all manifests have in a field of this name. */
+  peers: unknown[];
+}
+
+/** The new value of a spot, and a word for it. Undefined if the mutation does not fit the spot. */
+type Mutation = (spot: Spot) => { value: unknown; verb: string } | undefined;
+
+const ANY_VALUES = ["three", "3", "", 3, 1.5, true, null, {}, { a: 1 }, [], ["a b"], [null]];
+const NUMBERS = [-1, 0, 1, 2, 100, 101, 1000, 65536, 2 ** 31];
+const TEXTS = ["", "a", "8080", "Not valid!", "a.b", "a_b", "-a", "/a", "../a", "*", "50%", "None", "a".repeat(70)];
+
+const set = (value: unknown) => ({ value, verb: `is ${JSON.stringify(value)?.slice(0, 200)}` });
+
+const remove: Mutation = () => ({ value: undefined, verb: "is removed" });
+const retype: Mutation = ({ pick }) => set(pick(ANY_VALUES));
+const borrow: Mutation = ({ pick, peers }) => set(pick(peers));
+
+const replace: Mutation = ({ value, pick }) => {
+  if (typeof value === "boolean") return set(!value);
+  if (typeof value === "number") return set(pick(NUMBERS));
+  return typeof value === "string" ? set(pick(TEXTS)) : undefined;
+};
+
+const nudge: Mutation = ({ value, pick }) => {
+  if (typeof value === "number") return set(pick([value + 1, value - 1, value * 10, -value, String(value)]));
+  if (typeof value !== "string") return undefined;
+  const scaled = (factor: number) => value.replace(/\d+/, (digits) => String(Math.floor(Number(digits) * factor)));
+  return set(
+    pick([`${value}x`, `${value} `, value.slice(1), value.slice(0, -1), value.toUpperCase(), scaled(100), scaled(0.5)]),
+  );
+};
+
+const inflate: Mutation = ({ value, pick }) => {
+  if (typeof value !== "string" || pick([0, 1, 2, 3, 4]) !== 0) return undefined;
+  const length = pick([300, 300_000, 1_100_000]);
+  return { value: "a".repeat(length), verb: `has ${length} characters` };
+};
+
+const misspell: Mutation = ({ value, pick }) => {
+  if (!isMapping(value) || Object.keys(value).length === 0) return undefined;
+  const key = pick(Object.keys(value));
+  const { [key]: moved, ...rest } = value;
+  return { value: { ...rest, [`${key}z`]: moved }, verb: `has ${key} misspelt` };
+};
+
+const addField: Mutation = ({ value, pick, peers }) => {
+  const peer = pick(peers);
+  if (!isMapping(value) || !isMapping(peer)) return undefined;
+  const key = pick(Object.keys(peer).filter((it) => !(it in value)));
+  return key
+    ? { value: { ...value, [key]: peer[key] }, verb: `gains ${key}, which ${set(peer[key]).verb}` }
+    : undefined;
+};
+
+const addItem: Mutation = ({ value, pick, peers }) => {
+  const source = pick([value, pick(peers)]);
+  if (!Array.isArray(value) || !Array.isArray(source) || source.length === 0) return undefined;
+  const item = pick(source);
+  return { value: [...value, item], verb: `gains an item, which ${set(item).verb}` };
+};
+
+const reverse: Mutation = ({ value }) =>
+  Array.isArray(value) ? { value: value.toReversed(), verb: "is reversed" } : undefined;
+
+/** A wrong type is the easiest refusal to foresee, so most mutations keep the type. Those listed twice come twice as often. */
+const MUTATIONS = [
+  remove,
+  remove,
+  retype,
+  borrow,
+  replace,
+  replace,
+  nudge,
+  nudge,
+  inflate,
+  misspell,
+  addField,
+  addField,
+  addField,
+  addItem,
+  addItem,
+  addItem,
+  reverse,
 ];
 
-/** Copies of sound objects, each with one value replaced, one field removed or one key misspelt. Always the same ones. */
-export async function mutantsOf(objects: KubeObject[], count: number): Promise<Mutant[]> {
-  const places = objects.map((object) => pathsIn(object).filter((path) => !isIdentity(path)));
-  const choice = fc.noBias(fc.tuple(fc.nat(objects.length - 1), fc.nat(), fc.nat(3), fc.constantFrom(...OTHER_VALUES)));
-  return (await samplesOf(choice, count)).map(([which, where, how, other]: [number, number, number, unknown]) => {
-    const [object, path] = [objects[which], places[which][where % places[which].length]];
-    const [parent, key] = [path.slice(0, -1), path.at(-1)];
-    if (how > 1 || typeof key !== "string") {
-      return { object: withValueAt(object, path, other), change: `${formatField(path)} is ${JSON.stringify(other)}` };
+/** Copies of manifests with one change each. The same seed gives the same ones. */
+export function mutantsOf(objects: KubeObject[], count: number, seed: number): Mutant[] {
+  const pick = pickerFor(seed);
+  const paths = new Map(objects.map((object) => [object, pathsIn(object)]));
+  const everywhere = objects.flatMap((object) => paths.get(object)!.map((path) => ({ object, path })));
+  const byField = Map.groupBy(everywhere, ({ path }) => fieldOf(path));
+  const mutants: Mutant[] = [];
+  while (mutants.length < count) {
+    const original = pick(objects);
+    // Each field is as likely as any other, however many items its list has.
+    const path = pick(
+      pick([...Map.groupBy(paths.get(original)!, (it) => formatField(it).replace(/\d+/g, "")).values()]),
+    );
+    const peers = byField.get(fieldOf(path))!.map((it) => valueAt(it.object, it.path));
+    const outcome = pick(MUTATIONS)({ object: original, path, value: valueAt(original, path), pick, peers });
+    if (!outcome) continue;
+    const object = withChange(original, path, outcome.value);
+    if (isSameObject(object, original) && JSON.stringify(object) !== JSON.stringify(original)) {
+      mutants.push({ original, object, change: `${formatField(path)} ${outcome.verb}` });
     }
-    const { [key]: value, ...rest } = valueAt(object, parent) as KubeObject;
-    const changed = withValueAt(object, parent, how === 0 ? rest : { ...rest, [`${key}z`]: value });
-    return { object: changed, change: `${formatField(path)} is ${how === 0 ? "removed" : "misspelt"}` };
-  });
+  }
+  return mutants;
+}
+
+function withChange(object: KubeObject, path: FieldPath, value: unknown): KubeObject {
+  const last = path.at(-1);
+  if (value !== undefined || typeof last !== "number") return withValueAt(object, path, value);
+  const list = valueAt(object, path.slice(0, -1)) as unknown[];
+  return withValueAt(object, path.slice(0, -1), list.toSpliced(last, 1));
+}
+
+/** Without its identity, an object would not render, or would not be an update. */
+function isSameObject(a: KubeObject, b: KubeObject): boolean {
+  const identity = [["apiVersion"], ["kind"], ["metadata", "name"], ["metadata", "namespace"]];
+  return identity.every((path) => valueAt(a, path) === valueAt(b, path));
+}
+
+function fieldOf(path: FieldPath): string {
+  return path.slice(-2).map((step) => typeof step === "number" ? "[]" : step).join(".");
 }
 
 function pathsIn(value: unknown, path: FieldPath = []): FieldPath[] {
@@ -53,29 +150,11 @@ function pathsIn(value: unknown, path: FieldPath = []): FieldPath[] {
   });
 }
 
-/** Without these an object does not render, so no schema is asked. */
-function isIdentity(path: FieldPath): boolean {
-  return ["apiVersion", "kind", "metadata", "metadata.name", "metadata.namespace"].includes(formatField(path));
-}
-
-/** For each object, what `kubectl apply --dry-run=server --validate=strict` says against it, or "" if it is accepted. */
-export async function refusalsOf(cluster: Pick<Cluster, "kubectl">, objects: KubeObject[]): Promise<string[]> {
-  const dir = await Deno.makeTempDir({ prefix: "nyl-mutants-" });
-  // With two failures or more, kubectl names the file of each.
-  const refused = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a" }, data: 1 };
-  [...objects, refused, refused].forEach((object, index) => {
-    Deno.writeTextFileSync(join(dir, `${index}.json`), JSON.stringify(object));
-  });
-  const said = await cluster.kubectl(["apply", "--dry-run=server", "--validate=strict", "-f", dir])
-    .catch((error: Error) => error.message).finally(() => Deno.remove(dir, { recursive: true }));
-  const lines = Map.groupBy(said.split(/\n|(?=unable to decode)/), (line) => Number(/\/(\d+)\.json"/.exec(line)?.[1]));
-  if (!lines.has(objects.length)) throw new Error(`kubectl did not get to the objects: ${said}`);
-  return objects.map((_, index) => lines.get(index)?.join("\n") ?? "");
-}
-
-/** Whether the server refused an object for an unknown field or a wrong type, all of which `check` has to find. */
-export function breaksSchema(refusal: string): boolean {
-  return /unknown field|cannot unmarshal|must be of type|quantities must match|illegal base64|parsing time/.test(
-    refusal,
-  );
+/** A linear congruential generator, of which only the high bits are used. */
+function pickerFor(seed: number): Spot["pick"] {
+  let state = seed;
+  return (items) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return items[Math.floor(state / 2 ** 32 * items.length)];
+  };
 }

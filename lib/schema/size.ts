@@ -1,0 +1,69 @@
+// The limits on the size of any object.
+
+import { isMapping, own, valueAt } from "../base/data.ts";
+import type { KubeObject } from "../manifest/resource.ts";
+import { type Objection, objectionAt } from "./objection.ts";
+import type { ApplyMode } from "./request.ts";
+
+const KIB = 1024;
+const MOST_IN_ANNOTATIONS = 256 * KIB;
+const MOST_IN_REQUEST = 3 * KIB * KIB;
+/** etcd's default, which a cluster may have raised. */
+const MOST_IN_STORE = 1.5 * KIB * KIB;
+const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+const encoder = new TextEncoder();
+
+export function checkSize(object: KubeObject, mode: ApplyMode): Objection[] {
+  const annotations = valueAt(object, ["metadata", "annotations"]);
+  const inAnnotations = Object.entries(isMapping(annotations) ? annotations : {})
+    .filter(([key]) => key !== LAST_APPLIED)
+    .reduce((sum, [key, value]) => sum + bytesOf(key) + bytesOf(String(value ?? "")), 0);
+  if (inAnnotations > MOST_IN_ANNOTATIONS) {
+    const what = `take ${inKib(inAnnotations)}, and may take 256 KiB`;
+    return [objectionAt(["metadata", "annotations"], what, { rule: "too-large" })];
+  }
+  // kubectl leaves an earlier copy out of the one that it makes.
+  const size = jsonBytesOf(object) - jsonBytesOf(own(annotations, LAST_APPLIED));
+  const tooLarge = (limit: string, verdict: Objection["verdict"], hint: string): Objection[] => [
+    objectionAt([], `takes ${inKib(size)}, and ${limit}`, { rule: "too-large", verdict, hint }),
+  ];
+  if (size > MOST_IN_REQUEST) return tooLarge("the server reads at most 3 MiB", "refused", "Split it up.");
+  if (mode === "client-side" && LAST_APPLIED.length + size + inAnnotations > MOST_IN_ANNOTATIONS) {
+    const limit = "client-side apply copies it into its annotations, which may take 256 KiB";
+    return tooLarge(limit, "refused", "Add the sync option ServerSideApply=true.");
+  }
+  return size > MOST_IN_STORE ? tooLarge("etcd stores at most 1.5 MiB by default", "doubtful", "Split it up.") : [];
+}
+
+export function inKib(bytes: number): string {
+  return `${Math.ceil(bytes / KIB)} KiB`;
+}
+
+/** In UTF-8. */
+export function bytesOf(text: string): number {
+  return encoder.encode(text).length;
+}
+
+/** The size of the JSON that Go writes for a value. */
+function jsonBytesOf(value: unknown): number {
+  if (value === undefined) return 0;
+  if (typeof value === "string") return quotedBytesOf(value);
+  if (typeof value !== "object" || value === null) return String(value).length;
+  // Each item or field is followed by a comma or by the closing bracket.
+  let size = 1;
+  if (Array.isArray(value)) {
+    for (const item of value) size += jsonBytesOf(item) + 1;
+  } else {
+    for (const [key, field] of Object.entries(value)) {
+      if (field !== undefined) size += quotedBytesOf(key) + jsonBytesOf(field) + 2;
+    }
+  }
+  return Math.max(size, 2);
+}
+
+function quotedBytesOf(text: string): number {
+  if (!/[^ -~]|["\\<>&]/.test(text)) return text.length + 2;
+  // Go writes each of these as an escape of six characters.
+  return bytesOf(JSON.stringify(text).replace(/[<>&\u2028\u2029]/g, "\\u0000"));
+}
