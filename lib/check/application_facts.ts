@@ -9,6 +9,8 @@ export interface ApplicationFacts {
   name: string;
   /** The Application object. A root and an ApplicationSet have none. */
   application: KubeObject | undefined;
+  /** The Application whose sync options count, which for a root is the one that deploys it. */
+  syncedBy: KubeObject | undefined;
   /** The file or folder of its main source. */
   path: string;
   /** Where its objects go that name no namespace. */
@@ -28,7 +30,12 @@ export interface ProjectPlace {
 
 export function factsOf(member: Member): ApplicationFacts {
   const { name } = member;
-  const common = { name, namespace: defaultNamespace(member), project: projectPlaceOf(member) };
+  const common = {
+    name,
+    syncedBy: syncingApplication(member),
+    namespace: defaultNamespace(member),
+    project: projectPlaceOf(member),
+  };
   if (member.kind === "set") {
     return { ...common, application: undefined, path: name, pluginSource: undefined, sent: "." };
   }
@@ -40,6 +47,11 @@ export function factsOf(member: Member): ApplicationFacts {
     pluginSource: main.inputs.kind === "nyl" ? member.sources.indexOf(main) : undefined,
     sent: sentFolder(member),
   };
+}
+
+export function syncingApplication(member: Member): KubeObject | undefined {
+  if (member.kind === "set") return undefined;
+  return member.kind === "root" ? member.deployedBy?.object : member.resource.object;
 }
 
 /** The search starts in the folder of a release in this repository, and else in that of the root. */

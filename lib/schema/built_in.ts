@@ -55,6 +55,11 @@ export function isBuiltIn({ apiVersion, kind }: { apiVersion: string; kind: stri
   return builtInKinds().get(apiVersion)?.has(kind) ?? false;
 }
 
+/** Accepts anything for a kind that is not built in. */
+export function builtInSchemaOf({ apiVersion, kind }: { apiVersion: string; kind: string }): Schema {
+  return builtInKinds().get(apiVersion)?.get(kind) ?? ANY;
+}
+
 /** What the server asks of the `metadata` of any object that it stores. */
 export function metadataSchema(): Schema {
   return schemaOf(table.types.ConfigMap.metadata);

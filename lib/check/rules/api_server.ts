@@ -1,73 +1,133 @@
 // The API server would refuse an object, or drop one of its fields. lib/schema says why, under the name of a rule.
 
-import { once } from "../../base/data.ts";
+import { hookOf, isEverApplied } from "../../argocd/sync_hooks.ts";
+import { applyMethodOf } from "../../argocd/sync_options.ts";
+import { cached, once, withValueAt } from "../../base/data.ts";
+import { plural } from "../../base/text.ts";
+import { defaultNamespace } from "../../fleet/member.ts";
 import type { Rendered } from "../../fleet/member_result.ts";
-import { groupOf } from "../../manifest/identity.ts";
-import type { Resource } from "../../manifest/resource.ts";
+import { identityOf, scopeIn } from "../../fleet/objects.ts";
+import { groupOf, type Identity, scopeAmong } from "../../manifest/identity.ts";
+import { type KubeObject, metadataText, type Resource } from "../../manifest/resource.ts";
 import { capabilitiesOf } from "../../project/capabilities.ts";
 import { findUpwards, loadProject } from "../../project/project.ts";
 import { PROJECT_FILE, type Settings } from "../../project/project_file.ts";
-import type { Rule as RuleName } from "../../project/rules.ts";
 import type { RepositoryState } from "../../project/session.ts";
 import type { Tree } from "../../repository/tree.ts";
-import argoCd from "../../schema/argocd.json" with { type: "json" };
 import { isBuiltIn } from "../../schema/built_in.ts";
-import { checkResource, type SchemaFault } from "../../schema/check.ts";
 import { type Definitions, definitionsAmong } from "../../schema/custom.ts";
+import { faultOf, type SchemaFault } from "../../schema/fault.ts";
+import type { Objection } from "../../schema/objection.ts";
+import type { ApplyMode, Request } from "../../schema/request.ts";
+import { hasSchema, reviewBuiltIn, reviewObject } from "../../schema/review.ts";
 import { resemblesPlaceholder } from "../../secrets/placeholders.ts";
-import { type ProjectPlace, projectPlaceOf } from "../application_facts.ts";
-import { type AnyRule, type ApplicationSubject, type FleetSubject, sharedByRules } from "../rule.ts";
+import { type ProjectPlace, projectPlaceOf, syncingApplication } from "../application_facts.ts";
+import { type AnyRule, type ApplicationSubject, type Flaw, type FleetSubject, sharedByRules } from "../rule.ts";
 
-const NAMES: RuleName[] = ["invalid-field", "missing-field", "unknown-field", "unknown-kind", "removed-api"];
+const NAMES: Objection["rule"][] = [
+  "invalid-field",
+  "missing-field",
+  "conflicting-fields",
+  "repeated-item",
+  "crd-rule",
+  "too-large",
+  "unknown-field",
+  "unknown-kind",
+  "removed-api",
+];
+
+type SchemaFlaw = Flaw & Pick<SchemaFault, "rule">;
+
+/** What is known of the API server that one member's objects go to. */
+export type Server = Omit<Request, "mode">;
 
 /** An object of Kubernetes' own kinds is checked with its Application. Any other may have its CRD in another Application. */
 export const apiServer: AnyRule[] = NAMES.flatMap((name): AnyRule[] => {
-  const ofThisRule = (faults: SchemaFault[]): SchemaFault[] => faults.filter(({ rule }) => rule === name);
+  const ofThisRule = (flaws: SchemaFlaw[]): SchemaFlaw[] => flaws.filter(({ rule }) => rule === name);
   return [
-    { name, severity: "error", scope: "application", find: (subject) => ofThisRule(builtInKindFaults(subject)) },
-    { name, severity: "error", scope: "fleet", find: (subject) => ofThisRule(customKindsIn(subject).faults) },
+    { name, severity: "error", scope: "application", find: (subject) => ofThisRule(builtInKindFlaws(subject)) },
+    { name, severity: "error", scope: "fleet", find: async (subject) => ofThisRule(await customKindFlaws(subject)) },
   ];
 });
 
-const builtInKindFaults = sharedByRules(({ facts, result, renderer }: ApplicationSubject): SchemaFault[] => {
-  const check = checkerFor(result, facts.project, renderer, new Map());
-  return result.resources.filter(({ object }) => isBuiltIn(object)).flatMap((resource) => check(resource) ?? []);
+const builtInScope = scopeAmong([]);
+
+const builtInKindFlaws = sharedByRules(({ facts, result, renderer }: ApplicationSubject): SchemaFlaw[] => {
+  const server = serverOf(result, facts.project, renderer, new Map());
+  return result.resources.filter(({ object }) => isBuiltIn(object) && isEverApplied(object)).flatMap((resource) => {
+    const mode = modeOf(facts.syncedBy, resource.object);
+    const objections = reviewBuiltIn(asSent(resource.object), { ...server, mode });
+    return objections.map((it) => flawOf(it, resource, server, identityOf(resource, builtInScope, facts.namespace)));
+  });
+});
+
+const customKindFlaws = sharedByRules(async (subject: FleetSubject): Promise<SchemaFlaw[]> => {
+  const scope = once(() => scopeIn(subject.rendered));
+  const flaws: SchemaFlaw[] = [];
+  const uncheckedKinds = new Set<string>();
+  let unchecked = 0;
+  for (const { rendered: { member }, resource, server } of customKindsIn(subject).resources) {
+    const mode = modeOf(syncingApplication(member), resource.object);
+    const { objections, uncheckedRules } = await reviewObject(asSent(resource.object), { ...server, mode });
+    for (const objection of objections) {
+      const identity = identityOf(resource, scope(), defaultNamespace(member));
+      flaws.push({ ...flawOf(objection, resource, server, identity), application: member.name });
+    }
+    if (uncheckedRules > 0) uncheckedKinds.add(resource.object.kind);
+    unchecked += uncheckedRules;
+  }
+  if (unchecked === 0) return flaws;
+  const message = `not checked: ${plural(unchecked, "CEL rule")} that nyl cannot evaluate, in ${
+    [...uncheckedKinds].join(", ")
+  }`;
+  return [...flaws, { rule: "crd-rule", severity: "notice", message }];
 });
 
 interface CustomKinds {
-  faults: (SchemaFault & { application: string })[];
+  resources: { rendered: Rendered; resource: Resource; server: Server }[];
   /** The kind of each object that has no schema, as kubectl writes it: `Certificate.cert-manager.io`. */
   withoutSchema: string[];
 }
 
-export const customKindsIn = sharedByRules(({ preview, rendered, definitions: given }: FleetSubject): CustomKinds => {
-  const found: CustomKinds = { faults: [], withoutSchema: [] };
-  // Two clusters may have different releases of one operator.
-  for (const onCluster of Map.groupBy(rendered, ({ member }) => member.cluster.id).values()) {
-    const objects = onCluster.flatMap(({ resources }) => resources.map(({ object }) => object));
-    const definitions = definitionsAmong([...argoCd.definitions, ...given, ...objects]);
-    for (const one of onCluster) {
-      const check = once(() => checkerFor(one, projectPlaceOf(one.member), preview, definitions));
-      for (const resource of one.resources.filter(({ object }) => !isBuiltIn(object))) {
-        const faults = check()(resource);
-        if (faults) found.faults.push(...faults.map((fault) => ({ ...fault, application: one.member.name })));
-        else found.withoutSchema.push(`${resource.object.kind}.${groupOf(resource.object.apiVersion)}`);
-      }
-    }
-  }
-  return found;
+export const customKindsIn = sharedByRules((subject: FleetSubject): CustomKinds => {
+  const serverFor = serversIn(subject);
+  const resources = subject.rendered.flatMap((rendered) =>
+    rendered.resources.filter(({ object }) => !isBuiltIn(object) && isEverApplied(object))
+      .map((resource) => ({ rendered, resource, server: serverFor(rendered) }))
+  );
+  const withoutSchema = resources.filter(({ resource, server }) => !hasSchema(resource.object, server))
+    .map(({ resource: { object } }) => `${object.kind}.${groupOf(object.apiVersion)}`);
+  return { resources, withoutSchema };
 });
 
-/** Makes the check for one member's resources. It gives undefined for a resource that has no schema. */
-function checkerFor(
+export const serversIn = sharedByRules((subject: FleetSubject): (rendered: Rendered) => Server => {
+  // Two clusters may have different releases of one operator.
+  const byCluster = Map.groupBy(subject.rendered, ({ member }) => member.cluster.id);
+  const definitions = new Map<string, Definitions>();
+  const definitionsOn = (cluster: string): Definitions =>
+    cached(definitions, cluster, () => {
+      const deployed = (byCluster.get(cluster) ?? []).flatMap(({ resources }) => resources.map(({ object }) => object));
+      return definitionsAmong([...subject.definitions, ...deployed]);
+    });
+  const servers = new Map<Rendered, Server>();
+  return (rendered) =>
+    cached(servers, rendered, () => {
+      const { member } = rendered;
+      return serverOf(rendered, projectPlaceOf(member), subject.preview, definitionsOn(member.cluster.id));
+    });
+});
+
+function serverOf(
   { secretFiles }: Pick<Rendered, "secretFiles">,
   project: ProjectPlace,
   { session, tree }: RepositoryState,
   definitions: Definitions,
-): (resource: Resource) => SchemaFault[] | undefined {
-  const capabilities = once(() => capabilitiesOf(session, () => settingsAt(tree.view(), project)));
-  const isPlaceholder = secretFiles.length > 0 ? resemblesPlaceholder : undefined;
-  return (resource) => checkResource(resource, { definitions, capabilities }, isPlaceholder);
+): Server {
+  return {
+    definitions,
+    capabilities: once(() => capabilitiesOf(session, () => settingsAt(tree.view(), project))),
+    isPlaceholder: secretFiles.length > 0 ? resemblesPlaceholder : undefined,
+  };
 }
 
 function settingsAt(tree: Tree, { dir, profile }: ProjectPlace): Settings {
@@ -77,4 +137,23 @@ function settingsAt(tree: Tree, { dir, profile }: ProjectPlace): Settings {
     // An Application that needs its nyl.toml has reported what is wrong with it.
     return {};
   }
+}
+
+/**
+ * An ApplicationSet creates its Applications without an apply. Of a root whose Application is not in the repository
+ * we do not know the options, so it is held only to what every mode refuses.
+ */
+function modeOf(application: KubeObject | undefined, object: KubeObject): ApplyMode {
+  const { mode } = applyMethodOf(application, object);
+  return application === undefined && mode === "client-side" ? "replace" : mode;
+}
+
+/** Argo CD names a hook that has only `generateName`. */
+function asSent(object: KubeObject): KubeObject {
+  if (metadataText(object, "name") !== undefined || !hookOf(object)) return object;
+  return withValueAt(object, ["metadata", "name"], `${metadataText(object, "generateName")}hook`) as KubeObject;
+}
+
+function flawOf(objection: Objection, resource: Resource, server: Server, object: Identity): SchemaFlaw {
+  return { ...faultOf(objection, resource, server.capabilities()), object };
 }

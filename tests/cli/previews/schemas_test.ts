@@ -60,7 +60,7 @@ Deno.test("fields of built-in kinds", () =>
       object("v1", "Secret", { stringData: { a: 4711 } }),
       /^error invalid-field stringData.a must be text, not a whole/,
     ],
-    [object("v1", "Secret", { data: { a: "QUJD".repeat(250_000) } })],
+    [object("v1", "Secret", { data: { a: "QUJD".repeat(250_000) } }), /^error too-large the object takes 977 KiB/],
     [
       object("v1", "ConfigMap", { metadata: { name: "a", labels: { v: "1+2" } } }),
       /^error .* not a valid label: "1\+2"/,
@@ -213,7 +213,7 @@ Deno.test("nyl.toml waives a rule for named Applications, and for no other", asy
   it.write({ "nyl.toml": waive(["unknown-field", "not-included"], ["team-*"]) });
   assert.match(succeeded(await it.run("check", "--strict")), /: 0 errors, 0 warnings, 2 waived\.\n$/);
   it.write({ "nyl.toml": '[[check.waive]]\nrules = ["unknown-field"]\n' });
-  assert.match((await it.run("check")).stdout, /nyl.toml:1: error: check.waive\[0\].applications is missing/);
+  assert.match((await it.run("check")).stdout, /nyl.toml:1: error: check.waive\[0\] needs applications or objects/);
   it.write({ "nyl.toml": waive(["unknown-fields"], ["team-*"]) });
   assert.match((await it.run("check")).stdout, /nyl.toml:2: error: check.waive\[0\].rules\[0\] .*"unknown-field"/);
 });
