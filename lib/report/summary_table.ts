@@ -11,7 +11,7 @@ import { listSpans, span } from "./markup.ts";
 import { clip, distinct, type Lister } from "./names.ts";
 import { acrossEnvironments, type Point, type Topic, topicsOf } from "./overview.ts";
 import type { Section } from "./report.ts";
-import type { Review } from "./review.ts";
+import { filesWith, type Review } from "./review.ts";
 import { type Roster, rosterOf } from "./wording.ts";
 
 export const TABLE_HEAD = "| | What | Applications |\n|---|---|---|";
@@ -32,13 +32,13 @@ export function summaryRows(review: Review, sites: Site[], groups: Group[]): str
   const topics = topicsOf(review, sites, few);
   const warnings = acrossEnvironments(review.reports, (report) => report.warnings);
   const grave: Row[] = [
-    ...topics.filter(({ isGrave }) => isGrave).flatMap((topic) => topicRows(topic, many)),
+    ...topics.filter(({ isGrave }) => isGrave).flatMap((topic) => atMost(15, topicRows(topic, many))),
     ...warnings.map((warning) => ({ label: "Warning", what: sentence(warning), applications: NOBODY })),
     ...applicationRows(sites, "removed", "Removed"),
     ...applicationRows(sites, "renamed", "Renamed"),
     ...rowsOfGroups(groups, removedCells),
     ...rowsOfGroups(groups, pairCells),
-    ...atMost(5, applicationRows(sites, "changed, not previewed", "Changed, not previewed")),
+    ...atMost(5, applicationRows(withoutReaders(review, sites), "changed, not previewed", "Changed, not previewed")),
   ];
   const others: Row[] = [
     ...topics.filter(({ isGrave }) => !isGrave).flatMap((topic) => atMost(5, topicRows(topic, few))),
@@ -110,6 +110,12 @@ function applicationRows(sites: Site[], status: Section["status"], label: string
     status === "changed, not previewed" ? reason || notes.join(" ") : notes.join(" ") || reason;
   const relevant = sites.filter(({ section }) => section.status === status && notesOf(section).length > 0);
   return rowsOf(relevant.map((site) => ({ label, what: sentence(said(site)), sites: [site] })));
+}
+
+/** An Application that is named beside a file which it may read needs no second row. */
+function withoutReaders(review: Review, sites: Site[]): Site[] {
+  const readers = new Set(filesWith(review, "not compared").flatMap((file) => file.readers.map(({ name }) => name)));
+  return sites.filter(({ section }) => !readers.has(section.title));
 }
 
 function objectsOf(entries: Entry[]): string[] {

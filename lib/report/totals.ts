@@ -34,7 +34,7 @@ export function isReached({ sections }: Report): boolean {
   return sections.length > 0;
 }
 
-export function counts(reports: readonly Report[]): string {
+function counts(reports: readonly Report[]): string {
   const changes = reports.flatMap(distinctChanges);
   const count = (action: Change["action"]): number => changes.filter((change) => change.action === action).length;
   const objects = `${count("add")} to add, ${count("change")} to change, ${count("remove")} to remove.`;
@@ -42,7 +42,10 @@ export function counts(reports: readonly Report[]): string {
     status === "changed, not previewed"
   );
   const applications = distinct(unknown.map(({ title }) => title)).length;
-  return applications > 0 ? `${objects} ${plural(applications, "change")} not previewed.` : objects;
+  if (applications === 0) return objects;
+  // Three zeros would read as an all-clear.
+  const caveat = `${plural(applications, "change")} not previewed.`;
+  return changes.length > 0 ? `${objects} ${caveat}` : caveat;
 }
 
 /** An object that changes in one way for each profile is still one object. */

@@ -168,3 +168,10 @@ Deno.test("a host that is down is one finding, and a chart that it does not have
   );
   assert.match(formatChecked(checked(failures("not-found")), "text", unchanged), /: 3 errors,/);
 });
+
+Deno.test("a change that is not previewed has one row, and totals without zeros", () => {
+  const unknown = reviewOf(section("mesh", [], [], { status: "changed, not previewed", reason: tanka.reason }));
+  assert.match(formatted(unknown, "markdown"), /^\*\*1 change not previewed\.\*\*\n/);
+  const files = [{ status: "not compared", path: "mesh/a.jsonnet", readers: [tanka] }];
+  for (const review of [unknown, { ...unknown, files }]) assert.equal(rowsOf(formatted(review, "markdown")).length, 1);
+});

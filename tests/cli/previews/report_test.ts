@@ -253,3 +253,37 @@ Deno.test("list --images prints each image of every profile once, and fails if s
   assert.deepEqual([code, stdout], [1, "db:1\n"]);
   assert.match(stderr, /^nyl: images are missing: mesh: not previewed: .*tanka.*\n$/);
 });
+
+Deno.test("two slips in a chart that 12 Applications share are two findings", needs("helm"), async () => {
+  const slipped = (kind, fields) => ({
+    apiVersion: "v1",
+    kind,
+    metadata: { name: "{{ .Release.Name }}-main" },
+    ...fields,
+  });
+  const it = fleet({
+    [ROOT]: numbered(12).map((name) => application(name, { repoURL: REPO_URL, path: "chart" })),
+    "chart/Chart.yaml": { apiVersion: "v2", name: "chart", version: "1.0.0" },
+    "chart/templates/account.yaml": slipped("ServiceAccount", { automount: false }),
+    "chart/templates/settings.yaml": slipped("ConfigMap", { date: {} }),
+  });
+  const { stdout } = await it.run("check");
+  assert.equal(stdout.match(/^ {2}Rule unknown-field, in 12 Applications: web-0, /gm).length, 2, stdout);
+  assert.match(stdout, /: 0 errors, 2 warnings\.\n$/);
+  assert.equal((await it.check()).findings.length, 24);
+});
+
+Deno.test("charts that one host cannot serve are one row, with the host and the cause", needs("helm"), async () => {
+  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const host = `127.0.0.1:${listener.addr.port}`;
+  listener.close();
+  const charts = (targetRevision) => ({
+    [ROOT]: ["queue", "cache", "mail"].map((chart) =>
+      application(chart, { repoURL: `http://${host}`, chart, targetRevision })
+    ),
+  });
+  const rows = rowsOf(await markdown(fleet(charts("1.0.0")).write(charts("2.0.0")), "--remote-sources"));
+  assert.deepEqual(rows.filter((row) => row.includes(host)), [
+    `| **Changed, not previewed** | \`${host} cannot be reached\` | \`queue\`, \`cache\`, \`mail\` |`,
+  ]);
+});
