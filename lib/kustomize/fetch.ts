@@ -1,10 +1,14 @@
-import { fail, Failure, faultsOf, mapAllAsync } from "../base/fault.ts";
+import { fail, Failure, faultsOf, mapAllAsync, messageOf } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
+import { decodeOutput } from "../base/text.ts";
 import { pulled } from "../helm/archives.ts";
 import { filesOfArchive } from "../helm/chart.ts";
+import { emitYaml } from "../manifest/emit_yaml.ts";
+import { readResources } from "../manifest/resource.ts";
 import { gitTree } from "../project/git_tree.ts";
 import type { Session } from "../project/session.ts";
 import { downloadOnce } from "../repository/download.ts";
+import { causeOf, failToFetch, isOutage } from "../repository/fetch_failure.ts";
 import { requirePlainPaths, treeOfFiles } from "../repository/files.ts";
 import { childOf, dirOf } from "../repository/paths.ts";
 import { readTar, writeTar } from "../repository/tar.ts";
@@ -31,21 +35,54 @@ export async function withRemotes(
     if (folder.files.has(path)) fail(`"${path}" stands where a download belongs`);
     whole.files.set(path, content);
   };
-  await mapAllAsync([...folder.wanted], async ([at, { remote }]) => {
-    if (remote.type === "manifest") return add(at, await obtain(remote, () => downloadOnce(remote.url, session)));
-    if (remote.type === "chart") {
-      const files = await filesOfArchive(await obtain(remote, (afresh) => pulled(remote, session, afresh)));
-      for (const [path, content] of requirePlainPaths(files, describeRemote(remote))) add(childOf(at, path), content);
-      return;
-    }
+
+  async function addChart(at: string, remote: Remote): Promise<void> {
+    const files = await filesOfArchive(await obtain(remote, (afresh) => pulled(remote, session, afresh)));
+    for (const [path, content] of requirePlainPaths(files, describeRemote(remote))) add(childOf(at, path), content);
+  }
+
+  async function addBase(at: string, remote: Remote): Promise<void> {
     const base = readBase(remote, await obtain(remote, () => fetchBase(remote, session, users)));
     for (const [path, content] of base.files) add(childOf(at, path), content);
     for (const chart of base.charts) whole.charts.add(childOf(at, chart));
     for (const [option, reason] of base.needs) {
       if (!whole.needs.has(option)) whole.needs.set(option, inRemote(remote, reason));
     }
+  }
+
+  /** Kustomize downloads a URL such as https://host/org/repo/base, and clones it if that brings no manifests. */
+  async function addFileOrBase(at: string, file: Remote, base: Remote): Promise<void> {
+    try {
+      return add(at, await obtain(file, () => downloadManifests(file, session)));
+    } catch (error) {
+      // Any other fault, such as a damaged vendored copy, stands.
+      const cause = causeOf(error);
+      if (cause === undefined || isOutage(cause)) throw error;
+    }
+    await addBase(childOf(at, "repository"), base);
+    add(
+      childOf(at, "kustomization.yaml"),
+      new TextEncoder().encode(emitYaml({ resources: [`./repository/${base.name}`] })),
+    );
+  }
+
+  await mapAllAsync([...folder.wanted], async ([at, { remote, orBase }]) => {
+    if (orBase) return addFileOrBase(at, remote, orBase);
+    if (remote.type === "manifest") return add(at, await obtain(remote, () => downloadOnce(remote.url, session)));
+    return remote.type === "chart" ? addChart(at, remote) : addBase(at, remote);
   }, ([, { place }]) => place);
   return { ...whole, wanted: new Map() };
+}
+
+/** A Git server may answer with a web page. */
+async function downloadManifests({ url }: Remote, session: Session): Promise<Uint8Array> {
+  const bytes = await downloadOnce(url, session);
+  try {
+    readResources({ file: url, text: decodeOutput(bytes) });
+    return bytes;
+  } catch (error) {
+    failToFetch({ url, action: `fetch ${url}` }, "other", messageOf(error));
+  }
 }
 
 /** A remote base as one archive, with the remotes that it names in turn. That archive is what `nyl vendor` stores. */
