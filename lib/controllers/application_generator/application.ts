@@ -1,6 +1,6 @@
 import { PATH_ANNOTATION } from "../../argocd/path_annotation.ts";
 import { escapeEnvValue, PLUGIN_ENV, PLUGIN_NAME } from "../../argocd/plugin.ts";
-import { isMapping, type Mapping, withValueAt } from "../../base/data.ts";
+import { isMapping, type Mapping, valueAt, withValueAt } from "../../base/data.ts";
 import type { Release } from "../../load/release.ts";
 import { dirOf, nameOf } from "../../repository/paths.ts";
 import type { ApplicationFields } from "./fields.ts";
@@ -50,6 +50,14 @@ export function applicationBuilder(
 /** The annotation has to agree with the plugin variables, so it is set last, whatever a release overrides. */
 export function withPathAnnotation(application: Mapping, annotation: string | undefined): Mapping {
   return withValueAt(application, ["metadata", "annotations", PATH_ANNOTATION], annotation);
+}
+
+/** Argo CD removes a sync policy that says nothing, and the parent would then be out of sync for good. */
+export function withoutEmptySyncPolicy(application: Mapping): Mapping {
+  const policy = valueAt(application, ["spec", "syncPolicy"]);
+  const saysNothing = (value: unknown): boolean => value === undefined || (Array.isArray(value) && value.length === 0);
+  if (!isMapping(policy) || !Object.values(policy).every(saysNothing)) return application;
+  return withValueAt(application, ["spec", "syncPolicy"], undefined);
 }
 
 function envList(variables: Record<string, string>): { name: string; value: string }[] {

@@ -16,7 +16,7 @@ import type { Event } from "../../project/notes.ts";
 import type { Session } from "../../project/session.ts";
 import { childOf, dirOf } from "../../repository/paths.ts";
 import type { Tree } from "../../repository/tree.ts";
-import { type Builder, withPathAnnotation } from "./application.ts";
+import { type Builder, withoutEmptySyncPolicy, withPathAnnotation } from "./application.ts";
 import { type Declaration, declare, unannotated } from "./declare.ts";
 import type { ApplicationFields } from "./fields.ts";
 import { applyOverride } from "./override.ts";
@@ -137,6 +137,7 @@ function buildChild(options: ChildOptions, tree: Tree, file: string, release: Re
       events.push({ type: "override", application: name, file, field, verdict });
     }
   }
+  object = withoutEmptySyncPolicy(object);
   if (paths !== "none") object = withPathAnnotation(object, annotation);
   const application = { object: object as KubeObject, document: release.resource.document, clashHint: CLASH_HINT };
   if (!options.listsInputs || annotation === undefined || !studied.loaded) return { application, events };

@@ -106,3 +106,13 @@ Deno.test("a release counts however it was saved or typed", async () => {
   // Argo CD expands variables in the plugin's environment.
   assert.equal(fileOf(applications[1]), "apps/café $$HOME (1).yaml");
 });
+
+Deno.test("a sync policy that says nothing is left out, as Argo CD would remove it", async () => {
+  const argocd = { applicationOverride: { spec: { syncPolicy: { automated: null } } } };
+  const policies = [{}, { syncOptions: [] }, { automated: { prune: true } }, { syncOptions: ["Validate=false"] }];
+  const results = await generateEach(
+    { "apps/web.yaml": release("web", { argocd }) },
+    policies.map((syncPolicy) => [{ path: "apps" }, { syncPolicy }]),
+  );
+  assert.deepEqual(results.map(([{ spec }]) => spec.syncPolicy), [undefined, undefined, undefined, policies[3]]);
+});
