@@ -1,4 +1,4 @@
-import { fail } from "../base/fault.ts";
+import { fail, Failure } from "../base/fault.ts";
 import { commonDir, dirOf, isCovered, isWithin, outermost, tryResolve } from "../repository/paths.ts";
 import type { ReadCheck } from "../repository/tree.ts";
 import { PLUGIN_ENV } from "./plugin.ts";
@@ -104,10 +104,10 @@ export function declaredInputsCheck(pluginEnv: Record<string, string>): ReadChec
   const inputs = new Set(declaredPaths(annotation));
   return (path) => {
     if (isCovered(path, inputs)) return;
-    fail(`"${path}" is needed, but is not among this Application's inputs; sync the parent Application`, {
-      hint: pluginEnv[PLUGIN_ENV.releaseName]
-        ? "If that changes nothing, hard-refresh the parent, or list the path under spec.inputs in the NylRelease."
-        : `If no generator writes this Application, add the path to ${PLUGIN_ENV.inputs} and to the path annotation.`,
-    });
+    const message = `"${path}" is needed, but is not among this Application's inputs; sync the parent Application`;
+    const hint = pluginEnv[PLUGIN_ENV.releaseName]
+      ? "If that changes nothing, hard-refresh the parent, or list the path under spec.inputs in the NylRelease."
+      : `If no generator writes this Application, add the path to ${PLUGIN_ENV.inputs} and to the path annotation.`;
+    throw new Failure([{ message, hint, isUnwatched: true }]);
   };
 }

@@ -13,6 +13,8 @@ export interface Fault extends Place {
   hint?: string;
   /** Set if the fault is that something could not be fetched. */
   fetch?: FetchProblem;
+  /** Set if all that is wrong is that a path annotation does not cover a file. */
+  isUnwatched?: true;
   /** Set if all that is wrong is a template's undefined name, which a cluster's variables or a profile could define. */
   undefinedIn?: "env" | "values";
 }

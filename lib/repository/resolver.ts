@@ -19,6 +19,7 @@ export class NotSent extends Failure {
       message: `"${path}" is needed, but Argo CD sent only "${sent}"`,
       hint: "Add the path to this Application's argocd.argoproj.io/manifest-generate-paths annotation, or remove the " +
         "annotation. An entry with a space in front also needs a copy of the annotation in NYL_CMP_INPUTS.",
+      isUnwatched: true,
     }]);
   }
 }

@@ -1,5 +1,5 @@
 import { once } from "../base/data.ts";
-import { fail, Failure, faultsOf, type Place, withHint } from "../base/fault.ts";
+import { fail, Failure, type Fault, faultsOf, type Place, withHint } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { countNewlines } from "../base/text.ts";
 import { lineMapOf, type Source } from "../manifest/document.ts";
@@ -143,7 +143,7 @@ function refuseNone(written: string, place: Place = {}): never {
 /** Any tag with a fault may be another program's, so each such fault says how to keep nyl away from it. */
 function withWayOut(error: unknown, files: string[]): Failure {
   const faults = faultsOf(error, { file: files[0] });
-  return new Failure(
-    faults.map((it) => files.includes(it.file!) && it.line !== undefined ? withHint(it, WAY_OUT) : it),
-  );
+  const isOfTag = ({ file = "", line, isUnwatched }: Fault): boolean =>
+    files.includes(file) && line !== undefined && !isUnwatched;
+  return new Failure(faults.map((fault) => isOfTag(fault) ? withHint(fault, WAY_OUT) : fault));
 }

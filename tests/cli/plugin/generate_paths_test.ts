@@ -140,6 +140,7 @@ Deno.test("a child that needs more than was declared fails until its parent sync
     ["inputs", {}, { [WEB]: release("web", { include: ["more.yaml"] }), "apps/web/more.yaml": configMap("more") }],
     ["inline", {}, { [WEB]: release("web", { include: ["/more.yaml"] }), "more.yaml": configMap("more") }],
     ["inline", {}, { [WEB]: web("a: '{{ secrets.token | default(0) }}'") }],
+    ["inline", {}, { [WEB]: web("a: '{{ read_file(\"/more.txt\") }}'"), "more.txt": "more" }],
     ["inputs", plain, { [WEB]: web("a: '{{ values.unused | default(0) }}'") }],
     ["inline", plain, { [WEB]: web("a: '{{ values.unused | default(0) }}'") }],
   ];
@@ -147,7 +148,9 @@ Deno.test("a child that needs more than was declared fails until its parent sync
     const fleet = fleetWith(mode, files);
     const { web } = await generate(fleet, ROOT);
     fleet.write(changes);
-    for (const narrow of [true, false]) failed(await cmp(fleet, web, { narrow }), "sync the parent");
+    for (const narrow of [true, false]) {
+      assert.doesNotMatch(failed(await cmp(fleet, web, { narrow }), "sync the parent"), /raw/);
+    }
     await generate(fleet, (await generate(fleet, ROOT)).web);
   }));
 });
