@@ -3,7 +3,7 @@
 #   docker buildx build -f deploy/Dockerfile --platform linux/amd64,linux/arm64 -t REGISTRY/nyl:TAG --push .
 
 # Argo CD's image brings glibc, git, ssh, helm, kustomize, and the `argocd` that Git asks for a repository's credentials.
-ARG ARGOCD_IMAGE=quay.io/argoproj/argocd:v3.4.3
+ARG ARGOCD_IMAGE=quay.io/argoproj/argocd:v3.4.7
 ARG SOPS_IMAGE=ghcr.io/getsops/sops:v3.13.1-alpine
 
 FROM ${SOPS_IMAGE} AS sops

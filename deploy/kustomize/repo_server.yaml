@@ -7,9 +7,12 @@ spec:
     spec:
       containers:
         - name: argocd-repo-server
-          # Git in the sidecar gets credentials from this socket, which by default is in the repo-server's own /tmp.
           env:
+            # Git in the sidecar gets credentials from this socket, which by default is in the repo-server's own /tmp.
             - { name: ARGOCD_ASK_PASS_SOCK, value: /var/run/argocd-askpass/askpass.sock }
+            # Argo CD asks git which files a commit changes. Left to itself, git names only the new place of a file that is
+            # moved, and quotes a name that is not ASCII, so the Applications that read such a file would go stale.
+            - { name: GIT_CONFIG_PARAMETERS, value: "'diff.renames=false' 'core.quotepath=false'" }
           volumeMounts:
             - { name: nyl-askpass, mountPath: /var/run/argocd-askpass }
         - name: nyl
@@ -26,8 +29,8 @@ spec:
             requests: { cpu: 250m, memory: 512Mi }
             limits: { cpu: "4", memory: 4Gi }
           securityContext:
+            # The image's user is 999. Naming a uid here would clash with the one that OpenShift assigns.
             runAsNonRoot: true
-            runAsUser: 999
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
             capabilities: { drop: [ALL] }

@@ -74,7 +74,8 @@ async function start(t, options) {
 }
 
 Deno.test("under inline, Argo CD writes only states that are in a commit", async (t) => {
-  await using it = await start(t);
+  // The outage below would otherwise be waited out for half a minute.
+  await using it = await start(t, { sidecarEnv: { NYL_GIT_TIMEOUT: "10" } });
   const { cluster, argo, fleet, git, step, deploy, image } = it;
   const automate = (name, automated) => argo.patch(name, { spec: { syncPolicy: { automated } } });
   const first = fleet.commit(filesOf("old/web:1"));

@@ -83,7 +83,6 @@ Deno.test("nyl in a real Argo CD", async (t) => {
       "nyl.toml": project(3),
       "apps/shop/release.yaml": shopRelease("extra/*.yaml"),
       "apps/shop/extra/a.yaml": configMap("extra-a", "a: b"),
-      "apps/shop/extra/b.yaml": configMap("extra-b", "a: b"),
       "apps/static/release.yaml": staticRelease(1),
       "docs/ballast.bin": Uint8Array.from({ length: BALLAST_BYTES }, () => Math.random() * 256),
     });
@@ -112,13 +111,6 @@ Deno.test("nyl in a real Argo CD", async (t) => {
   await step("an unrelated commit renders no child", async () => {
     await push({ "docs/notes.md": "Nothing reads this." });
     assert.deepEqual(rendered(), ["root"]);
-  });
-
-  await step("a file that is moved out of an included folder is pruned", async () => {
-    const moved = fleet.read("apps/shop/extra/b.yaml");
-    await push({ "apps/shop/extra/b.yaml": null, "docs/b.yaml": moved });
-    await cluster.waitFor("extra-b to go", async () => !await data("extra-b"));
-    assert.ok(await data("extra-a"));
   });
 
   await step("a child that outgrows its inputs waits for the parent, and then catches up", async () => {

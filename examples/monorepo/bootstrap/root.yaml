@@ -28,3 +28,4 @@ spec:
   syncPolicy:
     automated:
       prune: true
+      selfHeal: true

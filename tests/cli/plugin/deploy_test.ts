@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join, relative } from "node:path";
 import yaml from "js-yaml";
 import { chartFolder, helmChart } from "../../support/charts.ts";
+import { blocksOf } from "../../support/markdown.ts";
 import { failed } from "../../support/nyl.ts";
 import { configMap, folder, link, repo } from "../../support/repo.ts";
 import { startChartRepository } from "../../support/servers/chart_repository.ts";
@@ -56,6 +57,7 @@ Deno.test("the Kustomize component adds a sidecar with volumes of its own", need
   assert.deepEqual(sidecar.volumeMounts.filter(({ name }) => !volumes.some((volume) => volume.name === name)), []);
   assert.notEqual(volumeAt(sidecar, "/tmp"), volumeAt(repoServer, "/tmp"));
   assert.equal(volumeAt(sidecar, variable(sidecar, "NYL_CACHE_DIR")), "nyl-cache");
+  assert.deepEqual([sidecar.securityContext.runAsNonRoot, sidecar.securityContext.runAsUser], [true, undefined]);
   const socket = variable(repoServer, "ARGOCD_ASK_PASS_SOCK");
   assert.equal(volumeAt(sidecar, socket), volumeAt(repoServer, socket));
 });
@@ -72,9 +74,17 @@ async function sidecarEnvWith(secrets) {
   return Object.fromEntries(sidecar.env.map(({ name, value }) => [name, mounts.dir + value]));
 }
 
+async function registryLoginFromManual(host, { username, password }) {
+  const { body } = blocksOf("docs/argocd.md").find(({ body }) => body.includes("auths"));
+  const { dir, read } = folder();
+  const script = body.replace("registry.example.com", host);
+  await runTool("sh", ["-c", script], { cwd: dir, env: { USERNAME: username, PASSWORD: password } });
+  return read("config.json");
+}
+
 Deno.test(
   "a SOPS key and Helm credentials, and a private CA, reach a render",
-  needs("kustomize", "helm", "sops"),
+  needs("kustomize", "helm", "sops", "jq"),
   async () => {
     const auth = { username: "me", password: "hunter2" };
     await using http = await startChartRepository([chartFolder("queue")], { auth });
@@ -99,7 +109,7 @@ Deno.test(
       "nyl-sops": { "keys.txt": key },
       "nyl-helm": {
         "repositories.yaml": { repositories: [{ name: "ours", url: http.url, ...auth }] },
-        "config.json": JSON.stringify({ auths: { [new URL(oci.url).host]: { auth: btoa("me:hunter2") } } }),
+        "config.json": await registryLoginFromManual(new URL(oci.url).host, auth),
       },
     });
     // The servers' CA is known only as Argo CD's, in the volume tls-certs.

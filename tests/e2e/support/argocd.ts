@@ -19,6 +19,8 @@ export interface RepoServerOptions {
   narrowing?: boolean;
   /** Patterns that are not sent to plugins, such as `.git`. None, as in Argo CD. */
   exclude?: string[];
+  /** Its GIT_CONFIG_PARAMETERS; those in deploy/ unless set. */
+  gitConfig?: string;
 }
 
 export interface ArgoCdOptions extends RepoServerOptions {
@@ -43,12 +45,19 @@ export interface ArgoCd extends Applications, AsyncDisposable {
   trust(volume: "tls" | "ssh", name: string, text: string): void;
   /** What the repo-server renders for an Application, with a Secret's values masked. It starts the API server. */
   manifests(application: string): Promise<KubeObject[]>;
+  /** Variables that lead the `argocd` program to the API server, which this starts. */
+  clientEnv(): Promise<Record<string, string>>;
   /** Of `repo-server`, `controller`, `redis`, or a plugin by the name that Applications use. */
   logs(component: string): string;
   /** Every request to a plugin so far, or since `resetRuns`. */
   runs(application?: string): PluginRun[];
   runCounts(): Record<string, number>;
   resetRuns(): void;
+}
+
+export function deployedGitConfig(): string {
+  const values = yaml.load(Deno.readTextFileSync(join(import.meta.dirname!, "../../../deploy/helm/values.yaml")));
+  return (values as KubeObject).repoServer.env.find(({ name }: KubeObject) => name === "GIT_CONFIG_PARAMETERS").value;
 }
 
 /** Starts Argo CD in the `argocd` namespace of a cluster that has had none before. */
@@ -105,7 +114,7 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
       ...["--address=127.0.0.1", `--port=${repoPort}`, "--metrics-address=127.0.0.1", "--metrics-port=0"],
       ...["--disable-tls", redis, `--plugin-use-manifest-generate-paths=${repoServer.narrowing ?? false}`],
       ...(repoServer.exclude ?? []).map((pattern) => `--plugin-tar-exclude=${pattern}`),
-    ]);
+    ], { GIT_CONFIG_PARAMETERS: repoServer.gitConfig ?? deployedGitConfig() });
     await waitFor("the repo-server", () => accepts(repoPort));
   };
 
@@ -162,6 +171,10 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
       const { manifests = [], message } = await response.json();
       if (!response.ok) throw new Error(`Argo CD cannot render ${application}: ${message}`);
       return manifests.map((text: string) => JSON.parse(text));
+    },
+    async clientEnv() {
+      const port = await (apiServer ??= startApiServer());
+      return { ARGOCD_SERVER: `127.0.0.1:${port}`, ARGOCD_OPTS: "--plaintext", HOME: folder("client") };
     },
     logs: processes.logs,
     runs: (application) => recorded().filter((run) => !application || run.application === application),
