@@ -22,8 +22,21 @@ export interface ApplicationInfo {
   destinationNamespace?: string;
 }
 
+/** What Argo CD calls an Application. It puts the namespace in front for one that is not in its own. */
+export function instanceName(
+  { name, namespace }: Pick<ApplicationInfo, "name" | "namespace">,
+  argoCdNamespace: string = namespace,
+): string {
+  return namespace === "" || namespace === argoCdNamespace ? name : `${namespace}_${name}`;
+}
+
 export function sourceFolder(source: Mapping): string {
   return resolvePath(".", textAt(source, ["path"]) ?? ".");
+}
+
+/** The repository and the revision that a source in Git names. */
+export function repositoryQueryOf(source: Mapping): { url: string; revision: string } {
+  return { url: textAt(source, ["repoURL"]) ?? "", revision: textAt(source, ["targetRevision"]) || "HEAD" };
 }
 
 /** Whether a source is in Git, rather than in a chart repository or a registry. */

@@ -1,6 +1,6 @@
 // What Argo CD does to the objects of an Application after they are rendered, and before it compares or applies them.
 
-import { isMapping, listAt, type Mapping, own, textAt, valueAt, withValueAt } from "../base/data.ts";
+import { cached, isMapping, listAt, type Mapping, own, textAt, valueAt, withValueAt } from "../base/data.ts";
 import type { Fault } from "../base/fault.ts";
 import { groupOf, isCrd } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, placeOf, type Resource, withObject } from "../manifest/resource.ts";
@@ -18,9 +18,10 @@ export interface ObjectSettings {
   trackingLabel: string;
 }
 
-/** The Application whose objects they are. */
-export interface Owner {
-  /** With its namespace in front, if that is not Argo CD's own. */
+/** All that decides it for one Application. */
+export interface Handling {
+  settings: ObjectSettings;
+  /** The Application's name, with its namespace in front, if that is not Argo CD's own. */
   instanceName: string;
   /** The URL of its cluster. Undefined if only the cluster's name is known. */
   server?: string;
@@ -46,7 +47,13 @@ const TRACKED_IN = new Map<string | undefined, ObjectSettings["trackedIn"]>([
   ["annotation+label", ["annotations", "labels"]],
 ]);
 
+const known = new WeakMap<Installation, ObjectSettings>();
+
 export function objectSettingsOf(installation: Installation): ObjectSettings {
+  return cached(known, installation, () => readSettings(installation));
+}
+
+function readSettings(installation: Installation): ObjectSettings {
   const { settings, version } = installation;
   const method = settings[SETTING.trackingMethod]?.value || (version?.value.startsWith("2.") ? "label" : "annotation");
   return {
@@ -57,9 +64,10 @@ export function objectSettingsOf(installation: Installation): ObjectSettings {
   };
 }
 
-export function asDeployed(rendered: readonly Resource[], settings: ObjectSettings, owner: Owner): Deployed {
+export function asDeployed(rendered: readonly Resource[], handling: Handling): Deployed {
+  const { settings } = handling;
   const deployed: Deployed = { resources: [], faults: [], excluded: [] };
-  const isExcluded = exclusionTest(settings, owner.server);
+  const isExcluded = exclusionTest(handling);
   for (const resource of rendered) {
     const { object } = resource;
     // Argo CD does not mark a CRD, and so does not read its metadata.
@@ -69,7 +77,7 @@ export function asDeployed(rendered: readonly Resource[], settings: ObjectSettin
       const message = `Argo CD never applies ${describe(object)}, since its settings exclude the kind`;
       deployed.excluded.push({ ...placeOf(resource), message, hint: `See ${SETTING.exclusions} in argocd-cm.` });
     } else {
-      deployed.resources.push(trackedIn.includes("labels") ? relabelled(resource, settings, owner) : resource);
+      deployed.resources.push(trackedIn.includes("labels") ? relabelled(resource, handling) : resource);
     }
   }
   return deployed;
@@ -77,21 +85,24 @@ export function asDeployed(rendered: readonly Resource[], settings: ObjectSettin
 
 /**
  * An Application or ApplicationSet as it is stored once `parent` has applied it. Client-side apply takes a null for the
- * removal of a key, so `valuesObject: {limits: null}` never reaches helm.
+ * removal of a key, so `valuesObject: {limits: null}` never reaches helm. Without a parent, nothing is known of that.
  */
-export function asStored(child: KubeObject, parent: KubeObject): KubeObject {
-  return applyMethodOf(parent, child).mode === "client-side" ? withoutNulls(child) as KubeObject : child;
+export function asStored(child: KubeObject, parent: KubeObject | undefined): KubeObject {
+  if (parent === undefined || applyMethodOf(parent, child).mode !== "client-side") return child;
+  return withoutNulls(child) as KubeObject;
 }
 
 /** The same value, and not a copy, if it holds no null. */
 function withoutNulls(value: unknown): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  const entries = Object.entries(value);
-  const kept = entries.filter(([, child]) => child !== null || Array.isArray(value))
-    .map(([key, child]) => [key, withoutNulls(child)]);
-  const isSame = kept.length === entries.length && kept.every(([, child], index) => child === entries[index][1]);
-  if (isSame) return value;
-  return Array.isArray(value) ? kept.map(([, child]) => child) : Object.fromEntries(kept);
+  if (!holdsNull(value)) return value;
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isMapping(value)) return value;
+  const entries = Object.entries(value).filter(([, child]) => child !== null);
+  return Object.fromEntries(entries.map(([key, child]) => [key, withoutNulls(child)]));
+}
+
+function holdsNull(value: unknown): boolean {
+  return value === null || (typeof value === "object" && Object.values(value).some(holdsNull));
 }
 
 function valuesThatAreNoText(resource: Resource, field: "annotations" | "labels"): Fault[] {
@@ -111,8 +122,8 @@ function valuesThatAreNoText(resource: Resource, field: "annotations" | "labels"
 }
 
 /** Argo CD overwrites the label by which it tracks. Where it only adds the label, that is left out, as is its annotation. */
-function relabelled(resource: Resource, { trackingLabel }: ObjectSettings, { instanceName }: Owner): Resource {
-  const path = ["metadata", "labels", trackingLabel];
+function relabelled(resource: Resource, { settings, instanceName }: Handling): Resource {
+  const path = ["metadata", "labels", settings.trackingLabel];
   const value = instanceName.slice(0, 63).replace(/[^a-z\d]+$/i, "");
   const written = textAt(resource.object, path);
   if (written === undefined || written === value) return resource;
@@ -120,7 +131,7 @@ function relabelled(resource: Resource, { trackingLabel }: ObjectSettings, { ins
 }
 
 /** Once any inclusion names a cluster, that cluster gets only what is included. */
-function exclusionTest(settings: ObjectSettings, server: string | undefined): (object: KubeObject) => boolean {
+export function exclusionTest({ settings, server }: Handling): (object: KubeObject) => boolean {
   const onCluster = (filter: unknown): boolean => allows(filter, "clusters", server);
   const exclusions = settings.exclusions.filter(onCluster);
   const inclusions = settings.inclusions.filter(onCluster);

@@ -1,25 +1,28 @@
 // An Application's `spec.ignoreDifferences`, and argocd-cm, name the fields that Argo CD leaves out when it compares.
 
-import { type FieldPath, isMapping, listAt, textAt, valueAt } from "../base/data.ts";
+import { cached, type FieldPath, isMapping, listAt, textAt, valueAt } from "../base/data.ts";
 import { type Identity, isKind } from "../manifest/identity.ts";
-import { parseYaml } from "../manifest/parse_yaml.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { segmentMatcher } from "../repository/glob.ts";
-import { type Installation, parsedSetting } from "./installation.ts";
+import { type Installation, parsedOrNothing, parsedSetting } from "./installation.ts";
 import { IGNORED_DIFFERENCES_PREFIX, SETTING } from "./setting_keys.ts";
 
 /** `maybe` is for a jq expression that takes more than paths and `select` to evaluate. */
 export type Ignored = "yes" | "no" | "maybe";
 
-export function ignoreRulesOf(application: KubeObject | undefined): unknown[] {
-  return listAt(application, ["spec", "ignoreDifferences"]);
+const ofInstallations = new WeakMap<Installation, unknown[]>();
+
+/** An Application's own rules, and those of the Argo CD that it belongs to. */
+export function ignoreRulesOf(application: KubeObject | undefined, installation: Installation | undefined): unknown[] {
+  const shared = installation ? cached(ofInstallations, installation, () => rulesOfInstallation(installation)) : [];
+  return [...listAt(application, ["spec", "ignoreDifferences"]), ...shared];
 }
 
 /** The rules of argocd-cm, which hold for every Application, in the form that an Application's own have. */
-export function ignoreRulesOfInstallation(installation: Installation): unknown[] {
+function rulesOfInstallation(installation: Installation): unknown[] {
   const customizations = parsedSetting(installation, SETTING.customizations);
   const inOneKey = Object.entries(isMapping(customizations) ? customizations : {})
-    .map(([kind, it]) => ruleFor(kind, parseYaml(textAt(it, ["ignoreDifferences"]) ?? "").value));
+    .map(([kind, it]) => ruleFor(kind, parsedOrNothing(textAt(it, ["ignoreDifferences"]) ?? "")));
   const inOwnKeys = Object.keys(installation.settings).filter((key) => key.startsWith(IGNORED_DIFFERENCES_PREFIX))
     .map((key) => ruleFor(key.slice(IGNORED_DIFFERENCES_PREFIX.length), parsedSetting(installation, key)));
   return [...inOneKey, ...inOwnKeys];

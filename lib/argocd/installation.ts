@@ -1,13 +1,13 @@
 // The Argo CD that a root belongs to, as far as the fleet's own objects and nyl.toml describe it.
 
-import { compareText } from "../base/data.ts";
-import { fail, messageOf } from "../base/fault.ts";
+import { compareText, isMapping } from "../base/data.ts";
+import type { Fault } from "../base/fault.ts";
 import { isKind } from "../manifest/identity.ts";
 import { parseYaml } from "../manifest/parse_yaml.ts";
 import { type KubeObject, metadataText, type Resource } from "../manifest/resource.ts";
 import { type Cluster, clusterOf, isSecretOfType, type Repository, repositoryOf } from "./installation_secrets.ts";
 import { settingsIn, versionIn } from "./installation_workloads.ts";
-import { SETTING } from "./setting_keys.ts";
+import { SETTING, SETTINGS_OF_SETS } from "./setting_keys.ts";
 
 export type { Cluster, Repository };
 
@@ -32,6 +32,8 @@ export interface Installation {
   /** The AppProjects, ordered by name. `default` is among them only if the fleet deploys it. */
   projects: Resource[];
   repositories: Repository[];
+  /** A sentence for each reason to think that the fleet deploys more of all this than nyl has seen. */
+  gaps: string[];
 }
 
 /** What nyl.toml says of Argo CD. It beats what the fleet deploys. */
@@ -48,6 +50,12 @@ export function isClusterSecret(object: KubeObject): boolean {
   return isSecretOfType(object, "cluster");
 }
 
+/** Whether an object is argocd-cm, or the ArgoCD resource from which an operator makes it. */
+export function isMainSettings(object: KubeObject): boolean {
+  return isKind(object, "argoproj.io", "ArgoCD") ||
+    (isKind(object, "", "ConfigMap") && metadataText(object, "name") === "argocd-cm");
+}
+
 function isProject(object: KubeObject): boolean {
   return isKind(object, "argoproj.io", "AppProject");
 }
@@ -61,7 +69,7 @@ export function configuresArgoCd(object: KubeObject): boolean {
 /** Whether an object has a part in what an ApplicationSet's generators find. */
 export function configuresApplicationSets(object: KubeObject): boolean {
   const settings = settingsIn(object) ?? {};
-  return isClusterSecret(object) || SETTING.newGitFileGlobbing in settings || SETTING.hiddenDirectories in settings;
+  return isClusterSecret(object) || SETTINGS_OF_SETS.some((key) => key in settings);
 }
 
 /** Reads an installation from the objects that are deployed beside it. Of two objects with one name, the later counts. */
@@ -69,6 +77,7 @@ export function installationOf(resources: readonly Resource[], overrides?: Overr
   const installation: Installation = {
     settings: {},
     hasConfigMap: false,
+    gaps: [],
     clusters: lastOfEachName(resources, isClusterSecret).map((it) => clusterOf(it, originOf(it)))
       .sort((a, b) => compareText(a.name, b.name)),
     projects: lastOfEachName(resources, isProject).sort((a, b) => compareText(nameOf(a), nameOf(b))),
@@ -84,15 +93,30 @@ export function isOn({ settings }: Installation, key: string): boolean {
   return settings[key]?.value.toLowerCase() === "true";
 }
 
-/** What a setting that is written in YAML holds. Argo CD compares no Application at all if it cannot read that. */
+/** What a setting that is written in YAML holds. Null if it is not set, and undefined if it is not YAML. */
 export function parsedSetting({ settings }: Installation, key: string): unknown {
-  if (!Object.hasOwn(settings, key)) return undefined;
-  const { value, origin } = settings[key];
+  return parsedOrNothing(settings[key]?.value ?? "");
+}
+
+export function parsedOrNothing(text: string): unknown {
   try {
-    return parseYaml(value).value;
-  } catch (error) {
-    fail(`Argo CD's setting ${key}, from ${origin}, is not YAML: ${messageOf(error).split("\n")[0]}`);
+    return parseYaml(text).value ?? null;
+  } catch {
+    return undefined;
   }
+}
+
+/** A fault for each setting that Argo CD cannot read. It then compares no Application at all. */
+export function unreadableSettings(installation: Installation): Fault[] {
+  return Object.entries(installation.settings).flatMap(([key, { origin }]) => {
+    if (!key.startsWith("resource.")) return [];
+    const value = parsedSetting(installation, key);
+    const isList = key === SETTING.exclusions || key === SETTING.inclusions;
+    if (value === null || (isList ? Array.isArray(value) : isMapping(value))) return [];
+    return [{
+      message: `Argo CD cannot read ${key}, from ${origin}: it has to be a ${isList ? "list" : "mapping"} in YAML`,
+    }];
+  });
 }
 
 function addSettings(installation: Installation, resource: Resource): void {
@@ -104,9 +128,9 @@ function addSettings(installation: Installation, resource: Resource): void {
   const settings = settingsIn(object);
   if (settings === undefined) return;
   for (const [key, value] of Object.entries(settings)) installation.settings[key] = { value, origin };
-  installation.hasConfigMap ||= object.kind === "ArgoCD" || nameOf(resource) === "argocd-cm";
+  installation.hasConfigMap ||= isMainSettings(object);
   const namespace = metadataText(object, "namespace") ?? resource.defaultNamespace;
-  if (namespace) installation.namespace = { value: namespace, origin };
+  if (namespace && isMainSettings(object)) installation.namespace = { value: namespace, origin };
 }
 
 function overridden(installation: Installation, overrides: Overrides): Installation {

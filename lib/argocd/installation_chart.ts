@@ -21,6 +21,10 @@ const RELEASES = {
   ">=9.5.12 <=10.1.1": "3.4",
 };
 
+export function namesArgoCdChart({ chart, repoURL }: { chart: string; repoURL: string }): boolean {
+  return chart === ARGO_CD_CHART || (repoURL.startsWith("oci://") && repoURL.endsWith(`/${ARGO_CD_CHART}`));
+}
+
 /** Objects that stand for what the chart would deploy with these values. They hold no credentials. */
 export function objectsOfArgoCdChart(values: Mapping, chartVersion: string): KubeObject[] {
   const version = versionOf(values, chartVersion);

@@ -28,3 +28,6 @@ export function isHonoured(key: string): boolean {
   return Object.values<string>(SETTING).includes(key) ||
     [IGNORED_DIFFERENCES_PREFIX, ...KUSTOMIZE_VERSION_PREFIXES].some((prefix) => key.startsWith(prefix));
 }
+
+/** Those that change what an ApplicationSet's generators find. */
+export const SETTINGS_OF_SETS = [SETTING.newGitFileGlobbing, SETTING.hiddenDirectories];

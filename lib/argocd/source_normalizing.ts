@@ -68,8 +68,10 @@ function overrideFiles(
 
 function withOverride(source: Mapping, file: string, tree: Tree): Mapping {
   const [document] = splitDocuments({ file, text: tree.text(file) });
-  const patch = (document && parseDocument(document).value) ?? {};
-  if (!isMapping(patch)) fail("has to be a mapping of a source's fields", { file });
+  const patch = document && parseDocument(document).value;
+  if (!isMapping(patch)) {
+    fail("has to be a mapping of a source's fields", { file, hint: "If it is to set nothing, remove it." });
+  }
   try {
     return decodedSource(decodedInto(source, mergePatched(source, patch), SOURCE));
   } catch (error) {

@@ -1,5 +1,6 @@
 // The part of an installation that decides how the repo-server renders a source. It is plain data, and part of a job.
 
+import { cached } from "../base/data.ts";
 import { amountOf } from "../manifest/quantity.ts";
 import { type Installation, isOn } from "./installation.ts";
 import { KUSTOMIZE_VERSION_PREFIXES, SETTING } from "./setting_keys.ts";
@@ -39,8 +40,15 @@ const SWITCHES: Record<Tool, string> = {
   jsonnet: SETTING.jsonnetEnabled,
 };
 
+const known = new WeakMap<Installation, SourceSettings>();
+
 export function sourceSettingsOf(installation: Installation): SourceSettings {
-  const { version, namespace, settings, hasConfigMap, repositories } = installation;
+  return cached(known, installation, () => readSettings(installation));
+}
+
+function readSettings(installation: Installation): SourceSettings {
+  const { version, namespace, settings, hasConfigMap, repositories, gaps } = installation;
+  const isInDoubt = !hasConfigMap && gaps.length > 0;
   const valueOf = (key: string): string | undefined => settings[key]?.value;
   const isDisabled = (tool: Tool): boolean => (valueOf(SWITCHES[tool]) || "true") !== "true";
   const kustomizeVersions = Object.keys(settings).flatMap(kustomizeVersionIn).sort();
@@ -50,7 +58,7 @@ export function sourceSettingsOf(installation: Installation): SourceSettings {
   return {
     version: version?.value,
     namespace: namespace?.value,
-    kustomizeBuildOptions: valueOf(SETTING.kustomizeBuildOptions) ?? "",
+    kustomizeBuildOptions: valueOf(SETTING.kustomizeBuildOptions) ?? (isInDoubt ? undefined : ""),
     kustomizeVersions: hasConfigMap || kustomizeVersions.length > 0 ? kustomizeVersions : undefined,
     valueFileSchemes: schemes?.split(",").map((scheme) => scheme.trim().toLowerCase()),
     helmRepositories: Object.fromEntries(named.map(({ name, url }) => [name, url])),

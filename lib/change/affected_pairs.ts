@@ -1,6 +1,7 @@
 // Decides, without rendering anything more, which Applications a change may affect. It may keep too many, never too few.
 
 import { isSameCluster } from "../argocd/clusters.ts";
+import { objectSettingsOf } from "../argocd/deployed_objects.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { ancestorsOf, type Member, sourcesIn } from "../fleet/member.ts";
 import { localReads, type MemberResult, whyNotPreviewed } from "../fleet/member_result.ts";
@@ -73,6 +74,7 @@ function isCarriedOver({ base, head }: Pair, fleets: Fleets): boolean {
   if (base?.kind !== "application" || head?.kind !== "application") return false;
   if (resultIn(fleets.base, base) || resultIn(fleets.head, head)) return false;
   return base.resource.object === head.resource.object && base.cluster.id === head.cluster.id &&
+    isHandledAlike(base, head) &&
     base.sources.every(({ job, inputs }, index) =>
       inputs === head.sources[index].inputs && job.variables === head.sources[index].job.variables
     );
@@ -81,7 +83,7 @@ function isCarriedOver({ base, head }: Pair, fleets: Fleets): boolean {
 function mayDiffer(pair: AffectedPair, fleets: Fleets): boolean {
   const { base, head, paths } = pair;
   if (!base || !head || isRedefined(pair) || !isSameCluster(base.cluster, head.cluster)) return true;
-  if (head.kind === "set" && touchesUnknownOfSet(pair)) return true;
+  if (head.kind === "set" ? touchesUnknownOfSet(pair) : !isHandledAlike(base, head)) return true;
 
   // Where both were rendered on the way, the output says more than the inputs: a generator reads every release.
   const baseResult = resultIn(fleets.base, base);
@@ -91,6 +93,11 @@ function mayDiffer(pair: AffectedPair, fleets: Fleets): boolean {
   }
   if (!isSameValue(jobsOf(base), jobsOf(head))) return true;
   return paths.length > 0 && !onlyUnreadSecretsChanged(pair, paths);
+}
+
+/** Whether Argo CD excludes and tracks objects in the same way on both sides. */
+function isHandledAlike({ installation: base }: Member, { installation: head }: Member): boolean {
+  return !base || !head || isSameValue(objectSettingsOf(base), objectSettingsOf(head));
 }
 
 /** What a member's jobs say apart from its definition, such as the variables that a root hands on. */

@@ -1,9 +1,10 @@
 // The objects that differ between the two sides of one Application.
 
+import { exclusionTest } from "../argocd/deployed_objects.ts";
 import { ignoreRulesOf, isIgnored } from "../argocd/ignore_differences.ts";
 import { withValueAt } from "../base/data.ts";
 import { type Child, defaultNamespace, definitionOf, type Source, sourcesIn } from "../fleet/member.ts";
-import type { Rendered } from "../fleet/member_result.ts";
+import { handlingOf, type Rendered } from "../fleet/member_result.ts";
 import { identityOf, type Owned, ownedBy } from "../fleet/objects.ts";
 import type { Placed } from "../manager/controller.ts";
 import { identityKey, type Scope } from "../manifest/identity.ts";
@@ -34,8 +35,12 @@ function changesBetween({ base, head }: Sides<Rendered>, scope: Scope): Change[]
     if (changesKind) return ownedBy(side, scope).map(inItsNamespace);
     return ownedBy(withoutShared(side, other), scope);
   };
-  const rules = ignoreRulesOf(head && definitionOf(head.member)?.object);
-  return compareObjects(objectsOf(base, head), objectsOf(head, base), {
+  const rules = ignoreRulesOf(head && definitionOf(head.member)?.object, head?.member.installation);
+  // An object whose kind is newly excluded stays in the cluster, unmanaged.
+  const handling = head && handlingOf(head.member);
+  const isExcluded = handling && exclusionTest(handling);
+  const baseObjects = objectsOf(base, head).filter(({ object }) => !isExcluded?.(object));
+  return compareObjects(baseObjects, objectsOf(head, base), {
     isIgnored: ({ object, identity }, field) => isIgnored(rules, object, identity, field) === "yes",
   });
 }

@@ -73,7 +73,8 @@ export async function compareRoots(
 
 /** The base is never checked out. It is the head, with the base's version of each changed file laid over it. */
 export function baseOf(head: Preview, changes: Changes): Preview {
-  return head.after([...changes.keys()], overlayStore(head.tree.store, changes));
+  const base = head.after([...changes.keys()], overlayStore(head.tree.store, changes));
+  return { ...base, headTree: head.tree, helm: head.baseHelm };
 }
 
 async function compareRun(

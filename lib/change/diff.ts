@@ -8,6 +8,7 @@ import { mainSource, type Member } from "../fleet/member.ts";
 import { readsOfSource, type Rendered, whyNotPreviewed } from "../fleet/member_result.ts";
 import { describeNotPreviewed, describeUnexplored, unforeseenIn } from "../fleet/not_previewed.ts";
 import { scopeInFleet } from "../fleet/objects.ts";
+import { helmMismatches } from "../fleet/tools.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { Scope } from "../manifest/identity.ts";
 import type { Section } from "../report/report.ts";
@@ -152,7 +153,11 @@ async function warningsOf(
   const names = new Set(affected.map((pair) => pair.head?.name));
   const duplicates = head.fleet.duplicates.filter(({ member }) => names.has(member.name)).map(({ fault }) => fault);
   const faults = [...await brokenReferences(comparison, rendered), ...duplicates];
-  const warnings = faults.map((fault) => `${formatPlace(fault)}: ${fault.message}`);
+  const mismatches = await helmMismatches(head.preview, affected.flatMap((pair) => pair.head ?? []));
+  const warnings = [
+    ...faults.map((fault) => `${formatPlace(fault)}: ${fault.message}`),
+    ...mismatches.map(({ message }) => message),
+  ];
   if (!isEnvFileNew) return warnings;
   const envFile = run.config.envFile?.path;
   return [`${envFile} is not in ${revision}, so both sides are rendered with its present variables`, ...warnings];

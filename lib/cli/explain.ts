@@ -5,6 +5,7 @@ import { eventsOf, faultsOfFleet, type Fleet } from "../fleet/fleet.ts";
 import type { Preview } from "../fleet/preview.ts";
 import { walkFleet } from "../fleet/walk.ts";
 import { explainGenerators, explainMember } from "../inspect/explain.ts";
+import { explainInstallation } from "../inspect/explain_installation.ts";
 import { drawFleet } from "../inspect/mermaid.ts";
 import { type Command, UsageError } from "./command.ts";
 import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
@@ -55,7 +56,7 @@ export const command: Command = {
 };
 
 async function explain(preview: Preview, fleet: Fleet, name: string | undefined): Promise<string[]> {
-  if (name === undefined) return explainGenerators(fleet);
+  if (name === undefined) return [...explainGenerators(fleet), "", ...explainInstallation(fleet.installation)];
   const named = fleet.members.filter((member) => member.name === name);
   if (named.length === 0) {
     fail(`there is no Application "${name}"`, { hint: suggest(name, fleet.members.map((it) => it.name)) });

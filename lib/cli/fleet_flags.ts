@@ -17,7 +17,7 @@ import { childOf, dirOf, nameOf, tryResolve } from "../repository/paths.ts";
 import type { Tree } from "../repository/tree.ts";
 import { type Call, type Flags, UsageError } from "./command.ts";
 import { printFaults } from "./output.ts";
-import { invocationFor, RENDER_FLAGS, sessionFor } from "./render_flags.ts";
+import { invocationFor, programFlag, RENDER_FLAGS, sessionFor } from "./render_flags.ts";
 
 /** The flags of every command that follows a root file to its Applications. */
 export const FLEET_FLAGS: Flags = {
@@ -33,6 +33,7 @@ export const WATCH_FLAG: Flags = { watch: { help: "Keep running, and redo what e
 
 /** The flags of the commands that judge the working tree. */
 export const REVIEW_FLAGS: Flags = {
+  "base-helm": { value: "PATH", help: "Render the base with this helm, to preview an upgrade of Argo CD" },
   "remote-sources": { help: "Go on though no source is read from the working tree" },
   ...FLEET_FLAGS,
 };
@@ -44,6 +45,7 @@ export interface FleetCall {
 }
 
 export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
+  if (call.has("base-helm") && !call.has("base")) throw new UsageError("--base-helm needs --base");
   const session = sessionFor(call);
   const { tree, target, pluginEnv } = rootFor(call, session);
   const clusterSecrets = call.list("clusters").flatMap((file) => readClusterSecrets(resolve(session.cwd, file), file));
@@ -56,7 +58,12 @@ export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
     preview: createPreview(
       { session, tree },
       { placeholders: true, listsInputs: true, remembersChildren: call.has("base") || call.has("watch"), ...modes },
-      { apps: call.list("app"), asRevisions: call.list("as-revision"), isWatched: call.has("watch") },
+      {
+        apps: call.list("app"),
+        asRevisions: call.list("as-revision"),
+        isWatched: call.has("watch"),
+        baseHelm: programFlag(call, "base-helm"),
+      },
     ),
     roots: () =>
       files.length === 0 ? [root] : files.map((file, index) => {

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Mapping, withValueAt } from "../base/data.ts";
 import { LIMITS } from "../base/limits.ts";
 import { decodeFile } from "../base/text.ts";
@@ -17,6 +18,7 @@ export const RENDER_FLAGS: Flags = {
   "no-cache": { help: "Neither read nor write the cache" },
   "kube-version": { value: "VERSION", help: "The Kubernetes version that charts see" },
   "kube-api-versions": { value: "API,...", repeatable: true, help: "The APIs that charts see" },
+  "helm": { value: "PATH", help: "The helm to run, in place of the one on PATH" },
   "max-depth": { value: "N", help: `How deeply charts may hold charts (default ${DEFAULT_MAX_DEPTH})` },
 };
 
@@ -38,11 +40,23 @@ export function sessionFor(call: Call): Session {
     noCache: call.has("no-cache"),
     set: call.list("set").reduce(withSetting, {}),
     maxDepth: depth === undefined ? undefined : Number(depth),
+    helm: programFlag(call, "helm"),
     capabilities: {
       kubeVersion: call.text("kube-version"),
       apiVersions: call.has("kube-api-versions") ? commaList(call, "kube-api-versions") : undefined,
     },
   });
+}
+
+/** The absolute path of the program that a flag names. As in a shell, a name without a slash is looked for on PATH. */
+export function programFlag(call: Call, flag: string): string | undefined {
+  const written = call.text(flag);
+  if (written === undefined) return undefined;
+  const folders = written.includes("/") ? ["."] : (host.env().PATH ?? "").split(":");
+  const candidates = folders.map((folder) => resolve(host.cwd(), folder, written));
+  const found = candidates.find((path) => ["file", "link"].includes(host.lstat(path)?.kind ?? ""));
+  if (found === undefined) throw new UsageError(`--${flag} names "${written}", which is no program`);
+  return found;
 }
 
 /** Only what reads back as it was typed becomes a number or a boolean, so that `tag=1.20` stays text. */

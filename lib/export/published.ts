@@ -1,8 +1,8 @@
 // With `--repo-url`, the exported Applications point at the exported folders, so that Argo CD needs no plugin.
 
 import { isOnlyRef, LOCAL_CLUSTER } from "../argocd/application_source.ts";
+import { sourcesOf } from "../argocd/application_spec.ts";
 import { type Mapping, withValueAt } from "../base/data.ts";
-import { sourcesOf } from "../fleet/application.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { definitionOf, mainSource, type Member, type Renderable } from "../fleet/member.ts";
 import type { Rendered } from "../fleet/member_result.ts";

@@ -1,16 +1,10 @@
 // Reads the fields of an Application object.
 
 import { type ApplicationInfo, namesNyl } from "../argocd/application_source.ts";
-import { isMapping, listAt, type Mapping, textAt, valueAt } from "../base/data.ts";
+import { sourcesOf } from "../argocd/application_spec.ts";
+import { type Mapping, textAt } from "../base/data.ts";
 import { isApplication } from "../manifest/identity.ts";
 import { type KubeObject, metadataText } from "../manifest/resource.ts";
-
-/** An Application's sources. `spec.sources` beats `spec.source`, and a hydrator renders from its dry source. */
-export function sourcesOf(object: KubeObject): Mapping[] {
-  const several = listAt(object, ["spec", "sources"]);
-  const single = valueAt(object, ["spec", "sourceHydrator", "drySource"]) ?? valueAt(object, ["spec", "source"]);
-  return (several.length > 0 ? several : [single]).filter(isMapping);
-}
 
 /** The source of an Application that nyl alone renders; undefined for any other object. */
 export function pluginSource(object: KubeObject): Mapping | undefined {

@@ -1,7 +1,8 @@
 // Makes a member of an ApplicationSet, by expanding it as Argo CD's controller would.
 
 import type { Expansion as Generated } from "../applicationset/expand.ts";
-import type { Installation } from "../argocd/installation.ts";
+import { asStored } from "../argocd/deployed_objects.ts";
+import { configuresApplicationSets, type Installation } from "../argocd/installation.ts";
 import { isMapping } from "../base/data.ts";
 import { Failure, type Fault, faultsOf, formatOnOneLine } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -9,8 +10,8 @@ import { placeOf, type Resource } from "../manifest/resource.ts";
 import { tryResolve } from "../repository/paths.ts";
 import type { Tree } from "../repository/tree.ts";
 import { applicationInfo } from "./application.ts";
-import { namespaceOfChildren } from "./children.ts";
-import type { Settings } from "./installation.ts";
+import { applierOf, namespaceOfChildren } from "./children.ts";
+import { NO_SETTINGS, type Settings } from "./installation.ts";
 import { type ApplicationSet, type Expansion, keyOf, type Renderable } from "./member.ts";
 import type { Preview } from "./preview.ts";
 
@@ -20,8 +21,6 @@ export interface DeployedSet {
   readonly resource: Resource;
 }
 
-const NO_SETTINGS: Settings = { found: [], gaps: [] };
-
 export async function setMember(
   preview: Preview,
   { parent, resource }: DeployedSet,
@@ -30,11 +29,25 @@ export async function setMember(
 ): Promise<ApplicationSet> {
   const { name: objectName, namespace } = applicationInfo(resource.object, namespaceOfChildren(parent));
   const name = `ApplicationSet/${objectName}`;
-  const set = { ...resource, defaultNamespace: namespace || undefined };
+  const set = {
+    ...resource,
+    object: asStored(resource.object, applierOf(parent)),
+    defaultNamespace: namespace || undefined,
+  };
   const usesClusters = emitJson(resource.object).includes('"clusters":');
   const expansion = await expansionOf(preview, set, installation, usesClusters ? settings : NO_SETTINGS);
   const key = keyOf(parent, namespace, name);
-  return { kind: "set", name, namespace, key, cluster: parent.cluster, resource, parent, expansion };
+  return {
+    kind: "set",
+    name,
+    namespace,
+    key,
+    cluster: parent.cluster,
+    resource,
+    parent,
+    expansion,
+    installation: undefined,
+  };
 }
 
 async function expansionOf(
@@ -45,7 +58,7 @@ async function expansionOf(
 ): Promise<Expansion> {
   const view = preview.tree.view();
   const { applications, withoutClusters, faults, ...generated } = await generate(preview, set, installation, view);
-  const unknowable = [...generated.unknowable, ...settings.gaps];
+  const unknowable = [...generated.unknowable, ...settings.clusterGaps];
   const isPartial = unknowable.length + withoutClusters.length > 0;
   const reads = [...view.reads];
   const item = [...set.item ?? [], "spec", "template"];
@@ -57,7 +70,7 @@ async function expansionOf(
     reads,
     parameterFiles: reads.filter((path) => view.kind(path) === "file"),
     readsOfUnknown: isPartial ? namedFolders(set.object.spec, view) : [],
-    clusterFiles: settings.found.flatMap(({ files }) => files),
+    clusterFiles: settings.found.flatMap((it) => configuresApplicationSets(it.resource.object) ? it.files : []),
   };
 }
 

@@ -1,23 +1,29 @@
 // Makes a member of each Application that a parent deploys: a job for each of its sources, with that job's inputs.
 
 import type { ApplicationInfo } from "../argocd/application_source.ts";
+import { sourcesOf, specFaults, usesSourceList } from "../argocd/application_spec.ts";
 import type { Destination } from "../argocd/clusters.ts";
-import { fail, Failure, type Fault, faultsOf } from "../base/fault.ts";
+import { asStored } from "../argocd/deployed_objects.ts";
+import type { SourceSettings } from "../argocd/source_settings.ts";
+import { Failure, type Fault, faultsOf } from "../base/fault.ts";
 import { isApplication } from "../manifest/identity.ts";
 import { type KubeObject, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Inputs } from "../project/inputs.ts";
 import type { RenderJob } from "../render/job.ts";
-import { applicationInfo, sourcesOf } from "./application.ts";
+import { applicationInfo } from "./application.ts";
 import { type Application, keyOf, mainSource, type Member, type Source } from "./member.ts";
 import type { Rendered } from "./member_result.ts";
 import type { Preview } from "./preview.ts";
 import type { InputsOrFaults } from "./results.ts";
+import { withExtras } from "./source_jobs.ts";
 
 /** What the children of one parent need to know of the rest of the fleet. */
 export interface Surroundings {
-  destinationOf(application: KubeObject): Destination;
+  destinationOf(application: KubeObject, namespace: string): Destination;
   /** What is laid over the `plugin.env` of an Application's sources that nyl renders. */
   variablesFor(application: Resource): Record<string, string> | undefined;
+  /** Those of the Argo CD that the Applications in a namespace belong to. Undefined while they are not known. */
+  settingsFor(namespace: string): SourceSettings | undefined;
 }
 
 /** An Application whose inputs may not have been read yet. */
@@ -25,8 +31,6 @@ interface Planned {
   resource: Resource;
   info: ApplicationInfo;
   jobs: RenderJob[];
-  /** A generator that writes path annotations has read its releases' inputs already. */
-  knownInputs: Inputs | undefined;
 }
 
 export async function childrenOf(
@@ -35,23 +39,26 @@ export async function childrenOf(
   surroundings: Surroundings,
 ): Promise<{ applications: Application[]; faults: Fault[] }> {
   const planned = planChildren(parent, surroundings);
-  const inputs = await preview.results.inputsOfAll(planned.flatMap((it) => it.knownInputs ? [] : it.jobs));
+  const inputs = inputsFromGenerator(parent, planned);
+  await readMissingInputs(preview, planned, inputs);
+  const completed = planned.map((it) => withSurroundings(it, inputs, preview, surroundings));
+  await readMissingInputs(preview, completed, inputs);
 
   const applications: Application[] = [];
   const faults: Fault[] = [];
-  for (const { resource, info: { name, namespace }, jobs, knownInputs } of planned) {
+  for (const { resource, info: { name, namespace }, jobs } of completed) {
     try {
-      const [first, ...others] = jobs.map((job) => sourceOf(preview, job, knownInputs ?? inputs.get(job) ?? []));
-      if (!first) fail(`the Application "${name}" has no source`);
+      const [first, ...others] = jobs.map((job) => sourceOf(preview, job, inputs.get(job) ?? []));
       applications.push({
         kind: "application",
         name,
         namespace,
         key: keyOf(parent.member, namespace, name),
-        cluster: surroundings.destinationOf(resource.object),
+        cluster: surroundings.destinationOf(resource.object, namespace),
         resource,
         parent: parent.member,
         sources: [first, ...others],
+        installation: undefined,
       });
     } catch (error) {
       faults.push(...faultsOf(error, placeOf(resource)));
@@ -60,19 +67,59 @@ export async function childrenOf(
   return { applications, faults };
 }
 
-function planChildren({ member, resources, bySource }: Rendered, { variablesFor }: Surroundings): Planned[] {
+function planChildren({ member, resources }: Rendered, { variablesFor }: Surroundings): Planned[] {
   const { root, modes, instance: parentInstance } = jobOfParent(member);
   const instance = `${parentInstance}/${member.cluster.name}`;
   const namespace = namespaceOfChildren(member);
   return resources.filter(({ object }) => isApplication(object)).map((resource) => {
     const info = applicationInfo(resource.object, namespace);
-    const written = sourcesOf(resource.object);
-    const siblings = written.length > 1 ? written : undefined;
-    const variables = variablesFor(resource);
-    const jobs = written.map((source) => ({ source, application: info, siblings, root, modes, variables, instance }));
-    const knownInputs = bySource.map(({ childInputs }) => childInputs.get(resource.object)).find((it) => it);
-    return { resource, info, jobs, knownInputs };
+    const common = { application: info, root, modes, variables: variablesFor(resource), instance };
+    const sources = sourcesOf(asStored(resource.object, applierOf(member)));
+    const refusals = specFaults(resource);
+    if (refusals.length > 0) return { resource, info, jobs: [{ source: sources[0] ?? {}, ...common, refusals }] };
+    const siblings = usesSourceList(resource.object) ? sources : undefined;
+    return { resource, info, jobs: sources.map((source) => ({ source, siblings, ...common })) };
   });
+}
+
+/** A generator that writes path annotations has read its releases' inputs already. */
+function inputsFromGenerator({ bySource }: Rendered, planned: Planned[]): Map<RenderJob, InputsOrFaults> {
+  const known = new Map<RenderJob, Inputs>();
+  for (const { resource, jobs: [job] } of planned) {
+    const inputs = bySource.map(({ childInputs }) => childInputs.get(resource.object)).find((it) => it);
+    if (inputs && !job.refusals) known.set(job, inputs);
+  }
+  return known;
+}
+
+async function readMissingInputs(
+  { results }: Preview,
+  planned: Planned[],
+  inputs: Map<RenderJob, InputsOrFaults>,
+): Promise<void> {
+  const missing = planned.flatMap(({ jobs }) => jobs).filter((job) => !inputs.has(job));
+  if (missing.length === 0) return;
+  for (const [job, its] of await results.inputsOfAll(missing)) inputs.set(job, its);
+}
+
+function withSurroundings(
+  planned: Planned,
+  inputsByJob: Map<RenderJob, InputsOrFaults>,
+  { helm }: Preview,
+  { settingsFor }: Surroundings,
+): Planned {
+  const extras = { settings: settingsFor(planned.info.namespace), helm };
+  const jobs = planned.jobs.map((job) => {
+    const inputs = inputsByJob.get(job) ?? [];
+    return Array.isArray(inputs) ? job : withExtras({ job, inputs }, extras);
+  });
+  return { ...planned, jobs };
+}
+
+/** The Application whose sync applies a member's objects. A set's controller applies nothing, but creates them whole. */
+export function applierOf(member: Member): KubeObject | undefined {
+  if (member.kind === "set") return undefined;
+  return (member.kind === "root" ? member.deployedBy : member.resource)?.object;
 }
 
 /** The job from which children take the settings of their root. An ApplicationSet has none of its own. */

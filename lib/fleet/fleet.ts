@@ -1,3 +1,4 @@
+import { type Installation, installationOf } from "../argocd/installation.ts";
 import type { Fault } from "../base/fault.ts";
 import type { Event } from "../project/notes.ts";
 import type { Child, Member } from "./member.ts";
@@ -8,6 +9,8 @@ import type { Selection } from "./selection.ts";
 export interface Fleet {
   /** The root first, and each parent before its children. */
   readonly members: readonly Member[];
+  /** The Argo CD that the root belongs to. A member that lives in another cluster or namespace may have another. */
+  readonly installation: Installation;
   /** By key, the results of the members that had to be rendered to find the others. */
   readonly results: ReadonlyMap<string, MemberResult>;
   /** What keeps the list of members from being complete. */
@@ -24,7 +27,14 @@ export interface Duplicate {
 }
 
 /** The fleet of a root that a state of the repository does not have. */
-export const NO_FLEET: Fleet = { members: [], results: new Map(), faults: [], unexplored: [], duplicates: [] };
+export const NO_FLEET: Fleet = {
+  members: [],
+  installation: installationOf([]),
+  results: new Map(),
+  faults: [],
+  unexplored: [],
+  duplicates: [],
+};
 
 /** What is wrong with a fleet as a whole, as far as it concerns the selected Applications. */
 export function faultsOfFleet({ faults, duplicates }: Fleet, selection: Selection): Fault[] {

@@ -2,6 +2,7 @@
 // A member is plain data and never changes. What it renders to is kept apart from it, as a `MemberResult`.
 
 import type { Destination } from "../argocd/clusters.ts";
+import type { Installation } from "../argocd/installation.ts";
 import type { Fault } from "../base/fault.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { Inputs } from "../project/inputs.ts";
@@ -22,6 +23,8 @@ interface Named {
   readonly key: string;
   /** The cluster that its objects go to. */
   readonly cluster: Destination;
+  /** The Argo CD that it belongs to. It is set when the walk ends, since any member may deploy a part of that. */
+  readonly installation: Installation | undefined;
 }
 
 /** The file, folder, kustomization or chart at which a fleet starts. */

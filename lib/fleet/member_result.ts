@@ -1,8 +1,11 @@
+import { instanceName, LOCAL_CLUSTER } from "../argocd/application_source.ts";
+import { HOME_CLUSTER } from "../argocd/clusters.ts";
+import { asDeployed, type Handling, objectSettingsOf } from "../argocd/deployed_objects.ts";
 import { lastCopies } from "../manifest/repeats.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { Outcome } from "../project/inputs.ts";
 import type { RenderResult } from "../render/job.ts";
-import type { ApplicationSet, Member, Source } from "./member.ts";
+import { type ApplicationSet, hasOwnApplication, type Member, type Source } from "./member.ts";
 
 /** What all of a member's sources render to together. An ApplicationSet renders to its Applications. */
 export interface MemberResult
@@ -16,14 +19,36 @@ export interface Rendered<Kind extends Member = Member> extends MemberResult {
   member: Kind;
 }
 
+/** How Argo CD handles a member's objects. Undefined if it never sees them, or if its settings are not known yet. */
+export function handlingOf(member: Member): Handling | undefined {
+  const { installation, name, cluster } = member;
+  if (!installation || !hasOwnApplication(member)) return undefined;
+  const namespace = member.kind === "root" ? "" : member.namespace;
+  const isLocal = cluster.id === (member.kind === "root" ? HOME_CLUSTER : member.parent.cluster).id;
+  return {
+    settings: objectSettingsOf(installation),
+    instanceName: instanceName({ name, namespace }, installation.namespace?.value),
+    server: isLocal ? LOCAL_CLUSTER.server : /^https?:.*/.exec(cluster.id)?.[0],
+  };
+}
+
 /** `namespace` is where the objects go that name none. */
-export function combineSources(bySource: RenderResult[], namespace: string | undefined): MemberResult {
-  const faults = bySource.flatMap((it) => it.faults);
+export function combineSources(
+  bySource: RenderResult[],
+  namespace: string | undefined,
+  handling: Handling | undefined,
+): MemberResult {
+  const rendered = resourcesOfAll(bySource, namespace);
+  const deployed = handling ? asDeployed(rendered, handling) : { resources: rendered, faults: [], excluded: [] };
+  const faults = [...bySource.flatMap((it) => it.faults), ...deployed.faults];
   return {
     bySource,
     faults,
-    resources: faults.length > 0 ? [] : resourcesOfAll(bySource, namespace),
-    warnings: bySource.flatMap((it) => it.warnings),
+    resources: faults.length > 0 ? [] : deployed.resources,
+    warnings: [
+      ...bySource.flatMap((it) => it.warnings),
+      ...deployed.excluded.map((fault) => ({ ...fault, rule: "excluded" as const })),
+    ],
     mayBeRandom: bySource.some((it) => it.mayBeRandom),
     secretFiles: bySource.flatMap((it) => it.secretFiles),
     notPreviewed: bySource.find((it) => it.notPreviewed)?.notPreviewed,

@@ -23,6 +23,12 @@ export interface Preview extends RepositoryState {
   origins: Origins;
   /** Whether `--watch` will go on from it after each change. */
   isWatched: boolean;
+  /** The helm that renders this state in place of the session's. */
+  helm?: string;
+  /** The one that is to render the base. */
+  baseHelm: string | undefined;
+  /** The working tree, whose nyl.toml describes Argo CD for the base too. */
+  headTree: Tree;
   /** The state after some paths changed, on disk or in `store`. It keeps all the work that they do not touch. */
   after(changed: readonly string[], store?: Store): Preview;
 }
@@ -46,12 +52,13 @@ export interface PreviewOptions {
   /** The branches, beyond the default one, that the working tree stands for. */
   asRevisions?: readonly string[];
   isWatched?: boolean;
+  baseHelm?: string;
 }
 
 export function createPreview(
   { session: base, tree: workingTree }: RepositoryState,
   modes: RenderModes,
-  { apps = [], asRevisions = [], isWatched = false }: PreviewOptions = {},
+  { apps = [], asRevisions = [], isWatched = false, baseHelm }: PreviewOptions = {},
 ): Preview {
   const { repositories, env } = base;
   const { root } = workingTree.store;
@@ -94,7 +101,18 @@ export function createPreview(
     const results = resultsFor(state);
     const after: Preview["after"] = (changed, store) =>
       previewOf(tree.after(changed, store), (next) => results.after(touchedBy(changed), next));
-    return { ...state, modes, selection, results, fleets: new Map(), origins, isWatched, after };
+    return {
+      ...state,
+      modes,
+      selection,
+      results,
+      fleets: new Map(),
+      origins,
+      isWatched,
+      baseHelm,
+      headTree: tree,
+      after,
+    };
   }
   return previewOf(workingTree, (state) => new Results(state, origins.workingTreeKeys));
 }

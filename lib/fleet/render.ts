@@ -2,7 +2,8 @@
 // objects, or only its findings or the text of its file. The summary is made where the member is rendered, so that the
 // objects of a large fleet never have to be in memory together.
 
-import { configuresApplicationSets } from "../argocd/installation.ts";
+import type { Handling } from "../argocd/deployed_objects.ts";
+import { configuresArgoCd } from "../argocd/installation.ts";
 import { isApplication, isApplicationSet } from "../manifest/identity.ts";
 import { isMeantForNyl } from "../manifest/nyl_api.ts";
 import type { Resource } from "../manifest/resource.ts";
@@ -12,7 +13,7 @@ import { runJob } from "../render/run_job.ts";
 import { shareOut } from "../workers/share_out.ts";
 import type { Task } from "../workers/task.ts";
 import { defaultNamespace, isParent, mainSource, type Member, type Source, sourcesIn } from "./member.ts";
-import { combineSources, type MemberResult, type Rendered, resultOfSet } from "./member_result.ts";
+import { combineSources, handlingOf, type MemberResult, type Rendered, resultOfSet } from "./member_result.ts";
 import type { Preview } from "./preview.ts";
 import { folderOfJob } from "./results.ts";
 import { findingWorkingTree, type WorkingTreeKeys } from "./working_tree.ts";
@@ -77,6 +78,7 @@ export function summariseMembers<Kind extends Member, Facts, Summary>(
     requestFor: (member) => ({
       jobs: sourcesIn(member).map(({ job }) => job),
       namespace: defaultNamespace(member),
+      handling: handlingOf(member),
       facts: summariser.factsOf(member),
     }),
     folderOf: (member) => member.kind === "set" ? "." : folderOfJob(mainSource(member).job),
@@ -93,6 +95,7 @@ export function summariseMembers<Kind extends Member, Facts, Summary>(
 interface MemberRequest<Facts> {
   jobs: RenderJob[];
   namespace: string | undefined;
+  handling: Handling | undefined;
   facts: Facts;
 }
 
@@ -122,17 +125,17 @@ function rendererHere({ session, tree, results }: Preview, member: Member, keeps
     if (member.kind === "set") return resultOfSet(member);
     const changed = changes ? sources.map((it) => ({ ...it, job: { ...it.job, ...changes } })) : sources;
     const bySource = await Promise.all(changed.map((source) => results.resultOf(source, keeps)));
-    return combineSources(bySource, defaultNamespace(member));
+    return combineSources(bySource, defaultNamespace(member), handlingOf(member));
   }
   return { session, tree, jobs: sources.map(({ job }) => job), render };
 }
 
-function rendererOnWorker(state: RepositoryState, { jobs, namespace }: MemberRequest<unknown>): Renderer {
+function rendererOnWorker(state: RepositoryState, { jobs, namespace, handling }: MemberRequest<unknown>): Renderer {
   async function render(changes?: Partial<RenderJob>): Promise<MemberResult> {
     const bySource: RenderResult[] = [];
     // One at a time, so that none is still running when a refusal has ended the request.
     for (const job of jobs) bySource.push(await runJob({ ...job, ...changes }, state));
-    return combineSources(bySource, namespace);
+    return combineSources(bySource, namespace, handling);
   }
   return { ...state, jobs, render };
 }
@@ -156,9 +159,7 @@ function withReadsOf(sources: readonly Source[], result: MemberResult): MemberRe
 
 /** Whether a result holds anything that the walk has to see. Such a result stays whole. */
 export function concernsWalk({ resources }: MemberResult): boolean {
-  return resources.some(({ object }) =>
-    isApplication(object) || isApplicationSet(object) || configuresApplicationSets(object)
-  );
+  return resources.some(({ object }) => isApplication(object) || isApplicationSet(object) || configuresArgoCd(object));
 }
 
 /** A chart's or a kustomization's output is this many times a small release's, even when it comes from the cache. */

@@ -1,6 +1,7 @@
 // The root is where a walk of the fleet starts. This module says how it is rendered, and with which variables.
 
 import { namesNyl, pluginCall } from "../argocd/application_source.ts";
+import { sourcesOf } from "../argocd/application_spec.ts";
 import { destinationOf, HOME_CLUSTER } from "../argocd/clusters.ts";
 import { escapeEnvValue, isSetting, PLUGIN_ENV, PLUGIN_NAME } from "../argocd/plugin.ts";
 import { withOverrides } from "../argocd/source_normalizing.ts";
@@ -15,7 +16,7 @@ import { variablesOf } from "../project/variables.ts";
 import type { RenderJob } from "../render/job.ts";
 import { dirOf, nameOf } from "../repository/paths.ts";
 import type { Tree } from "../repository/tree.ts";
-import { applicationInfo, pluginSource, sourcesOf } from "./application.ts";
+import { applicationInfo, pluginSource } from "./application.ts";
 import { type Member, type Root, type Source, sourcesIn } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import { type RootConfig, rootFolder, type RootTarget, rootVariables } from "./root_config.ts";
@@ -32,6 +33,7 @@ export async function rootMember(preview: Preview, config: RootConfig): Promise<
     key: "",
     cluster,
     sources: [source],
+    installation: undefined,
     deployedBy: undefined,
     holdsRootApplication: false,
   };

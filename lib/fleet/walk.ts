@@ -2,31 +2,47 @@
 // that they may hold other Applications, or Argo CD's own settings.
 
 import { isInGit } from "../argocd/application_source.ts";
-import { type Destination, destinationOf, HOME_CLUSTER } from "../argocd/clusters.ts";
-import type { Installation } from "../argocd/installation.ts";
+import { destinationOf, HOME_CLUSTER } from "../argocd/clusters.ts";
+import { asStored } from "../argocd/deployed_objects.ts";
+import type { Installation, Overrides } from "../argocd/installation.ts";
+import { SETTINGS_OF_SETS } from "../argocd/setting_keys.ts";
+import { sourceSettingsOf } from "../argocd/source_settings.ts";
 import { cached } from "../base/data.ts";
 import { fail, type Fault } from "../base/fault.ts";
 import { LIMITS } from "../base/limits.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isApplication, isApplicationSet } from "../manifest/identity.ts";
 import type { Resource } from "../manifest/resource.ts";
+import { applicationInfo } from "./application.ts";
 import { type DeployedSet, setMember } from "./application_set.ts";
-import { childrenOf } from "./children.ts";
+import { childrenOf, namespaceOfChildren } from "./children.ts";
 import type { Fleet } from "./fleet.ts";
-import { installationOn, mayConfigureArgoCd, type Setting, settingsIn } from "./installation.ts";
+import {
+  type InstallationAt,
+  installationsIn,
+  joinSettings,
+  mayConfigureArgoCd,
+  mayRegisterClusters,
+  overridesFor,
+  type Settings,
+  settingsIn,
+} from "./installation.ts";
 import { type Application, type Child, isParent, type Member, type Root, type Sources, sourcesIn } from "./member.ts";
 import type { MemberResult, Rendered } from "./member_result.ts";
 import type { Preview } from "./preview.ts";
 import { renderMember, renderMembers } from "./render.ts";
+import { jobKey } from "./results.ts";
 import { isBlankRoot, otherManifestsOf, rootApplicationIn, rootMember } from "./root.ts";
 import { type RootConfig, rootVariables } from "./root_config.ts";
 import { Roster } from "./roster.ts";
 import { deploysRoot, haveSameObjects } from "./self_managing.ts";
+import { hasSettings, withExtras } from "./source_jobs.ts";
 
 /** What a walk has to know from its start, but can learn only on its way. If it was wrong, the walk is made again. */
 interface Assumptions {
   readonly root: Root;
-  readonly settings: readonly Setting[];
+  /** By key, what each member deployed in the walk before this one. Undefined in the first walk. */
+  readonly settings: ReadonlyMap<string, Settings> | undefined;
   /** The keys of members that hold Applications or settings, although their inputs give no sign of that. */
   readonly revealed: ReadonlySet<string>;
 }
@@ -40,11 +56,13 @@ interface Walk {
   readonly results: Map<string, MemberResult>;
   readonly faults: Fault[];
   readonly unexplored: Member[];
-  readonly settings: { found: Setting[]; gaps: string[] };
+  /** By key, what each member has deployed of Argo CD's configuration. */
+  readonly settings: Map<string, Settings>;
+  readonly overrides: Overrides | undefined;
   /** The sets that have been met. Each is expanded as late as possible, when the cluster Secrets are known. */
   readonly waitingSets: DeployedSet[];
   /** The installation with which each set was expanded. */
-  readonly expandedWith: { cluster: Destination; installation: Installation }[];
+  readonly expandedWith: { set: Child; installation: Installation }[];
   /** The root Application, if the root is the file in which that is written. */
   writtenRootApplication?: Resource;
   /** The Application that deploys the root itself. */
@@ -65,28 +83,38 @@ export function walkFleet(preview: Preview, config: RootConfig, revealed: readon
 }
 
 async function walkUntilSettled(preview: Preview, config: RootConfig, revealed: ReadonlySet<string>): Promise<Fleet> {
-  let assumed: Assumptions = { root: await rootMember(preview, config), settings: [], revealed };
+  const first = await withRootExtras(preview, await rootMember(preview, config), undefined);
+  let assumed: Assumptions = { root: first, settings: undefined, revealed };
   for (let count = 0; count < LIMITS.fleetWalks; count++) {
     const walk = await walkOnce(preview, config, assumed);
-    const root = await correctedRoot(walk);
-    if (root === assumed.root && settingsHeld(walk)) return await fleetOf(walk);
-    assumed = { root, settings: walk.settings.found, revealed };
+    const root = await finalRoot(walk);
+    const rendered = { ...await renderMember(preview, root), member: root };
+    noteSettings(walk, rendered);
+    const installationAt = installationsOf(walk, walk.settings);
+    const corrected = await withRootExtras(preview, await correctedRoot(walk), homeOf(walk, installationAt));
+    if (corrected === assumed.root && settingsHeld(walk, installationAt)) {
+      return fleetOf(walk, rendered, installationAt);
+    }
+    assumed = { root: corrected, settings: walk.settings, revealed };
   }
-  fail("the Applications of ApplicationSets keep changing the cluster Secrets that the sets depend on", {
+  fail("the fleet's Applications keep changing the cluster Secrets or settings that they depend on", {
     file: config.target.path,
   });
 }
 
 async function walkOnce(preview: Preview, config: RootConfig, assumed: Assumptions): Promise<Walk> {
+  const { overrides, faults } = overridesFor(preview.headTree, config);
   const walk: Walk = {
     preview,
     config,
     assumed,
     roster: new Roster(),
     results: new Map(),
-    faults: [],
+    // A root that nyl renders reports those itself.
+    faults: assumed.root.sources[0].inputs.faults.length > 0 ? [] : faults,
     unexplored: [],
-    settings: { found: [], gaps: [] },
+    settings: new Map(),
+    overrides,
     waitingSets: [],
     expandedWith: [],
   };
@@ -97,18 +125,14 @@ async function walkOnce(preview: Preview, config: RootConfig, assumed: Assumptio
   return walk;
 }
 
-/** The members to render next: the parents, then those that may hold cluster Secrets, and only then the sets. */
+/** The members to render next: the parents, then those that may configure Argo CD, and only then the sets. */
 async function nextLevel(walk: Walk): Promise<Member[]> {
   const { roster, results, assumed } = walk;
   const unvisited = roster.members.filter(({ key }) => !results.has(key));
   const parents = unvisited.filter((it) => isParent(it) || assumed.revealed.has(it.key));
   if (parents.length > 0) return parents;
-  const holders = needsClusterSecrets(walk) ? unvisited.filter(mayConfigureArgoCd) : [];
+  const holders = unvisited.filter((it) => mayConfigureArgoCd(it) || assumed.settings?.has(it.key));
   return holders.length > 0 ? holders : await expandWaitingSets(walk);
-}
-
-function needsClusterSecrets(walk: Walk): boolean {
-  return hasMetSets(walk) || walk.roster.members.some(({ cluster }) => cluster !== HOME_CLUSTER);
 }
 
 function hasMetSets({ waitingSets, expandedWith }: Walk): boolean {
@@ -117,20 +141,24 @@ function hasMetSets({ waitingSets, expandedWith }: Walk): boolean {
 
 /** Takes note of all that a member deploys. */
 async function visit(walk: Walk, rendered: Rendered): Promise<void> {
-  const { preview, config, settings } = walk;
   const { member, resources } = rendered;
   walk.results.set(member.key, rendered);
   noteFaults(walk, rendered);
-
-  const { found, gaps } = settingsIn(rendered, config.clusterSecrets, preview.modes.placeholders ?? false);
-  settings.found.push(...found);
-  settings.gaps.push(...gaps);
+  noteSettings(walk, rendered);
   if (member.kind !== "set") {
     for (const resource of resources) {
       if (isApplicationSet(resource.object)) walk.waitingSets.push({ parent: member, resource });
     }
   }
   if (resources.some(({ object }) => isApplication(object))) await addApplications(walk, rendered);
+}
+
+/** A member that fails under the very settings that it deploys still deploys those, or the walks would never settle. */
+function noteSettings({ preview, config, assumed, settings }: Walk, rendered: Rendered): void {
+  const { key } = rendered.member;
+  const earlier = rendered.faults.length > 0 ? assumed.settings?.get(key) : undefined;
+  const its = earlier ?? settingsIn(rendered, config.clusterSecrets, preview.modes.placeholders ?? false);
+  if (its.found.length + its.gaps.length + its.clusterGaps.length > 0) settings.set(key, its);
 }
 
 function noteFaults(walk: Walk, { member, faults, notPreviewed }: Rendered): void {
@@ -144,7 +172,7 @@ function noteFaults(walk: Walk, { member, faults, notPreviewed }: Rendered): voi
     if (notPreviewed) walk.faults.push({ file, message: notPreviewed });
   }
   // Cluster Secrets that are missing hide Applications only from a set.
-  if (faults.length === 0 || !(isParent(member) || hasMetSets(walk))) return;
+  if (faults.length === 0 || !(isParent(member) || (hasMetSets(walk) && mayRegisterClusters(member)))) return;
   if (member.kind === "root" || preview.selection.has(member)) faults.forEach((it) => walk.faults.push(it));
   else walk.unexplored.push(member);
 }
@@ -156,9 +184,12 @@ async function addApplications(walk: Walk, parent: Rendered): Promise<void> {
     const written = resources.filter(({ object }) => isApplication(object));
     walk.writtenRootApplication = rootApplicationIn(member.sources[0].inputs, written);
   }
-  const { clusters } = knownInstallation(walk, member.cluster);
+  const knownAt = installationsOf(walk, knownSettings(walk));
+  const assumedAt = assumed.settings && installationsOf(walk, assumed.settings);
   const { applications, faults } = await childrenOf(preview, parent, {
-    destinationOf: (object) => destinationOf(object, member.cluster, clusters),
+    destinationOf: (object, namespace) =>
+      destinationOf(object, member.cluster, knownAt(member.cluster, namespace).clusters),
+    settingsFor: (namespace) => assumedAt && sourceSettingsOf(assumedAt(member.cluster, namespace)),
     variablesFor: (resource) => resource === walk.writtenRootApplication ? rootVariables(config) : undefined,
   });
   faults.forEach((it) => walk.faults.push(it));
@@ -173,36 +204,56 @@ async function addApplications(walk: Walk, parent: Rendered): Promise<void> {
 }
 
 async function expandWaitingSets(walk: Walk): Promise<Child[]> {
-  const settings = { found: knownSettings(walk), gaps: walk.settings.gaps };
+  const known = knownSettings(walk);
+  const knownAt = installationsOf(walk, known);
+  const settings = joinSettings(known.values());
   const sets = await Promise.all(
-    walk.waitingSets.splice(0).map((set) => {
-      const { cluster } = set.parent;
-      const installation = knownInstallation(walk, cluster);
-      walk.expandedWith.push({ cluster, installation });
-      return setMember(walk.preview, set, installation, settings);
+    walk.waitingSets.splice(0).map(async (deployed) => {
+      const { parent, resource } = deployed;
+      const { namespace } = applicationInfo(resource.object, namespaceOfChildren(parent));
+      const installation = knownAt(parent.cluster, namespace);
+      const set = await setMember(walk.preview, deployed, installation, settings);
+      walk.expandedWith.push({ set, installation });
+      return set;
     }),
   );
   return sets.flatMap((set) => walk.roster.add(set) ?? []);
 }
 
-function knownSettings({ assumed, settings }: Walk): Setting[] {
-  return [...assumed.settings, ...settings.found];
+/** What this walk has found so far, and what the one before it found in the members that this one has not come to. */
+function knownSettings({ assumed, settings }: Walk): Map<string, Settings> {
+  return new Map([...assumed.settings ?? [], ...settings]);
 }
 
-function knownInstallation(walk: Walk, cluster: Destination): Installation {
-  return installationOn(cluster, knownSettings(walk), walk.config.clusterSecrets);
+function installationsOf({ config, overrides }: Walk, settings: ReadonlyMap<string, Settings>): InstallationAt {
+  return installationsIn(joinSettings(settings.values()), config.clusterSecrets, overrides);
 }
 
-/** Whether the sets and the destinations would be the same with all the settings that the walk has found by its end. */
-function settingsHeld({ config, settings, assumed, expandedWith, roster }: Walk): boolean {
-  if (settings.found.length + assumed.settings.length === 0) return true;
-  const installations = new Map<string, Installation>();
-  const finalOn = (cluster: Destination): Installation =>
-    cached(installations, cluster.id, () => installationOn(cluster, settings.found, config.clusterSecrets));
-  const keepsDestination = ({ resource, parent, cluster }: Child): boolean =>
-    destinationOf(resource.object, parent.cluster, finalOn(parent.cluster).clusters).id === cluster.id;
-  return expandedWith.every(({ cluster, installation }) => emitJson(installation) === emitJson(finalOn(cluster))) &&
-    roster.members.every((it) => it.kind === "set" || keepsDestination(it));
+/** The Argo CD that the root belongs to, which is that of its own Application, or else of the first that it deploys. */
+function homeOf({ manager, roster }: Walk, installationAt: InstallationAt): Installation {
+  return installationAt(HOME_CLUSTER, (manager ?? roster.members[0])?.namespace ?? "");
+}
+
+/** Whether the sets, destinations and jobs would be the same with all the settings that the walk has found by its end. */
+function settingsHeld({ expandedWith, roster }: Walk, installationAt: InstallationAt): boolean {
+  const finalFor = ({ parent, namespace }: Child): Installation => installationAt(parent.cluster, namespace);
+  const forSets = ({ version, settings, clusters }: Installation): string =>
+    emitJson([version?.value, clusters, SETTINGS_OF_SETS.map((key) => settings[key]?.value)]);
+  const keepsDestination = (child: Application): boolean =>
+    destinationOf(child.resource.object, child.parent.cluster, finalFor(child).clusters).id === child.cluster.id;
+  const keepsJobs = (child: Application): boolean =>
+    child.sources.every((source) => hasSettings(source, sourceSettingsOf(finalFor(child))));
+  return expandedWith.every(({ set, installation }) => forSets(installation) === forSets(finalFor(set))) &&
+    roster.members.every((it) => it.kind === "set" || (keepsDestination(it) && keepsJobs(it)));
+}
+
+/** The root with the settings and the helm that its source depends on. It is the same root if it has those already. */
+async function withRootExtras(preview: Preview, root: Root, home: Installation | undefined): Promise<Root> {
+  const [source, ...others] = root.sources;
+  const settings = home && sourceSettingsOf(home);
+  const job = withExtras(source, { settings, helm: preview.helm });
+  if (jobKey(job) === jobKey(source.job)) return root;
+  return { ...root, sources: [{ ...source, job, inputs: await preview.results.inputsOf(job) }, ...others] };
 }
 
 /** The root's own Application may give its chart values, or its kustomization patches. Argo CD renders it with those. */
@@ -212,20 +263,31 @@ function sourcesOfManager({ manager, config }: Walk): Sources | undefined {
 
 /** The root that the walk should have started from. */
 async function correctedRoot(walk: Walk): Promise<Root> {
-  const { preview, assumed: { root } } = walk;
+  const { preview } = walk;
+  const root = withApplier(walk);
   const sources = sourcesOfManager(walk);
   if (!sources) return root;
   const managed = { ...root, sources };
   return haveSameObjects(await renderMember(preview, root), await renderMember(preview, managed)) ? root : managed;
 }
 
-async function fleetOf(walk: Walk): Promise<Fleet> {
+/** The root with the Application that deploys it, if that one's way of applying changes any of the root's children. */
+function withApplier({ assumed: { root }, manager, roster }: Walk): Root {
+  if (!manager || root.deployedBy) return root;
+  const isChanged = ({ parent, resource: { object } }: Child): boolean =>
+    parent.kind === "root" && asStored(object, manager.resource.object) !== object;
+  return roster.members.some(isChanged) ? { ...root, deployedBy: manager.resource } : root;
+}
+
+function fleetOf(walk: Walk, { member, ...result }: Rendered<Root>, installationAt: InstallationAt): Fleet {
   const { preview, roster, faults, unexplored } = walk;
-  const root = await finalRoot(walk);
-  const results = new Map(walk.results).set(root.key, await renderMember(preview, root));
+  const installation = homeOf(walk, installationAt);
+  const root = { ...member, installation };
+  const results = new Map(walk.results).set(root.key, result);
   preview.selection.has(root);
   preview.origins.hasGitSources ||= roster.members.some((it) => sourcesIn(it).some(({ job }) => isInGit(job.source)));
-  return { members: below(root, roster.members), results, faults, unexplored, duplicates: roster.duplicates };
+  const members = below(root, roster.members, installationAt);
+  return { members, installation, results, faults, unexplored, duplicates: roster.duplicates };
 }
 
 /** The root goes by the name of the Application that deploys it. An underscore keeps it apart from a namesake. */
@@ -242,9 +304,12 @@ async function finalRoot(walk: Walk): Promise<Root> {
   };
 }
 
-/** The root, and a copy of each member whose line of parents ends in it. */
-function below(root: Root, children: readonly Child[]): Member[] {
+/** The root, and a copy of each member that has its Argo CD, and whose line of parents ends in the root. */
+function below(root: Root, children: readonly Child[], installationAt: InstallationAt): Member[] {
   const members = new Map<string, Member>([[root.key, root]]);
-  for (const child of children) members.set(child.key, { ...child, parent: members.get(child.parent.key) } as Child);
+  for (const child of children) {
+    const installation = installationAt(child.parent.cluster, child.namespace);
+    members.set(child.key, { ...child, installation, parent: members.get(child.parent.key) } as Child);
+  }
   return [...members.values()];
 }

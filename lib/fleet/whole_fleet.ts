@@ -1,7 +1,8 @@
 import { failIfAny } from "../base/fault.ts";
+import { emitJson } from "../manifest/emit.ts";
 import { faultsOfFleet, type Fleet } from "./fleet.ts";
 import { type Member, sourcesIn } from "./member.ts";
-import type { Rendered } from "./member_result.ts";
+import { handlingOf, type Rendered } from "./member_result.ts";
 import type { Preview } from "./preview.ts";
 import { concernsWalk, summariseMembers, type Summariser } from "./render.ts";
 import { jobKey } from "./results.ts";
@@ -53,7 +54,8 @@ export async function renderWholeFleet<Facts, Summary, Kept>(
 /** Whether a member has the very sources that it had in an earlier walk. A set may have been given other clusters. */
 function isRenderedAlike(member: Member, earlier: Member | undefined): boolean {
   const jobsOf = (it: Member): string => sourcesIn(it).map(({ job }) => jobKey(job)).join();
-  return earlier !== undefined && member.kind !== "set" && jobsOf(member) === jobsOf(earlier);
+  return earlier !== undefined && member.kind !== "set" && jobsOf(member) === jobsOf(earlier) &&
+    emitJson([handlingOf(member)]) === emitJson([handlingOf(earlier)]);
 }
 
 /** Fails with the faults of a fleet and of all its rendered members. */

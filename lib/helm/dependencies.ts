@@ -1,4 +1,4 @@
-import { cached, listAt, own, textAt } from "../base/data.ts";
+import { cached, isMapping, listAt, own, textAt } from "../base/data.ts";
 import { fail, mapAll } from "../base/fault.ts";
 import { decodeFile } from "../base/text.ts";
 import { satisfies } from "../base/version_range.ts";
@@ -42,13 +42,14 @@ export function readDeclaration(files: Files, dir: string): Declaration {
     const metadata = readMetadata(files, dir, "Chart.yaml");
     const requirements = readMetadata(files, dir, "requirements.yaml");
     const isOlder = own(requirements, "dependencies") !== undefined;
-    const lock = ["requirements.lock", "Chart.lock"].find((path) => files.has(path));
+    const locks = ["requirements.lock", "Chart.lock"]
+      .map((path) => ({ file: childOf(dir, path), value: readMetadata(files, dir, path) }));
     return {
       metadata,
       apiVersion: textAt(metadata, ["apiVersion"]) || "v1",
       file: childOf(dir, isOlder ? "requirements.yaml" : "Chart.yaml"),
       dependencies: listAt(isOlder ? requirements : metadata, ["dependencies"]),
-      lock: lock === undefined ? undefined : { file: childOf(dir, lock), value: readMetadata(files, dir, lock) },
+      lock: locks.find(({ value }) => isMapping(value)),
     };
   });
 }

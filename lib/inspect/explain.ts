@@ -8,6 +8,7 @@ import type { Event } from "../project/notes.ts";
 import { repositoryOf } from "../render/run_job.ts";
 import { isWithin, outermost, sortPaths } from "../repository/paths.ts";
 import type { Tree } from "../repository/tree.ts";
+import { titled } from "./explain_installation.ts";
 
 /** For each generator, where its repository was found and what became of each file. */
 export function explainGenerators(fleet: Fleet): string[] {
@@ -49,10 +50,6 @@ function explainSet({ tree }: Preview, { name, parent, cluster, expansion }: App
     `  Cluster: ${cluster.name}`,
     ...titled("Inputs", outermost(existing([...expansion.reads, ...expansion.readsOfUnknown], tree))),
   ];
-}
-
-function titled(title: string, items: readonly string[]): string[] {
-  return items.length > 0 ? [`  ${title}:`, ...items.map((item) => `    ${item}`)] : [];
 }
 
 function describeSource({ job: { source }, inputs }: Source): string {

@@ -1,9 +1,12 @@
-import { configuresApplicationSets } from "../argocd/installation.ts";
+import { configuresApplicationSets, configuresArgoCd } from "../argocd/installation.ts";
 import { mapAll } from "../base/fault.ts";
 import { type Loaded, patchFiles } from "../load/load.ts";
+import { emitJson } from "../manifest/emit.ts";
 import { isApplication, isApplicationSet } from "../manifest/identity.ts";
+import { isMeantForNyl } from "../manifest/nyl_api.ts";
 import { placeOf } from "../manifest/resource.ts";
-import type { Inputs } from "../project/inputs.ts";
+import { mentionsArgoCd } from "../manifest/text_heuristics.ts";
+import type { Forecast } from "../project/inputs.ts";
 import { expandBraces, isWild } from "../repository/glob.ts";
 import { resolvePath } from "../repository/paths.ts";
 import type { FileReference } from "./controller.ts";
@@ -47,7 +50,7 @@ export function findDependencies(manager: Manager, loaded: Loaded): Dependencies
 export function describeInputs(
   { context, release, resources }: Loaded,
   { fields, unknown }: Dependencies,
-): Pick<Inputs, "mayHoldApplications" | "mayConfigureSets" | "unknown" | "reasons" | "nyl"> {
+): Forecast {
   const { usedProject, usedValues, usedSecrets, profile, variables, secretTracker } = context;
   const reasons = new Map(fields);
   if (usedProject?.file) {
@@ -61,6 +64,9 @@ export function describeInputs(
     mayHoldApplications: unknown !== undefined || Boolean(release?.inputs.length) ||
       resources.some(({ object }) => isApplication(object) || isApplicationSet(object)),
     mayConfigureSets: resources.some(({ object }) => configuresApplicationSets(object)),
+    mayConfigureArgoCd: resources.some(({ object }) =>
+      isMeantForNyl(object) ? mentionsArgoCd(emitJson(object)) : configuresArgoCd(object)
+    ),
     nyl: {
       release: release && { name: release.name, namespace: release.namespace },
       profile,

@@ -1,11 +1,12 @@
-// Which of its own kinds each release of Kubernetes serves by default.
+// Which of its own kinds each release of Kubernetes serves by default. Like Argo CD, this counts only the kinds that can be
+// listed and watched, and so no TokenReview or Binding.
 
 /**
  * By API version. `Kind<25` was last served by 1.24, and `Kind>=21` first by 1.21. The bounds after an API version hold
  * for all its kinds. The table starts at 1.16, and leaves out what is served only behind a feature gate.
  */
 const SERVED: Record<string, string> = {
-  "v1": "Binding ComponentStatus ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume " +
+  "v1": "ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume " +
     "PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount",
   "admissionregistration.k8s.io/v1": "MutatingWebhookConfiguration ValidatingWebhookConfiguration " +
     "ValidatingAdmissionPolicy>=30 ValidatingAdmissionPolicyBinding>=30 " +
@@ -16,9 +17,6 @@ const SERVED: Record<string, string> = {
   "apiregistration.k8s.io/v1": "APIService",
   "apiregistration.k8s.io/v1beta1<22": "APIService",
   "apps/v1": "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
-  "authentication.k8s.io/v1": "TokenReview SelfSubjectReview>=28",
-  "authorization.k8s.io/v1":
-    "LocalSubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview",
   "autoscaling/v1": "HorizontalPodAutoscaler",
   "autoscaling/v2>=23": "HorizontalPodAutoscaler",
   "autoscaling/v2beta1<25": "HorizontalPodAutoscaler",

@@ -42,6 +42,12 @@ const BUILT_IN_API = /^(?:(?:#.*)?\n)*(?:kind: \w+\n)?apiVersion: (?:[a-z]+\/|[a
 /** The label of a cluster's Secret, the values by which Argo CD's own chart makes one, and two of its settings. */
 const INSTALLATION =
   /secret-type\W{1,9}cluster|clusterCredentials|new\.git\.file\.globbing|include\.hidden\.directories/;
+/** Argo CD's ConfigMaps, its repo-server, its chart or repository, a repository's Secret, and two of its kinds. */
+const ARGO_CD = new RegExp(
+  String
+    .raw`argocd-(?:cm|cmd-params-cm|repo-server)\b|(?:name\W{1,4}|argoproj/)argo-cd(?![\w-]|/(?:issues|pull|blob))|` +
+    String.raw`secret-type\W{1,9}repository|kind\W{1,4}(?:AppProject|ArgoCD)\b`,
+);
 const LIST_ITEMS = /^\W?items\b/m;
 
 /**
@@ -50,7 +56,13 @@ const LIST_ITEMS = /^\W?items\b/m;
  */
 export function isPlainObject(text: string): boolean {
   return BUILT_IN_API.test(text) && !(text.includes("items") && LIST_ITEMS.test(text)) &&
-    !text.includes("kind: CustomResourceDefinition") && !mentionsNyl(text) && !INSTALLATION.test(text);
+    !text.includes("kind: CustomResourceDefinition") && !mentionsNyl(text) && !INSTALLATION.test(text) &&
+    !mentionsArgoCd(text);
+}
+
+/** Whether a text may be, or may lead to, an object that configures Argo CD. */
+export function mentionsArgoCd(text: string): boolean {
+  return ARGO_CD.test(text);
 }
 
 /** Whether a file holds manifests, and is not a release, a generator or a kustomization. */
@@ -68,6 +80,8 @@ export interface ApplicationSigns {
   kind: boolean;
   /** Apart from those: whether it spells out something that ApplicationSets depend on. */
   installation: boolean;
+  /** Or anything else that configures Argo CD. */
+  settings: boolean;
 }
 
 /** Argo CD's annotations, and the word in a sentence, are no signs. */
@@ -76,15 +90,17 @@ export function applicationSigns(text: string): ApplicationSigns {
     group: /(?<![\w.-])argoproj\.io/.test(text),
     kind: APPLICATION_KIND.test(text),
     installation: INSTALLATION.test(text),
+    settings: mentionsArgoCd(text),
   };
 }
 
 /** What a folder, a chart or a kustomization could make out of texts with these signs. */
 export function foreseeFrom(
   signs: readonly ApplicationSigns[],
-): { mayHoldApplications: boolean; mayConfigureSets: boolean } {
+): { mayHoldApplications: boolean; mayConfigureSets: boolean; mayConfigureArgoCd: boolean } {
   return {
     mayHoldApplications: signs.some(({ group }) => group) && signs.some(({ kind }) => kind),
     mayConfigureSets: signs.some(({ installation }) => installation),
+    mayConfigureArgoCd: signs.some(({ installation, settings }) => installation || settings),
   };
 }

@@ -27,7 +27,9 @@ export function capabilityArguments(
   const { kubeVersion, apiVersions } = capabilitiesOf(session, settings, own);
   // A source's own list takes the place of the cluster's, and Argo CD's list is the cluster's.
   const isWhole = own.apiVersions !== undefined || Boolean(session.env.KUBE_API_VERSIONS);
-  const served = new Set([...apiVersions ?? [], ...isWhole ? [] : builtInApiVersions(kubeVersion)]);
+  // A source's own version changes nothing in that list.
+  const builtIn = isWhole ? [] : builtInApiVersions(capabilitiesOf(session, settings).kubeVersion ?? kubeVersion);
+  const served = new Set([...apiVersions ?? [], ...builtIn]);
   return [
     ...kubeVersion === undefined ? [] : [`${prefix}kube-version=${kubeVersion}`],
     ...[...served].sort(compareText).map((api) => `${prefix}api-versions=${api}`),

@@ -1,5 +1,5 @@
 import type { Fault, FetchProblem } from "../base/fault.ts";
-import type { Resource } from "../manifest/resource.ts";
+import type { KubeObject, Resource } from "../manifest/resource.ts";
 import type { SecretReads, SopsFile } from "../secrets/sops_file.ts";
 
 /** How Argo CD renders a source. `plugin` is any plugin but nyl, and a `ref` only lends its files to other sources. */
@@ -25,6 +25,8 @@ export interface Outcome {
   notPreviewed?: string;
   /** The host and the cause, if that is because something could not be fetched. */
   unavailable?: FetchProblem;
+  /** For a source that is not previewed and that installs Argo CD: the settings that its files make, as objects. */
+  standIns?: KubeObject[];
 }
 
 /** What a render will depend on, found without running a program or fetching anything but Git repositories. */
@@ -37,9 +39,16 @@ export interface Inputs extends Outcome {
   mayHoldApplications: boolean;
   /** Whether the output may hold a cluster's Secret, or other settings that ApplicationSets depend on. */
   mayConfigureSets?: boolean;
+  /** Whether it may hold those, or anything else that configures Argo CD, such as argocd-cm or an AppProject. */
+  mayConfigureArgoCd?: boolean;
+  /** Whether a kustomization may run helm. */
+  mayHaveCharts?: boolean;
   /** Set for a file that nyl renders and that loads. */
   nyl?: NylInputs;
 }
+
+/** What a kind of source can tell of its output without rendering. */
+export type Forecast = Omit<Inputs, keyof Outcome>;
 
 export interface NylInputs {
   release?: { name: string; namespace: string };

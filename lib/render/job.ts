@@ -4,6 +4,7 @@
 import type { ApplicationInfo } from "../argocd/application_source.ts";
 import type { SourceSettings } from "../argocd/source_settings.ts";
 import type { Mapping } from "../base/data.ts";
+import type { Fault } from "../base/fault.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { Outcome } from "../project/inputs.ts";
 import type { RenderModes } from "../project/invocation.ts";
@@ -19,6 +20,8 @@ export interface RenderJob {
   siblings?: Mapping[];
   /** Left out while Argo CD's settings are not known, and for a source whose inputs say that it reads none. */
   argoCd?: SourceSettings;
+  /** Why Argo CD would refuse the whole Application. The job then fails with these. */
+  refusals?: Fault[];
   /** The helm to run in place of the session's. */
   helm?: string;
   /** The folder and profile of the preview's root file. Its nyl.toml holds for the sources that nyl does not render. */

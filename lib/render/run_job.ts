@@ -1,11 +1,13 @@
 import { SOURCE } from "../argocd/application_fields.ts";
-import { isInGit, isOnlyRef, namesNyl } from "../argocd/application_source.ts";
+import { isInGit, isOnlyRef, namesNyl, repositoryQueryOf } from "../argocd/application_source.ts";
 import { unknownFields } from "../argocd/go_struct.ts";
 import { isBefore, isNewerThanKnown } from "../argocd/releases.ts";
 import { decodedSource, withoutEmptySections, withOverrides } from "../argocd/source_normalizing.ts";
 import { type SourceSettings, UNKNOWN_SETTINGS } from "../argocd/source_settings.ts";
 import { formatField, type Mapping, textAt } from "../base/data.ts";
 import { failIfAny, Failure, type Fault, faultsOf } from "../base/fault.ts";
+import { emitJson } from "../manifest/emit.ts";
+import type { KubeObject } from "../manifest/resource.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
 import { createNotes, type RenderNotes } from "../project/notes.ts";
 import type { RepositoryState } from "../project/session.ts";
@@ -40,7 +42,11 @@ async function attempt<T>(
   notes: RenderNotes = createNotes(),
 ): Promise<Outcome & { value?: T }> {
   if (job.siblings && isOnlyRef(job.source)) {
-    return { kind: "ref", path: ".", reads: [], previewedReads: [], faults: [] };
+    return { kind: "ref", path: ".", reads: [], previewedReads: [], faults: await faultsOfRef(job, state) };
+  }
+  if (job.refusals) {
+    const path = textAt(job.source, ["path"]) ?? ".";
+    return { kind: "unknown", path, reads: [], previewedReads: [], faults: job.refusals };
   }
   const previewed = state.tree.view();
   let type: Outcome["kind"] = namesNyl(job.source) ? "nyl" : "unknown";
@@ -48,6 +54,7 @@ async function attempt<T>(
   let tree: Tree | undefined;
   let path = textAt(job.source, ["path"]) ?? ".";
   let readsSettings: true | undefined;
+  let standIns: (() => Promise<KubeObject[]>) | undefined;
 
   function settings(): SourceSettings {
     readsSettings = true;
@@ -89,14 +96,24 @@ async function attempt<T>(
     const session = job.helm === undefined ? state.session : { ...state.session, helm: job.helm };
     const request = { ...job, session, source, tree, previewed, refs, notes, settings };
     path = kind.path(request);
+    standIns = kind.standIns?.bind(kind, request);
     const value = await work(kind, request);
     return { ...outcome([]), value };
   } catch (error) {
     if (!(error instanceof NotPreviewable)) return outcome(faultsOf(error, { file: path }));
     // What such a source reads is not known, so its whole folder counts.
     if (isInGit(job.source)) tree?.kind(path);
-    return { ...outcome([]), notPreviewed: error.reason(), unavailable: error.faults[0].fetch };
+    // Files that do not even load say nothing of Argo CD's settings.
+    const objects = await standIns?.().catch(() => []) ?? [];
+    const reason = { notPreviewed: error.reason(), unavailable: error.faults[0].fetch };
+    return { ...outcome([]), ...reason, ...objects.length > 0 && { standIns: objects } };
   }
+}
+
+/** Argo CD looks up the revision of a source with a `ref` even if nothing reads from it. One that does, reports it. */
+async function faultsOfRef({ source, siblings }: RenderJob, state: RepositoryState): Promise<Fault[]> {
+  if (emitJson(siblings).includes(`$${source.ref}/`) || !isInGit(source)) return [];
+  return await findRepository(source, state).then(() => [], (error) => faultsOf(error).filter(isNotFound));
 }
 
 /** The source as Argo CD's controller hands it to the repo-server. */
@@ -126,7 +143,7 @@ export function repositoryOf(job: RenderJob, state: RepositoryState): Promise<Tr
 
 async function findRepository(source: Mapping, state: RepositoryState): Promise<Tree> {
   const { repositories } = state.session;
-  const query = { url: textAt(source, ["repoURL"]) ?? "", revision: textAt(source, ["targetRevision"]) || "HEAD" };
+  const query = repositoryQueryOf(source);
   if (namesNyl(source)) return (await repositories.find(query)).tree;
   try {
     return (await repositories.find({ ...query, oneOfSeveral: true })).tree;

@@ -9,6 +9,8 @@ const NAMES: RuleName[] = [
   "leftover-variable",
   "bare-value",
   "repeated-key",
+  "stale-dependency",
+  "excluded",
 ];
 
 export const noticedWhileRendering: Rule<"application">[] = NAMES.map((name) => ({

@@ -1,4 +1,12 @@
+import { repositoryQueryOf } from "../../argocd/application_source.ts";
+import { isOn, unreadableSettings } from "../../argocd/installation.ts";
+import { SETTING } from "../../argocd/setting_keys.ts";
+import { outOfBoundsLinks } from "../../argocd/symbolic_links.ts";
+import type { Fault } from "../../base/fault.ts";
 import { faultsOfFleet } from "../../fleet/fleet.ts";
+import { hasOwnApplication, type Member, sourcesIn } from "../../fleet/member.ts";
+import type { Preview } from "../../fleet/preview.ts";
+import { repositoryKey } from "../../fleet/working_tree.ts";
 import { foundIn, type Rule } from "../rule.ts";
 import { secondRenderOf } from "../second_render.ts";
 
@@ -12,9 +20,25 @@ export const render: Rule<"fleet"> = {
     return [
       ...faultsOfFleet(fleet, preview.selection).filter((fault) => !ofMembers.has(fault)),
       ...rendered.flatMap(({ member, faults }) => foundIn(member, faults)),
+      ...unreadableSettings(fleet.installation),
+      ...rendered.some(({ member }) => mindsLinks(member, preview)) ? linksNotNamedBy(ofMembers, preview) : [],
     ];
   },
 };
+
+/** Whether a link that leads out of the previewed repository, from anywhere in it, would fail a member. */
+function mindsLinks(member: Member, { origins }: Preview): boolean {
+  const { installation } = member;
+  if (!installation || !hasOwnApplication(member) || isOn(installation, SETTING.outOfBoundsLinks)) return false;
+  return sourcesIn(member).some(({ job: { source } }) =>
+    origins.workingTreeKeys.has(repositoryKey(repositoryQueryOf(source)))
+  );
+}
+
+function linksNotNamedBy(faults: ReadonlySet<Fault>, { tree }: Preview): Fault[] {
+  const named = new Set(faults.values().map(({ file }) => file));
+  return outOfBoundsLinks(tree.view()).filter(({ file }) => !named.has(file));
+}
 
 /** An Application renders once, and then fails on the same files. */
 export const renderAgain: Rule<"application"> = {

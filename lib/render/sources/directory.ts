@@ -50,7 +50,15 @@ function filesOf({ source, tree, notes }: SourceRequest): string[] {
   // A link to a folder is not followed, and one that leads nowhere is passed over.
   return filesBelow(tree, root, () => recurse === true).map(({ path }) => path)
     .filter((file) => MANIFEST.test(file) && included(below(root, file)) && !excluded(below(root, file)))
-    .filter((file) => tree.kind(file) === "file");
+    .filter((file) => leadsToFile(tree, file));
+}
+
+function leadsToFile(tree: Tree, path: string): boolean {
+  const { links } = tree.locate(path);
+  if (new Set(links).size < links.length && tree.kind(path) === undefined) {
+    fail("is a symbolic link that leads round in a circle", { file: path });
+  }
+  return tree.kind(path) === "file";
 }
 
 function manifestsOf(request: SourceRequest): Manifest[] {
@@ -77,9 +85,9 @@ function refuseOversize(manifests: Manifest[], { argoCd, settings }: SourceReque
   });
 }
 
-/** Here `*` matches slashes too, and braces may hold a single choice. */
+/** Here `*` matches slashes too, and braces without a comma hold a single choice, even in `{1..3}`. */
 function pathMatcher(pattern: string): (path: string) => boolean {
-  const tests = expandBraces(pattern).map((it) => segmentMatcher(it.replace(/(?<!\\)\{([^{}]*)\}/g, "$1")));
+  const tests = expandBraces(pattern.replace(/(?<!\\)\{([^{},]*)\}/g, "$1")).map(segmentMatcher);
   return (path) => tests.some((test) => test(path));
 }
 
@@ -93,7 +101,7 @@ function readManifest(tree: Tree, file: string): Manifest {
 function resourcesOf({ file, text }: Manifest, { notes }: SourceRequest): Resource[] {
   const documents = splitDocuments({ file, text });
   if (file.endsWith(".json")) {
-    if (documents.length !== 1) fail("has to hold one JSON object", { file, hint: "Exclude it, or make it a List." });
+    requireJson({ file, text });
   } else if (
     !["apiVersion:", "kind:", "metadata:"].every((key) => text.includes(key)) && !startsWithObject(documents)
   ) {
@@ -105,6 +113,15 @@ function resourcesOf({ file, text }: Manifest, { notes }: SourceRequest): Resour
     return [];
   }
   return mapAll(documents, resourcesIn).flat();
+}
+
+/** Argo CD reads such a file as JSON and nothing else, so a comment or a last comma fails it. */
+function requireJson({ file, text }: Pick<Manifest, "file" | "text">): void {
+  try {
+    JSON.parse(text);
+  } catch {
+    fail("has to hold one JSON object", { file, hint: "Mend or exclude it. Several objects go into a List." });
+  }
 }
 
 function startsWithObject(documents: Document[]): boolean {

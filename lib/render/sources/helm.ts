@@ -1,5 +1,6 @@
 import type { SourceFields } from "../../argocd/application_fields.ts";
 import { isInGit, sourceFolder } from "../../argocd/application_source.ts";
+import { namesArgoCdChart } from "../../argocd/installation_chart.ts";
 import { isBefore } from "../../argocd/releases.ts";
 import { cached, isMapping, type Mapping, own } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
@@ -8,6 +9,7 @@ import { pulled } from "../../helm/archives.ts";
 import { type Chart, filesOfArchive } from "../../helm/chart.ts";
 import { readMetadata } from "../../helm/dependencies.ts";
 import { build, type BuildPlan, needsBuild, planBuild } from "../../helm/dependency_build.ts";
+import { readChartFiles } from "../../helm/folder.ts";
 import { chartInRepository, remoteChart } from "../../helm/remote.ts";
 import { signsInFiles } from "../../helm/signs.ts";
 import { helmTemplate } from "../../helm/template.ts";
@@ -18,7 +20,7 @@ import { treeOfFiles } from "../../repository/files.ts";
 import { childOf } from "../../repository/paths.ts";
 import { suggestPath } from "../../repository/select.ts";
 import type { Obtain, Remote } from "../../repository/vendored.ts";
-import { type ChartFiles, fileArguments, flagsOf, readFilesFor } from "./helm_arguments.ts";
+import { type ChartFiles, fileArguments, flagsOf, readFilesFor, VALUES } from "./helm_arguments.ts";
 import { clusterArguments, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
 import { fieldsOf, NotPreviewable, pathOf, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
@@ -44,7 +46,18 @@ export const helmSource: SourceKind = {
     const values = [emitJson(helm), ...files.map((it) => "content" in it ? decodeOutput(it.content) : "")];
     const charts = plan ? [plan, ...plan.local] : [];
     const inCharts = await Promise.all(charts.map(({ files }) => signsInFiles(files)));
-    return foreseeFrom([...inCharts.flat(), ...values.map(applicationSigns)]);
+    const forecast = foreseeFrom([...inCharts.flat(), ...values.map(applicationSigns)]);
+    return { ...forecast, ...namesArgoCdChart(fieldsOf(source)) && { mayConfigureArgoCd: true } };
+  },
+
+  async standIns(request) {
+    const { source, tree } = request;
+    const fields = fieldsOf(source);
+    const chart = isInGit(source) ? { tree, dir: sourceFolder(source) } : undefined;
+    const valueFiles = readFilesFor(request, fields.helm, chart, expanderFor(request))
+      .flatMap((it) => "content" in it && it.flag === VALUES ? [it.content] : []);
+    const { standInsForChart } = await import("./stand_ins.ts");
+    return standInsForChart(fields, chart && readChartFiles(tree, chart.dir), valueFiles);
   },
 
   async render(request) {

@@ -5,6 +5,7 @@ import { fail, mapAll, mapAllAsync } from "../../base/fault.ts";
 import type { FileArgument } from "../../helm/job.ts";
 import type { Access } from "../../repository/access.ts";
 import { downloadOnce } from "../../repository/download.ts";
+import { fileMatcher } from "../../repository/glob.ts";
 import { dirOf, nameOf, resolvePath } from "../../repository/paths.ts";
 import { select, suggestPath } from "../../repository/select.ts";
 import type { Tree } from "../../repository/tree.ts";
@@ -13,6 +14,8 @@ import { NotPreviewable, type SourceRequest } from "./source.ts";
 import type { Expand } from "./variables.ts";
 
 type HelmFields = SourceFields["helm"];
+
+export const VALUES = "--values=";
 
 /** The files around a chart, and its folder among them. */
 export interface ChartFiles {
@@ -75,6 +78,9 @@ export function readFilesFor(
 
   function read(flag: string, tree: Tree, path: string): FileArgument {
     if (!tree.kind(path)) fail(`the file "${path}" does not exist`, { hint: suggestPath(tree, path) });
+    if (flag === VALUES && path.includes(",")) {
+      fail(`helm takes the comma in "${path}" for the end of the file's name`, { hint: "Rename the file." });
+    }
     return { flag, name: path, content: tree.bytes(path) };
   }
 
@@ -88,7 +94,7 @@ export function readFilesFor(
   const isNew = (key: string): boolean => seen.size < seen.add(key).size;
 
   const valueFiles = mapAll(located, (it): WantedFile[] => {
-    const flag = "--values=";
+    const flag = VALUES;
     if ("url" in it) return isNew(it.url) ? [{ flag, url: it.url }] : [];
     const { tree, dir, path } = it;
     const paths = isPattern(path) ? matchesOf(tree, dir, path) : [resolvePath(dir, path)];
@@ -115,7 +121,12 @@ function isPattern(path: string): boolean {
 /** A folder's own files come before those of its subfolders, and later files win. */
 function matchesOf(tree: Tree, dir: string, pattern: string): string[] {
   const order = (path: string): string => `${dirOf(`/${path}`).replaceAll("/", "\x01")}\0${nameOf(path)}`;
-  return [...select(tree, dir, pattern).files].sort((a, b) => compareText(order(a), order(b)));
+  const files = [...select(tree, dir, pattern).files];
+  const matches = fileMatcher([`./${resolvePath(dir, pattern)}`]);
+  if (pattern.endsWith("**") || files.some((file) => !matches(file))) {
+    fail(`"${pattern}" matches a folder, which helm cannot read as values`, { hint: "End the pattern in .yaml." });
+  }
+  return files.sort((a, b) => compareText(order(a), order(b)));
 }
 
 /** The files with their contents, and then `helm.values`, unless `valuesObject` takes its place. */
@@ -130,6 +141,6 @@ export async function fileArguments(
     const { flag, url } = file;
     return { flag, name: url, content: await obtain({ type: "manifest", url }, () => downloadOnce(url, access)) };
   });
-  const inline = { flag: "--values=", name: "helm.values", content: new TextEncoder().encode(values) };
+  const inline = { flag: VALUES, name: "helm.values", content: new TextEncoder().encode(values) };
   return valuesObject || values === "" ? whole : [...whole, inline];
 }

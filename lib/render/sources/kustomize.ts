@@ -33,17 +33,26 @@ export const kustomizeSource: SourceKind = {
     recordRevision(request);
     if (wanted.size > 0) recordVendorFolder(request);
     // A remote base may turn out to need a build option.
-    if (wanted.values().some(({ remote }) => remote.type === "kustomization")) request.settings();
+    const hasRemoteBases = wanted.values().some(({ remote, orBase }) => remote.type === "kustomization" || orBase);
+    if (hasRemoteBases) request.settings();
     const own = wanted.values().find(({ remote }) =>
       remote.type === "kustomization" && isSameRepository(remote.url, textAt(request.source, ["repoURL"]) ?? "")
     );
     const unknown = own && `it takes the base ${own.remote.name} from its own repository by URL`;
-    const signs = [applicationSigns(emitJson(kustomize)), ...await signsInFiles(files)];
+    // The copy of a kustomization no longer has the URLs of its remotes.
+    const written = [emitJson(kustomize), ...wanted.values().map(({ remote }) => remote.url)];
+    const signs = [...written.map(applicationSigns), ...await signsInFiles(files)];
     return {
       unknown,
+      mayHaveCharts: charts.size > 0 || hasRemoteBases,
       ...foreseeFrom(signs),
       ...unknown !== undefined && { mayHoldApplications: true },
     };
+  },
+
+  async standIns(request) {
+    const { standInsForKustomization } = await import("./stand_ins.ts");
+    return standInsForKustomization(readFolder(request, fieldsOf(request.source).kustomize));
   },
 
   async render(request) {
@@ -62,8 +71,13 @@ export const kustomizeSource: SourceKind = {
 };
 
 function folderOf(request: SourceRequest, kustomize: KustomizeFields): KustomizationFolder {
-  const { source, tree } = request;
   if (kustomize.version !== "") requireVersion(kustomize.version, request);
+  const folder = readFolder(request, kustomize);
+  if (folder.unsupported.length > 0) throw new NotPreviewable(folder.unsupported);
+  return folder;
+}
+
+function readFolder({ source, tree }: SourceRequest, kustomize: KustomizeFields): KustomizationFolder {
   const dir = sourceFolder(source);
   const exists = (component: string): boolean => {
     const path = tryResolve(dir, component);
@@ -72,9 +86,7 @@ function folderOf(request: SourceRequest, kustomize: KustomizeFields): Kustomiza
   };
   const components = kustomize.ignoreMissingComponents ? kustomize.components.filter(exists) : kustomize.components;
   const patches = listAt(source, ["kustomize", "patches"]);
-  const folder = readKustomization(tree, dir, { components, patches });
-  if (folder.unsupported.length > 0) throw new NotPreviewable(folder.unsupported);
-  return folder;
+  return readKustomization(tree, dir, { components, patches });
 }
 
 /** `kustomize.version` names one of the further programs that argocd-cm lists. */

@@ -4,12 +4,10 @@ import { isInGit } from "../../argocd/application_source.ts";
 import { normalisedUrl } from "../../argocd/projects.ts";
 import { isBefore } from "../../argocd/releases.ts";
 import type { SourceSettings } from "../../argocd/source_settings.ts";
-import { listAt, type Mapping, textAt } from "../../base/data.ts";
+import { cached, listAt, type Mapping, textAt } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { suggest } from "../../base/nearest.ts";
 import type { Tree } from "../../repository/tree.ts";
-
-const ONE_REVISION = "Argo CD has one checkout of each repository. Give both sources the same targetRevision.";
 
 /**
  * The repositories that a source's files are in, by their `ref`. No other is fetched. `tree` is the source's own, and
@@ -21,18 +19,14 @@ export async function findRefs(
   find: (source: Mapping) => Promise<Tree>,
 ): Promise<Map<string, Tree>> {
   const trees = new Map<string, Tree>();
-  const byRepository = new Map<string, Mapping>();
+  const checkouts = new Map(isInGit(source) ? [[repositoryOf(source), tree.store.root]] : []);
   for (const ref of refsNamedBy(source)) {
     const other = sourceWith(ref, siblings, settings);
-    const earlier = byRepository.get(repositoryOf(other));
-    if (earlier && revisionOf(earlier) !== revisionOf(other)) {
-      fail(`$${earlier.ref} and $${ref} name two revisions of one repository`, { hint: ONE_REVISION });
-    }
-    byRepository.set(repositoryOf(other), other);
-
     const found = await find(other);
-    if (isInGit(source) && repositoryOf(source) === repositoryOf(other) && found.store.root !== tree.store.root) {
-      fail(`$${ref} names another revision of the chart's own repository`, { hint: ONE_REVISION });
+    if (cached(checkouts, repositoryOf(other), () => found.store.root) !== found.store.root) {
+      fail(`$${ref} names a second revision of a repository that the chart already reads`, {
+        hint: "Argo CD has one checkout of each repository. Give both sources the same targetRevision.",
+      });
     }
     trees.set(ref, found);
   }
@@ -63,8 +57,4 @@ function sourceWith(ref: string, siblings: Mapping[], settings: () => SourceSett
 
 function repositoryOf(source: Mapping): string {
   return normalisedUrl(textAt(source, ["repoURL"]) ?? "");
-}
-
-function revisionOf(source: Mapping): string {
-  return textAt(source, ["targetRevision"]) ?? "";
 }

@@ -5,8 +5,8 @@ import type { SourceSettings } from "../../argocd/source_settings.ts";
 import type { Mapping } from "../../base/data.ts";
 import { Failure } from "../../base/fault.ts";
 import { lastCopies, repeatWarnings } from "../../manifest/repeats.ts";
-import type { Resource } from "../../manifest/resource.ts";
-import type { Inputs } from "../../project/inputs.ts";
+import type { KubeObject, Resource } from "../../manifest/resource.ts";
+import type { Forecast } from "../../project/inputs.ts";
 import type { RenderNotes } from "../../project/notes.ts";
 import type { Session } from "../../project/session.ts";
 import { asReason } from "../../repository/fetch_failure.ts";
@@ -29,9 +29,6 @@ export interface SourceRequest extends RenderJob {
   settings(): SourceSettings;
 }
 
-/** What a kind of source can tell of its output without rendering. */
-export type Forecast = Pick<Inputs, "mayHoldApplications" | "mayConfigureSets" | "unknown" | "reasons" | "nyl">;
-
 /** One way in which Argo CD turns a source into resources. Each method throws for whatever is wrong. */
 export interface SourceKind {
   /** What messages call the source: its file, or its folder. */
@@ -39,6 +36,8 @@ export interface SourceKind {
   /** Reads through the request's tree all that a render will depend on. It runs no program and fetches nothing. */
   inputs(request: SourceRequest): Forecast | Promise<Forecast>;
   render(request: SourceRequest): Promise<Resource[]>;
+  /** For a source that is not previewed: objects that say what its files make of Argo CD's settings, if anything. */
+  standIns?(request: SourceRequest): Promise<KubeObject[]>;
 }
 
 /** Argo CD may be able to render the source, but nyl cannot do so here. Any other failure is a fault in the source. */
@@ -60,7 +59,12 @@ export function pathOf(source: Mapping): string {
 
 /** What Argo CD keeps of the output of one of its own kinds of source. */
 export function withoutRepeats(output: Resource[], { application, notes }: SourceRequest): Resource[] {
-  const { resources, repeats } = lastCopies(output, application?.destinationNamespace);
+  const { resources, repeats } = lastCopies(output.filter((it) => !isEmptyList(it)), application?.destinationNamespace);
   notes.warnings.push(...repeatWarnings(repeats));
   return resources;
+}
+
+/** Argo CD takes any object for an empty list if its `items` are null, and it has neither a spec nor a status. */
+function isEmptyList({ object }: Resource): boolean {
+  return object.items === null && !("spec" in object) && !("status" in object);
 }

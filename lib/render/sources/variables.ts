@@ -1,4 +1,4 @@
-import { buildVariables, isInGit } from "../../argocd/application_source.ts";
+import { buildVariables, instanceName, isInGit } from "../../argocd/application_source.ts";
 import { expandEnvValue } from "../../argocd/plugin.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import type { CommitStore } from "../../repository/git/commit_store.ts";
@@ -10,22 +10,15 @@ export type Expand = (text: string) => string;
 
 export function expanderFor(request: SourceRequest, revision: string = ""): Expand {
   const { source, application } = request;
+  const usesName = /ARGOCD_APP_NAME\b/.test(emitJson(source));
   const variables = {
     ...buildVariables(source, application),
-    ...emitJson(source).includes("ARGOCD_APP_NAME") && { ARGOCD_APP_NAME: instanceName(request) },
+    ...application && usesName && { ARGOCD_APP_NAME: instanceName(application, request.settings().namespace) },
     ARGOCD_APP_REVISION: revision,
     ARGOCD_APP_REVISION_SHORT: revision.slice(0, 7),
     ARGOCD_APP_REVISION_SHORT_8: revision.slice(0, 8),
   };
   return (text) => expandEnvValue(text, variables);
-}
-
-/** Argo CD puts the namespace before the name of an Application that is not in its own. */
-function instanceName({ application, settings }: SourceRequest): string {
-  if (!application) return "";
-  const { name, namespace } = application;
-  const home = settings().namespace ?? namespace;
-  return namespace === "" || namespace === home ? name : `${namespace}_${name}`;
 }
 
 export function usesRevision({ source }: SourceRequest): boolean {

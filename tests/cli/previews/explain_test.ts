@@ -22,7 +22,10 @@ const start = () =>
 Deno.test("it says how the repository was found, and why each file was taken or skipped", async () => {
   const it = start();
   assert.deepEqual(lines(succeeded(await it.run("explain"))).map((line) => line.trim()).sort(), [
+    "Argo CD",
     "Generator fleet",
+    "Settings: the defaults",
+    "Version: not known",
     'apps/_old.yaml: skipped: it matches the exclude pattern "_*"',
     'apps/_parked/: skipped: it matches the exclude pattern "_*"',
     "apps/a.yaml: taken as a",

@@ -91,6 +91,7 @@ Deno.test("an untouched release still counts for names, faults and path annotati
 Deno.test("a changed value reaches the Applications below the release that uses it", async () => {
   const { spec } = application("team/generator.yaml", { NYL_PROFILE: "{{ values.x }}" });
   spec.source.plugin.name = "nyl-v2";
+  spec.destination = { name: "in-cluster" };
   const team = { apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata: { name: "team" }, spec };
   const it = fleet({
     "nyl.toml": projectWith({ x: "p" }),

@@ -125,7 +125,7 @@ test("no field reads a file outside the repository, or the environment", async (
   failed(await exporting({ fileParameters: [{ name: `a=${outside},b`, path: "/motd.txt" }] }), "has = in its name");
   for (const helm of [{ valueFiles: [`file://${outside}`] }, { releaseName: '{{ env "HOME" }}' }]) {
     checkout.write({ [ROOT]: applications({ a: web(helm) }) });
-    assert.match((await checkout.check()).findings[0].message, /nyl runs none/);
+    assert.match((await checkout.check()).findings.at(-1).message, /nyl runs none/);
   }
 });
 

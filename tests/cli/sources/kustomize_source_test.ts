@@ -1,12 +1,11 @@
 // What previews add to a Kustomize source. tests/e2e/sources_test.ts holds each field's meaning to a real Argo CD.
 
 import assert from "node:assert/strict";
-import { chart } from "../../support/charts.ts";
 import { ROOT } from "../../support/fleet.ts";
 import { succeeded } from "../../support/nyl.ts";
-import { configMap, repo, REPO_URL } from "../../support/repo.ts";
+import { repo, REPO_URL } from "../../support/repo.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
-import { annotating, applications, argoCdConfig, deployment, fleetOf, setting } from "../../support/sources.ts";
+import { annotating, applications, deployment, fleetOf, setting } from "../../support/sources.ts";
 import { needs } from "../../support/tools.ts";
 
 const test = (name, work, ...programs) => Deno.test(name, needs("kustomize", ...programs), work);
@@ -30,31 +29,6 @@ test("the inputs are what the kustomization and the source's own fields name, an
   assert.deepEqual((await checkout.check()).findings, []);
   assert.equal(checkout.git("status", "--porcelain"), "");
 });
-
-test("charts and files outside a folder need Argo CD's options, from wherever the repository sets them", async () => {
-  const checkout = fleetOf({ a: { path: "k" } }, {
-    "k/kustomization.yaml": { resources: ["../cm.yaml"], helmCharts: [{ name: "lib", releaseName: "a" }] },
-    "cm.yaml": configMap("outside"),
-    ...chart("k/charts/lib", { "values.yaml": "a: 1" }),
-  });
-  const lacking = async (settings, toml = "") => {
-    const { findings } = await checkout.write({ "argocd/settings.yaml": settings, "nyl.toml": toml }).check();
-    return findings.map(({ file, message }) => `${file} ${/only with (--[\w-]+)/.exec(message)?.[1]}`).sort();
-  };
-  const [helm, restrictor] = ["--enable-helm", "--load-restrictor"].map((it) => `k/kustomization.yaml ${it}`);
-  const both = "--enable-helm --load-restrictor LoadRestrictionsNone";
-  assert.deepEqual(await lacking(`# kustomize.buildOptions: ${both}\n`), [helm, restrictor]);
-  assert.deepEqual(await lacking(argoCdConfig("--enable-helm")), [restrictor]);
-  assert.deepEqual(await lacking(argoCdConfig(both)), []);
-  assert.deepEqual(await lacking(`configs:\r\n  cm:\r\n    "kustomize.buildOptions": >-\r\n      ${both}\r\n`), []);
-  assert.deepEqual(await lacking(`- op: add\n  path: /data/kustomize.buildOptions\n  value: ${both}\n`), []);
-  assert.deepEqual(await lacking("", `[project]\nkustomize_build_options = "${both}"\n`), []);
-  assert.deepEqual(await lacking(argoCdConfig(both), '[project]\nkustomize_build_options = ""\n'), [helm, restrictor]);
-
-  checkout.commit({ "nyl.toml": "" });
-  checkout.write({ "argocd/settings.yaml": argoCdConfig("") });
-  assert.deepEqual(await checkout.affected(), ["a"]);
-}, "helm");
 
 test("a plugin or a remote base that cannot be had is not previewed, and a missing file is an error", async () => {
   const { findings } = await fleetOf({ a: { path: "plugin" }, b: { path: "remote" }, c: { path: "missing" } }, {
