@@ -1,114 +1,75 @@
+// Holds nyl to the real Argo CD, case by case. To add a case, add a line to a table in sources/; case.ts has the forms.
+// NYL_CASES=PATTERN runs only the cases whose names match.
+
 import assert from "node:assert/strict";
-import { chartFolder } from "../support/charts.ts";
-import { readExport } from "../support/fleet.ts";
-import { failed, succeeded, tempDir } from "../support/nyl.ts";
-import { configMap, repo } from "../support/repo.ts";
-import { startChartRepository } from "../support/servers/chart_repository.ts";
-import { startFileServer } from "../support/servers/file_server.ts";
-import { startGitServer } from "../support/servers/git_server.ts";
-import { startOciRegistry } from "../support/servers/oci_registry.ts";
-import { annotating, applications, argoCdConfig, deployment } from "../support/sources.ts";
+import { concurrencyLimit } from "../../lib/base/concurrency.ts";
+import { argoCdConfig } from "../support/sources.ts";
+import { applicationGroups } from "./sources/applications.ts";
+import { askingArgoCd, askNyl, comparable, createRepository } from "./sources/compare.ts";
+import { dependencyGroups } from "./sources/dependencies.ts";
+import { directoryGroups } from "./sources/directories.ts";
+import { helmGroups } from "./sources/helm.ts";
+import { kustomizeGroups } from "./sources/kustomize.ts";
+import { startServers } from "./sources/servers.ts";
+import { settingGroups } from "./sources/settings.ts";
 import { startArgoCd } from "./support/argocd.ts";
 import { startCluster } from "./support/cluster.ts";
 import { nylPlugin } from "./support/nyl_plugin.ts";
-import { charts, directories, kustomizations, PROBE } from "./support/source_cases.ts";
 
-/** Without what Argo CD adds or hides. A generated Secret's name still holds the digest of its values. */
-function comparable(objects) {
-  return objects.map(({ metadata: { annotations: all = {}, ...metadata }, ...rest }) => {
-    const { "argocd.argoproj.io/tracking-id": _, ...annotations } = all;
-    return {
-      ...rest,
-      ...rest.kind === "Secret" && { data: Object.keys(rest.data) },
-      metadata: { ...metadata, annotations },
-    };
-  });
+const TABLES = [directoryGroups, helmGroups, dependencyGroups, kustomizeGroups, applicationGroups, settingGroups];
+const CHOSEN = new RegExp(Deno.env.get("NYL_CASES") ?? "");
+const CASES_AT_ONCE = 4;
+
+const brief = (answer) => JSON.stringify(answer).replace(/ --helm-api-versions [\w./]+/g, "").slice(0, 900);
+
+function assertOutcome({ outcome, message }, theirs, ours, addedLabel) {
+  const told = `Argo CD: ${brief(theirs)}\nnyl: ${brief(ours)}`;
+  switch (outcome) {
+    case "fails in both":
+      return assert.ok(theirs.error && message.test(theirs.error) && ours.error, told);
+    case "is not previewed":
+      return assert.ok(ours.notPreviewed, told);
+    case "is refused by nyl alone":
+      return assert.ok(theirs.objects && ours.error, told);
+    default:
+      assert.ok(theirs.objects && ours.objects && (theirs.objects.length > 0) === (outcome === "agrees"), told);
+      assert.deepEqual(comparable(ours.objects, addedLabel), comparable(theirs.objects, addedLabel));
+  }
 }
 
-Deno.test("every kind of source gives the manifests that Argo CD makes of it", async (t) => {
+Deno.test("nyl makes of each Application what Argo CD makes of it", async (t) => {
   await using cluster = await startCluster();
-  await using argo = await startArgoCd(cluster, { plugins: [await nylPlugin(cluster)] });
-  const probe = chartFolder("probe", PROBE);
-  await using chartRepository = await startChartRepository([probe], { tls: false });
-  await chartRepository.publish(probe, "1.2.0");
-  await using registry = await startOciRegistry([probe]);
-  await using fileServer = await startFileServer(
-    { "/values.yaml": "from: a server\n", "/manifest.yaml": configMap("served") },
-    { tls: false },
-  );
-  const other = repo({
-    "values.yaml": { other: "v1" },
-    "base/kustomization.yaml": { resources: ["api.yaml"] },
-    "base/api.yaml": deployment("api"),
-    "overlay/kustomization.yaml": { resources: ["../base"], namePrefix: "v1-" },
-    "component/kustomization.yaml": annotating("tagged"),
-  }, null);
-  other.git("tag", "v1", other.commit());
-  other.commit({ "values.yaml": { other: "v2" }, "overlay": null, "component/kustomization.yaml": annotating("tip") });
-  await using otherGit = await startGitServer(other.dir, { tls: false });
-  const fleet = repo({}, null);
-  await using git = await startGitServer(fleet.dir, { tls: false });
-  fleet.git("remote", "add", "origin", git.repoUrl);
+  await using argo = await startArgoCd(cluster, { plugins: [await nylPlugin(cluster)], meter: false });
+  await using servers = await startServers(argo);
+  using askArgoCd = askingArgoCd(cluster, argo);
+  const flags = ["--kube-version", (await cluster.api("/version")).gitVersion];
+  const whenFree = concurrencyLimit(() => CASES_AT_ONCE);
+  const groups = (await Promise.all(TABLES.map((table) => table(servers)))).flat();
 
-  const urls = {
-    chartRepository: chartRepository.url,
-    registry: registry.repository,
-    fileServer: fileServer.url,
-    otherRepository: otherGit.repoUrl,
-  };
-  const groups = [directories(), charts(urls), kustomizations(urls)];
-  const [sources, broken] = ["sources", "broken"]
-    .map((part) => groups.flatMap((group) => applications(group[part], git.repoUrl)));
-  const settings = argoCdConfig("--enable-helm --load-restrictor LoadRestrictionsNone");
-  for (const { files } of groups) fleet.write(files);
-  fleet.commit({
-    "argocd/settings.yaml": settings,
-    "roots/all.yaml": sources,
-    ...Object.fromEntries(broken.map((it) => [`roots/${it.metadata.name}.yaml`, it])),
-  });
+  // Argo CD has one set of settings at a time, so the groups take turns.
+  for (const { files = {}, settings, deployed = [], trackingLabel, cases } of groups) {
+    const chosen = Object.entries(cases).filter(([name]) => CHOSEN.test(name));
+    if (chosen.length === 0) continue;
+    const configMap = { ...argoCdConfig(""), data: settings ?? {} };
+    await cluster.apply([configMap, ...deployed]);
 
-  argo.trust("tls", "127.0.0.1", Deno.readTextFileSync(registry.caFile));
-  await argo.addRepository(registry.repository.replace("oci://", ""), { type: "helm", name: "r", enableOCI: "true" });
-  await argo.addRepository(`${registry.repository}/probe`, { type: "oci" });
-  await cluster.apply([settings]);
-  const { gitVersion } = await cluster.api("/version");
-  const exported = async (root) => {
-    const out = `${tempDir()}/out`;
-    const args = ["export", `roots/${root}.yaml`, "--out", out, "--kube-version", gitVersion];
-    return { out, ...await fleet.nyl(args, { env: registry.env }) };
-  };
-  const all = await exported("all");
-  succeeded(all);
-  const ours = readExport(all.out);
-
-  /** One at a time, since Argo CD edits a kustomization in the one checkout that its Applications share. */
-  async function withApplication(object, work) {
-    const { name } = object.metadata;
-    await cluster.apply([object]);
-    try {
-      await argo.waitForApp(name, "to be compared", ({ status }) => status?.sync?.status);
-      await work(name);
-    } finally {
-      await cluster.kubectl(["delete", "application", name, "-n", "argocd"]);
+    const started = chosen.map(([name, it]) => {
+      const answers = whenFree(() => {
+        const { fleet, top } = createRepository(name, it, files, [...settings ? [configMap] : [], ...deployed]);
+        return Promise.all([askArgoCd(name, top, it.repository), askNyl(name, fleet, flags, servers.env)]);
+      });
+      // A failure is reported by the case's own step.
+      answers.catch(() => {});
+      return { name, it, answers };
+    });
+    for (const { name, it, answers } of started) {
+      const addedLabel = trackingLabel && { [trackingLabel]: name };
+      await t.step({
+        name: `${name} ${it.outcome}${it.why ? `: ${it.why}` : ""}`,
+        fn: async () => assertOutcome(it, ...await answers, addedLabel),
+        sanitizeOps: false,
+        sanitizeResources: false,
+      });
     }
-  }
-
-  for (const object of sources) {
-    await t.step(object.metadata.name, () =>
-      withApplication(object, async (name) => {
-        const theirs = await argo.manifests(name);
-        assert.notEqual(theirs.length, 0);
-        assert.deepEqual(comparable(ours[name]), comparable(theirs));
-      }));
-  }
-  for (const object of broken) {
-    await t.step(`${object.metadata.name} fails in both`, () =>
-      withApplication(object, async (name) => {
-        await argo.waitForApp(name, "to fail", ({ status }) =>
-          status.conditions?.some(({ type }) =>
-            /Error$/.test(type)
-          ));
-        failed(await exported(name));
-      }));
   }
 });
