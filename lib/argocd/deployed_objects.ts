@@ -25,6 +25,8 @@ export interface Handling {
   instanceName: string;
   /** The URL of its cluster. Undefined if only the cluster's name is known. */
   server?: string;
+  /** The fields that Argo CD leaves out when it compares, in every Application. */
+  ignoreRules: unknown[];
 }
 
 export interface Deployed {

@@ -10,15 +10,18 @@ import { IGNORED_DIFFERENCES_PREFIX, SETTING } from "./setting_keys.ts";
 /** `maybe` is for a jq expression that takes more than paths and `select` to evaluate. */
 export type Ignored = "yes" | "no" | "maybe";
 
-const ofInstallations = new WeakMap<Installation, unknown[]>();
-
-/** An Application's own rules, and those of the Argo CD that it belongs to. */
-export function ignoreRulesOf(application: KubeObject | undefined, installation: Installation | undefined): unknown[] {
-  const shared = installation ? cached(ofInstallations, installation, () => rulesOfInstallation(installation)) : [];
+/** An Application's own rules, and the `shared` ones of its Argo CD. */
+export function ignoreRulesOf(application: KubeObject | undefined, shared: unknown[] = []): unknown[] {
   return [...listAt(application, ["spec", "ignoreDifferences"]), ...shared];
 }
 
+const known = new WeakMap<Installation, unknown[]>();
+
 /** The rules of argocd-cm, which hold for every Application, in the form that an Application's own have. */
+export function sharedIgnoreRules(installation: Installation): unknown[] {
+  return cached(known, installation, () => rulesOfInstallation(installation));
+}
+
 function rulesOfInstallation(installation: Installation): unknown[] {
   const customizations = parsedSetting(installation, SETTING.customizations);
   const inOneKey = Object.entries(isMapping(customizations) ? customizations : {})

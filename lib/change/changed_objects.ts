@@ -35,9 +35,9 @@ function changesBetween({ base, head }: Sides<Rendered>, scope: Scope): Change[]
     if (changesKind) return ownedBy(side, scope).map(inItsNamespace);
     return ownedBy(withoutShared(side, other), scope);
   };
-  const rules = ignoreRulesOf(head && definitionOf(head.member)?.object, head?.member.installation);
-  // An object whose kind is newly excluded stays in the cluster, unmanaged.
   const handling = head && handlingOf(head.member);
+  const rules = ignoreRulesOf(head && definitionOf(head.member)?.object, handling?.ignoreRules);
+  // An object whose kind is newly excluded stays in the cluster, unmanaged.
   const isExcluded = handling && exclusionTest(handling);
   const baseObjects = objectsOf(base, head).filter(({ object }) => !isExcluded?.(object));
   return compareObjects(baseObjects, objectsOf(head, base), {

@@ -1,4 +1,3 @@
-import { ignoreRulesOf } from "../argocd/ignore_differences.ts";
 import { sentFolder } from "../fleet/transfer.ts";
 import { defaultNamespace, definitionOf, mainSource, type Member } from "../fleet/member.ts";
 import type { KubeObject } from "../manifest/resource.ts";
@@ -21,8 +20,6 @@ export interface ApplicationFacts {
   /** The folder that Argo CD sends to the sidecar. */
   sent: string;
   project: ProjectPlace;
-  /** The fields that Argo CD leaves out when it compares its objects. */
-  ignoreRules: unknown[];
 }
 
 /** Where to look for the nyl.toml that says which Kubernetes a member goes to, and which of its profiles counts. */
@@ -36,7 +33,6 @@ export function factsOf(member: Member): ApplicationFacts {
   const common = {
     name,
     syncedBy: syncingApplication(member),
-    ignoreRules: ignoreRulesOf(syncingApplication(member), member.installation),
     namespace: defaultNamespace(member),
     project: projectPlaceOf(member),
   };

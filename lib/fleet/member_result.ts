@@ -1,6 +1,7 @@
 import { instanceName, LOCAL_CLUSTER } from "../argocd/application_source.ts";
 import { HOME_CLUSTER } from "../argocd/clusters.ts";
 import { asDeployed, type Handling, objectSettingsOf } from "../argocd/deployed_objects.ts";
+import { sharedIgnoreRules } from "../argocd/ignore_differences.ts";
 import { lastCopies } from "../manifest/repeats.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { Outcome } from "../project/inputs.ts";
@@ -27,6 +28,7 @@ export function handlingOf(member: Member): Handling | undefined {
   const isLocal = cluster.id === (member.kind === "root" ? HOME_CLUSTER : member.parent.cluster).id;
   return {
     settings: objectSettingsOf(installation),
+    ignoreRules: sharedIgnoreRules(installation),
     instanceName: instanceName({ name, namespace }, installation.namespace?.value),
     server: isLocal ? LOCAL_CLUSTER.server : /^https?:.*/.exec(cluster.id)?.[0],
   };

@@ -31,6 +31,7 @@ export interface Summariser<Facts, Summary> {
 /** The files and the jobs of one member, and a way to render it with `changes` laid over those jobs. */
 export interface Renderer extends RepositoryState {
   jobs: RenderJob[];
+  handling: Handling | undefined;
   render(changes?: Partial<RenderJob>): Promise<MemberResult>;
 }
 
@@ -121,13 +122,14 @@ export function memberTask<Facts, Summary>(
 
 function rendererHere({ session, tree, results }: Preview, member: Member, keeps: boolean): Renderer {
   const sources = sourcesIn(member);
+  const handling = handlingOf(member);
   async function render(changes?: Partial<RenderJob>): Promise<MemberResult> {
     if (member.kind === "set") return resultOfSet(member);
     const changed = changes ? sources.map((it) => ({ ...it, job: { ...it.job, ...changes } })) : sources;
     const bySource = await Promise.all(changed.map((source) => results.resultOf(source, keeps)));
-    return combineSources(bySource, defaultNamespace(member), handlingOf(member));
+    return combineSources(bySource, defaultNamespace(member), handling);
   }
-  return { session, tree, jobs: sources.map(({ job }) => job), render };
+  return { session, tree, jobs: sources.map(({ job }) => job), handling, render };
 }
 
 function rendererOnWorker(state: RepositoryState, { jobs, namespace, handling }: MemberRequest<unknown>): Renderer {
@@ -137,7 +139,7 @@ function rendererOnWorker(state: RepositoryState, { jobs, namespace, handling }:
     for (const job of jobs) bySource.push(await runJob({ ...job, ...changes }, state));
     return combineSources(bySource, namespace, handling);
   }
-  return { ...state, jobs, render };
+  return { ...state, jobs, handling, render };
 }
 
 async function summarised<Facts, Summary>(

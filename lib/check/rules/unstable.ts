@@ -1,4 +1,4 @@
-import { type Ignored, isIgnored } from "../../argocd/ignore_differences.ts";
+import { type Ignored, ignoreRulesOf, isIgnored } from "../../argocd/ignore_differences.ts";
 import { hookOf } from "../../argocd/sync_hooks.ts";
 import { describeUnstable, findUnstable, type Unstable } from "../../fleet/unstable.ts";
 import { identify, scopeAmong } from "../../manifest/identity.ts";
@@ -24,14 +24,15 @@ export const unstable: Rule<"application"> = {
   },
 };
 
-function flawsOf({ resource, fields }: Unstable, { facts, result }: ApplicationSubject): Flaw[] {
+function flawsOf({ resource, fields }: Unstable, { facts, result, renderer }: ApplicationSubject): Flaw[] {
   const { object } = resource;
   // Argo CD never compares a hook, nor an object that has no name until it is created.
   const identity = hookOf(object) ? undefined : identify(object, scopeAmong(result.resources), facts.namespace);
   if (!identity) return [];
+  const rules = ignoreRulesOf(facts.syncedBy, renderer.handling?.ignoreRules);
   const place = resource.document.source.file === facts.path ? placeOf(resource) : { file: facts.path };
   const about = (verdict: Ignored): Flaw[] => {
-    const these = fields.filter((field) => isIgnored(facts.ignoreRules, object, identity, field) === verdict);
+    const these = fields.filter((field) => isIgnored(rules, object, identity, field) === verdict);
     return these.length > 0 ? [{ ...place, message: describeUnstable(resource, these), object: identity }] : [];
   };
   return [
