@@ -52,6 +52,7 @@ export async function exportFleet(
     (text, it) => writeEarly(job, it, text),
   );
   requireNoFaults(fleet, rendered, preview.selection);
+  failIfAny(rendered.flatMap(unfetchedReleases));
   for (const sentence of [...describeNotPreviewed(rendered), ...describeUnexplored(fleet)]) {
     preview.session.log.info(`nyl: ${sentence}`);
   }
@@ -94,6 +95,13 @@ function fileOf(job: Export, rendered: Rendered<Renderable>, pieces: () => Itera
     job.faults.push({ file: mainSource(rendered.member).inputs.path, message });
   }
   return { pieces, secret: rendered.secretFiles.length > 0 };
+}
+
+/** A preview goes on without a release whose server cannot be asked. An export would then lose that release's objects. */
+function unfetchedReleases({ bySource }: Rendered): Fault[] {
+  return bySource.flatMap(({ kind, path, notPreviewed }) =>
+    kind === "nyl" && notPreviewed ? [{ file: path, message: `cannot be exported: ${notPreviewed}` }] : []
+  );
 }
 
 /** What stands in the way of an export without `--include-secrets`. */
