@@ -82,17 +82,18 @@ function currentIndex(pull: Pull): Promise<ChartIndex> {
   const { url, access } = pull;
   const key = chartKey(url, access.env, "index");
   const target = { ...pull, action: `read the chart repository ${url}` };
-  const startMs = Date.now();
 
   async function refresh(): Promise<ChartIndex> {
     const last = readRecord<{ index: ChartIndex; timeMs: number }>(access.cache, key);
-    if (last && last.timeMs >= startMs) return last.index;
+    if (last && last.timeMs >= performance.timeOrigin) return last.index;
     const confirmed = last && await confirmedIndex(url, last.index, secondsFor({ ...pull, hasCopy: true }), access);
     const index = confirmed ?? await inHelmFolder(target, (cwd) => fetchIndex(target, cwd));
     writeRecord(access.cache, key, { index, timeMs: Date.now() });
     return index;
   }
-  return oncePerRun(access, key, () => withRetries({ ...requestFor(target, key), isCached: true }, access, refresh));
+  const ask = (): Promise<ChartIndex> => withRetries({ ...requestFor(target, key), isCached: true }, access, refresh);
+  // A chart that has no copy to fall back on must not share the brief attempt of one that has.
+  return oncePerRun(access, `${key}\0${pull.hasCopy}`, ask);
 }
 
 async function fetchIndex(pull: Pull, cwd: string): Promise<ChartIndex> {
@@ -153,7 +154,7 @@ function secondsFor({ access, hasCopy }: Pull): number {
 
 function requestFor(pull: Pull, key: string): FetchRequest {
   const { url, action, hasCopy } = pull;
-  return { url, action, client: "helm", key: `${key}\0${hasCopy}`, seconds: secondsFor(pull), triesOnce: hasCopy };
+  return { url, action, client: "helm", key, seconds: secondsFor(pull), triesOnce: hasCopy };
 }
 
 /** How helm says that a registry has no such tag, or none within a range. */

@@ -39,7 +39,11 @@ export function asReason(fault: Fault): string {
 }
 
 export function problemAt(url: string, cause: FetchCause): FetchProblem {
-  return { host: URL.parse(url)?.host || parseGitUrl(url)?.host || url, cause };
+  return { host: hostOf(url), cause };
+}
+
+export function hostOf(url: string): string {
+  return URL.parse(url)?.host || parseGitUrl(url)?.host || url;
 }
 
 /** Whether the server answered that it does not have what the fault is about. */

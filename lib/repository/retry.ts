@@ -30,6 +30,8 @@ interface RetryPolicy {
 /** A server that is restarting cannot be reached for a while. On a laptop, such a server is mostly out of reach for good. */
 const IN_SIDECAR: RetryPolicy = { causes: ["busy", "interrupted", "unreachable"], seconds: 30 };
 const ELSEWHERE: RetryPolicy = { causes: ["busy", "interrupted"], seconds: 5 };
+/** A run waits for its turn this much longer than its limit, so that the run before it reaches its own limit first. */
+const GRACE_SECONDS = 5;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 4000;
 
@@ -47,7 +49,8 @@ export async function withRetries<T>(request: FetchRequest, access: Access, atte
   const { cache, env, log } = access;
   const policy = isInSidecar(env) ? IN_SIDECAR : ELSEWHERE;
   const mayPass = (error: unknown): boolean => !request.triesOnce && policy.causes.includes(causeOf(error) ?? "other");
-  const failureKey = `failure\0${request.key}`;
+  // A single try says nothing about what more tries would bring.
+  const failureKey = `failure\0${request.key}\0${request.triesOnce ?? false}`;
   const startMs = Date.now();
 
   async function untilSuccess(): Promise<T> {
@@ -84,7 +87,7 @@ export async function withRetries<T>(request: FetchRequest, access: Access, atte
     }
     await new Promise((resolve) => setTimeout(resolve, FIRST_PAUSE_MS));
   }
-  return await inTurn(cache, request.key, request.seconds, takeTurn);
+  return await inTurn(cache, request.key, request.seconds + GRACE_SECONDS, takeTurn);
 }
 
 /** The faults of a failed attempt, each with its remedy, and without a password that a URL may hold. */

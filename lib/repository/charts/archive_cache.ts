@@ -3,9 +3,9 @@
 
 import { type Access, isInSidecar } from "../access.ts";
 import { cachedBytes, findBytes, readRecord, writeRecord } from "../cached_bytes.ts";
-import { causeOf, describeProblem, isOutage, problemAt } from "../fetch_failure.ts";
+import { causeOf, describeProblem, hostOf, isOutage } from "../fetch_failure.ts";
 import { refuseOffline } from "../transfer.ts";
-import { describeRemote, type Remote } from "../vendored.ts";
+import type { Remote } from "../vendored.ts";
 import { chartKey } from "./logins.ts";
 
 /** What a version stands for now. */
@@ -25,8 +25,14 @@ interface LastLookUp {
   timeMs: number;
 }
 
-/** In the sidecar, one answer serves all the renders of this long a time. A commit can start thousands. */
-const SIDECAR_ANSWER_MS = 60_000;
+/**
+ * For this long, the sidecar takes one answer for all its renders, of which a commit can start thousands. It is also how
+ * long a run does without a host that is down, so that not each of its charts waits for that host.
+ */
+const ANSWER_MS = 60_000;
+
+/** When this process last found each host down. */
+const outages = new Map<string, number>();
 
 /** The archive that a range or a movable tag stands for now. */
 export async function newestArchive(remote: Remote, access: Access, lookUp: LookUp): Promise<Uint8Array> {
@@ -37,26 +43,40 @@ export async function newestArchive(remote: Remote, access: Access, lookUp: Look
 
 /** The archive of one exact version. The copy from the last run serves offline, and while the server is down. */
 export async function exactArchive(remote: Remote, access: Access, lookUp: LookUp): Promise<Uint8Array> {
-  const { cache, env, log, offline } = access;
+  const { cache, env, offline } = access;
   const lastKey = chartKey(remote.url, env, "version", remote.name, remote.version);
   const last = readRecord<LastLookUp>(cache, lastKey);
   const copy = last && findBytes(cache, archiveKey(remote, last.id, access));
-  if (copy && (offline || (isInSidecar(env) && Date.now() - last.timeMs < SIDECAR_ANSWER_MS))) return copy;
+  if (copy && (offline || isCurrent(last, access))) return copy;
   if (offline) refuseOffline(remote);
 
-  let publication: Publication;
-  try {
-    publication = await lookUp(copy !== undefined);
-  } catch (error) {
-    const cause = causeOf(error);
-    if (!copy || !isOutage(cause)) throw error;
-    log.info(`Note: ${describeProblem(problemAt(remote.url, cause))}, so ${describeRemote(remote)} is the cached one.`);
-    publication = { id: last.id, pull: () => Promise.resolve(copy) };
-  }
-  const { id, pull } = publication;
-  const archive = copy && id === last.id ? copy : await pull(archiveKey(remote, id, access));
+  const { id, pull } = copy
+    ? await unlessDown(remote, access, lookUp) ?? { id: last.id, pull: () => Promise.resolve(copy) }
+    : await lookUp(false);
+  const archive = await pull(archiveKey(remote, id, access));
   writeRecord(cache, lastKey, { id, timeMs: Date.now() });
   return archive;
+}
+
+/** An answer from during this run counts too. That is how a worker, which cannot ask, gets the main thread's. */
+function isCurrent({ timeMs }: LastLookUp, { env }: Access): boolean {
+  return timeMs >= (isInSidecar(env) ? Date.now() - ANSWER_MS : performance.timeOrigin);
+}
+
+/** Looks up a chart of which the cache has a copy. Undefined if the host is down, which is said once. */
+async function unlessDown({ url }: Remote, { log }: Access, lookUp: LookUp): Promise<Publication | undefined> {
+  const host = hostOf(url);
+  const isDown = (): boolean => Date.now() - (outages.get(host) ?? 0) < ANSWER_MS;
+  if (isDown()) return undefined;
+  try {
+    return await lookUp(true);
+  } catch (error) {
+    const cause = causeOf(error);
+    if (!isOutage(cause)) throw error;
+    if (!isDown()) log.info(`Note: ${describeProblem({ host, cause })}, so its charts are taken from the cache.`);
+    outages.set(host, Date.now());
+    return undefined;
+  }
 }
 
 /** What `pull` gives, kept under `key` if there is one. */

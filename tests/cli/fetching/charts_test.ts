@@ -52,7 +52,7 @@ for (const [kind, start] of Object.entries(SOURCES)) {
     await server.down();
     const { stdout, stderr } = await fleet.nyl(["render", "r.yaml"], { env: login });
     assert.match(stdout, /edition: second/);
-    assert.match(stderr, /^Note: 127.0.0.1:\d+ cannot be reached, so the chart .* is the cached one/);
+    assert.match(stderr, /^Note: 127.0.0.1:\d+ cannot be reached, so its charts are taken from the cache.\n$/);
   });
 
   Deno.test(`${kind}: the cache has no chart for a render without the credentials`, needs("helm"), async () => {

@@ -40,7 +40,7 @@ Deno.test("a download that breaks off is tried again", async () => {
   const brokenBody = () =>
     new ReadableStream({
       start: (body) => body.enqueue(new TextEncoder().encode("apiVersion: v1\n")),
-      pull: (body) => setTimeout(50).then(() => body.error("on purpose")),
+      pull: (body) => setTimeout(50).then(() => body.error("This test breaks the connection on purpose.")),
     });
   await using server = await startFileServer({
     "/m.yaml": () => new Response(breaks() ? brokenBody() : configMap("m")),
@@ -84,8 +84,8 @@ Deno.test("a render that waited for another names the whole time", async () => {
   await using origin = await startOrigin();
   const commit = origin.source.git("rev-parse", "HEAD");
   origin.hang();
-  for (const result of await several(3, () => origin.run(commit, { env: { NYL_GIT_TIMEOUT: "4" } }))) {
-    failed(result, "no answer within 4 s", "NYL_GIT_TIMEOUT");
+  for (const result of await several(3, () => origin.run(commit, { env: { NYL_GIT_TIMEOUT: "7" } }))) {
+    failed(result, "no answer within 7 s", "NYL_GIT_TIMEOUT");
   }
   assert.equal(origin.requests.length, 1);
 });
