@@ -50,7 +50,8 @@ function findImport(tree: Tree, path: string, dirs: readonly string[], importer:
   for (const dir of dirs) {
     const file = path.startsWith("/") || path.includes("\0") ? undefined : tryResolve(dir, path);
     if (file === undefined) {
-      throw new NotPreviewable([{ file: importer, message: `imports "${path}", which leads outside the repository` }]);
+      const message = `is Jsonnet that imports "${path}", which leads outside the repository`;
+      throw new NotPreviewable([{ file: importer, message }]);
     }
     // Asking the tree for a folder's kind would make all that is in the folder an input.
     if (tree.locate(file).kind !== "dir" && tree.kind(file) === "file") return file;

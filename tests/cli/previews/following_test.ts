@@ -14,7 +14,7 @@ Deno.test("an Application with several sources is one Application, of which the 
       release("team"),
       application("web", other, pluginSource("web/a.yaml"), pluginSource("web/b.yaml")),
     ],
-    "other/main.jsonnet": "{}",
+    "other/main.jsonnet": 'import "/elsewhere"',
     "web/a.yaml": [configMap("a"), configMap("b", "from: a")],
     "web/b.yaml": configMap("b"),
   }).write({ "web/b.yaml": configMap("b", "k: v") });

@@ -31,7 +31,7 @@ const OPAQUE = {
   }),
   "apps/plain.yaml": MIXED["apps/plain.yaml"],
   "plain/a.yaml": MIXED["plain/a.yaml"],
-  "jsonnet/main.jsonnet": "{}",
+  "jsonnet/main.jsonnet": 'import "/elsewhere"',
 };
 
 /** A committed repository, and the previews of its root. Nothing is ever fetched. */
@@ -156,7 +156,7 @@ Deno.test("a change to what cannot be rendered is a difference", needs("helm"), 
   const it = start(OPAQUE, "apps").write({ "jsonnet/lib/x.libsonnet": "1" });
   assert.equal((await it.run("diff", "--base", "HEAD", "--exit-code")).code, 1);
   assert.deepEqual(await it.findings("--base", "HEAD"), ["warning not-previewed", "notice not-previewed"]);
-  it.write({ "apps/remote.yaml": upgraded, "plain/main.jsonnet": "{}" });
+  it.write({ "apps/remote.yaml": upgraded, "plain/main.jsonnet": 'import "/elsewhere"' });
   assert.deepEqual(await it.affected(), ["jsonnet", "plain", "remote", "root"]);
   assert.deepEqual(await it.sections(), [
     ...["jsonnet", "plain", "remote"].map((name) => [`${name} changed, not previewed`]),
