@@ -4,7 +4,8 @@
 import { isMapping, own, textAt, valueAt } from "../base/data.ts";
 import { annotationList } from "../manifest/annotations.ts";
 import { cascades, isCrd } from "../manifest/identity.ts";
-import type { KubeObject } from "../manifest/resource.ts";
+import type { KubeObject, Resource } from "../manifest/resource.ts";
+import type { Handling } from "./deployed_objects.ts";
 import { hookOf } from "./sync_hooks.ts";
 import { optionValue } from "./sync_options.ts";
 
@@ -25,10 +26,10 @@ export function automationOf(application: KubeObject): { prune: boolean; allowEm
 }
 
 /** Whether automated sync refuses to run, because it would prune all that an Application has. */
-export function refusesToEmpty(application: KubeObject, objects: readonly KubeObject[]): boolean {
+export function refusesToEmpty(application: KubeObject, resources: readonly Resource[]): boolean {
   const automation = automationOf(application);
   if (!automation?.prune || automation.allowEmpty) return false;
-  return objects.every((object) => hookOf(object) !== undefined);
+  return resources.every(({ object }) => hookOf(object) !== undefined);
 }
 
 /**
@@ -39,8 +40,18 @@ export function removalByPrune(live: KubeObject, application: KubeObject | undef
   if (hookOf(live)) return keep("a hook is never pruned");
   const option = optionValue("Prune", live, application);
   if (option === "false") return keep("it has Prune=false");
-  if (application && !automationOf(application)?.prune) return keep("it stays until somebody syncs with pruning");
+  if (application && !automationOf(application)?.prune) return keep("only a sync by hand would prune it");
   return { effect: "delete", needsConfirmation: option === "confirm" };
+}
+
+/**
+ * Whether an Application knows a live object for its own. Argo CD marks all that it applies except CRDs. So it knows a
+ * CRD only if it tracks objects by a label alone, and the CRD brings that label itself.
+ */
+export function isTracked(live: KubeObject, handling: Handling | undefined): boolean {
+  if (!isCrd(live)) return true;
+  if (!handling || handling.settings.trackedIn.includes("annotations")) return false;
+  return textAt(live, ["metadata", "labels", handling.settings.trackingLabel]) === handling.instanceName;
 }
 
 /** What becomes of a live object when its Application is deleted. */

@@ -1,31 +1,45 @@
+import { isEverApplied } from "../argocd/sync_hooks.ts";
 import type { Fault } from "../base/fault.ts";
 import { keyInFleet, type Owned, ownedBy, scopeIn } from "../fleet/objects.ts";
 import { renderMembers } from "../fleet/render.ts";
 import { blockedDeletions } from "../manager/guards.ts";
-import { formatIdentity } from "../manifest/identity.ts";
+import { formatIdentity, type Identity } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import { manager } from "../render/controllers.ts";
 import type { Comparison } from "./compare.ts";
 import type { RenderedPair } from "./rendered_pairs.ts";
 import { present } from "./sides.ts";
 
-/** One fault for each reference to something that the base's fleet has and the head's lacks. */
-export async function brokenReferences({ head }: Comparison, rendered: readonly RenderedPair[]): Promise<Fault[]> {
+/** A reference to an object that the base's fleet has and the head's lacks. It is placed at the reference. */
+export interface BrokenReference extends Fault {
+  /** The Application that has the reference. */
+  application: string;
+  /** The object that is referred to. */
+  object: Identity;
+}
+
+export async function brokenReferences(
+  { head }: Comparison,
+  rendered: readonly RenderedPair[],
+): Promise<BrokenReference[]> {
   const removed = removedAndProtected(rendered);
   if (removed.length === 0) return [];
 
   // Only now is it worth rendering the Applications that did not change.
-  const everything = await renderMembers(head.preview, head.fleet.members);
-  const scope = scopeIn([...rendered.flatMap(({ sides }) => sides.base ?? []), ...everything]);
-  return [...Map.groupBy(removed, ({ owner }) => owner.cluster.id)].flatMap(([cluster, targets]) => {
-    const remaining = everything.filter(({ member }) => member.cluster.id === cluster).flatMap((it) =>
-      ownedBy(it, scope)
-    );
-    return blockedDeletions(manager, targets, remaining).map(({ target, referrer, field }): Fault => ({
+  const clusters = Map.groupBy(removed, ({ owner }) => owner.cluster.id);
+  const neighbours = await renderMembers(head.preview, head.fleet.members.filter((it) => clusters.has(it.cluster.id)));
+  const scope = scopeIn([...rendered.flatMap(({ sides }) => sides.base ?? []), ...neighbours]);
+  return [...clusters].flatMap(([cluster, targets]) => {
+    const remaining = neighbours.filter(({ member }) => member.cluster.id === cluster)
+      .flatMap((it) => ownedBy(it, scope))
+      .filter(({ object }) => isEverApplied(object));
+    return blockedDeletions(manager, targets, remaining).map(({ target, referrer, field }) => ({
       ...placeOf(referrer, field.replace(/\[\d+\]/g, "").split(".")),
       message: `${formatIdentity(target.identity)} is removed from ${target.owner.name}, but ` +
         `${formatIdentity(referrer.identity)} of ${referrer.owner.name} still refers to it in ${field}`,
       hint: "Keep it, move it to another Application, or remove the reference too.",
+      application: referrer.owner.name,
+      object: target.identity,
     }));
   });
 }

@@ -1,62 +1,110 @@
-// What becomes of the workloads of an Application or ApplicationSet that a change removes.
+// What becomes of an Application that a change removes, and of the live objects that it takes away from one.
 
-import { textAt, valueAt } from "../base/data.ts";
+import { isSameCluster } from "../argocd/clusters.ts";
+import {
+  refusesToEmpty,
+  type Removal,
+  removalByCascade,
+  removalByPrune,
+  removalFromSet,
+} from "../argocd/sync_removal.ts";
+import { cached, valueAt } from "../base/data.ts";
 import type { ApplicationSet, Child, Member } from "../fleet/member.ts";
+import { syncedBy } from "../fleet/synced_by.ts";
 import { cascades } from "../manifest/identity.ts";
-import type { KubeObject } from "../manifest/resource.ts";
+import type { KubeObject, Resource } from "../manifest/resource.ts";
+import type { Comparison } from "./compare.ts";
+
+/** A member of the base, as the owner of live objects. */
+export interface Owner {
+  base: Member;
+  head: Member | undefined;
+  /** What its parent does with the member itself. Undefined if it stays with that parent. */
+  removal: Removal | undefined;
+}
+
+const knownOwners = new WeakMap<Comparison, Map<Member, Owner>>();
+
+/**
+ * A member that moves to another parent has a removal as well as a head, since its old parent may prune it before the
+ * new one has taken it over.
+ */
+export function ownerOf(base: Member, comparison: Comparison): Owner {
+  return cached(knownOwners, comparison, () => ownersIn(comparison)).get(base) as Owner;
+}
+
+function ownersIn(comparison: Comparison): Map<Member, Owner> {
+  const headOf = new Map(comparison.pairs.map((pair) => [pair.base, pair.head]));
+  const owners = new Map<Member, Owner>();
+  // Each parent comes before its children.
+  for (const base of comparison.base.fleet.members) {
+    const head = headOf.get(base);
+    const owner: Owner = { base, head, removal: undefined };
+    owners.set(base, owner);
+    if (base.kind === "root" || head?.kind === "root") continue;
+    const parent = owners.get(base.parent) as Owner;
+    if (head && head.parent === parent.head && parent.removal?.effect !== "delete") continue;
+    const remaining = parent.head && comparison.head.fleet.results.get(parent.head.key)?.resources;
+    owner.removal = removalFrom(parent, base.resource.object, remaining);
+  }
+  return owners;
+}
+
+/**
+ * What becomes of a live object that leaves its owner, or goes with it. `remaining` is what the owner renders at the
+ * head, if that is known.
+ */
+export function removalFrom(
+  { base, head, removal }: Owner,
+  live: KubeObject,
+  remaining: readonly Resource[] | undefined,
+): Removal {
+  if (removal?.effect === "delete" && base.kind !== "root") {
+    const { object } = base.resource;
+    const cascade = base.kind === "set" ? removalFromSet(object, true) : removalByCascade(live, object);
+    // Whoever confirms the deletion of an Application is asked about all that goes with it.
+    return cascade.effect === "delete" && removal.needsConfirmation ? removal : cascade;
+  }
+  if (!head) return { effect: "keep", reason: `${base.name} is not deleted` };
+  if (head.kind === "set") return removalFromSet(head.resource.object, false);
+  if (!isSameCluster(base.cluster, head.cluster)) return { effect: "keep", reason: "it is left on the old cluster" };
+  const application = syncedBy(head);
+  if (application && remaining && refusesToEmpty(application, remaining)) {
+    return { effect: "keep", reason: "automated sync does not empty an Application" };
+  }
+  return removalByPrune(live, application);
+}
 
 /** `successor` is the same thing under a new name, and `headParent` is the member's parent at the head, if it stays. */
 export function removalNotes(member: Child, successor: Member | undefined, headParent: Member | undefined): string[] {
   const renamed = successor ? [`It becomes ${successor.name}; to Argo CD that is a removal and an addition.`] : [];
-  const { object } = member.resource;
-  if (member.kind === "set") return [...renamed, fateOfSet(object)];
-  const headSet = headParent?.kind === "set" ? headParent : undefined;
-  const generated = member.parent.kind === "set" && fateInSet(object, member.parent, headSet);
-  if (generated) return [...renamed, generated];
-  if (cascades(object)) return [...renamed, "Its workloads are DELETED with it: it has Argo CD's resources finalizer."];
-  const fate = successor ? `for ${successor.name} to take over where it has the same objects` : "managed by nobody";
-  return [...renamed, `Its workloads stay in the cluster, ${fate}: it has no resources finalizer.`];
+  const deleted: Removal = { effect: "delete", needsConfirmation: false };
+  const parent = { base: member.parent, head: headParent, removal: headParent ? undefined : deleted };
+  const removal = removalFrom(parent, member.resource.object, undefined);
+  if (removal.effect === "keep") {
+    return [...renamed, `It stays in Argo CD with its workloads: ${removal.reason}.`];
+  }
+  return [...renamed, member.kind === "set" ? noteOnSet(member) : noteOnWorkloads(member, successor)];
 }
 
-/** The set's `applicationsSync`, if that keeps the controller from deleting an Application. */
-function policyAgainstDeleting(set: KubeObject): string | undefined {
-  const policy = textAt(set, ["spec", "syncPolicy", "applicationsSync"]);
-  return policy === "create-only" || policy === "create-update" ? policy : undefined;
-}
-
-/** Kubernetes deletes what a deleted set owns, unless a finalizer gives the controller time to let go of it. */
-function outlivesDeletion(set: KubeObject): boolean {
-  return policyAgainstDeleting(set) !== undefined && cascades(set);
-}
-
-function preservesResources(set: KubeObject): boolean {
-  return valueAt(set, ["spec", "syncPolicy", "preserveResourcesOnDeletion"]) === true;
-}
-
-function fateOfSet(set: KubeObject): string {
-  if (outlivesDeletion(set)) return `Its Applications stay: its policy is ${policyAgainstDeleting(set)}.`;
-  const template = valueAt(set, ["spec", "template"]) as KubeObject;
-  const hasOwnFinalizers = Boolean((valueAt(template, ["metadata", "finalizers"]) as unknown[] | undefined)?.length);
-  const deletesWorkloads = cascades(template) || !(preservesResources(set) || hasOwnFinalizers);
+function noteOnSet({ resource, expansion }: ApplicationSet): string {
+  const removal = removalFromSet(resource.object, true);
+  if (removal.effect === "keep") return `Its Applications stay: ${removal.reason}.`;
+  if (expansion.applications.length === 0) return "Any Applications that it has are deleted with it.";
+  const deletesWorkloads = expansion.applications.some(({ object }) => cascades(object));
   return `Its Applications are deleted with it, and their workloads ${deletesWorkloads ? "are DELETED too" : "stay"}.`;
 }
 
-/** For an Application that a set made. Undefined where its own finalizers say all. */
-function fateInSet(
-  application: KubeObject,
-  base: ApplicationSet,
-  head: ApplicationSet | undefined,
-): string | undefined {
-  const { name, resource: { object: set } } = base;
-  const policy = policyAgainstDeleting(head?.resource.object ?? set);
-  if (policy && (head || outlivesDeletion(set))) {
-    return `It stays in Argo CD with its workloads, no longer generated: the policy of ${name} is ${policy}.`;
+function noteOnWorkloads({ resource, parent }: Child, successor: Member | undefined): string {
+  const preserves = parent.kind === "set" &&
+    valueAt(parent.resource.object, ["spec", "syncPolicy", "preserveResourcesOnDeletion"]) === true;
+  if (cascades(resource.object)) {
+    const reason = parent.kind === "set" && !preserves
+      ? `${parent.name} does not have preserveResourcesOnDeletion`
+      : "it has Argo CD's resources finalizer";
+    return `Its workloads are DELETED with it: ${reason}.`;
   }
-  if (!cascades(application)) {
-    const reason = `${name} has preserveResourcesOnDeletion`;
-    return preservesResources(set) ? `Its workloads stay in the cluster, managed by nobody: ${reason}.` : undefined;
-  }
-  return preservesResources(set)
-    ? undefined
-    : `Its workloads are DELETED with it: ${name} does not have preserveResourcesOnDeletion.`;
+  const fate = successor ? `for ${successor.name} to take over where it has the same objects` : "managed by nobody";
+  const reason = preserves ? `${parent.name} has preserveResourcesOnDeletion` : "it has no resources finalizer";
+  return `Its workloads stay in the cluster, ${fate}: ${reason}.`;
 }

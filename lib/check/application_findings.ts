@@ -6,9 +6,10 @@ import { definitionOf, type Member } from "../fleet/member.ts";
 import type { Summariser } from "../fleet/render.ts";
 import { documentAt } from "../manifest/document.ts";
 import { isCrd } from "../manifest/identity.ts";
-import { metadataText, placeOf, type Resource } from "../manifest/resource.ts";
+import { type KubeObject, metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Finding } from "../report/finding.ts";
 import { isBuiltIn } from "../schema/built_in.ts";
+import { isMutatingWebhook } from "../schema/custom.ts";
 import { type ApplicationFacts, factsOf } from "./application_facts.ts";
 import { applyRules, type RuleFinding } from "./table.ts";
 
@@ -17,8 +18,12 @@ export const APPLICATION_FINDINGS: Summariser<ApplicationFacts, RuleFinding[]> =
   factsOf,
   summarise: (result, facts, renderer) =>
     result.faults.length > 0 ? [] : applyRules("application", { facts, result, renderer }),
-  retain: (resources) => resources.map((it) => isBuiltIn(it.object) && !isCrd(it.object) ? identityOnly(it) : it),
+  retain: (resources) => resources.map((it) => concernsFleetRules(it.object) ? it : identityOnly(it)),
 };
+
+function concernsFleetRules(object: KubeObject): boolean {
+  return !isBuiltIn(object) || isCrd(object) || isMutatingWebhook(object);
+}
 
 /** Marks findings with their Application, and gives a place to those in its object. Only this thread has that text. */
 export function placedIn(member: Member, findings: readonly RuleFinding[]): Finding[] {

@@ -4,19 +4,20 @@ import { watchOnlyObstacle } from "../argocd/version.ts";
 import { cached, compareText } from "../base/data.ts";
 import { formatFault } from "../base/fault.ts";
 import { compareRoots, type Comparison, type RootRuns } from "../change/compare.ts";
+import type { Fleet } from "../fleet/fleet.ts";
 import { hasOwnApplication } from "../fleet/member.ts";
 import type { Rendered } from "../fleet/member_result.ts";
 import type { Preview } from "../fleet/preview.ts";
 import type { ProfileRun } from "../fleet/profiles.ts";
 import { rootFolder } from "../fleet/root_config.ts";
-import { needsCluster, notCovered } from "../fleet/uncovered.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
-import { type Checked, type Finding, warnings } from "../report/finding.ts";
+import type { Checked, Finding } from "../report/finding.ts";
 import type { Changes } from "../repository/store.ts";
 import { type CheckedFleet, checkFleet } from "./check_fleet.ts";
+import { mergeRuns, type RunFindings, withUncoveredAsWarnings } from "./runs.ts";
 import { applyRules } from "./table.ts";
-import { applyWaivers, readWaivers } from "./waivers.ts";
+import { applyWaivers, readCheckSettings } from "./waivers.ts";
 
 export interface CheckOptions {
   /** With these, the rules for a change are applied too. */
@@ -25,8 +26,7 @@ export interface CheckOptions {
   definitions: readonly KubeObject[];
 }
 
-interface CheckedRun extends CheckedFleet {
-  run: ProfileRun;
+interface CheckedRun extends CheckedFleet, RunFindings {
   waived: Finding[];
 }
 
@@ -44,7 +44,11 @@ export async function checkRoots(
     for (const run of root.runs) ofRoot.push(await checkRun(preview, run, options, comparisons.get(run)));
     runs.push(...withUncoveredAsWarnings(ofRoot));
   }
-  const ofRepository = await checkRepository(preview, runs);
+  const ofRepository = applyWaivers(
+    readCheckSettings(preview.tree, rootFolder(roots[0].config)),
+    await checkRepository(preview, runs.map(({ fleet }) => fleet)),
+    runs.flatMap(({ rendered }) => rendered),
+  );
   const waived = [...runs.flatMap((run) => run.waived), ...ofRepository.waived];
   return {
     findings: [...mergeRuns(runs), ...ofRepository.findings],
@@ -72,53 +76,15 @@ async function checkRun(
   comparison: Comparison | undefined,
 ): Promise<CheckedRun> {
   const checked = await checkFleet(preview, run.config, definitions, comparison);
-  const waivers = readWaivers(preview.tree, rootFolder(run.config));
-  const { findings, waived } = applyWaivers(waivers, checked.findings, checked.rendered);
-  return { ...checked, run, findings: [...waivers.faults, ...findings], waived };
-}
-
-/** A name that one profile lacks, a cluster may define. One that is undefined in every profile stays an error. */
-function withUncoveredAsWarnings(runs: readonly CheckedRun[]): CheckedRun[] {
-  const keyOf = (finding: Finding): string => formatFault({ ...finding, hint: undefined });
-  const everywhere = runs.map(({ findings }) => new Set(findings.map(keyOf))).reduce((a, b) => a.intersection(b));
-  return runs.map((checked) => {
-    const { run, findings } = checked;
-    const isUncovered = (finding: Finding): boolean => needsCluster(run, finding) && !everywhere.has(keyOf(finding));
-    const uncovered = findings.filter(isUncovered);
-    if (uncovered.length === 0) return checked;
-    const warning = warnings("profile-not-covered", [notCovered(run, uncovered)]);
-    return { ...checked, findings: [...findings.filter((finding) => !isUncovered(finding)), ...warning] };
-  });
+  const settings = readCheckSettings(preview.tree, rootFolder(run.config));
+  const { findings, waived } = applyWaivers(settings, checked.findings, checked.rendered);
+  return { ...checked, run, findings: [...settings.faults, ...findings], waived };
 }
 
 /** A file may be included on some clusters only, so these rules need every fleet, and each of them whole. */
-async function checkRepository(
-  preview: Preview,
-  runs: readonly CheckedRun[],
-): Promise<{ findings: Finding[]; waived: Finding[] }> {
-  const fleets = runs.map(({ fleet }) => fleet);
-  if (preview.selection.isLimited || fleets.some(({ faults }) => faults.length > 0)) {
-    return { findings: [], waived: [] };
-  }
-  const members = fleets.flatMap((fleet) => fleet.members);
-  const findings = await applyRules("repository", { preview, fleets, members });
-  const waivers = readWaivers(preview.tree, rootFolder(runs[0].run.config));
-  return applyWaivers(waivers, findings, runs.flatMap(({ rendered }) => rendered));
-}
-
-/** One of each finding. One that some runs do not have is marked with the environments and profiles that do. */
-function mergeRuns(runs: readonly CheckedRun[]): Finding[] {
-  const merged = new Map<string, { finding: Finding; labels: Set<string> }>();
-  for (const { run, findings } of runs) {
-    const label = [run.config.name, run.profile].filter((it) => it !== undefined).join("/");
-    for (const finding of findings) {
-      const key = `${finding.application}\0${formatFault(finding)}`;
-      cached(merged, key, () => ({ finding, labels: new Set() })).labels.add(label);
-    }
-  }
-  return Array.from(merged.values(), ({ finding, labels }) => (
-    { ...finding, undefinedIn: undefined, only: labels.size < runs.length ? [...labels] : undefined }
-  ));
+export async function checkRepository(preview: Preview, fleets: readonly Fleet[]): Promise<Finding[]> {
+  if (preview.selection.isLimited || fleets.some(({ faults }) => faults.length > 0)) return [];
+  return await applyRules("repository", { preview, fleets, members: fleets.flatMap((fleet) => fleet.members) });
 }
 
 /** An Application of one root counts once, by the worst that became of it on any cluster and in any profile. */

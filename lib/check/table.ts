@@ -2,9 +2,15 @@ import type { Finding } from "../report/finding.ts";
 import type { AnyRule, Flaw, Rule, Subjects } from "./rule.ts";
 import { apiServer } from "./rules/api_server.ts";
 import { base } from "./rules/base.ts";
+import { ciphertext } from "./rules/ciphertext.ts";
+import { helmVersion } from "./rules/helm_version.ts";
 import { ignoredOverride } from "./rules/ignored_override.ts";
+import { missingReference } from "./rules/missing_reference.ts";
+import { nameReused } from "./rules/name_reused.ts";
+import { noNamespace } from "./rules/no_namespace.ts";
 import { notCovered } from "./rules/not_covered.ts";
 import { notIncluded } from "./rules/not_included.ts";
+import { notPermitted } from "./rules/not_permitted.ts";
 import { notPreviewed } from "./rules/not_previewed.ts";
 import { notSelected } from "./rules/not_selected.ts";
 import { notSent } from "./rules/not_sent.ts";
@@ -12,7 +18,9 @@ import { noticedWhileRendering } from "./rules/noticed_while_rendering.ts";
 import { ownedTwice } from "./rules/owned_twice.ts";
 import { render, renderAgain } from "./rules/render.ts";
 import { stillReferenced } from "./rules/still_referenced.ts";
+import { syncOption } from "./rules/sync_option.ts";
 import { unforeseenApplication } from "./rules/unforeseen_application.ts";
+import { unknownProject } from "./rules/unknown_project.ts";
 import { unstable } from "./rules/unstable.ts";
 import { wideTransfer } from "./rules/wide_transfer.ts";
 
@@ -28,8 +36,16 @@ export const RULE_TABLE: readonly AnyRule[] = [
   unforeseenApplication,
   ignoredOverride,
   ...noticedWhileRendering,
+  ciphertext,
+  nameReused,
+  notPermitted,
+  unknownProject,
+  noNamespace,
+  syncOption,
   ...apiServer,
+  missingReference,
   notPreviewed,
+  helmVersion,
   stillReferenced,
   base,
   notIncluded,

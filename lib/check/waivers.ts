@@ -4,45 +4,56 @@ import { cached, once } from "../base/data.ts";
 import { faultsOf } from "../base/fault.ts";
 import { mainSource } from "../fleet/member.ts";
 import type { Rendered } from "../fleet/member_result.ts";
+import { objectMatcher } from "../project/object_pattern.ts";
 import { findUpwards, readProjectFile } from "../project/project.ts";
-import { PROJECT_FILE, type Waiver } from "../project/project_file.ts";
+import { PROJECT_FILE, type ProjectFile, type Waiver } from "../project/project_file.ts";
 import { errors, type Finding } from "../report/finding.ts";
 import { segmentMatcher } from "../repository/glob.ts";
 import { dirOf } from "../repository/paths.ts";
 import type { Tree } from "../repository/tree.ts";
 
-export interface Waivers {
-  tables: readonly Waiver[];
+export interface CheckSettings extends Pick<ProjectFile, "waivers" | "dataKinds"> {
   /** What is wrong with the file. */
   faults: Finding[];
 }
 
-export function readWaivers(tree: Tree, folder: string): Waivers {
+export function readCheckSettings(tree: Tree, folder: string): CheckSettings {
   const view = tree.view();
+  const none: CheckSettings = { waivers: [], dataKinds: [], faults: [] };
   try {
     const file = findUpwards(view, folder, [PROJECT_FILE]);
-    return { tables: file === undefined ? [] : readProjectFile(view, file).waivers, faults: [] };
+    if (file === undefined) return none;
+    const { waivers, dataKinds } = readProjectFile(view, file);
+    return { waivers, dataKinds, faults: [] };
   } catch (error) {
-    return { tables: [], faults: errors("render", faultsOf(error, { file: PROJECT_FILE })) };
+    return { ...none, faults: errors("render", faultsOf(error, { file: PROJECT_FILE })) };
   }
 }
 
 /** Sorts out the findings that are waived. `rendered` tells whose a finding is that names only a file. */
 export function applyWaivers(
-  { tables }: Waivers,
+  { waivers }: CheckSettings,
   all: readonly Finding[],
   rendered: readonly Rendered[],
 ): { findings: Finding[]; waived: Finding[] } {
   const owners = once(() => ownersByPath(rendered));
   const applicationsOf = ({ application, file = "" }: Finding): string[] =>
     application ? [application] : owners().get(file) ?? owners().get(dirOf(file)) ?? [];
-  const matchers = tables.map(({ rules, applications }) => ({ rules, tests: applications.map(segmentMatcher) }));
-  const isWaived = (finding: Finding): boolean =>
-    matchers.some(({ rules, tests }) =>
-      rules.includes(finding.rule) && applicationsOf(finding).some((name) => tests.some((matches) => matches(name)))
-    );
+  const tests = waivers.map((waiver) => testOf(waiver, applicationsOf));
+  const isWaived = (finding: Finding): boolean => tests.some((covers) => covers(finding));
   const { findings = [], waived = [] } = Object.groupBy(all, (it) => isWaived(it) ? "waived" : "findings");
   return { findings, waived };
+}
+
+/** A waiver that names both Applications and objects covers those objects in those Applications. */
+function testOf(waiver: Waiver, applicationsOf: (finding: Finding) => string[]): (finding: Finding) => boolean {
+  const names = waiver.applications.map(segmentMatcher);
+  const objects = waiver.objects.map(objectMatcher);
+  const coversApplication = (finding: Finding): boolean =>
+    names.length === 0 || applicationsOf(finding).some((name) => names.some((matches) => matches(name)));
+  const coversObject = ({ object }: Finding): boolean =>
+    objects.length === 0 || (object !== undefined && objects.some((matches) => matches(object)));
+  return (finding) => waiver.rules.includes(finding.rule) && coversObject(finding) && coversApplication(finding);
 }
 
 /** The names of the Applications that each file belongs to, and of those whose source is in each folder. */

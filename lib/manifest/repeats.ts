@@ -2,7 +2,15 @@
 
 import { failIfAny, type Fault, formatPlace } from "../base/fault.ts";
 import { emitJson } from "./emit.ts";
-import { formatIdentity, identify, type Identity, identityKey, scopeAmong } from "./identity.ts";
+import {
+  formatIdentity,
+  identify,
+  type Identity,
+  identityKey,
+  isApplication,
+  isApplicationSet,
+  scopeAmong,
+} from "./identity.ts";
 import { metadataText, placeOf, type Resource } from "./resource.ts";
 
 /** A resource that is the same object as one before it. */
@@ -47,12 +55,16 @@ export function lastCopies(
 }
 
 /** A warning for each repeat that differs from the copy that it replaces. */
-export function repeatWarnings(repeats: readonly Repeat[]): (Fault & { rule: "defined-twice" })[] {
+export function repeatWarnings(repeats: readonly Repeat[]): (Fault & { rule: "defined-twice" | "name-reused" })[] {
   return repeats.filter(({ isAlike }) => !isAlike).map(({ identity, earlier, later }) => {
     const [last, first] = [later, earlier].map((it) => it.origin ?? formatPlace(placeOf(it)));
     const message = `${formatIdentity(identity)} is defined twice, with differences; the one from ${last} replaces ` +
       `the one from ${first}`;
-    return { ...placeOf(later), rule: "defined-twice", message };
+    if (!isApplication(later.object) && !isApplicationSet(later.object)) {
+      return { ...placeOf(later), rule: "defined-twice", message };
+    }
+    const hint = "Argo CD would prune all that the first one deploys. Give each a name of its own.";
+    return { ...placeOf(later), rule: "name-reused", message, hint };
   });
 }
 

@@ -1,7 +1,7 @@
 import { own, textAt } from "../../base/data.ts";
 import type { Controller, DeletionGuard } from "../../manager/controller.ts";
 import { definedKind, groupOf, isKind } from "../../manifest/identity.ts";
-import type { KubeObject } from "../../manifest/resource.ts";
+import { CONFIG_FIELDS, nameIn, podSpecPath } from "../../manifest/pods.ts";
 
 const asText = (value: unknown): string | undefined => typeof value === "string" ? value : undefined;
 
@@ -10,10 +10,10 @@ function usedByPods(kind: string, paths: string[]): DeletionGuard {
   return {
     protects: { group: "", kind },
     keyOf: ({ identity }) => `${identity.namespace}/${identity.name}`,
-    fields: (object) => inPods(object, paths),
+    fields: (object) => paths.map((path) => `${podSpecPath(object).join(".")}.${path}`),
     search: ({ identity }) => ({ kinds: WORKLOADS, namespace: identity.namespace }),
     reference(value, { identity }) {
-      const name = asText(value) ?? textAt(value, ["name"]) ?? textAt(value, ["secretName"]);
+      const name = nameIn(value);
       return name === undefined || own(value, "optional") === true ? undefined : `${identity.namespace}/${name}`;
     },
   };
@@ -47,18 +47,7 @@ export const objectReferences: Controller = {
         { kinds: [`${textAt(object, ["spec", "names", "kind"])}.${textAt(object, ["spec", "group"])}`] }
       ),
     });
-    manager.guard(usedByPods("ConfigMap", [
-      "volumes.*.configMap",
-      "volumes.*.projected.sources.*.configMap",
-      ...inContainers("envFrom.*.configMapRef", "env.*.valueFrom.configMapKeyRef"),
-    ]));
-    manager.guard(usedByPods("Secret", [
-      "imagePullSecrets.*",
-      "volumes.*.secret",
-      "volumes.*.projected.sources.*.secret",
-      "volumes.*.csi.nodePublishSecretRef",
-      ...inContainers("envFrom.*.secretRef", "env.*.valueFrom.secretKeyRef"),
-    ]));
+    for (const [kind, paths] of Object.entries(CONFIG_FIELDS)) manager.guard(usedByPods(kind, paths));
     manager.guard(usedByPods("ServiceAccount", ["serviceAccountName", "serviceAccount"]));
     manager.guard(usedByPods("PersistentVolumeClaim", ["volumes.*.persistentVolumeClaim.claimName"]));
   },
@@ -75,20 +64,3 @@ const WORKLOADS = [
   "ReplicationController",
   "StatefulSet.apps",
 ];
-
-/** Paths within a pod spec, as paths in an object. Workloads and most operators' kinds keep theirs in a template. */
-function inPods({ kind }: KubeObject, paths: string[]): string[] {
-  const spec = kind === "Pod"
-    ? "spec"
-    : kind === "CronJob"
-    ? "spec.jobTemplate.spec.template.spec"
-    : "spec.template.spec";
-  return paths.map((path) => `${spec}.${path}`);
-}
-
-/** Paths within a container, as paths in a pod spec. */
-function inContainers(...paths: string[]): string[] {
-  return ["containers", "initContainers", "ephemeralContainers"].flatMap((list) =>
-    paths.map((it) => `${list}.*.${it}`)
-  );
-}

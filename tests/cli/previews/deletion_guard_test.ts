@@ -2,12 +2,14 @@ import assert from "node:assert/strict";
 import { openCrd } from "../../support/crds.ts";
 import { fleet, ROOT } from "../../support/fleet.ts";
 import { generator, object, release } from "../../support/repo.ts";
+import { claim } from "../../support/syncs/objects.ts";
 
 const core = (kind, name) => object("v1", kind, name);
 const container = { name: "main", image: "web" };
-const podTemplate = (spec) => ({ spec: { containers: [container], ...spec } });
+const labels = { app: "web" };
+const podTemplate = (spec) => ({ metadata: { labels }, spec: { containers: [container], ...spec } });
 const workload = (spec) =>
-  object("apps/v1", "Deployment", "web", { spec: { selector: {}, template: podTemplate(spec) } });
+  object("apps/v1", "Deployment", "web", { spec: { selector: { matchLabels: labels }, template: podTemplate(spec) } });
 const crd = openCrd("Widget", "example.test", "Namespaced");
 
 const shared = [
@@ -17,7 +19,7 @@ const shared = [
   ...["env", "optional"].map((name) => core("ConfigMap", name)),
   core("Secret", "tls"),
   core("ServiceAccount", "runner"),
-  core("PersistentVolumeClaim", "data"),
+  claim(),
 ];
 const users = [
   object("example.test/v1", "Widget", "w"),
@@ -25,6 +27,7 @@ const users = [
     serviceAccountName: "runner",
     initContainers: [{
       ...container,
+      name: "setup",
       envFrom: [{ configMapRef: { name: "optional", optional: true } }, { configMapRef: { name: "env" } }],
     }],
     volumes: [{ name: "tls", secret: { secretName: "tls" } }],
@@ -33,7 +36,12 @@ const users = [
     spec: {
       schedule: "@daily",
       jobTemplate: {
-        spec: { template: podTemplate({ volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }] }) },
+        spec: {
+          template: podTemplate({
+            restartPolicy: "Never",
+            volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }],
+          }),
+        },
       },
     },
   }),
