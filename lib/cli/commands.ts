@@ -5,6 +5,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   init: () => import("./init.ts"),
   render: () => import("./render.ts"),
   list: () => import("./list.ts"),
+  plan: () => import("./plan.ts"),
   check: () => import("./check.ts"),
   diff: () => import("./diff.ts"),
   affected: () => import("./affected.ts"),
