@@ -20,6 +20,8 @@ export const LIMITS = {
   applicationSetSize: 100_000,
   /** Times that the fleet is walked because ApplicationSets deploy the Secrets of clusters, for which they deploy more. */
   fleetWalks: 8,
+  /** Applications that deploy one another, and that have the same folder or file as their source. */
+  levelsOfOneSource: 5,
   globAlternatives: 1000,
   globLength: 4096,
   /** Symbolic links to folders that one glob may follow. */

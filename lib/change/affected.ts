@@ -17,6 +17,7 @@ import type { Comparison, RootComparison, RootRuns } from "./compare.ts";
 import { isRedefined } from "./pairs.ts";
 import { changedSecretKeys } from "./secrets.ts";
 import { latest } from "./sides.ts";
+import { blockingFaults } from "./standing_faults.ts";
 
 export interface Affected {
   name: string;
@@ -31,8 +32,8 @@ export interface Affected {
 /** The Applications of one root that differ between the base and the head, in any of its profiles. */
 export function affectedSinceBase({ comparisons }: RootComparison): Promise<Coverage<Affected>> {
   return coverProfiles(comparisons, (comparison) => {
-    const { head, affected, newDuplicates, uncovered } = comparison;
-    failIfAny(head.fleet.faults);
+    const { affected, newDuplicates, uncovered } = comparison;
+    failIfAny(blockingFaults(comparison));
     failIfAny(newDuplicates);
     return { items: affected.map((pair) => describePair(pair, comparison)), uncovered: uncovered.faults };
   }, emitJson);
@@ -71,7 +72,7 @@ async function touchedInProfile(
   changed: readonly string[],
 ): Promise<Found<Affected>> {
   const fleet = await walkFleet(preview, run.config);
-  failIfAny(fleet.faults);
+  if (run.config.isArgument) failIfAny(fleet.faults);
   const touches = touchedBy(changed);
   const changedAmongReads = changedAmong(changed);
   const isEnvFileTouched = touches(envFileReads(run.config, preview.tree)) !== undefined;

@@ -4,7 +4,7 @@ import { isSameCluster } from "../argocd/clusters.ts";
 import { objectSettingsOf } from "../argocd/deployed_objects.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { ancestorsOf, type Member, sourcesIn } from "../fleet/member.ts";
-import { localReads, type MemberResult, whyNotPreviewed } from "../fleet/member_result.ts";
+import { isOpaque, localReads, type MemberResult, whyNotPreviewed } from "../fleet/member_result.ts";
 import type { Selection } from "../fleet/selection.ts";
 import { isLeftOut, type Uncovered } from "../fleet/uncovered.ts";
 import { touchedBy } from "../repository/tree.ts";
@@ -27,10 +27,10 @@ interface Circumstances {
 
 export function affectedPairs(pairs: readonly Pair[], circumstances: Circumstances): AffectedPair[] {
   const { fleets, changed, uncovered, selection } = circumstances;
-  const opaque = opaqueMembers(pairs, fleets);
+  const hiding = membersHidingChildren(pairs, fleets);
   // Below a parent that is not rendered on one side, the other side's children would only seem to come or go.
   const onlySeemsToComeOrGo = (pair: Pair): boolean =>
-    !(pair.base && pair.head) && ancestorsOf(latest(pair)).some((it) => opaque.has(it));
+    !(pair.base && pair.head) && ancestorsOf(latest(pair)).some((it) => hiding.has(it));
   const leftOut = new Set(pairs.filter(({ head }) => head && uncovered.members.has(head)).flatMap(present));
   const changedAmongReads = changedAmong(changed);
   return pairs
@@ -56,23 +56,23 @@ function resultIn({ results }: Fleet, { key }: Member): MemberResult | undefined
 }
 
 /** Both sides of each pair whose children are not known on one side. */
-function opaqueMembers(pairs: readonly Pair[], fleets: Fleets): Set<Member> {
+function membersHidingChildren(pairs: readonly Pair[], fleets: Fleets): Set<Member> {
   const isUnexplored = (member: Member, side: SideName): boolean =>
     fleets[side].unexplored.some(({ key }) => key === member.key);
-  const isOpaque = (pair: Pair): boolean => {
+  const hidesChildren = (pair: Pair): boolean => {
     if (present(mapSides(pair, isUnexplored)).includes(true)) return true;
     return latest(pair).kind === "set" ? setHidesChildren(pair) : whyPairIsNotPreviewed(pair, fleets) !== undefined;
   };
   const parents = new Set(pairs.flatMap(present).map((member) => member.kind === "root" ? member : member.parent));
   return new Set(
-    pairs.filter((pair) => present(pair).some((it) => parents.has(it)) && isOpaque(pair)).flatMap(present),
+    pairs.filter((pair) => present(pair).some((it) => parents.has(it)) && hidesChildren(pair)).flatMap(present),
   );
 }
 
 /** Whether the base's walk took over a member's definition and inputs, as it does if no change touches them. */
 function isCarriedOver({ base, head }: Pair, fleets: Fleets): boolean {
   if (base?.kind !== "application" || head?.kind !== "application") return false;
-  if (resultIn(fleets.base, base) || resultIn(fleets.head, head)) return false;
+  if (resultIn(fleets.base, base) || resultIn(fleets.head, head) || isOpaque(head)) return false;
   return base.resource.object === head.resource.object && base.cluster.id === head.cluster.id &&
     isHandledAlike(base, head) &&
     base.sources.every(({ job, inputs }, index) =>
@@ -88,7 +88,7 @@ function mayDiffer(pair: AffectedPair, fleets: Fleets): boolean {
   // Where both were rendered on the way, the output says more than the inputs: a generator reads every release.
   const baseResult = resultIn(fleets.base, base);
   const headResult = resultIn(fleets.head, head);
-  if (baseResult && headResult && (head.kind === "set" || !(baseResult.notPreviewed || headResult.notPreviewed))) {
+  if (baseResult && headResult && isConclusive(head, baseResult, headResult)) {
     return !haveEqualObjects(baseResult, headResult) || changedSecretKeys(pair).length > 0;
   }
   if (!isSameValue(jobsOf(base), jobsOf(head))) return true;
@@ -105,8 +105,14 @@ function jobsOf(member: Member): unknown[] {
   return sourcesIn(member).map(({ job }) => ({ ...job, instance: undefined }));
 }
 
+/** Two results say nothing of a change if both are failures, or if either lacks a source. */
+function isConclusive(member: Member, base: MemberResult, head: MemberResult): boolean {
+  if (base.faults.length > 0 && head.faults.length > 0) return false;
+  return member.kind === "set" || !(base.notPreviewed || head.notPreviewed);
+}
+
 function haveEqualObjects(base: MemberResult, head: MemberResult): boolean {
-  return base.faults.length + head.faults.length === 0 && base.resources.length === head.resources.length &&
+  return base.faults.length === head.faults.length && base.resources.length === head.resources.length &&
     base.resources.every(({ object }, index) => isSameValue(object, head.resources[index].object));
 }
 

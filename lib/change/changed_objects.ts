@@ -3,7 +3,7 @@
 import { exclusionTest } from "../argocd/deployed_objects.ts";
 import { ignoreRulesOf, isIgnored } from "../argocd/ignore_differences.ts";
 import { withValueAt } from "../base/data.ts";
-import { type Child, defaultNamespace, definitionOf, type Source, sourcesIn } from "../fleet/member.ts";
+import { type Child, defaultNamespace, definitionOf, sourcesIn } from "../fleet/member.ts";
 import { handlingOf, type Rendered } from "../fleet/member_result.ts";
 import { identityOf, type Owned, ownedBy } from "../fleet/objects.ts";
 import type { Placed } from "../manager/controller.ts";
@@ -69,8 +69,8 @@ export function changedDefinition(base: Child, head: Child, scope: Scope): Chang
   return compareObjects([placed(base)], [placed(head)]);
 }
 
-export function sourcesNotPreviewed({ member, bySource }: Rendered): Source[] {
-  return sourcesIn(member).filter((_, index) => bySource[index].notPreviewed);
+function countNotPreviewed({ bySource }: Rendered): number {
+  return bySource.filter(({ notPreviewed }) => notPreviewed).length;
 }
 
 /** If a source is rendered on one side only, all its objects would seem to be added or removed. */
@@ -79,6 +79,6 @@ export function isComparable(sides: Sides<Rendered>): boolean {
   if (!base || !head) return true;
   const pair = mapSides(sides, ({ member }) => member);
   if (head.member.kind === "set") return !setHidesChildren(pair);
-  if (sourcesNotPreviewed(base).length !== sourcesNotPreviewed(head).length) return false;
+  if (countNotPreviewed(base) !== countNotPreviewed(head)) return false;
   return !head.notPreviewed || !isRedefined(pair);
 }

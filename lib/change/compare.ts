@@ -3,13 +3,13 @@
 import { type Fault, faultsOf } from "../base/fault.ts";
 import { type Fleet, NO_FLEET } from "../fleet/fleet.ts";
 import type { Preview } from "../fleet/preview.ts";
-import { givenProfile, type ProfileRun, profilesAbove } from "../fleet/profiles.ts";
-import { isBlankRoot, rootJob } from "../fleet/root.ts";
+import { deployableProfiles, givenProfile, type ProfileRun, profilesAbove } from "../fleet/profiles.ts";
+import { isBlankRoot, rootJob, sourceFor } from "../fleet/root.ts";
 import { envFileReads, hasRoot, type RootConfig, withEnvFileIn } from "../fleet/root_config.ts";
+import type { UnrenderedRoot } from "../fleet/roots/discover.ts";
 import { type Uncovered, uncoveredIn } from "../fleet/uncovered.ts";
 import { walkFleet } from "../fleet/walk.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
-import { overlayStore } from "../repository/overlay.ts";
 import type { Changes } from "../repository/store.ts";
 import { touchedBy } from "../repository/tree.ts";
 import { type AffectedPair, affectedPairs } from "./affected_pairs.ts";
@@ -49,6 +49,20 @@ export interface RootComparison {
   readonly comparisons: readonly Comparison[];
 }
 
+/** Every root of a repository, at the base and at the head. */
+export interface Compared {
+  readonly base: Preview;
+  readonly head: Preview;
+  readonly changed: readonly string[];
+  readonly roots: readonly RootComparison[];
+  readonly unrendered: readonly UnrenderedRoot[];
+}
+
+/** Each root with the profiles that it may be deployed in. */
+export function withProfiles(preview: Preview, configs: readonly RootConfig[]): Promise<RootRuns[]> {
+  return Promise.all(configs.map(async (config) => ({ config, runs: await deployableProfiles(preview, config) })));
+}
+
 /**
  * Compares every root in each of its profiles. The head is walked first, while git is still finding the changes, and
  * the base then takes over all the work that they do not touch.
@@ -57,24 +71,24 @@ export async function compareRoots(
   head: Preview,
   roots: readonly RootRuns[],
   pendingChanges: Promise<Changes>,
-): Promise<RootComparison[]> {
-  const runs = roots.flatMap((root) => root.runs);
+): Promise<Omit<Compared, "unrendered">> {
+  const configs = roots.flatMap(({ runs }) => runs.map((run) => run.config));
   const [changes] = await Promise.all([
     pendingChanges,
-    ...runs.map(({ config }) => walkFleet(head, config)),
-    ...runs.map(async ({ config }) => renderBaseRootAhead(head, config, await pendingChanges)),
+    ...configs.map((config) => walkHead(head, config)),
+    ...configs.map(async (config) => renderBaseRootAhead(head, config, await pendingChanges)),
   ]);
-  const base = baseOf(head, changes);
-  return await Promise.all(roots.map(async ({ config, runs }) => ({
-    config,
-    comparisons: await Promise.all(runs.map((run) => compareRun(base, head, run, [...changes.keys()]))),
-  })));
+  const base = head.atBase(changes);
+  const changed = [...changes.keys()];
+  const compareRoot = async ({ config, runs }: RootRuns): Promise<RootComparison> => (
+    { config, comparisons: await Promise.all(runs.map((run) => compareRun(base, head, run, changed))) }
+  );
+  return { base, head, changed, roots: await Promise.all(roots.map(compareRoot)) };
 }
 
-/** The base is never checked out. It is the head, with the base's version of each changed file laid over it. */
-export function baseOf(head: Preview, changes: Changes): Preview {
-  const base = head.after([...changes.keys()], overlayStore(head.tree.store, changes));
-  return { ...base, headTree: head.tree, helm: head.baseHelm };
+/** A root that was found at the base may be gone at the head. One that the user named has to be there. */
+function walkHead(head: Preview, config: RootConfig): Promise<Fleet> {
+  return config.isDiscovered && !hasRoot(head.tree, config) ? Promise.resolve(NO_FLEET) : walkFleet(head, config);
 }
 
 async function compareRun(
@@ -83,7 +97,7 @@ async function compareRun(
   run: ProfileRun,
   changed: readonly string[],
 ): Promise<Comparison> {
-  const head = { preview: headPreview, fleet: await walkFleet(headPreview, run.config) };
+  const head = { preview: headPreview, fleet: await walkHead(headPreview, run.config) };
   const hasEnvFileChanged = touchedBy(changed)(envFileReads(run.config, headPreview.tree)) !== undefined;
   const { fleet, isEnvFileNew } = await walkBase(basePreview, run.config, hasEnvFileChanged);
   const base = { preview: basePreview, fleet };
@@ -108,11 +122,11 @@ function newDuplicates(base: Side, head: Side): Fault[] {
  */
 async function renderBaseRootAhead(head: Preview, config: RootConfig, changes: Changes): Promise<void> {
   const { kind } = config.target;
-  if (head.modes.check || (kind !== "chart" && kind !== "kustomization")) return;
+  if (head.modes.check || config.elsewhere || (kind !== "chart" && kind !== "kustomization")) return;
   const job = rootJob(head, config);
   if (touchedBy([...changes.keys()])((await head.results.inputsOf(job)).reads) === undefined) return;
-  const { results } = baseOf(head, changes);
-  await results.resultOf({ job, inputs: await results.inputsOf(job), isLocal: true }, false);
+  const base = head.atBase(changes);
+  await base.results.resultOf(await sourceFor(base, job), false);
 }
 
 /** The fleet at the base, with the env file as the base has it. It is empty if the root or the profile is new. */

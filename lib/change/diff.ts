@@ -5,7 +5,7 @@ import { isSameCluster } from "../argocd/clusters.ts";
 import { formatPlace, mapAllAsync } from "../base/fault.ts";
 import { hasSets } from "../fleet/fleet.ts";
 import { mainSource, type Member } from "../fleet/member.ts";
-import { readsOfSource, type Rendered, whyNotPreviewed } from "../fleet/member_result.ts";
+import { readsOfNotPreviewed, type Rendered, whyNotPreviewed } from "../fleet/member_result.ts";
 import { describeNotPreviewed, describeUnexplored, unforeseenIn } from "../fleet/not_previewed.ts";
 import { scopeInFleet } from "../fleet/objects.ts";
 import { helmMismatches } from "../fleet/tools.ts";
@@ -15,7 +15,7 @@ import type { Section } from "../report/report.ts";
 import { touchedBy } from "../repository/tree.ts";
 import { type AffectedPair, touchesUnknownOfSet } from "./affected_pairs.ts";
 import { brokenReferences } from "./broken_references.ts";
-import { changedDefinition, changedObjects, isComparable, sourcesNotPreviewed } from "./changed_objects.ts";
+import { changedDefinition, changedObjects, isComparable } from "./changed_objects.ts";
 import type { Comparison } from "./compare.ts";
 import { isRedefined, type Pair } from "./pairs.ts";
 import { removalNotes } from "./removal.ts";
@@ -132,7 +132,7 @@ function ownChanges({ base, head }: Pair, { comparison, scope }: Context): Secti
 function touchesWhatIsNotPreviewed(pair: AffectedPair, sides: Sides<Rendered>): boolean {
   if (latest(pair).kind === "set") return touchesUnknownOfSet(pair);
   if (!pair.base || !pair.head || isRedefined(pair) || !isComparable(sides)) return true;
-  const reads = present(sides).flatMap(sourcesNotPreviewed).flatMap((source) => readsOfSource(source));
+  const reads = present(sides).flatMap((it) => it.member.kind === "set" ? [] : readsOfNotPreviewed(it.member, it));
   return touchedBy(pair.paths)(reads) !== undefined;
 }
 

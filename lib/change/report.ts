@@ -14,6 +14,7 @@ import type { Comparison, RootComparison } from "./compare.ts";
 import { type ApplicationDiff, diffFleet, type FleetDiff } from "./diff.ts";
 import { renderAffected } from "./rendered_pairs.ts";
 import { latest } from "./sides.ts";
+import { blockingFaults, withStandingFaultsAsReason } from "./standing_faults.ts";
 
 /** The Application that an entry is about. The key tells namesakes apart. */
 type Subject = Pick<Section, "title" | "status" | "reason"> & { key: string };
@@ -25,13 +26,20 @@ type Entry =
   | { kind: "note"; subject: Subject; text: string }
   | { kind: "warning" | "not compared"; text: string };
 
-/** The diff of one comparison. It fails if the base's fleet is not whole, or if anything in the way is broken at the head. */
+/**
+ * The diff of one comparison. It fails if anything in the way is broken at the head, or if the base's fleet is not whole.
+ * A root that the user did not name is one of many, so there only what the change breaks is a failure.
+ */
 export async function diffOrFail(comparison: Comparison, revision: string): Promise<FleetDiff> {
-  const { base, head, newDuplicates } = comparison;
-  failIfAny(head.fleet.faults);
+  const { run, base, newDuplicates } = comparison;
+  const { isArgument } = run.config;
+  failIfAny(blockingFaults(comparison));
   failIfAny(newDuplicates);
-  failIfAny(base.fleet.faults.map((fault) => ({ ...fault, message: `at ${revision}: ${fault.message}` })));
-  const rendered = await renderAffected(comparison);
+  if (isArgument) {
+    failIfAny(base.fleet.faults.map((fault) => ({ ...fault, message: `at ${revision}: ${fault.message}` })));
+  }
+  const affected = await renderAffected(comparison);
+  const rendered = isArgument ? affected : affected.map(withStandingFaultsAsReason);
   failIfAny(rendered.flatMap(({ sides }) => sides.head?.faults ?? []));
   return await diffFleet(comparison, rendered, revision);
 }

@@ -10,11 +10,14 @@ import type { Rendered } from "../fleet/member_result.ts";
 import type { Preview } from "../fleet/preview.ts";
 import type { ProfileRun } from "../fleet/profiles.ts";
 import { rootFolder } from "../fleet/root_config.ts";
+import type { UnrenderedRoot } from "../fleet/roots/discover.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import type { Checked, Finding } from "../report/finding.ts";
+import { commonDir } from "../repository/paths.ts";
 import type { Changes } from "../repository/store.ts";
 import { type CheckedFleet, checkFleet } from "./check_fleet.ts";
+import { unrenderedRootFinding } from "./rules/not_previewed.ts";
 import { mergeRuns, type RunFindings, withUncoveredAsWarnings } from "./runs.ts";
 import { applyRules } from "./table.ts";
 import { applyWaivers, readCheckSettings } from "./waivers.ts";
@@ -24,6 +27,7 @@ export interface CheckOptions {
   changes: Changes | undefined;
   /** CRDs that the clusters have, beyond those that the fleet deploys. */
   definitions: readonly KubeObject[];
+  unrendered: readonly UnrenderedRoot[];
 }
 
 interface CheckedRun extends CheckedFleet, RunFindings {
@@ -44,14 +48,15 @@ export async function checkRoots(
     for (const run of root.runs) ofRoot.push(await checkRun(preview, run, options, comparisons.get(run)));
     runs.push(...withUncoveredAsWarnings(ofRoot));
   }
+  const folders = roots.map(({ config }) => rootFolder(config));
   const ofRepository = applyWaivers(
-    readCheckSettings(preview.tree, rootFolder(roots[0].config)),
+    readCheckSettings(preview.tree, commonDir(folders[0] ?? ".", folders)),
     await checkRepository(preview, runs.map(({ fleet }) => fleet)),
     runs.flatMap(({ rendered }) => rendered),
   );
   const waived = [...runs.flatMap((run) => run.waived), ...ofRepository.waived];
   return {
-    findings: [...mergeRuns(runs), ...ofRepository.findings],
+    findings: [...mergeRuns(runs), ...ofRepository.findings, ...options.unrendered.map(unrenderedRootFinding)],
     ...countApplications(runs),
     waived: new Set(waived.map(formatFault)).size,
     withoutSchema: countWithoutSchema(runs),
@@ -64,7 +69,7 @@ async function comparisonsOf(
   roots: readonly RootRuns[],
   changes: Changes | undefined,
 ): Promise<Map<ProfileRun, Comparison>> {
-  const compared = changes ? await compareRoots(preview, roots, Promise.resolve(changes)) : [];
+  const compared = changes ? (await compareRoots(preview, roots, Promise.resolve(changes))).roots : [];
   const whole = compared.flatMap((root) => root.comparisons).filter(({ head }) => head.fleet.faults.length === 0);
   return new Map(whole.map((comparison) => [comparison.run, comparison]));
 }

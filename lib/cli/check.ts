@@ -1,15 +1,16 @@
+import { withProfiles } from "../change/compare.ts";
 import { checkRoots } from "../check/check.ts";
 import { everyProfile } from "../fleet/profiles.ts";
 import { CHECK_FORMATS, formatChecked } from "../report/format_checked.ts";
 import { changesSince } from "../repository/git/changes.ts";
 import { readDefinitions } from "../schema/folder.ts";
 import { type Command, UsageError } from "./command.ts";
-import { fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews, WATCH_FLAG, withProfiles } from "./fleet_flags.ts";
+import { requireCoverage, REVIEW_FLAGS, runOnFleets, WATCH_FLAG } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 
 export const command: Command = {
   summary: "Render the whole fleet and report all that is wrong with it",
-  operands: "ROOT",
+  operands: "[ROOT]",
   description: "Exits with 1 if there is an error. Secrets are never decrypted. nyl validate is the same command.",
   flags: {
     "base": { value: "REV", help: "Also refuse to remove what that Git revision had and is still referenced" },
@@ -21,7 +22,7 @@ export const command: Command = {
     ...REVIEW_FLAGS,
   },
   examples: [
-    "nyl check bootstrap/apps.yaml",
+    "nyl check",
     "nyl check bootstrap/apps.yaml --base origin/main -o github",
     "nyl check bootstrap/apps.yaml --strict --schemas crds",
     "nyl check bootstrap/apps.yaml --watch",
@@ -30,17 +31,16 @@ export const command: Command = {
     if (call.has("all-profiles") && call.has("profile")) {
       throw new UsageError("--all-profiles and --profile cannot be combined");
     }
-    const { preview: first, roots } = fleetCall(call, { check: true });
     const base = call.text("base");
-    return runOnPreviews(call, first, async (preview) => {
-      const changes = base === undefined
-        ? undefined
-        : await changesSince(preview.tree.store.root, base, preview.session.env);
+    return runOnFleets(call, { modes: { check: true } }, async ({ preview, roots }) => {
+      const { session, tree } = preview;
+      const changes = base === undefined ? undefined : await changesSince(tree.store.root, base, session.env);
+      const { configs, unrendered } = await roots();
       const runs = call.has("all-profiles")
-        ? roots().map((config) => ({ config, runs: everyProfile(preview, config) }))
-        : await withProfiles(preview, roots());
-      const definitions = call.list("schemas").flatMap((dir) => readDefinitions(preview.session.cwd, dir));
-      const checked = await checkRoots(preview, runs, { changes, definitions });
+        ? configs.map((config) => ({ config, runs: everyProfile(preview, config) }))
+        : await withProfiles(preview, configs);
+      const definitions = call.list("schemas").flatMap((dir) => readDefinitions(session.cwd, dir));
+      const checked = await checkRoots(preview, runs, { changes, definitions, unrendered });
       const hasErrors = checked.findings.some(({ severity }) => severity === "error");
       // A root that does not render may never have come to its own sources.
       if (!hasErrors) requireCoverage(call, preview);

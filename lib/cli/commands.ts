@@ -4,6 +4,7 @@ import type { Command } from "./command.ts";
 export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   init: () => import("./init.ts"),
   render: () => import("./render.ts"),
+  roots: () => import("./roots.ts"),
   list: () => import("./list.ts"),
   plan: () => import("./plan.ts"),
   check: () => import("./check.ts"),

@@ -4,14 +4,15 @@ import { plural } from "../base/text.ts";
 import { ExportDraft } from "../export/draft.ts";
 import { exportFleet } from "../export/export.ts";
 import type { Published } from "../export/published.ts";
+import { host } from "../host/mod.ts";
 import { parseGitUrl } from "../repository/git/url.ts";
 import { tryResolve } from "../repository/paths.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
-import { FLEET_FLAGS, fleetCall, runOnPreviews, WATCH_FLAG } from "./fleet_flags.ts";
+import { FLEET_FLAGS, renderedRoots, runOnFleets, WATCH_FLAG } from "./fleet_flags.ts";
 
 export const command: Command = {
   summary: "Write every Application's manifests to a folder of its own",
-  operands: "ROOT",
+  operands: "[ROOT]",
   description: "The last export is replaced once everything has rendered. Only files that an export wrote are removed.",
   flags: {
     "out": { value: "DIR", help: "The folder to write to (required)" },
@@ -33,24 +34,24 @@ export const command: Command = {
     const written = call.text("out");
     if (written === undefined) throw new UsageError("--out is missing");
     const includeSecrets = call.has("include-secrets");
-    const { preview: first, roots } = fleetCall(call, { placeholders: !includeSecrets });
-    const out = resolve(first.session.cwd, written);
-    const published = publishedAt(call, relative(first.tree.store.root, out));
+    const out = resolve(host.cwd(), written);
 
-    return runOnPreviews(call, first, async (preview) => {
+    return runOnFleets(call, { modes: { placeholders: !includeSecrets }, output: out }, async (fleets) => {
+      const { preview } = fleets;
+      const published = publishedAt(call, relative(preview.tree.store.root, out));
       const draft = new ExportDraft(out);
       try {
-        for (const root of roots()) {
-          await exportFleet(preview, root, draft, { published, includeSecrets });
+        for (const config of await renderedRoots(fleets)) {
+          await exportFleet(preview, config, draft, { published, includeSecrets });
         }
         preview.selection.requireMatches();
         await heedSignals(true);
-        const { files, written: count, removed } = draft.publish(call.has("app"));
+        const { files, written: count, removed } = await draft.publish(call.has("app"));
         call.log.info(`Exported ${plural(files, "file")} to ${written}: ${count} written, ${removed} removed.`);
       } finally {
         draft.discard();
       }
-    }, out);
+    });
   },
 };
 

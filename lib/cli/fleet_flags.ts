@@ -1,31 +1,35 @@
-import { basename, relative, resolve } from "node:path";
-import { isClusterSecret } from "../argocd/installation.ts";
-import { codeOf, fail, faultsOf } from "../base/fault.ts";
-import { decodeFile } from "../base/text.ts";
-import { compareRoots, type RootComparison, type RootRuns } from "../change/compare.ts";
+// What the commands that follow a root to its Applications have in common.
+
+import { fail, faultsOf } from "../base/fault.ts";
+import { type Compared, compareRoots, withProfiles } from "../change/compare.ts";
+import { type LocalCheckout, openCheckout } from "../fleet/checkouts.ts";
+import { otherRepository } from "../fleet/other_repository.ts";
 import { createPreview, type Preview } from "../fleet/preview.ts";
-import { deployableProfiles } from "../fleet/profiles.ts";
-import type { RootConfig, RootTarget } from "../fleet/root_config.ts";
-import { host } from "../host/mod.ts";
-import { readResources, type Resource } from "../manifest/resource.ts";
-import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
+import type { OtherRepository, RootTarget } from "../fleet/root_config.ts";
+import { describeUnrendered, findRoots, type Roots } from "../fleet/roots/roots.ts";
 import type { RenderModes } from "../project/invocation.ts";
 import type { Session } from "../project/session.ts";
-import { parseEnvFile } from "../project/variables.ts";
 import { changesSince } from "../repository/git/changes.ts";
-import { childOf, dirOf, nameOf, tryResolve } from "../repository/paths.ts";
-import type { Tree } from "../repository/tree.ts";
+import { findCheckoutRoot } from "../repository/git/checkout.ts";
+import { openWorkingTree } from "../repository/git/working_tree.ts";
+import type { Changes } from "../repository/store.ts";
 import { type Call, type Flags, UsageError } from "./command.ts";
 import { printFaults } from "./output.ts";
-import { invocationFor, programFlag, RENDER_FLAGS, sessionFor } from "./render_flags.ts";
+import { programFlag, RENDER_FLAGS, sessionFor } from "./render_flags.ts";
+import {
+  namedCheckouts,
+  readClusterSecrets,
+  readEnvFiles,
+  ROOT_FLAGS,
+  rootInRepository,
+  type RootOnDisk,
+  rootOnDisk,
+} from "./root_flags.ts";
 
-/** The flags of every command that follows a root file to its Applications. */
+/** The flags of every command that follows a root to its Applications. */
 export const FLEET_FLAGS: Flags = {
   "app": { value: "GLOB", repeatable: true, help: "Only the Applications with such a name; others need not render" },
-  "values": { value: "FILE", repeatable: true, help: "A values file for a root that is a chart" },
-  "env-file": { value: "FILE", repeatable: true, help: "A cluster's NYL_* variables; runs once for each file" },
-  "clusters": { value: "FILE", repeatable: true, help: "Cluster Secrets for ApplicationSets, as kubectl prints them" },
-  "as-revision": { value: "BRANCH", repeatable: true, help: "Read sources on this branch from the working tree too" },
+  ...ROOT_FLAGS,
   ...RENDER_FLAGS,
 };
 
@@ -38,99 +42,123 @@ export const REVIEW_FLAGS: Flags = {
   ...FLEET_FLAGS,
 };
 
+/** One round of a command. With `--watch` there is another after each change. */
 export interface FleetCall {
   preview: Preview;
-  /** The root file once for each cluster. Reads the env files afresh. */
-  roots(): RootConfig[];
+  /** Finds the roots, each once for each cluster. With the changes since a base, those of the base count too. */
+  roots(changes?: Promise<Changes>): Promise<Roots>;
 }
 
-export function fleetCall(call: Call, modes: RenderModes = {}): FleetCall {
+export interface FleetOptions {
+  modes?: RenderModes;
+  /** What the command takes for ROOT, if that is not its first operand. */
+  root?: { operand: string | undefined };
+  /** Whether the command judges a change. That is always a change of the checkout in which nyl runs. */
+  judgesChange?: boolean;
+  /** A folder on disk that the command writes to, and that `--watch` has to pass over. */
+  output?: string;
+}
+
+/** Runs a command on the working tree, and with `--watch` again after each change, whatever became of the last run. */
+export async function runOnFleets(
+  call: Call,
+  options: FleetOptions,
+  run: (fleets: FleetCall) => Promise<number | void>,
+): Promise<number | void> {
   if (call.has("base-helm") && !call.has("base")) throw new UsageError("--base-helm needs --base");
   const session = sessionFor(call);
-  const { tree, target, pluginEnv } = rootFor(call, session);
-  const clusterSecrets = call.list("clusters").flatMap((file) => readClusterSecrets(resolve(session.cwd, file), file));
-  const root = { name: undefined, target, pluginEnv, envFile: undefined, clusterSecrets };
-  const files = call.list("env-file");
-  const names = files.map((file) => basename(file).replace(/^\.env\.|\.env$/, "").replace(/^\.+/, "") || "env");
-  const twice = names.find((name, index) => names.indexOf(name) !== index);
-  if (twice) throw new UsageError(`two --env-file files name the cluster "${twice}"`);
-  return {
-    preview: createPreview(
-      { session, tree },
-      { placeholders: true, listsInputs: true, remembersChildren: call.has("base") || call.has("watch"), ...modes },
-      {
-        apps: call.list("app"),
-        asRevisions: call.list("as-revision"),
-        isWatched: call.has("watch"),
-        baseHelm: programFlag(call, "base-helm"),
-      },
-    ),
-    roots: () =>
-      files.length === 0 ? [root] : files.map((file, index) => {
-        const onDisk = resolve(session.cwd, file);
-        const variables = parseEnvFile(readText(onDisk, file), file);
-        return { ...root, name: names[index], envFile: { variables, path: pathIn(tree, onDisk) } };
-      }),
+  const { operand } = options.root ?? { operand: call.operands[0] };
+  if (call.has("root-revision") && !call.has("root-repo")) throw new UsageError("--root-revision needs --root-repo");
+  const onDisk = rootOnDisk(call, session, operand);
+  const checkouts = await openCheckouts(call, session, onDisk, options.judgesChange ?? call.has("base"));
+  const [{ tree }] = checkouts;
+  const isWatched = call.has("watch");
+  const modes = {
+    placeholders: true,
+    listsInputs: true,
+    remembersChildren: call.has("base") || isWatched,
+    ...options.modes,
   };
+  const baseHelm = programFlag(call, "base-helm");
+  const first = createPreview({ session, tree }, modes, { apps: call.list("app"), checkouts, isWatched, baseHelm });
+
+  async function runOnce(preview: Preview): Promise<number | void> {
+    const roots: FleetCall["roots"] = async (changes) => {
+      const envFiles = readEnvFiles(call, session, preview.tree);
+      const clusterSecrets = readClusterSecrets(call, session);
+      const place = await placeOfRoot(call, preview, onDisk, operand);
+      return await findRoots(preview, { ...place, pluginEnv: onDisk.pluginEnv, envFiles, clusterSecrets }, changes);
+    };
+    try {
+      return await run({ preview, roots });
+    } finally {
+      for (const [source, place] of preview.origins.elsewhere) {
+        call.log.info(`nyl: ${source} was read from ${place}, not from the working tree`);
+      }
+    }
+  }
+  if (!isWatched) return await runOnce(first);
+
+  const { watchPreviews } = await import("../fleet/watch.ts");
+  const reopen = () => openWorkingTree(tree.store.root, session.env, namedPaths(onDisk));
+  for await (const preview of watchPreviews(first, reopen, options.output)) {
+    await runOnce(preview).catch((error) => printFaults(faultsOf(error), call.log));
+    call.log.info(`nyl: rendered the root and ${preview.results.rendered} more; watching for changes`);
+  }
 }
 
-/** The root that the first operand names, and its repository. A Chart.yaml or a kustomization stands for its folder. */
-function rootFor(call: Call, session: Session): { tree: Tree; target: RootTarget; pluginEnv: Record<string, string> } {
-  const [operand] = call.operands;
-  const isFolder = operand !== "-" && host.lstat(`${resolve(session.cwd, operand)}/.`)?.kind === "dir";
-  const { tree, file, text, pluginEnv } = invocationFor(call, session, isFolder ? `${operand}/Chart.yaml` : operand);
-  const valueFiles = call.list("values").map((written) => {
-    const places = [resolve(session.cwd, written), resolve(tree.store.root, dirOf(file), written)];
-    return places.map((it) => pathIn(tree, it)).find((it) => it) ??
-      fail(`--values "${written}" is no file of the repository ${tree.store.root}`);
-  });
-  if (![...KUSTOMIZATION_NAMES, "Chart.yaml"].includes(nameOf(file))) {
-    if (valueFiles.length > 0) throw new UsageError("--values needs a root that is a chart");
+/** The checkouts that stand for their remotes. The first is the previewed one. */
+function openCheckouts(
+  call: Call,
+  session: Session,
+  root: RootOnDisk,
+  judgesChange: boolean,
+): Promise<LocalCheckout[]> {
+  const here = session.repositories.overrideRoot() === undefined ? findCheckoutRoot(session.cwd) : undefined;
+  const previewed = judgesChange ? here ?? root.repository : root.repository;
+  const folders = new Set([previewed, root.repository, ...namedCheckouts(call, session)]);
+  return Promise.all(Array.from(folders, (folder) => {
+    const named = folder === root.repository ? namedPaths(root) : [];
+    return openCheckout(session, folder, call.list("as-revision"), named);
+  }));
+}
+
+function namedPaths({ target }: RootOnDisk): string[] {
+  return [target.path, ...target.kind === "chart" ? target.valueFiles : []];
+}
+
+async function placeOfRoot(
+  call: Call,
+  preview: Preview,
+  onDisk: RootOnDisk,
+  operand: string | undefined,
+): Promise<{ target: RootTarget; elsewhere: OtherRepository | undefined }> {
+  const url = call.text("root-repo");
+  if (url === undefined) {
+    const isPreviewed = onDisk.repository === preview.tree.store.root;
     return {
-      tree,
-      pluginEnv,
-      target: text === undefined ? { kind: "file", path: file } : { kind: "text", path: file, text },
+      target: onDisk.target,
+      elsewhere: isPreviewed ? undefined : await otherRepository(preview, onDisk.repository, "HEAD"),
     };
   }
-  const path = dirOf(file);
-  const has = (name: string): boolean => tree.view().kind(childOf(path, name)) === "file";
-  if (valueFiles.length === 0 && KUSTOMIZATION_NAMES.some(has)) {
-    return { tree, pluginEnv, target: { kind: "kustomization", path } };
-  }
-  if (valueFiles.length > 0 || has("Chart.yaml")) {
-    return { tree, pluginEnv, target: { kind: "chart", path, valueFiles } };
-  }
-  return { tree, pluginEnv, target: { kind: "folder", path, recurse: true } };
-}
-
-/** The repository path of a file on disk, if the repository holds it. */
-function pathIn(tree: Tree, onDisk: string): string | undefined {
-  const { root } = tree.store;
-  try {
-    // Where links lead counts only if the file itself is not in the repository, since Git tracks the links too.
-    const path = tryResolve(".", relative(root, onDisk)) ?? tryResolve(".", relative(root, host.realPath(onDisk)));
-    return path !== undefined && tree.view().kind(path) === "file" ? path : undefined;
-  } catch {
-    // It is a pipe, or a link that leads out of the repository.
-    return undefined;
-  }
-}
-
-/** Each root with the profiles that it may be deployed in. */
-export function withProfiles(preview: Preview, roots: readonly RootConfig[]): Promise<RootRuns[]> {
-  return Promise.all(roots.map(async (config) => ({ config, runs: await deployableProfiles(preview, config) })));
+  const elsewhere = await otherRepository(preview, url, call.text("root-revision") ?? "HEAD");
+  return { target: rootInRepository(call, elsewhere?.tree ?? preview.tree, operand), elsewhere };
 }
 
 /** Compares the roots in the working tree with a revision. */
-export async function compareSince(
-  preview: Preview,
-  roots: readonly RootConfig[],
-  revision: string,
-): Promise<RootComparison[]> {
+export async function compareSince({ preview, roots }: FleetCall, revision: string): Promise<Compared> {
   const changes = changesSince(preview.tree.store.root, revision, preview.session.env);
   // A failure is reported by the comparison.
   changes.catch(() => {});
-  return await compareRoots(preview, await withProfiles(preview, roots), changes);
+  const { configs, unrendered } = await roots(changes);
+  return { ...await compareRoots(preview, await withProfiles(preview, configs), changes), unrendered };
+}
+
+/** The roots that can be followed. Each of the others is named on standard error. */
+export async function renderedRoots({ preview, roots }: FleetCall): Promise<Roots["configs"]> {
+  const { configs, unrendered } = await roots();
+  for (const root of unrendered) preview.session.log.info(`nyl: ${describeUnrendered(root)}`);
+  return configs;
 }
 
 /** Otherwise a misspelt `--app`, or a URL that is not known for this checkout's, would make every change pass. */
@@ -140,49 +168,7 @@ export function requireCoverage(call: Call, { origins, selection, tree }: Previe
   fail(`no source was read from the working tree ${tree.store.root}, so changes to releases in it would not show`, {
     hint: "If a source's URL is this repository, add it as a remote: git remote add argocd URL.\n" +
       "If the working tree stands for a source's branch, pass --as-revision BRANCH.\n" +
+      "If the change is in another checkout, run nyl there.\n" +
       "If all the releases do live elsewhere, pass --remote-sources.",
   });
-}
-
-function readClusterSecrets(path: string, file: string): Resource[] {
-  const resources = readResources({ file, text: readText(path, file), secret: true });
-  const secrets = resources.filter(({ object }) => isClusterSecret(object));
-  if (secrets.length > 0) return secrets;
-  fail("holds no Secret of a cluster", {
-    file,
-    hint: "Get them with: kubectl get secrets -n argocd -l argocd.argoproj.io/secret-type=cluster -o yaml",
-  });
-}
-
-function readText(path: string, file: string): string {
-  try {
-    return decodeFile(host.readFile(path), file);
-  } catch (error) {
-    throw codeOf(error) ? fail(`cannot be read (${codeOf(error)})`, { file }) : error;
-  }
-}
-
-/** Runs a command on the working tree, and with `--watch` again after each change, whatever became of the last run. */
-export async function runOnPreviews(
-  call: Call,
-  first: Preview,
-  run: (preview: Preview) => Promise<number | void>,
-  output?: string,
-): Promise<number | void> {
-  const noting = async (preview: Preview): Promise<number | void> => {
-    try {
-      return await run(preview);
-    } finally {
-      for (const [source, place] of preview.origins.elsewhere) {
-        call.log.info(`nyl: ${source} was read from ${place}, not from the working tree`);
-      }
-    }
-  };
-  if (!first.isWatched) return noting(first);
-
-  const { watchPreviews } = await import("../fleet/watch.ts");
-  for await (const preview of watchPreviews(first, output)) {
-    await noting(preview).catch((error) => printFaults(faultsOf(error), call.log));
-    call.log.info(`nyl: rendered the root and ${preview.results.rendered} more; watching for changes`);
-  }
 }

@@ -6,17 +6,18 @@ import { describeUnexplored } from "../fleet/not_previewed.ts";
 import type { Preview } from "../fleet/preview.ts";
 import { OUTCOME_ONLY } from "../fleet/render.ts";
 import type { RootConfig } from "../fleet/root_config.ts";
+import { describeUnrendered } from "../fleet/roots/roots.ts";
 import { walkFleet } from "../fleet/walk.ts";
 import { renderWholeFleet } from "../fleet/whole_fleet.ts";
 import { formatListed, type Listed, listed } from "../inspect/list.ts";
 import { emitJson, emitList } from "../manifest/emit.ts";
 import type { Call, Command } from "./command.ts";
-import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
+import { FLEET_FLAGS, type FleetCall, renderedRoots, runOnFleets } from "./fleet_flags.ts";
 import { print, printFaults } from "./output.ts";
 
 export const command: Command = {
   summary: "List every Application, with its kind of source and whether nyl can preview it",
-  operands: "ROOT",
+  operands: "[ROOT]",
   description: "Exits with 1, after the list, if an Application that may hold others is broken.",
   flags: {
     images: { help: "List every image of the fleet instead, in each profile" },
@@ -24,17 +25,17 @@ export const command: Command = {
     ...FLEET_FLAGS,
   },
   examples: [
-    "nyl list apps/",
+    "nyl list",
     "nyl list charts/app-of-apps --values charts/app-of-apps/production.yaml -o json",
     "nyl list apps/ --images",
   ],
   run(call) {
-    const { preview: first, roots } = fleetCall(call);
-    if (call.has("images")) return runOnPreviews(call, first, (preview) => listImages(call, preview, roots()));
+    if (call.has("images")) return runOnFleets(call, {}, (fleets) => listImages(call, fleets));
     const isJson = call.text("output") === "json";
-    return runOnPreviews(call, first, async (preview) => {
+    return runOnFleets(call, {}, async (fleets) => {
+      const { preview } = fleets;
       const listings: Listing[] = [];
-      for (const config of roots()) listings.push(await listRoot(preview, config, !isJson));
+      for (const config of await renderedRoots(fleets)) listings.push(await listRoot(preview, config, !isJson));
       preview.selection.requireMatches();
       listings.flatMap(({ fleet }) => describeUnexplored(fleet)).forEach(call.log.info);
       call.log.progress("");
@@ -59,7 +60,7 @@ async function listRoot(preview: Preview, config: RootConfig, renders: boolean):
   const { fleet, rendered } = renders
     ? await renderWholeFleet(preview, config, OUTCOME_ONLY, () => {})
     : { fleet: await walkFleet(preview, config), rendered: [] };
-  if (fleet.members.length === 1) failIfAny(fleet.faults);
+  if (fleet.members.length === 1 && config.name === undefined) failIfAny(fleet.faults);
   const results = new Map([...fleet.results, ...rendered.map((it) => [it.member.key, it] as const)]);
   const lines = fleet.members.flatMap((member) => listed(member, results.get(member.key)));
   return { config, fleet, lines: lines.filter((line) => preview.selection.has(line)) };
@@ -70,15 +71,18 @@ function formatListing({ config: { name }, lines }: Listing): string {
 }
 
 /** A mirror that is filled from a list with a gap would lack an image, so a gap is a failure. */
-async function listImages(call: Call, preview: Preview, roots: readonly RootConfig[]): Promise<number> {
+async function listImages(call: Call, { preview, roots }: FleetCall): Promise<number> {
+  const { configs, unrendered } = await roots();
   const { imagesOfRoot } = await import("../inspect/images.ts");
-  const found = await mapAllAsync(roots, (root) => imagesOfRoot(preview, root));
+  const found = await mapAllAsync(configs, (root) => imagesOfRoot(preview, root));
   preview.selection.requireMatches();
   call.log.progress("");
   const images = [...new Set(found.flatMap((it) => it.images))].sort(compareText);
   print(call.text("output") === "json" ? `${emitJson(images, 2)}\n` : images.map((image) => `${image}\n`));
 
-  const gaps = found.flatMap((it) => it.gaps).map((gap) => ({ message: `images are missing: ${gap}` }));
+  const gaps = [...found.flatMap((it) => it.gaps), ...unrendered.map(describeUnrendered)].map((gap) => ({
+    message: `images are missing: ${gap}`,
+  }));
   if (gaps.length > 0) printFaults(gaps, call.log);
   return Number(gaps.length > 0);
 }

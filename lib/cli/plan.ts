@@ -6,7 +6,7 @@ import { OBJECT_PATTERN, OBJECT_PATTERN_FORM, objectMatcher } from "../project/o
 import { PLAN_FORMATS } from "../report/format.ts";
 import { readDefinitions } from "../schema/folder.ts";
 import { type Command, UsageError } from "./command.ts";
-import { compareSince, fleetCall, requireCoverage, REVIEW_FLAGS, runOnPreviews } from "./fleet_flags.ts";
+import { compareSince, requireCoverage, REVIEW_FLAGS, runOnFleets } from "./fleet_flags.ts";
 import { REPORT_FLAGS, reportWriter } from "./report_flags.ts";
 
 export const command: Command = {
@@ -36,14 +36,15 @@ export const command: Command = {
       throw new UsageError(`--allow-delete takes ${OBJECT_PATTERN_FORM}, not "${malformed}"`);
     }
 
-    const { preview: first, roots } = fleetCall(call, { check: true, listsCharts: true, remembersChildren: true });
-    return runOnPreviews(call, first, async (preview) => {
+    const modes = { check: true, listsCharts: true, remembersChildren: true };
+    return runOnFleets(call, { modes, judgesChange: true }, async (fleets) => {
+      const { preview } = fleets;
       const { cwd, env } = preview.session;
       const checkout = { cwd: preview.tree.store.root, env };
       const revision = call.text("base") ?? await mergeBaseWithDefaultBranch(checkout);
-      const compared = await compareSince(preview, roots(), revision);
+      const compared = await compareSince(fleets, revision);
       const allowed = [...call.list("allow-delete").map(objectMatcher), ...await allowedByTrailers(revision, checkout)];
-      const review = await planRoots(compared, {
+      const review = await planRoots(compared.roots, {
         revision,
         definitions: call.list("schemas").flatMap((dir) => readDefinitions(cwd, dir)),
         isAllowed: (identity) => allowed.some((matches) => matches(identity)),
@@ -52,7 +53,7 @@ export const command: Command = {
       });
       // A root that does not render may never have come to its own sources.
       if (review.plan.blockers.length === 0) requireCoverage(call, preview);
-      write({ ...review, tools: await toolsFor(preview, compared) });
+      write({ ...review, tools: await toolsFor(compared) });
       return Number(review.plan.verdict === "blocked");
     });
   },

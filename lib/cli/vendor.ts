@@ -1,14 +1,15 @@
 import { distinctFaults, fail, failIfAny, mapAll } from "../base/fault.ts";
 import { printable } from "../base/text.ts";
+import { describeUnrendered } from "../fleet/roots/roots.ts";
 import { findNeeds } from "../vendor/needs.ts";
 import { prune, store } from "../vendor/folder.ts";
 import { type Command, UsageError } from "./command.ts";
-import { FLEET_FLAGS, fleetCall, runOnPreviews } from "./fleet_flags.ts";
+import { FLEET_FLAGS, runOnFleets } from "./fleet_flags.ts";
 import { print } from "./output.ts";
 
 export const command: Command = {
   summary: "Store the remote charts and manifests that a file needs in the repository",
-  operands: "ROOT",
+  operands: "[ROOT]",
   description:
     "This covers the file and all its Applications. Once the result is committed, they render with no network.\n" +
     "What is vendored already stays as it is, unless it is damaged.",
@@ -22,9 +23,11 @@ export const command: Command = {
     if (call.has("prune") && call.has("app")) {
       throw new UsageError("--prune needs every Application, so it does not go with --app");
     }
-    const { preview, roots } = fleetCall(call, { vendor: call.has("update") ? "update" : "missing" });
-    return runOnPreviews(call, preview, async () => {
-      const { needs, folders, elsewhere, notCovered } = await findNeeds(preview, roots());
+    return runOnFleets(call, { modes: { vendor: call.has("update") ? "update" : "missing" } }, async (fleets) => {
+      const { preview } = fleets;
+      const { configs, unrendered } = await fleets.roots();
+      const { needs, folders, elsewhere, notCovered } = await findNeeds(preview, configs);
+      elsewhere.push(...unrendered.map((root) => ({ message: describeUnrendered(root) })));
       preview.selection.requireMatches();
       notCovered.forEach(call.log.info);
       if (call.has("prune") && notCovered.length > 0) {

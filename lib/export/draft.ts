@@ -5,6 +5,7 @@ import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
 import { foldersUpFrom } from "../repository/git/checkout.ts";
 import { type ExportCounts, hasText, INDEX, isFolder, publishDraft, removeWithEmptyFolders } from "./folder.ts";
+import { whileLocked } from "./lock.ts";
 
 export interface ExportedFile {
   /** Its text in at least one piece, so that a very large one is never in memory as a whole. */
@@ -56,12 +57,15 @@ export class ExportDraft {
   }
 
   /** Makes the folder hold these files in place of the last export. A partial export leaves the last one's others. */
-  publish(isPartial: boolean): ExportCounts {
+  async publish(isPartial: boolean): Promise<ExportCounts> {
     const files = this.#files;
     for (const [path, kept] of files) if (kept.in === "memory") this.#write(path, kept.file);
-    this.#requireIntact(files.keys());
-    const fresh = [...files.keys()].filter((path) => files.get(path)!.in === "draft");
-    return publishDraft(this.#draft(), this.#out, { files: new Set(files.keys()), fresh, isPartial });
+    const fresh = [...files].filter(([, kept]) => kept.in === "draft").map(([path]) => path);
+    this.#requireIntact(fresh);
+    return await whileLocked(this.#out, dirname(this.#draft()), () => {
+      this.#requireIntact(files.keys());
+      return publishDraft(this.#draft(), this.#out, { files: new Set(files.keys()), fresh, isPartial });
+    });
   }
 
   /** Removes what is left of the draft, published or not. */

@@ -33,7 +33,7 @@ export function publishDraft(
   if (!isNew) failIfAny(fresh.flatMap((path) => obstacles(out, path, earlier)));
   host.writeFile(`${draft}/${INDEX}`, indexText(isPartial ? earlier.union(files) : files));
 
-  if (isNew) host.rename(draft, out);
+  if (isNew) createFolder(draft, out);
   else {
     // Until the end the index claims both exports' files, so that a run killed halfway loses track of none.
     const both = `${dirname(draft)}/both`;
@@ -47,6 +47,16 @@ export function publishDraft(
     host.rename(`${draft}/${INDEX}`, `${out}/${INDEX}`);
   }
   return { files: files.size, written: fresh.length, removed: stale.length };
+}
+
+/** There is no folder to lock yet, but only one of two exports can create it. */
+function createFolder(draft: string, out: string): void {
+  try {
+    host.rename(draft, out);
+  } catch (error) {
+    if (!isFolder(out)) throw error;
+    fail("was created by something else meanwhile, so nothing was exported", { file: out, hint: "Export again." });
+  }
 }
 
 export function isFolder(path: string): boolean {

@@ -3,23 +3,26 @@
 import type { Expansion as Generated } from "../applicationset/expand.ts";
 import { asStored } from "../argocd/deployed_objects.ts";
 import { configuresApplicationSets, type Installation } from "../argocd/installation.ts";
-import { isMapping } from "../base/data.ts";
+import { listAt, own } from "../base/data.ts";
 import { Failure, type Fault, faultsOf, formatOnOneLine } from "../base/fault.ts";
-import { emitJson } from "../manifest/emit.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
-import { tryResolve } from "../repository/paths.ts";
 import type { Tree } from "../repository/tree.ts";
 import { applicationInfo } from "./application.ts";
 import { applierOf, namespaceOfChildren } from "./children.ts";
 import { NO_SETTINGS, type Settings } from "./installation.ts";
 import { type ApplicationSet, type Expansion, keyOf, type Renderable } from "./member.ts";
 import type { Preview } from "./preview.ts";
+import { reachOfTemplates } from "./set_reach.ts";
 
 /** An ApplicationSet object, and the member that deploys it. */
 export interface DeployedSet {
   readonly parent: Renderable;
   readonly resource: Resource;
 }
+
+/** Clusters are often registered by hand or by Terraform, so a fleet with no Secret says nothing of how many there are. */
+const ONLY_LOCAL =
+  "its clusters generator finds only the local cluster, since neither the fleet nor --clusters has a Secret";
 
 export async function setMember(
   preview: Preview,
@@ -34,8 +37,8 @@ export async function setMember(
     object: asStored(resource.object, applierOf(parent)),
     defaultNamespace: namespace || undefined,
   };
-  const usesClusters = emitJson(resource.object).includes('"clusters":');
-  const expansion = await expansionOf(preview, set, installation, usesClusters ? settings : NO_SETTINGS);
+  const clusterSettings = usesClusters(resource.object.spec) ? settings : NO_SETTINGS;
+  const expansion = await expansionOf(preview, set, installation, clusterSettings);
   const key = keyOf(parent, namespace, name);
   return {
     kind: "set",
@@ -57,10 +60,15 @@ async function expansionOf(
   settings: Settings,
 ): Promise<Expansion> {
   const view = preview.tree.view();
-  const { applications, withoutClusters, faults, ...generated } = await generate(preview, set, installation, view);
+  const { applications, faults, ...generated } = await generate(preview, set, installation, view);
   const unknowable = [...generated.unknowable, ...settings.clusterGaps];
+  const knowsNoCluster = usesClusters(set.object.spec) && installation.clusters.length === 0;
+  const withoutClusters = knowsNoCluster && generated.withoutClusters.length === 0
+    ? [ONLY_LOCAL]
+    : generated.withoutClusters;
   const isPartial = unknowable.length + withoutClusters.length > 0;
   const reads = [...view.reads];
+  const unknown = isPartial ? reachOfTemplates(set.object.spec, preview.tree) : { reads: [], isOpen: false };
   const item = [...set.item ?? [], "spec", "template"];
   return {
     applications: applications.map((object) => ({ object, document: set.document, item })),
@@ -69,7 +77,8 @@ async function expansionOf(
     withoutClusters,
     reads,
     parameterFiles: reads.filter((path) => view.kind(path) === "file"),
-    readsOfUnknown: isPartial ? namedFolders(set.object.spec, view) : [],
+    readsOfUnknown: unknown.reads,
+    unknownMayReadAnything: unknown.isOpen,
     clusterFiles: settings.found.flatMap((it) => configuresApplicationSets(it.resource.object) ? it.files : []),
   };
 }
@@ -99,14 +108,9 @@ async function generate(
   }
 }
 
-/**
- * What the Applications that are not known would read: each `path` in the set's sources and git generators, as far as
- * it holds no parameter and no wildcard, if the previewed repository has it.
- */
-function namedFolders(value: unknown, tree: Tree): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => namedFolders(item, tree));
-  if (!isMapping(value)) return [];
-  const fixed = typeof value.path === "string" && tryResolve(".", value.path.replace(/[^/]*(\{\{|[*?[]).*/s, ""));
-  const own = fixed && fixed !== "." && tree.kind(fixed) !== undefined ? [fixed] : [];
-  return [...own, ...Object.values(value).flatMap((child) => namedFolders(child, tree))];
+/** Whether a set's spec, or a matrix or merge generator, has a clusters generator at any depth. */
+function usesClusters(holder: unknown): boolean {
+  return listAt(holder, ["generators"]).some((generator) =>
+    own(generator, "clusters") !== undefined || usesClusters(own(generator, "matrix") ?? own(generator, "merge"))
+  );
 }

@@ -80,6 +80,8 @@ export interface Expansion {
   readonly parameterFiles: string[];
   /** What the Applications that are not known would read. */
   readonly readsOfUnknown: string[];
+  /** Whether those Applications may read more, because a parameter stands for the whole of a path. */
+  readonly unknownMayReadAnything: boolean;
   /** Where the cluster Secrets come from, if the set has a clusters generator. */
   readonly clusterFiles: string[];
 }

@@ -6,7 +6,16 @@ import { lastCopies } from "../manifest/repeats.ts";
 import type { Resource } from "../manifest/resource.ts";
 import type { Outcome } from "../project/inputs.ts";
 import type { RenderResult } from "../render/job.ts";
-import { type ApplicationSet, hasOwnApplication, type Member, type Source } from "./member.ts";
+import { tryResolve } from "../repository/paths.ts";
+import {
+  type ApplicationSet,
+  definitionOf,
+  hasOwnApplication,
+  type Member,
+  type Renderable,
+  type Source,
+} from "./member.ts";
+import { pathAnnotationOf } from "./transfer.ts";
 
 /** What all of a member's sources render to together. An ApplicationSet renders to its Applications. */
 export interface MemberResult
@@ -88,7 +97,26 @@ export function whyNotPreviewed(member: Member, result: MemberResult | undefined
 /** The paths of the previewed repository that a member depends on. A generator's result names more than its inputs. */
 export function localReads(member: Member, result: MemberResult | undefined): string[] {
   if (member.kind === "set") return [...member.expansion.reads, ...member.expansion.readsOfUnknown];
-  return member.sources.flatMap((source, index) => readsOfSource(source, result?.bySource[index]));
+  const reads = member.sources.flatMap((source, index) => readsOfSource(source, result?.bySource[index]));
+  return isOpaque(member) ? [...reads, ...watchedByOpaqueSources(member)] : reads;
+}
+
+/** The paths of the previewed repository that those sources of a member may read which are not previewed. */
+export function readsOfNotPreviewed(member: Renderable, result: MemberResult | undefined): string[] {
+  const sources = member.sources.filter(({ inputs }, index) => (result?.bySource[index] ?? inputs).notPreviewed);
+  return [...sources.flatMap((source) => readsOfSource(source)), ...watchedByOpaqueSources(member)];
+}
+
+/** Whether nyl cannot even tell what one of a member's sources reads. */
+export function isOpaque({ sources }: Renderable): boolean {
+  return sources.some(({ inputs }) => inputs.notPreviewed);
+}
+
+/** Such a source may read all that its path annotation names. A wildcard stands for the folder in which it starts. */
+function watchedByOpaqueSources(member: Renderable): string[] {
+  return member.sources.filter(({ inputs, isLocal }) => inputs.notPreviewed && isLocal)
+    .flatMap(({ job }) => pathAnnotationOf(definitionOf(member)?.object, job)?.entries ?? [])
+    .map((entry) => tryResolve(".", entry.replace(/[^/]*[*?[].*/s, "")) ?? ".");
 }
 
 /** The paths of the previewed repository that one source depends on. `outcome` is its result, if it has one. */

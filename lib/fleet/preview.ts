@@ -1,12 +1,11 @@
 import type { Repository, RepositoryQuery } from "../argocd/repositories.ts";
-import { cached, once } from "../base/data.ts";
+import { cached } from "../base/data.ts";
 import type { RenderModes } from "../project/invocation.ts";
 import type { RepositoryState } from "../project/session.ts";
-import { defaultBranches } from "../repository/git/changes.ts";
-import { findCheckoutRoot } from "../repository/git/checkout.ts";
-import { isSameRepository } from "../repository/git/url.ts";
-import type { Store } from "../repository/store.ts";
+import { overlayStore } from "../repository/overlay.ts";
+import type { Changes, Store } from "../repository/store.ts";
 import { touchedBy, type Tree } from "../repository/tree.ts";
+import { type LocalCheckout, standsFor } from "./checkouts.ts";
 import type { Fleet } from "./fleet.ts";
 import { Results } from "./results.ts";
 import { Selection } from "./selection.ts";
@@ -16,6 +15,8 @@ import { repositoryKey, workingTreeAt } from "./working_tree.ts";
 export interface Preview extends RepositoryState {
   /** The modes of all its jobs. */
   modes: RenderModes;
+  /** The working tree, in the base's preview too. What its nyl.toml says of previews and of Argo CD holds for both sides. */
+  headTree: Tree;
   selection: Selection;
   results: Results;
   /** The fleets that have been walked in this state. */
@@ -23,14 +24,14 @@ export interface Preview extends RepositoryState {
   origins: Origins;
   /** Whether `--watch` will go on from it after each change. */
   isWatched: boolean;
-  /** The helm that renders this state in place of the session's. */
+  /** The helm that renders this state in place of the session's. Only a base has one. */
   helm?: string;
   /** The one that is to render the base. */
   baseHelm: string | undefined;
-  /** The working tree, whose nyl.toml describes Argo CD for the base too. */
-  headTree: Tree;
-  /** The state after some paths changed, on disk or in `store`. It keeps all the work that they do not touch. */
+  /** The working tree after some paths changed on disk. It keeps all the work that they do not touch. */
   after(changed: readonly string[], store?: Store): Preview;
+  /** The base of a change, which is never checked out: it is this state, with the base's files laid over the changed ones. */
+  atBase(changes: Changes): Preview;
 }
 
 /** Where the walks so far have found their files. */
@@ -49,70 +50,67 @@ type Located = Omit<Repository, "tree"> & { tree?: Tree };
 export interface PreviewOptions {
   /** The globs of `--app`. */
   apps?: readonly string[];
-  /** The branches, beyond the default one, that the working tree stands for. */
-  asRevisions?: readonly string[];
+  /** The checkouts that stand for their remotes. The previewed working tree is one of them, if it is a checkout. */
+  checkouts?: readonly LocalCheckout[];
   isWatched?: boolean;
   baseHelm?: string;
 }
 
 export function createPreview(
-  { session: base, tree: workingTree }: RepositoryState,
+  { session, tree: workingTree }: RepositoryState,
   modes: RenderModes,
-  { apps = [], asRevisions = [], isWatched = false, baseHelm }: PreviewOptions = {},
+  { apps = [], checkouts = [], isWatched = false, baseHelm }: PreviewOptions = {},
 ): Preview {
-  const { repositories, env } = base;
+  const { repositories } = session;
   const { root } = workingTree.store;
   const selection = new Selection(apps);
-  const defaults = once(() => defaultBranches({ env, cwd: root }));
   const origins: Origins = { elsewhere: new Map(), workingTreeKeys: new Set(), hasGitSources: false };
   const found = new Map<string, Promise<Located>>();
 
-  const checkoutRoot = repositories.overrideRoot() === undefined ? findCheckoutRoot(root) : undefined;
-  // Asked before the caller's slower questions, so that listing can begin while git answers those. A failure is
-  // reported to whoever needs the answer.
-  if (checkoutRoot !== undefined) repositories.checkoutAt(checkoutRoot).catch(() => {});
-
-  async function isHere({ url, revision }: RepositoryQuery): Promise<boolean> {
-    if (checkoutRoot === undefined) return false;
-    const { remotes, branch } = await repositories.checkoutAt(checkoutRoot);
-    if (!remotes.some((remote) => isSameRepository(remote, url))) return false;
-    const name = revision.trim().replace(/^refs\/heads\//, "") || "HEAD";
-    return ["HEAD", branch, ...asRevisions].includes(name) || (await defaults()).includes(name);
+  async function search(query: RepositoryQuery): Promise<Repository> {
+    for (const checkout of checkouts) {
+      if (await standsFor(checkout, query)) return { ...workingTreeAt(checkout.tree.store.root), tree: checkout.tree };
+    }
+    return await repositories.find(query);
   }
 
   async function locate(query: RepositoryQuery): Promise<Located> {
-    const { tree, step, description }: Located = await isHere(query)
-      ? workingTreeAt(root)
-      : await repositories.find(query);
-    if (tree === undefined || tree.store.root === root) {
+    const { tree, step, description } = await search(query);
+    if (tree.store.root === root) {
       origins.workingTreeKeys.add(repositoryKey(query));
       return { step, description };
     }
-    origins.elsewhere.set(`${query.url} at ${query.revision}`, description);
+    if (query.url !== tree.store.root) origins.elsewhere.set(`${query.url} at ${query.revision}`, description);
     return { tree, step, description };
   }
 
-  function previewOf(tree: Tree, resultsFor: (state: RepositoryState) => Results): Preview {
-    const find = async (query: RepositoryQuery): Promise<Repository> => ({
-      tree,
-      ...await cached(found, repositoryKey(query), () => locate(query)),
-    });
-    const state = { session: { ...base, repositories: { ...repositories, find } }, tree };
+  function previewOf(tree: Tree, headTree: Tree, resultsFor: (state: RepositoryState) => Results): Preview {
+    const find = async (query: RepositoryQuery): Promise<Repository> => (
+      { tree, ...await cached(found, repositoryKey(query), () => locate(query)) }
+    );
+    const state = { session: { ...session, repositories: { ...repositories, find } }, tree };
     const results = resultsFor(state);
-    const after: Preview["after"] = (changed, store) =>
-      previewOf(tree.after(changed, store), (next) => results.after(touchedBy(changed), next));
+    const derive = (changed: readonly string[], next: Tree, nextHead: Tree): Preview =>
+      previewOf(next, nextHead, (nextState) => results.after(touchedBy(changed), nextState));
     return {
       ...state,
       modes,
+      headTree,
       selection,
       results,
       fleets: new Map(),
       origins,
       isWatched,
       baseHelm,
-      headTree: tree,
-      after,
+      after(changed, store) {
+        const next = tree.after(changed, store);
+        return derive(changed, next, next);
+      },
+      atBase(changes) {
+        const changed = [...changes.keys()];
+        return { ...derive(changed, tree.after(changed, overlayStore(tree.store, changes)), tree), helm: baseHelm };
+      },
     };
   }
-  return previewOf(workingTree, (state) => new Results(state, origins.workingTreeKeys));
+  return previewOf(workingTree, workingTree, (state) => new Results(state, origins.workingTreeKeys));
 }

@@ -7,7 +7,7 @@ import { PROFILE_VARIABLE, variablesOf } from "../project/variables.ts";
 import type { Tree } from "../repository/tree.ts";
 import type { Preview } from "./preview.ts";
 import { applicationsIn, rootApplicationIn, rootJob } from "./root.ts";
-import { type RootConfig, rootFolder, rootVariables } from "./root_config.ts";
+import { filesOfRoot, type RootConfig, rootFolder, rootVariables } from "./root_config.ts";
 
 /** A root in one of the profiles that a preview covers. */
 export interface ProfileRun {
@@ -21,7 +21,7 @@ export interface ProfileRun {
 /** The profiles in the root's nyl.toml. Undefined if that cannot be read, which the renders will report. */
 export function profilesAbove(tree: Tree, config: RootConfig): Map<string, Profile> | undefined {
   try {
-    const view = tree.view();
+    const view = filesOfRoot(tree, config);
     const found = findUpwards(view, rootFolder(config), [PROJECT_FILE]);
     const profiles = found === undefined ? undefined : readProjectFile(view, found).profiles;
     return profiles?.size ? profiles : new Map([[DEFAULT_PROFILE, {}]]);
@@ -50,7 +50,7 @@ export async function isProfileChosen(
 
 async function profileOfRootApplication(preview: Preview, config: RootConfig): Promise<string | undefined> {
   const inputs = await preview.results.inputsOf(rootJob(preview, config));
-  const written = applicationsIn(inputs, preview.tree);
+  const written = applicationsIn(inputs, filesOfRoot(preview.tree, config));
   const rootApplication = rootApplicationIn(inputs, written.map(({ resource }) => resource));
   return written.find((it) => it.managesRoot || it.resource === rootApplication)?.variables[PROFILE_VARIABLE];
 }

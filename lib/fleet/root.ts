@@ -19,12 +19,12 @@ import type { Tree } from "../repository/tree.ts";
 import { applicationInfo, pluginSource } from "./application.ts";
 import { type Member, type Root, type Source, sourcesIn } from "./member.ts";
 import type { Preview } from "./preview.ts";
-import { type RootConfig, rootFolder, type RootTarget, rootVariables } from "./root_config.ts";
+import { filesOfRoot, type RootConfig, rootFolder, type RootTarget, rootVariables } from "./root_config.ts";
 import { filesOfFolder, ownManifests } from "./root_folder.ts";
 
 /** The root as it is known before the walk, which may yet find the Application that deploys it. */
 export async function rootMember(preview: Preview, config: RootConfig): Promise<Root> {
-  const source = await sourceFor(preview, await withOwnVariables(preview, rootJob(preview, config)));
+  const source = await sourceFor(preview, await withOwnVariables(preview, config));
   const name = source.inputs.nyl?.release?.name ?? "root";
   const cluster = HOME_CLUSTER;
   return {
@@ -42,12 +42,15 @@ export async function rootMember(preview: Preview, config: RootConfig): Promise<
 export function rootJob({ modes, session, tree }: Preview, config: RootConfig): RenderJob {
   const variables = rootVariables(config);
   const profile = variablesOf(session, variables).profile ?? DEFAULT_PROFILE;
+  const { source, ...content } = whatToRender(config.target, filesOfRoot(tree, config));
+  const { elsewhere } = config;
   return {
-    ...whatToRender(config.target, tree.view()),
+    source: elsewhere ? { ...source, repoURL: elsewhere.url, targetRevision: elsewhere.revision } : source,
+    ...content,
     root: { dir: rootFolder(config), profile },
     variables,
     modes,
-    instance: config.envFile ? config.name ?? "" : "",
+    instance: config.envFile?.cluster ?? "",
   };
 }
 
@@ -86,13 +89,16 @@ function isPlainSetFile(tree: Tree, file: string): boolean {
   return findUpwards(tree, dirOf(file), [PROJECT_FILE]) === undefined;
 }
 
-async function sourceFor({ results }: Preview, job: RenderJob): Promise<Source> {
-  return { job, inputs: await results.inputsOf(job), isLocal: true };
+export async function sourceFor({ results, tree }: Preview, job: RenderJob): Promise<Source> {
+  const inputs = await results.inputsOf(job);
+  return { job, inputs, isLocal: inputs.repository === tree.store.root };
 }
 
 /** A root file that holds the Application that manages it is rendered with that Application's variables. */
-async function withOwnVariables({ results, tree }: Preview, job: RenderJob): Promise<RenderJob> {
-  const own = applicationsIn(await results.inputsOf(job), tree).find(({ managesRoot }) => managesRoot);
+async function withOwnVariables(preview: Preview, config: RootConfig): Promise<RenderJob> {
+  const job = rootJob(preview, config);
+  const written = applicationsIn(await preview.results.inputsOf(job), filesOfRoot(preview.tree, config));
+  const own = written.find(({ managesRoot }) => managesRoot);
   if (!own) return job;
   const inherited = Object.entries(own.variables).filter(([name]) => !isSetting(name));
   return { ...job, variables: { ...Object.fromEntries(inherited), ...job.variables } };
@@ -106,15 +112,19 @@ export async function otherManifestsOf(
 ): Promise<Source[]> {
   const { target } = config;
   if (target.kind !== "folder") return [];
-  const theirs = new Set(children.flatMap(sourcesIn).flatMap((it) => it.isLocal ? it.inputs.reads : []));
-  const files = ownManifests(preview.tree, filesOfFolder(preview.tree, target.path, target.recurse), theirs);
+  const tree = filesOfRoot(preview.tree, config);
+  const inFolder = filesOfFolder(tree, target.path, target.recurse);
+  if (inFolder.others.length === 0) return [];
+  const inputs = children.flatMap(sourcesIn).map((it) => it.inputs).filter((it) => it.repository === tree.store.root);
+  const files = ownManifests(tree, inFolder, new Set(inputs.flatMap(({ reads }) => reads)));
   return files.length > 0 ? [await sourceFor(preview, { ...rootJob(preview, config), files })] : [];
 }
 
 /** Whether a root file holds nothing but comments and separators, as after a failed save or merge. */
-export function isBlankRoot(tree: Tree, { target }: RootConfig): boolean {
+export function isBlankRoot(tree: Tree, config: RootConfig): boolean {
+  const { target } = config;
   if (target.kind !== "file" && target.kind !== "text") return false;
-  const text = target.kind === "text" ? target.text : decodeOutput(tree.view().bytes(target.path));
+  const text = target.kind === "text" ? target.text : decodeOutput(filesOfRoot(tree, config).bytes(target.path));
   return text.split("\n").every((line) => /^(---|\.\.\.)?\s*(#.*)?$/s.test(line));
 }
 

@@ -1,3 +1,4 @@
+import { isToolFolder } from "../argocd/application_source.ts";
 import type { Resource } from "../manifest/resource.ts";
 import { parseEnvFile } from "../project/variables.ts";
 import { dirOf } from "../repository/paths.ts";
@@ -8,6 +9,12 @@ export interface RootConfig {
   /** What reports call the environment. A run with only one needs no name. */
   readonly name: string | undefined;
   readonly target: RootTarget;
+  /** Whether the user named it on the command line. Any other root is one of many, and does not stop the others. */
+  readonly isArgument: boolean;
+  /** Whether nyl found it by searching a folder, at the head or only at the base. */
+  readonly isDiscovered: boolean;
+  /** The repository that holds the root, if that is not the previewed one. */
+  readonly elsewhere: OtherRepository | undefined;
   /** Variables from the command line. They beat those of the env file. */
   readonly pluginEnv: Record<string, string>;
   readonly envFile: EnvFile | undefined;
@@ -25,8 +32,16 @@ export type RootTarget =
   /** Its value files are repository paths. */
   | { readonly kind: "chart"; readonly path: string; readonly valueFiles: readonly string[] };
 
+/** A repository that is the same at the base and at the head. The URL of a local checkout is its folder. */
+export interface OtherRepository {
+  readonly url: string;
+  readonly revision: string;
+  readonly tree: Tree;
+}
+
 /** A cluster's variables. */
 export interface EnvFile {
+  readonly cluster: string;
   readonly variables: Record<string, string>;
   /** Where the file is in the repository. Undefined for one that is elsewhere. */
   readonly path: string | undefined;
@@ -36,7 +51,12 @@ export function rootVariables({ envFile, pluginEnv }: RootConfig): Record<string
   return { ...envFile?.variables, ...pluginEnv };
 }
 
-export function isFileTarget({ kind }: RootTarget): boolean {
+/** A view of the files among which the root is, given a state of the previewed repository. */
+export function filesOfRoot(previewed: Tree, { elsewhere }: Pick<RootConfig, "elsewhere">): Tree {
+  return (elsewhere?.tree ?? previewed).view();
+}
+
+function isFileTarget({ kind }: RootTarget): boolean {
   return kind === "file" || kind === "text";
 }
 
@@ -46,9 +66,15 @@ export function rootFolder({ target }: RootConfig): string {
 }
 
 /** Whether a state of the repository has the root. */
-export function hasRoot(tree: Tree, { target }: RootConfig): boolean {
+export function hasRoot(tree: Tree, config: RootConfig): boolean {
+  const { target } = config;
   if (target.kind === "text") return true;
-  return tree.view().kind(target.path) === (target.kind === "file" ? "file" : "dir");
+  const view = filesOfRoot(tree, config);
+  if (target.kind === "file") return view.kind(target.path) === "file";
+  if (target.kind === "folder") return view.kind(target.path) === "dir";
+  // An environment of a chart comes and goes with its value file.
+  const valueFiles = target.kind === "chart" ? target.valueFiles.slice(-1) : [];
+  return isToolFolder(view, target.path) && valueFiles.every((file) => view.kind(file) === "file");
 }
 
 /** The root's env file and any symbolic link on the way to it, as paths of the repository. */
@@ -59,8 +85,8 @@ export function envFileReads({ envFile }: RootConfig, tree: Tree): string[] {
 
 /** The root with its env file as another state of the repository has it. Undefined if that has no such file. */
 export function withEnvFileIn(tree: Tree, config: RootConfig): RootConfig | undefined {
-  const path = config.envFile?.path;
+  const { envFile } = config;
   const view = tree.view();
-  if (path === undefined || view.kind(path) === undefined) return undefined;
-  return { ...config, envFile: { path, variables: parseEnvFile(view.text(path), path) } };
+  if (envFile?.path === undefined || view.kind(envFile.path) === undefined) return undefined;
+  return { ...config, envFile: { ...envFile, variables: parseEnvFile(view.text(envFile.path), envFile.path) } };
 }

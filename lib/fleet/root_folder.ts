@@ -3,7 +3,7 @@
 
 import { isToolFolder, SKIP_MARKER } from "../argocd/application_source.ts";
 import { decodeLeniently, REPLACEMENT_CHARACTER } from "../base/text.ts";
-import { readResources } from "../manifest/resource.ts";
+import { type KubeObject, readResources } from "../manifest/resource.ts";
 import { applicationSigns, foreseeFrom } from "../manifest/text_heuristics.ts";
 import { isCovered, nameOf } from "../repository/paths.ts";
 import { filesBelow } from "../repository/select.ts";
@@ -17,6 +17,8 @@ export interface FolderFiles {
 }
 
 export const MANIFEST_EXTENSION = /\.(ya?ml|json)$/;
+/** A file with one of these is rendered by nyl, as a root of its own or through an Application. */
+const NYL_KIND = /^kind:\W*(NylRelease|ApplicationGenerator)\b/m;
 const API_VERSION_AT_TOP = /^["']?apiVersion["']?\s*:/m;
 /** A tag of Jinja or of a Go template that stands outside quotes, where it is not YAML. */
 const TEMPLATE_TAG = /^\s*(?:- )?\{[{%]|: \{\{/m;
@@ -30,10 +32,10 @@ export function filesOfFolder(tree: Tree, dir: string, recurse: boolean): Folder
     for (const { path } of filesBelow(view, dir, isSearched)) {
       if (!MANIFEST_EXTENSION.test(path) || view.kind(path) !== "file") continue;
       const text = legibleText(view, path);
-      if (!text.includes("apiVersion") || text.includes(SKIP_MARKER)) continue;
+      if (!text.includes("apiVersion") || text.includes(SKIP_MARKER) || NYL_KIND.test(text)) continue;
       const { mayHoldApplications, mayConfigureSets } = foreseeFrom([applicationSigns(text)]);
       if (!mayHoldApplications && !mayConfigureSets) files.others.push(path);
-      else if (API_VERSION_AT_TOP.test(text) || parsesAsManifest(path, text)) files.forArgoCd.push(path);
+      else if (API_VERSION_AT_TOP.test(text) || parsedObjects(path, text).length > 0) files.forArgoCd.push(path);
     }
     return files;
   });
@@ -52,14 +54,15 @@ export function ownManifests(tree: Tree, { others }: FolderFiles, readByApplicat
  * has a slip in its YAML counts, so that the slip is reported.
  */
 export function isMeantAsManifest(file: string, text: string): boolean {
-  return (API_VERSION_AT_TOP.test(text) && !TEMPLATE_TAG.test(text)) || parsesAsManifest(file, text);
+  return (API_VERSION_AT_TOP.test(text) && !TEMPLATE_TAG.test(text)) || parsedObjects(file, text).length > 0;
 }
 
-function parsesAsManifest(file: string, text: string): boolean {
+/** The Kubernetes objects in a text. There are none if any part of it is something else. */
+export function parsedObjects(file: string, text: string): KubeObject[] {
   try {
-    return readResources({ file, text }).length > 0;
+    return readResources({ file, text }).map(({ object }) => object);
   } catch {
-    return false;
+    return [];
   }
 }
 

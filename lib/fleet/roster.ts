@@ -1,9 +1,10 @@
 import { cached } from "../base/data.ts";
-import { type Fault, formatPlace } from "../base/fault.ts";
+import { fail, type Fault, formatPlace } from "../base/fault.ts";
+import { LIMITS } from "../base/limits.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { placeOf } from "../manifest/resource.ts";
 import type { Duplicate } from "./fleet.ts";
-import { ancestorsOf, type Child } from "./member.ts";
+import { ancestorsOf, type Child, isParent, mainSource, type Member } from "./member.ts";
 
 /** The Applications and ApplicationSets that a walk has met, with a unique key for each. */
 export class Roster {
@@ -14,6 +15,7 @@ export class Roster {
 
   /** Adds a child, and returns it as a member. Returns nothing for one that is a member already. */
   add(child: Child): Child | undefined {
+    refuseEndlessChain(child);
     const earlier = cached(this.#definitions, child.key, () => []);
     if (earlier.some((it) => isMetAgain(it, child))) return undefined;
     const member = earlier.length === 0 ? child : { ...child, key: `${child.key} (${earlier.length + 1})` };
@@ -44,4 +46,24 @@ function definedTwice({ name, resource }: Child, first: Child): Fault {
     message: `the Application "${name}" is defined twice; the first is at ${firstPlace}`,
     hint: resource.clashHint,
   };
+}
+
+/** A chart that prints Applications of itself, each under a new name, would be followed for ever. */
+function refuseEndlessChain(child: Child): void {
+  if (child.kind === "set" || !isParent(child)) return;
+  const { repository, path } = mainSource(child).inputs;
+  const hasSameSource = (member: Member): boolean =>
+    member.kind !== "set" &&
+    member.sources.some(({ inputs }) => inputs.path === path && inputs.repository === repository);
+  const chain = [child, ...ancestorsOf(child)].reverse();
+  if (chain.filter(hasSameSource).length <= LIMITS.levelsOfOneSource) return;
+  fail(
+    `Applications deploy this source at more than ${LIMITS.levelsOfOneSource} levels: ${
+      chain.map(({ name }) => name).join(" -> ")
+    }`,
+    {
+      file: path,
+      hint: "Argo CD would go on creating Applications. Let the source print none at the last level.",
+    },
+  );
 }

@@ -20,9 +20,11 @@ export async function deploysRoot(
   root: Root,
   target: RootTarget,
 ): Promise<boolean> {
-  const [{ isLocal, inputs, job }, ...otherSources] = application.sources;
+  const [{ inputs, job }, ...otherSources] = application.sources;
   const [rootSource] = root.sources;
-  if (otherSources.length > 0 || isLocal !== rootSource.isLocal || inputs.path !== target.path) return false;
+  if (otherSources.length > 0 || inputs.repository !== rootSource.inputs.repository || inputs.path !== target.path) {
+    return false;
+  }
   if (inputs.kind !== rootSource.inputs.kind || application.cluster.id !== HOME_CLUSTER.id) return false;
 
   // The root's variables are those of its Application, with the command line's laid over them.

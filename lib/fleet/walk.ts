@@ -71,14 +71,9 @@ interface Walk {
 
 /** The fleet of a root. It is walked once for each state of the repository, however many steps of a command ask for it. */
 export function walkFleet(preview: Preview, config: RootConfig, revealed: readonly string[] = []): Promise<Fleet> {
-  const { target, envFile, name, clusterSecrets } = config;
-  const key = emitJson([
-    target,
-    rootVariables(config),
-    envFile && name,
-    clusterSecrets.map((it) => it.object),
-    revealed,
-  ]);
+  const { target, elsewhere, envFile, clusterSecrets } = config;
+  const given = [rootVariables(config), envFile?.cluster, clusterSecrets.map((it) => it.object)];
+  const key = emitJson([target, elsewhere?.tree.store.root, given, revealed]);
   return cached(preview.fleets, key, () => walkUntilSettled(preview, config, new Set(revealed)));
 }
 

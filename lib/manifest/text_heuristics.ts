@@ -86,9 +86,11 @@ export interface ApplicationSigns {
 
 /** Argo CD's annotations, and the word in a sentence, are no signs. */
 export function applicationSigns(text: string): ApplicationSigns {
+  // The values of a downloaded chart that makes Applications need not name their kind, but they have to name a repository.
+  const namesRepository = /\brepoURL["']?\s*:/.test(text);
   return {
-    group: /(?<![\w.-])argoproj\.io/.test(text),
-    kind: APPLICATION_KIND.test(text),
+    group: namesRepository || /(?<![\w.-])argoproj\.io/.test(text),
+    kind: namesRepository || APPLICATION_KIND.test(text),
     installation: INSTALLATION.test(text),
     settings: mentionsArgoCd(text),
   };

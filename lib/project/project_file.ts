@@ -10,6 +10,7 @@ import { resolvePlain } from "../manifest/scalar.ts";
 import { aliasKey } from "./alias.ts";
 import * as v from "valibot";
 import { OBJECT_PATTERN, OBJECT_PATTERN_FORM } from "./object_pattern.ts";
+import { type RootTable, rootTableSchema } from "./preview_tables.ts";
 import { RULES } from "./rules.ts";
 
 export const PROJECT_FILE = "nyl.toml";
@@ -52,12 +53,14 @@ function defineSchemas() {
   );
   const plan = fields({ data_kinds: v.optional(v.array(kindAndGroup)) });
   const check = fields({ waive: v.optional(v.array(waiver)) });
+  const preview = fields({ root: v.optional(v.array(rootTableSchema())) });
   const file = fields({
     project: v.optional(project),
     profile: v.optional(mapOf(profile)),
     check: v.optional(check),
     plan: v.optional(plan),
     argocd: v.optional(argocd),
+    preview: v.optional(preview),
   });
   return { project, profile, waiver, argocd, file };
 }
@@ -77,6 +80,7 @@ export interface ProjectFile {
   dataKinds: string[];
   /** What `[argocd]` says, for previews. */
   argoCd: Overrides;
+  roots: RootTable[];
 }
 
 export function parseProjectFile(text: string, file: string): ProjectFile {
@@ -90,7 +94,7 @@ export function parseProjectFile(text: string, file: string): ProjectFile {
     () => locate(["profile"]),
   );
   const whole = validate(projectSchemas().file, { ...toml, profile: newer }, locate);
-  const { project = {}, profile = {}, check, plan, argocd = {} } = whole;
+  const { project = {}, profile = {}, check, plan, argocd = {}, preview } = whole;
   const profiles = new Map(Object.entries(profile));
   const layout = fields({ profile: fields({ values: mapOf(anyMapping) }) });
   const olderProfiles = validate(layout, { profile: { values: older } }, locate).profile.values;
@@ -111,7 +115,14 @@ export function parseProjectFile(text: string, file: string): ProjectFile {
     },
     helmRepositories: argocd.helm_repositories,
   };
-  return { settings: project, profiles, waivers: check?.waive ?? [], dataKinds: plan?.data_kinds ?? [], argoCd };
+  return {
+    settings: project,
+    profiles,
+    waivers: check?.waive ?? [],
+    dataKinds: plan?.data_kinds ?? [],
+    argoCd,
+    roots: preview?.root ?? [],
+  };
 }
 
 /** A key such as `kustomize.buildOptions` is one key in quotes, and nested tables without them. Both say the same. */

@@ -12,6 +12,7 @@ import type { Inputs, Outcome } from "../project/inputs.ts";
 import { createNotes, type RenderNotes } from "../project/notes.ts";
 import type { RepositoryState } from "../project/session.ts";
 import { isNotFound } from "../repository/fetch_failure.ts";
+import { recordNamedPaths } from "../repository/named_paths.ts";
 import { Tree } from "../repository/tree.ts";
 import type { RenderJob, RenderResult } from "./job.ts";
 import { detectType } from "./sources/detect.ts";
@@ -101,8 +102,10 @@ async function attempt<T>(
     return { ...outcome([]), value };
   } catch (error) {
     if (!(error instanceof NotPreviewable)) return outcome(faultsOf(error, { file: path }));
-    // What such a source reads is not known, so its whole folder counts.
-    if (isInGit(job.source)) tree?.kind(path);
+    // What such a source reads is not known, so its folder counts, and all that it names. A repository that cannot be had
+    // may be the previewed one under another URL.
+    const isAtHand = tree !== undefined || (path !== "." && state.tree.view().kind(path) === "dir");
+    if (isInGit(job.source) && isAtHand) recordNamedPaths(tree ?? previewed, path, optionsOf(job.source));
     // Files that do not even load say nothing of Argo CD's settings.
     const objects = await standIns?.().catch(() => []) ?? [];
     const reason = { notPreviewed: error.reason(), unavailable: error.faults[0].fetch };
@@ -136,9 +139,15 @@ async function refuseOutOfBoundsLinks(tree: Tree, settings: () => SourceSettings
   if (faults.length > 0 && !settings().allowsOutOfBoundsLinks) failIfAny(faults);
 }
 
+/** The text of a source's options, such as its value files. */
+function optionsOf({ helm, kustomize, directory, plugin }: Mapping): string {
+  return emitJson([helm, kustomize, directory, plugin]);
+}
+
 /** The repository in which a job's source is. A published chart is in none, and gets the previewed one. */
 export function repositoryOf(job: RenderJob, state: RepositoryState): Promise<Tree> {
-  return job.application && isInGit(job.source) ? findRepository(job.source, state) : Promise.resolve(state.tree);
+  const namesRepository = job.application !== undefined || job.source.repoURL !== undefined;
+  return namesRepository && isInGit(job.source) ? findRepository(job.source, state) : Promise.resolve(state.tree);
 }
 
 async function findRepository(source: Mapping, state: RepositoryState): Promise<Tree> {

@@ -36,7 +36,11 @@ export function overlayStore(store: Store, formers: Changes): Store {
   }
 
   function refuseSubmodule(path: string): void {
-    if (formers.get(path)?.kind === "submodule") fail("was a submodule, whose files are not here", { file: path });
+    if (formers.get(path)?.kind !== "submodule") return;
+    fail("is a submodule whose files are not here", {
+      file: path,
+      hint: "Run git submodule update --init --recursive.",
+    });
   }
 
   const bytesAt = (path: string): Uint8Array | undefined => {
@@ -46,7 +50,9 @@ export function overlayStore(store: Store, formers: Changes): Store {
   const { recipe } = store;
   return {
     ...store,
-    recipe: typeof recipe === "object" && !recipe.changes ? { ...recipe, changes: formers } : undefined,
+    recipe: typeof recipe === "object"
+      ? { ...recipe, changes: new Map([...recipe.changes ?? [], ...formers]) }
+      : undefined,
     kind,
     list,
     read: (path) => bytesAt(path) ?? store.read(path),

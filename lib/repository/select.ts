@@ -129,6 +129,18 @@ export function filesBelow(
   });
 }
 
+/** The paths below a folder, in no order, without those in a folder that cannot be read. */
+export function readableFilesBelow(view: Tree, dir: string): string[] {
+  try {
+    return view.list(dir).flatMap(({ name, kind }) =>
+      kind === "dir" ? readableFilesBelow(view, childOf(dir, name)) : childOf(dir, name)
+    );
+  } catch {
+    // It is a submodule that is not checked out. That is an error once an Application needs it.
+    return [];
+  }
+}
+
 /** For a path that does not exist: a hint from the names in the deepest folder of it that does. */
 export function suggestPath(tree: Tree, path: string): string | undefined {
   try {

@@ -10,7 +10,7 @@ export type Former = { kind: "file" | "link"; bytes: Uint8Array } | { kind: "sub
 export type Changes = ReadonlyMap<string, Former>;
 
 /** How another thread opens the same files: from a folder on disk, or as the sidecar completes what Argo CD sent. */
-export type StoreRecipe = { root: string; sent: string; changes?: Changes } | "sidecar";
+export type StoreRecipe = { root: string; sent: string; isCheckout?: true; changes?: Changes } | "sidecar";
 
 /** The raw contents of a repository. Paths are repository paths in which no folder is a symbolic link. */
 export interface Store {

@@ -4,6 +4,7 @@
 import type { Log } from "../base/log.ts";
 import { refusalCount, refuseInWorker } from "../host/mod.ts";
 import { createSession, type Session, type SessionSettings } from "../project/session.ts";
+import { withStoredLineEnds } from "../repository/git/working_tree.ts";
 import { overlayStore } from "../repository/overlay.ts";
 import { diskStore, type StoreRecipe } from "../repository/store.ts";
 import { Tree } from "../repository/tree.ts";
@@ -62,10 +63,11 @@ async function setUp(
   };
 }
 
-function reopen(recipe: StoreRecipe, { repositories }: Session): Tree | Promise<Tree> {
+function reopen(recipe: StoreRecipe, { repositories, env }: Session): Tree | Promise<Tree> {
   if (recipe === "sidecar") return repositories.sentTree();
   const disk = diskStore(recipe.root, recipe.sent);
-  return Tree.of(recipe.changes ? overlayStore(disk, recipe.changes) : disk);
+  const store = recipe.isCheckout ? withStoredLineEnds(disk, env) : disk;
+  return Tree.of(recipe.changes ? overlayStore(store, recipe.changes) : store);
 }
 
 /** Only the main thread knows which state of the repository a URL stands for. */

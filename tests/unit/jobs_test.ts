@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { createLog } from "../../lib/base/log.ts";
+import { openCheckout } from "../../lib/fleet/checkouts.ts";
 import { createPreview } from "../../lib/fleet/preview.ts";
 import { renderMembers } from "../../lib/fleet/render.ts";
 import { walkFleet } from "../../lib/fleet/walk.ts";
@@ -13,7 +14,7 @@ import { configMap, generator, release, repo } from "../support/repo.ts";
 const inProcess = { sanitizeOps: false, sanitizeResources: false };
 const ROOT = { target: { kind: "file", path: "root.yaml" }, pluginEnv: {}, clusterSecrets: [] };
 
-function start(manifestGeneratePaths) {
+async function start(manifestGeneratePaths) {
   const fleet = repo({
     "nyl.toml": "[profile.default.values]\nx = 1\n",
     "root.yaml": generator({ path: "apps/*" }, { manifestGeneratePaths }),
@@ -25,12 +26,13 @@ function start(manifestGeneratePaths) {
     "apps/b/more.yaml": configMap("more"),
   });
   const session = createSession({ log: createLog(false), noCache: true });
-  const tree = session.repositories.treeAt(fleet.dir);
-  return [fleet, createPreview({ session, tree }, { placeholders: true, listsInputs: true, remembersChildren: true })];
+  const checkout = await openCheckout(session, fleet.dir, [], []);
+  const modes = { placeholders: true, listsInputs: true, remembersChildren: true };
+  return [fleet, createPreview({ session, tree: checkout.tree }, modes, { checkouts: [checkout] })];
 }
 
 Deno.test("jobs, inputs and results can be cloned, and mean the same afterwards", inProcess, async () => {
-  const [, preview] = start("inline");
+  const [, preview] = await start("inline");
   const summary = ({ resources, reads }) =>
     emitJson([reads, resources.map((it) => [it.object, placeOf(it, ["data"])])]);
   for (const { sources: [{ job, inputs }] } of (await walkFleet(preview, ROOT)).members) {
@@ -44,7 +46,7 @@ Deno.test(
   "the inputs that a generator hands on are those that its Applications' own renders read",
   inProcess,
   async () => {
-    const [, preview] = start("inline");
+    const [, preview] = await start("inline");
     const [root, ...children] = await renderMembers(preview, (await walkFleet(preview, ROOT)).members);
     assert.equal(root.bySource[0].childInputs.size, 2);
     for (const { member, bySource: [{ reads }] } of children) {
@@ -55,7 +57,7 @@ Deno.test(
 
 Deno.test("a result is kept until what it read changes", inProcess, async () => {
   for (const mode of ["none", "inline"]) {
-    let [fleet, preview] = start(mode);
+    let [fleet, preview] = await start(mode);
     const renderedAfter = async (changes) => {
       fleet.write(changes);
       preview = preview.after(Object.keys(changes));
@@ -69,7 +71,7 @@ Deno.test("a result is kept until what it read changes", inProcess, async () => 
 });
 
 Deno.test("a generator's fault is worked out afresh, since its hint may name other files", inProcess, async () => {
-  const [fleet, first] = start("inline");
+  const [fleet, first] = await start("inline");
   fleet.write({ "apps/a/r.yaml": ['{% import "/lib/names.j2" as names %}', release("{{ names.a }}")], "lib/x": "" });
   const hintIn = async (preview) => (await walkFleet(preview, ROOT)).faults[0].hint;
   assert.doesNotMatch(await hintIn(first), /names\.j3/);

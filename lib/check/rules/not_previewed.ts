@@ -1,5 +1,8 @@
-import { describeUnexplored } from "../../fleet/not_previewed.ts";
+import { describeUnexplored, leadsToNoApplication, NO_APPLICATION_HINT } from "../../fleet/not_previewed.ts";
+import { mainSource, type Root } from "../../fleet/member.ts";
+import type { UnrenderedRoot } from "../../fleet/roots/discover.ts";
 import { placeOf } from "../../manifest/resource.ts";
+import type { Finding } from "../../report/finding.ts";
 import type { Flaw, Rule } from "../rule.ts";
 
 /** An Application cannot be rendered here. That is only a notice if a comparison shows that the change does not touch it. */
@@ -10,7 +13,8 @@ export const notPreviewed: Rule<"fleet"> = {
   find({ fleet, rendered, comparison }) {
     const touched = comparison && new Set(comparison.affected.map(({ head }) => head?.key));
     const named = rendered.flatMap(({ member, notPreviewed: reason }): Flaw[] => {
-      if (member.kind === "root" || !reason) return [];
+      if (member.kind === "root") return leadsToNoApplication(fleet) ? [holdsNoApplication(member)] : [];
+      if (!reason) return [];
       return [{
         ...placeOf(member.resource),
         message: `${member.name} is not previewed: ${reason}`,
@@ -21,3 +25,14 @@ export const notPreviewed: Rule<"fleet"> = {
     return [...named, ...describeUnexplored(fleet).map((message): Flaw => ({ message, severity: "notice" }))];
   },
 };
+
+function holdsNoApplication(root: Root): Flaw {
+  const message = "the root holds no Application, so only its own objects are checked";
+  return { file: mainSource(root).inputs.path, message, hint: NO_APPLICATION_HINT };
+}
+
+/** A root that cannot be rendered has no fleet for the rule to look at. */
+export function unrenderedRootFinding({ target, reason, remedy }: UnrenderedRoot): Finding {
+  const message = `may be a root, and is not previewed: ${reason}`;
+  return { file: target.path, message, hint: remedy, severity: notPreviewed.severity, rule: notPreviewed.name };
+}

@@ -58,7 +58,8 @@ Deno.test("a generator that finds no cluster is not previewed, and an empty sele
 
   const filtered = { clusters: {}, selector: { matchLabels: { "metadata.labels.env": "prod" } } };
   assert.match(succeeded(await it.write({ [ROOT]: setOfClusters(filtered) }).run("list")), /finds no cluster/);
-  assert.deepEqual(names(await it.write({ [ROOT]: setOfClusters({ clusters: {} }) }).listed()), ["web-in-cluster"]);
+  it.write({ [ROOT]: setOfClusters({ clusters: {} }) });
+  assert.match(succeeded(await it.run("list")), /no: its clusters generator finds only the local .*\nweb-in-cluster /);
 });
 
 Deno.test("losing its last cluster removes a set's Application", async () => {

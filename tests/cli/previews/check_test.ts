@@ -98,7 +98,7 @@ Deno.test("a hand-written annotation has to cover what is read, and what is sent
     }, { annotations: { "argocd.argoproj.io/manifest-generate-paths": paths } });
   const narrow = await annotated(".").check();
   assert.deepEqual(brief(narrow), ["error not-covered apps/a/release.yaml", "error not-sent apps/a/release.yaml"]);
-  assert.match(narrow.findings[1].message, /reads "nyl\.toml"/);
+  assert.match(narrow.findings[0].message, /reads "nyl\.toml"/);
   assert.deepEqual(brief(await annotated("*.yaml;/nyl.toml").check()), []);
 });
 

@@ -30,7 +30,10 @@ Deno.test("formatting, comments and key order are no difference", async () => {
       release("a"),
     ],
   });
-  assert.equal(succeeded(await it.run("diff", "--base", "HEAD", "--exit-code")), "No differences.\n");
+  assert.equal(
+    succeeded(await it.run("diff", "--base", "HEAD", "--exit-code")),
+    "Changed files: 1 compared.\nNo differences.\n",
+  );
 });
 
 Deno.test("--exit-code tells a difference from a failure", async () => {

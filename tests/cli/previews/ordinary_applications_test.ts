@@ -97,7 +97,7 @@ Deno.test("the root may be the whole repository, a kustomization, or a chart wit
     ...chart("root", { "templates/main.yaml": inTemplate, "production.yaml": "name: production\n" }),
   };
   const listed = async (...root) => names((await start(files, ...root).json("list")).items);
-  assert.deepEqual(await listed("."), ["plain", "chart", "overlay"]);
+  assert.deepEqual(await listed("."), ["plain", "some", "chart", "overlay"]);
   assert.deepEqual(await listed("some"), ["some"]);
   assert.deepEqual(await listed("some/kustomization.yaml"), ["some"]);
   assert.deepEqual(await listed("root", "--values", "production.yaml"), ["production"]);
@@ -181,7 +181,8 @@ Deno.test("--app limits a preview, and the Applications outside it need not rend
     "team/b.yaml": `${configMap("b")}: :`,
   });
 
-  assert.deepEqual(await it.affected("--app", "web-*"), ["web-eu"]);
+  // The broken parent may hold a selected Application.
+  assert.deepEqual(await it.affected("--app", "web-*"), ["team", "web-eu"]);
   assert.deepEqual(await it.sections("--app", "web-{eu,us}"), [["web-eu changed", "add new", "remove web-eu"]]);
   assert.deepEqual(await it.findings("--app", "web-eu", "--app", "web-us"), ["notice not-previewed"]);
   failed(await it.run("diff", "--base", "HEAD", "--app", "web-ue"), '"web-ue" matches no Application', "web-eu");

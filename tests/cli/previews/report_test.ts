@@ -53,7 +53,7 @@ Deno.test("changes are one only if their fields and values are, apart from each 
   assert.equal(
     await text(it, "--summary"),
     "== a, b (changed)\n~ Deployment apps/a (and 1 more alike but for their names)\n    Also Deployment apps/b\n\n" +
-      "== c (changed)\n~ Deployment apps/c\n\n0 to add, 3 to change, 0 to remove.\n",
+      "== c (changed)\n~ Deployment apps/c\n\nChanged files: 3 compared.\n0 to add, 3 to change, 0 to remove.\n",
   );
 
   const flags = (value) => releases([..."ab"], (name) => [deployment(name, { env: [{ ...own(name)[0], value }] })]);

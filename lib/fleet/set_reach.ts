@@ -1,0 +1,62 @@
+// What the Applications of an ApplicationSet would read, for a set whose parameters are not all known. A path in its
+// template stands for the folder that comes before the first parameter: `envs/{{name}}/web` for all of `envs`.
+
+import { isMapping, listAt, type Mapping, textAt } from "../base/data.ts";
+import { recordNamedPaths, TOOL_FILES } from "../repository/named_paths.ts";
+import { dirOf, nameOf, outermost, tryResolve } from "../repository/paths.ts";
+import { readableFilesBelow } from "../repository/select.ts";
+import type { Tree } from "../repository/tree.ts";
+
+export interface Reach {
+  reads: string[];
+  /** Whether the Applications may read anything, because no path that they are made from starts with a fixed folder. */
+  isOpen: boolean;
+}
+
+/** Only the paths that the previewed repository has count, whichever repository the set names. */
+export function reachOfTemplates(spec: unknown, tree: Tree): Reach {
+  const mappings = mappingsIn(spec);
+  const sources = mappings.filter((it) => typeof it.repoURL === "string" && !it.directories && !it.files);
+  const searched = mappings.flatMap((it) => [...listAt(it, ["directories"]), ...listAt(it, ["files"])])
+    .flatMap((pattern) => textAt(pattern, ["path"]) ?? []).map(fixedFolder);
+  const named = sources.flatMap(pathsOfSource).map(fixedFolder);
+
+  // A path that is one parameter comes from a git generator, if the set has one, and else from anywhere.
+  const isOpen = named.includes(".") && (searched.length === 0 || searched.includes("."));
+  const folders = new Set([...named, ...searched].filter((path) => path !== "."));
+  return { reads: [...folders].flatMap((path) => readsBelow(tree, path)), isOpen };
+}
+
+function mappingsIn(value: unknown): Mapping[] {
+  if (Array.isArray(value)) return value.flatMap(mappingsIn);
+  return isMapping(value) ? [value, ...Object.values(value).flatMap(mappingsIn)] : [];
+}
+
+/** A source's folder and value files, from the top of the repository, with a star for each parameter. */
+function pathsOfSource(source: Mapping): string[] {
+  const withStars = (text: string): string => text.replace(/\{\{.*?\}\}/gs, "*");
+  const path = textAt(source, ["path"]);
+  const dir = withStars(path ?? ".");
+  const valueFiles = listAt(source, ["helm", "valueFiles"]).map((file) => withStars(String(file))).flatMap((file) => {
+    if (/^[$/]/.test(file)) return file.replace(/^[^/]*\//, "");
+    return path === undefined ? [] : tryResolve(dir, file) ?? "*";
+  });
+  return path === undefined ? valueFiles : [dir, ...valueFiles];
+}
+
+function fixedFolder(pattern: string): string {
+  return tryResolve(".", pattern.replace(/[^/]*(\{\{|[*?[]).*/s, "")) ?? ".";
+}
+
+/** A path, and all that the kustomizations and charts below it lead to. */
+function readsBelow(tree: Tree, path: string): string[] {
+  return tree.view().remember(`reach\0${path}`, (view) => {
+    const kind = view.kind(path);
+    if (kind === undefined) return [];
+    const toolFiles = kind === "dir"
+      ? readableFilesBelow(view, path).filter((it) => TOOL_FILES.includes(nameOf(it)))
+      : [];
+    for (const dir of new Set(toolFiles.map(dirOf))) recordNamedPaths(view, dir);
+    return outermost(view.reads);
+  });
+}
