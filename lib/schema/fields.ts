@@ -84,9 +84,11 @@ function checkMapping(mapping: Mapping, schema: Schema, walk: Walk): void {
     if (value === undefined) continue;
     const field = schema.fields?.get(key) ?? schema.otherFields;
     walk.path.push(key);
-    if (schema.keyRule?.pattern.test(key) === false) refuse(walk, "is not a valid key", { hint: schema.keyRule.hint });
     // A null is as good as absent, except to server-side apply.
     if (value !== null || walk.mode === "server-side") {
+      if (schema.keyRule?.pattern.test(key) === false) {
+        refuse(walk, "is not a valid key", { hint: schema.keyRule.hint });
+      }
       if (field) checkValue(value, field, walk);
       else refuseUnknown(key, schema, walk);
     }

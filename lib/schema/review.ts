@@ -15,7 +15,7 @@ import { checkSize } from "./size.ts";
 import { nameRuleOf } from "./text_rules.ts";
 import { checkUnknownKind } from "./unknown_kind.ts";
 import { checkUpdate } from "./updates/mod.ts";
-import { mayBeMended } from "./updates/tolerance.ts";
+import { mayBeMended, withoutEmptied } from "./updates/tolerance.ts";
 
 export interface Review {
   objections: Objection[];
@@ -61,7 +61,7 @@ export async function reviewUpdate(base: KubeObject, head: KubeObject, request: 
   if (!kind) return NOTHING;
   const options = optionsFor(head, request);
   const { objections } = await reviewCustom(head, kind, options);
-  const tolerated = objections.filter((objection) => isRatcheted(objection, base, head, kind));
+  const tolerated = objections.filter((objection) => isRatcheted(objection, base, head, kind, options));
   return { ...await reviewCustomUpdate(base, head, kind, options), tolerated };
 }
 
@@ -101,9 +101,11 @@ function reviewBuiltInUpdate(base: KubeObject, head: KubeObject, request: Reques
   if (![base, head].every((object) => checkFields(object, schema, [], options).isWellTyped)) return NOTHING;
   const isMended = (objection: Objection): boolean =>
     mayBeMended(objection, { path: [], schema, base, head }, request.mode);
+  const merged = request.mode === "server-side" ? withoutEmptied(base, head) as KubeObject : head;
+  const isComplete = reviewBuiltIn(merged, request).every(({ rule }) => rule !== "missing-field");
   return {
     objections: checkUpdate(base, head, schema, options).map((it) => isMended(it) ? doubted(it) : it),
-    tolerated: reviewBuiltIn(head, request).filter(isMended),
+    tolerated: reviewBuiltIn(head, request).filter((it) => isMended(it) || (isComplete && it.rule === "missing-field")),
     uncheckedRules: 0,
   };
 }

@@ -8,13 +8,14 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { definedKind, groupOf } from "../../lib/manifest/identity.ts";
-import { readResources } from "../../lib/manifest/resource.ts";
+import { CASES, MANIFESTS, objectsIn, QUEUE_CRD } from "../support/api_server_cases.ts";
 import { WIDGET_CRD } from "../support/crds.ts";
 import { projectRoot } from "../support/nyl.ts";
+import { applierFor } from "./support/applier.ts";
+import { startCluster } from "./support/cluster.ts";
 import { mutantsOf } from "./support/mutations.ts";
-import { tryOnServer, withPredictions } from "./support/trials.ts";
+import { deploy, tryOnServer, withPredictions } from "./support/trials.ts";
 
-const objectsIn = (file) => readResources({ file, text: Deno.readTextFileSync(file) }).map(({ object }) => object);
 const objectsUnder = (dir) => readdirSync(dir).sort().flatMap((name) => objectsIn(join(dir, name)));
 
 /** A CRD is installed if there are objects of its kind, and else is a manifest like any other. */
@@ -34,7 +35,7 @@ Deno.test("nyl foresees 95% of the server's refusals of mutated manifests, and r
   const objects = NYL_MANIFESTS ? objectsUnder(NYL_MANIFESTS) : [
     WIDGET_CRD,
     ...objectsIn(`${projectRoot}/tests/fixtures/sound_objects.yaml`),
-    ...objectsUnder(`${projectRoot}/tests/fixtures/manifests`),
+    ...MANIFESTS,
   ];
   const outcomes = await outcomesOf(objects, (sound) => mutantsOf(sound, Number(NYL_MUTATIONS), Number(NYL_SEED)));
   const mutated = outcomes.filter(({ change }) => change !== "none");
@@ -46,5 +47,42 @@ Deno.test("nyl foresees 95% of the server's refusals of mutated manifests, and r
   assert.deepEqual(outcomes.filter(({ refusal, errors }) => refusal === "" && errors.length > 0).map(brief), []);
   assert.ok(kinds >= 20 && refused.length > mutated.length / 4 && refused.length < mutated.length * 3 / 4);
   assert.ok(missed.length <= refused.length * 0.05, missed.map(brief).join("\n"));
-  if (!NYL_MANIFESTS) assert.deepEqual(outcomes.filter((it) => it.change === "none" && it.refusal).map(brief), []);
+  const unsound = outcomes.filter(({ change, mode, refusal }) =>
+    change === "none" && mode === "client-side" && refusal
+  );
+  if (!NYL_MANIFESTS) assert.deepEqual(unsound.map(brief), []);
+});
+
+Deno.test("the server refuses each known change for which nyl has an error, and no other", async () => {
+  await using cluster = await startCluster();
+  using applier = applierFor(cluster);
+  await cluster.apply([QUEUE_CRD]);
+  await cluster.waitFor("the CRD", () => cluster.list("queues"));
+  const disagreements = [];
+  for (const [index, { base, head, mode, expected }] of CASES.entries()) {
+    const namespace = `case-${index}`;
+    const placed = (object) => ({ ...object, metadata: { ...object.metadata, namespace } });
+    await applier.apply(
+      [{ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } }],
+      "server-side",
+      "for real",
+    );
+    if (base) assert.equal((await deploy(applier, [placed(base)], mode === "replace" ? "client-side" : mode)).size, 1);
+    if (base?.kind === "CustomResourceDefinition") await cluster.waitFor("the CRD", () => cluster.list("gadgets"));
+
+    const verb = {
+      "client-side": ["apply"],
+      "server-side": ["apply", "--server-side", "--field-manager=argocd-controller"],
+      "replace": [base ? "replace" : "create"],
+    }[mode];
+    const refusal = await cluster.kubectl(
+      [...verb, "--validate=false", "--dry-run=server", "-f", "-"],
+      JSON.stringify(placed(head)),
+    )
+      .then(() => "", (error) => error.message.slice(-300));
+    if ((refusal !== "") !== (expected?.source.startsWith("^error") ?? false)) {
+      disagreements.push({ index, kind: head.kind, mode, expected, refusal });
+    }
+  }
+  assert.deepEqual(disagreements, []);
 });

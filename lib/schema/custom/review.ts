@@ -43,7 +43,7 @@ function hasKey(value: unknown, key: string): boolean {
 }
 
 export async function reviewCustom(object: KubeObject, kind: CustomKind, options: FieldOptions): Promise<RuleReview> {
-  const value = validatedPart(object, kind);
+  const value = validatedPart(object, kind, options);
   const schema = kind.ignoresStatus ? withoutStatus(kind.schema) : kind.schema;
   const { objections, isWellTyped } = await checkWithPatterns(value, schema, options);
   // The server evaluates no rule for an object that lacks a field either.
@@ -60,7 +60,12 @@ export async function reviewCustomUpdate(
   kind: CustomKind,
   options: FieldOptions,
 ): Promise<RuleReview> {
-  const review = await reviewRules(kind, options, validatedPart(head, kind), validatedPart(base, kind));
+  const review = await reviewRules(
+    kind,
+    options,
+    validatedPart(head, kind, options),
+    validatedPart(base, kind, options),
+  );
   const objections = review.objections.map((objection) => {
     // A value that Git gives on both sides is not a webhook's.
     const isInGit = [base, head].every((object) => typeof (valueAt(object, objection.path) ?? {}) !== "object");
@@ -70,11 +75,17 @@ export async function reviewCustomUpdate(
 }
 
 /** Whether the server passes over an objection in an update, because the value that is at fault stays as it was. */
-export function isRatcheted(objection: Objection, base: KubeObject, head: KubeObject, kind: CustomKind): boolean {
+export function isRatcheted(
+  objection: Objection,
+  base: KubeObject,
+  head: KubeObject,
+  kind: CustomKind,
+  options: FieldOptions,
+): boolean {
   const { rule, path } = objection;
   if (rule === "unknown-field" || rule === "too-large" || path.length === 0) return false;
-  let baseValue = validatedPart(base, kind);
-  let headValue = validatedPart(head, kind);
+  let baseValue = validatedPart(base, kind, options);
+  let headValue = validatedPart(head, kind, options);
   let schema: Schema | undefined = kind.schema;
   const way: FieldPath = rule === "missing-field" || rule === "repeated-item" ? path.slice(0, -1) : path;
   for (const step of way) {
@@ -91,8 +102,12 @@ export function isRatcheted(objection: Objection, base: KubeObject, head: KubeOb
   return isDeepStrictEqual(baseValue, headValue);
 }
 
-function validatedPart(object: KubeObject, { schema, hasDefaults, ignoresStatus }: CustomKind): unknown {
-  const value = hasDefaults ? withDefaults(object, schema) : object;
+function validatedPart(
+  object: KubeObject,
+  { schema, hasDefaults, ignoresStatus }: CustomKind,
+  { mode }: FieldOptions,
+): unknown {
+  const value = hasDefaults ? withDefaults(object, schema, mode) : object;
   return ignoresStatus ? withValueAt(value, ["status"], undefined) : value;
 }
 

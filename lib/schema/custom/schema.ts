@@ -69,7 +69,8 @@ export function schemaOf(node: unknown, setting: Setting): Schema {
   };
   if (others) schema.otherFields = schemaOf(others, below);
   else if (keepsUnknown) schema.otherFields = ANY;
-  return own(node, "x-kubernetes-embedded-resource") === true ? asResource(schema) : schema;
+  if (own(node, "x-kubernetes-embedded-resource") !== true) return schema;
+  return asResource({ ...schema, required: [...new Set(["apiVersion", "kind", ...schema.required ?? []])] });
 }
 
 function typesOf(node: unknown): JsonType[] | undefined {

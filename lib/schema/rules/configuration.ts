@@ -50,8 +50,7 @@ function decodedSize(base64: string): number {
 /** Any one of the keys will do. */
 function needsKey(...names: string[]): Rule {
   return (secret) => {
-    const given = [...secret.at("data").entries, ...secret.at("stringData").entries];
-    if (!given.some(([key]) => names.includes(key))) {
+    if (!names.some((name) => secret.at("data").has(name) || secret.at("stringData").has(name))) {
       secret.at("data", names[0]).refuseAsMissing("in a Secret of this type");
     }
   };

@@ -142,6 +142,7 @@ export const CONTAINER: Rules = [mountsThatPropagate, {
     each(atMostOneOf("subPath", "subPathExpr"), recursiveReadOnly, {
       subPath: relativePath,
       subPathExpr: relativePath,
+      mountPropagation: oneOf("None", "HostToContainer", "Bidirectional"),
     }),
   ],
   volumeDevices: [unique("name"), unique("devicePath")],

@@ -1,4 +1,4 @@
-import { type FieldPath, formatField, isMapping, valueAt } from "../../base/data.ts";
+import { type FieldPath, formatField, isMapping, own, valueAt } from "../../base/data.ts";
 import { type FieldOptions, holdsPlaceholder } from "../fields.ts";
 import { type Details, type Objection, objectionAt } from "../objection.ts";
 
@@ -60,8 +60,15 @@ export class Field {
     return Array.isArray(this.value) ? this.value.map((_, index) => this.at(index)) : [];
   }
 
+  /** Without the nulls, which kubectl drops. */
   get entries(): [key: string, value: Field][] {
-    return isMapping(this.value) ? Object.keys(this.value).map((key) => [key, this.at(key)]) : [];
+    const entries = Object.entries(isMapping(this.value) ? this.value : {});
+    return entries.filter(([, value]) => value !== null && value !== undefined).map(([key]) => [key, this.at(key)]);
+  }
+
+  /** Whether a mapping has a key, if only with a null, which server-side apply keeps as an empty value. */
+  has(key: string): boolean {
+    return own(this.value, key) !== undefined;
   }
 
   /** Those of some fields that are not empty. */

@@ -52,6 +52,7 @@ const REFERENCE: Rules = [needs("kind", "name"), { apiGroup: NAME, kind: ANY_NAM
 const BACKEND: Rules = [exactlyOneOf("service", "resource"), {
   resource: REFERENCE,
   service: [
+    needs("name"),
     { name: [SHORT_NAME, STARTS_WITH_LETTER] },
     always("port", exactlyOneOf("name", "number"), {
       name: text(PORT_NAME),

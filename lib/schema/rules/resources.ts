@@ -45,10 +45,11 @@ function requestsWithinLimits(resources: Field): void {
     const limit = limits.get(name);
     const cannotBeShared = isExtended(name) || name.startsWith("hugepages-");
     if (limit === undefined) {
-      if (cannotBeShared) resources.at("limits", name).refuseAsMissing("with a request for that resource");
+      if (cannotBeShared && !resources.at("limits").has(name)) {
+        resources.at("limits", name).refuseAsMissing("with a request for that resource");
+      }
     } else if (roundedAmount(request) > roundedAmount(limit)) {
-      // The server reads a null here as zero.
-      request.conflictWith(limit, `is more than its limit of ${limit.value ?? 0}`);
+      request.conflictWith(limit, `is more than its limit of ${limit.value}`);
     } else if (cannotBeShared && roundedAmount(request) !== roundedAmount(limit)) {
       request.conflictWith(limit, `must equal its limit of ${limit.value}`);
     }

@@ -57,6 +57,7 @@ const DATA_SOURCE: Rules = [needs("name", "kind"), claimOrCustomKind];
 
 export const CLAIM_SPEC: Rules = [ACCESS_MODES, always("resources", always("requests", size)), {
   selector: LABEL_SELECTOR,
+  volumeMode: oneOf("Filesystem", "Block"),
   storageClassName: unlessEmpty(NAME),
   volumeAttributesClassName: unlessEmpty(NAME),
   dataSourceRef: DATA_SOURCE,

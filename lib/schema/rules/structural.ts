@@ -187,8 +187,8 @@ function checkListKeys(list: Field): void {
 function checkDefault(schema: Field): void {
   const field = schema.at("default");
   const wanted = schemaOf(schema.value, "field");
-  const options = { mode: "client-side", secret: false, isPlaceholder: () => false } as const;
-  const [first] = checkFields(withDefaults(field.value, wanted), wanted, ["default"], options).objections;
+  const options = { mode: "replace", secret: false, isPlaceholder: () => false } as const;
+  const [first] = checkFields(withDefaults(field.value, wanted, options.mode), wanted, ["default"], options).objections;
   if (first) field.conflictWith(schema, "does not fit its own schema", { hint: `There, ${first.message}.` });
 }
 

@@ -88,7 +88,7 @@ function alwaysRestarts(policy: Field): void {
 
 function selectsSomething(spec: Field): void {
   const selector = spec.at("selector");
-  if (selector.at("matchLabels").entries.length === 0 && selector.at("matchExpressions").isEmpty) {
+  if (Object.keys(selector.at("matchLabels").value ?? {}).length === 0 && selector.at("matchExpressions").isEmpty) {
     selector.refuseAsMissing();
   }
 }
@@ -112,9 +112,8 @@ export function selectsOwnPods(spec: Field): void {
 
 function checkLabelsMatch(wanted: Field, spec: Field): void {
   const labels = spec.at("template", "metadata", "labels");
-  const values = new Map(labels.entries.map(([key, { text }]) => [key, text]));
   for (const [key, label] of wanted.entries) {
-    if (values.get(key) === label.text) continue;
+    if (labels.has(key) && labels.at(key).text === label.text) continue;
     label.conflictWith(labels, `does not match ${labels.name}`, {
       hint: "Give the pods every label that the selector asks for.",
     });

@@ -60,7 +60,11 @@ function markedImmutable(plainField: string, encodedField: string): UpdateRule {
   return (object, options) => {
     if (own(object.base, "immutable") !== true) return [];
     const base = dataOf(object.base);
-    const head = dataOf(object.head);
+    // What was once in a Secret's stringData stays in its data.
+    const kept = plainField === "stringData" && options.mode !== "replace"
+      ? dataOf({ stringData: own(object.base, plainField) })
+      : [];
+    const head = new Map([...kept, ...dataOf(object.head)]);
     const changed = [...base.keys(), ...head.keys()].find((key) => base.get(key) !== head.get(key));
     if (changed === undefined) return fixed("immutable")(object, options);
     const field = [object.head, object.base].some((it) => own(own(it, plainField), changed) !== undefined)

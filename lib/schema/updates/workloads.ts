@@ -1,6 +1,7 @@
 // What cannot be changed in pods, and in the kinds that make them.
 
 import { formatField, listAt, own } from "../../base/data.ts";
+import { keyOf } from "../../manifest/keyed_lists.ts";
 import type { FieldOptions } from "../fields.ts";
 import type { Details, Objection } from "../objection.ts";
 import { type Pair, pairAt } from "./differences.ts";
@@ -22,7 +23,7 @@ const FILLED_INTO_POD =
   /^spec\.(?:nodeName|priority|preemptionPolicy|serviceAccountName|enableServiceLinks|imagePullSecrets|overhead|\w+\[\d+\]\.(?:resources|ports))/;
 
 export const WORKLOAD_UPDATES: Record<string, UpdateRule[]> = {
-  "/Pod": [specFixedBut("activeDeadlineSeconds schedulingGates", inPod)],
+  "/Pod": [specFixedBut("activeDeadlineSeconds schedulingGates tolerations", inPod), lostToleration],
   "apps/DaemonSet": [fixed("spec.selector")],
   "apps/Deployment": [fixed("spec.selector"), deploymentStrategy],
   "apps/ReplicaSet": [fixed("spec.selector")],
@@ -44,13 +45,17 @@ function inPod(difference: Pair): Details | undefined {
   const field = formatField(difference.path);
   // The pull policy that the server chose for the first image stays.
   if (MUTABLE_IN_POD.test(field) || field.endsWith(".imagePullPolicy")) return undefined;
-  if (field.startsWith("spec.tolerations")) return isTolerationLost(difference) ? {} : undefined;
   const isOnOneSide = difference.base === undefined || difference.head === undefined;
   return isOnOneSide && FILLED_INTO_POD.test(field) ? { verdict: "doubtful" } : {};
 }
 
-function isTolerationLost({ base, head }: Pair): boolean {
-  return listAt(head, []).length < listAt(base, []).length;
+function lostToleration(pod: Pair): Objection[] {
+  const tolerations = pairAt(pod, "spec", "tolerations");
+  const keysIn = (list: unknown): Set<string> =>
+    new Set(listAt(list, []).map((it) => keyOf(it, ["key", "operator", "value", "effect"])));
+  return keysIn(tolerations.base).isSubsetOf(keysIn(tolerations.head))
+    ? []
+    : [immutable(tolerations, "can only be added to")];
 }
 
 function inJob(difference: Pair, job: Pair): Details | undefined {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { manifest } from "../../support/api_server_cases.ts";
 import { chart, helmChart, sopsKey } from "../../support/charts.ts";
 import { app, application, brief, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { failed, projectRoot, succeeded } from "../../support/nyl.ts";
@@ -71,6 +72,42 @@ Deno.test("fields of built-in kinds", () =>
     [named("a.b", SERVICE), /^error invalid-field metadata.name is not a valid name/],
     [named("3scale", SERVICE), /^warning invalid-field metadata.name must start with a letter/],
   ]));
+
+Deno.test("an object is judged as its Application sends it, and not at all if that never does", async () => {
+  const annotated = (annotations, rest) => ({
+    ...object("v1", "ConfigMap", rest),
+    metadata: { name: "a", annotations },
+  });
+  const large = { data: { a: "a".repeat(300_000) } };
+  const unnamed = (annotations) => ({ ...object("v1", "ConfigMap"), metadata: { generateName: "a-", annotations } });
+  await assertFindings([
+    [annotated({}, large), /^error too-large .* Add the sync option ServerSideApply=true/],
+    [annotated({ "argocd.argoproj.io/sync-options": "ServerSideApply=true" }, large)],
+    [annotated({ "argocd.argoproj.io/sync-options": "ServerSideApply=true" }, { dtaa: {} }), /^error unknown-field /],
+    [annotated({ "helm.sh/hook": "test" }, { data: 1 })],
+    [unnamed({}), /^error missing-field metadata.name is missing/],
+    [unnamed({ "argocd.argoproj.io/hook": "Sync" })],
+  ]);
+
+  const serverSide = application("large", pluginSource("large/release.yaml"));
+  serverSide.spec.syncPolicy = { syncOptions: ["ServerSideApply=true"], aLaterField: true };
+  serverSide.metadata.annotations = { "argocd.argoproj.io/sync-options": "ServerSideApply=true" };
+  const it = fleet({ [ROOT]: serverSide, "large/release.yaml": [release("large"), annotated({}, large)] });
+  assert.deepEqual(brief(await it.check()), [`warning unknown-field ${ROOT}`]);
+});
+
+Deno.test("a CRD's patterns and CEL rules are applied, and the rules that cannot be are counted", async () => {
+  const crd = manifest("CustomResourceDefinition queues.example.com", {
+    "spec.versions.0.schema.openAPIV3Schema.x-kubernetes-validations.0.rule": "aLaterFunction(self)",
+  });
+  const queue = manifest("Queue mail", { "spec.min": 11, "spec.namespace": "Mail" });
+  const it = fleet({ "apps/crds.yaml": [release("crds"), crd], "apps/a.yaml": [release("a"), queue] });
+  assert.deepEqual((await it.check()).findings.map(({ severity, message }) => `${severity} ${message}`), [
+    'error Queue mail: spec.namespace cannot be "Mail"',
+    "error Queue mail: spec breaks a rule of its CRD: min is above max",
+    "notice not checked: 1 CEL rule that nyl cannot evaluate, in Queue",
+  ]);
+});
 
 const OLD_JOB = object("batch/v1beta1", "CronJob");
 

@@ -63,7 +63,8 @@ Deno.test("check passes the random fields that Argo CD does not compare, and no 
       releaseCustomization: { allowedPaths: ["spec.ignoreDifferences"] },
     });
     it.write({ "apps/a.yaml": releaseWith({}, { argocd: { applicationOverride: { spec: { ignoreDifferences } } } }) });
-    return (await it.check()).findings.map(({ severity, message }) => `${severity} ${message.split(" ")[1]}`).sort();
+    const unstable = (await it.check()).findings.filter(({ rule }) => rule === "unstable");
+    return unstable.map(({ severity, message }) => `${severity} ${message.split(" ")[1]}`).sort();
   };
   const password = { kind: "Secret", name: "password", namespace: "apps", jsonPointers: ["/data/a~1b"] };
   const url = (expression) => ({ group: "*", kind: "Config*", jqPathExpressions: [expression] });

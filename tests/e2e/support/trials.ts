@@ -81,7 +81,7 @@ async function prepare(
 }
 
 /** Creates objects, and binds the claims among them as a cluster would. Returns those that the server took. */
-async function deploy(applier: Applier, objects: KubeObject[], mode: Mode): Promise<Set<KubeObject>> {
+export async function deploy(applier: Applier, objects: KubeObject[], mode: Mode): Promise<Set<KubeObject>> {
   const refusals = await applier.apply(objects, mode, "for real");
   const live = objects.filter((_, index) => refusals[index] === "");
   for (const claim of live.filter(({ kind }) => kind === "PersistentVolumeClaim")) {
