@@ -17,6 +17,8 @@ export interface Expansion {
   unknowable: string[];
   /** A sentence for each clusters generator that found no cluster. */
   withoutClusters: string[];
+  /** The kinds of generator that took samples in place of a server's answer. */
+  sampled?: string[];
 }
 
 /** The Applications that Argo CD's controller makes of an ApplicationSet. Where it would report an error, this fails. */
@@ -25,6 +27,7 @@ export async function expandApplicationSet(set: Resource, surroundings: Surround
   const substitution = new Substitution(set, spec, new Budget(), surroundings.installation.version?.value);
   const applications = new Map<string | undefined, KubeObject>();
   const [unknowable, withoutClusters] = [new Set<string>(), new Set<string>()];
+  const sampled = new Set<string>();
   const faults: Fault[] = [];
 
   for (const [index, generator] of spec.generators.entries()) {
@@ -36,6 +39,7 @@ export async function expandApplicationSet(set: Resource, surroundings: Surround
         for (const field of generation.generatorsWithoutClusters()) {
           withoutClusters.add(`${field} finds no cluster among the Secrets of the fleet or of --clusters`);
         }
+        for (const kind of generation.sampled) sampled.add(kind);
         if (generated.length === 0) continue;
         const ownTemplate = { value: valueAt(generator, [kind, "template"]), path: [...path, kind, "template"] };
         for (const application of generated.map(applicationMaker(set, spec, ownTemplate, substitution))) {
@@ -54,6 +58,7 @@ export async function expandApplicationSet(set: Resource, surroundings: Surround
     applications: [...applications.values()],
     unknowable: [...unknowable],
     withoutClusters: [...withoutClusters],
+    ...sampled.size > 0 && { sampled: [...sampled] },
   };
 }
 

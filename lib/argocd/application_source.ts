@@ -20,6 +20,8 @@ export interface ApplicationInfo {
   namespace: string;
   project: string;
   destinationNamespace?: string;
+  /** Its manifest-generate-paths annotation, unless nyl renders it. That is all that says what another plugin reads. */
+  pathAnnotation?: string;
 }
 
 /** What Argo CD calls an Application. It puts the namespace in front for one that is not in its own. */
@@ -41,7 +43,12 @@ export function repositoryQueryOf(source: Mapping): { url: string; revision: str
 
 /** Whether a source is in Git, rather than in a chart repository or a registry. */
 export function isInGit(source: Mapping): boolean {
-  return !textAt(source, ["chart"]) && !textAt(source, ["repoURL"])?.startsWith("oci://");
+  return !textAt(source, ["chart"]) && !isImage(source);
+}
+
+/** Whether a source is an OCI image, which may hold a chart or anything that a Git repository can. */
+export function isImage(source: Mapping): boolean {
+  return textAt(source, ["repoURL"])?.startsWith("oci://") ?? false;
 }
 
 /** Whether a source is there only for others to name with `$`. */

@@ -5,6 +5,7 @@ import type { Fault } from "../base/fault.ts";
 import { isKind } from "../manifest/identity.ts";
 import { parseYaml } from "../manifest/parse_yaml.ts";
 import { type KubeObject, metadataText, type Resource } from "../manifest/resource.ts";
+import { distinctPlugins, type Plugin, pluginsIn } from "./config_management_plugin.ts";
 import { type Cluster, clusterOf, isSecretOfType, type Repository, repositoryOf } from "./installation_secrets.ts";
 import { settingsIn, versionIn } from "./installation_workloads.ts";
 import { SETTING, SETTINGS_OF_SETS } from "./setting_keys.ts";
@@ -32,6 +33,8 @@ export interface Installation {
   /** The AppProjects, ordered by name. `default` is among them only if the fleet deploys it. */
   projects: Resource[];
   repositories: Repository[];
+  /** Other than nyl, in the order in which Argo CD asks them. */
+  plugins: Plugin[];
   /** A sentence for each reason to think that the fleet deploys more of all this than nyl has seen. */
   gaps: string[];
 }
@@ -44,6 +47,7 @@ export interface Overrides {
   settings?: Record<string, string>;
   /** The URL of each chart repository by its name. */
   helmRepositories?: Record<string, string>;
+  plugins?: Plugin[];
 }
 
 export function isClusterSecret(object: KubeObject): boolean {
@@ -63,7 +67,7 @@ function isProject(object: KubeObject): boolean {
 /** Whether an object has a part in the `Installation`. */
 export function configuresArgoCd(object: KubeObject): boolean {
   return isClusterSecret(object) || isSecretOfType(object, "repository") || isProject(object) ||
-    settingsIn(object) !== undefined || versionIn(object) !== undefined;
+    settingsIn(object) !== undefined || versionIn(object) !== undefined || pluginsIn(object).length > 0;
 }
 
 /** Whether an object has a part in what an ApplicationSet's generators find. */
@@ -78,6 +82,7 @@ export function installationOf(resources: readonly Resource[], overrides?: Overr
     settings: {},
     hasConfigMap: false,
     gaps: [],
+    plugins: distinctPlugins(resources.flatMap(({ object }) => pluginsIn(object))),
     clusters: lastOfEachName(resources, isClusterSecret).map((it) => clusterOf(it, originOf(it)))
       .sort((a, b) => compareText(a.name, b.name)),
     projects: lastOfEachName(resources, isProject).sort((a, b) => compareText(nameOf(a), nameOf(b))),
@@ -134,7 +139,7 @@ function addSettings(installation: Installation, resource: Resource): void {
 }
 
 function overridden(installation: Installation, overrides: Overrides): Installation {
-  const { origin, version, namespace, settings = {}, helmRepositories = {} } = overrides;
+  const { origin, version, namespace, settings = {}, helmRepositories = {}, plugins = [] } = overrides;
   const stated = Object.entries(settings).map(([key, value]) => [key, { value, origin }]);
   const repositories = Object.entries(helmRepositories)
     .map(([name, url]): Repository => ({ name, url, type: "helm", project: "", origin }));
@@ -144,6 +149,7 @@ function overridden(installation: Installation, overrides: Overrides): Installat
     namespace: namespace === undefined ? installation.namespace : { value: namespace, origin },
     settings: { ...installation.settings, ...Object.fromEntries(stated) },
     repositories: [...installation.repositories, ...repositories],
+    plugins: distinctPlugins([...installation.plugins, ...plugins]),
   };
 }
 

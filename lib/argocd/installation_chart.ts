@@ -4,6 +4,7 @@
 import { isMapping, listAt, type Mapping, own, textAt, valueAt } from "../base/data.ts";
 import { satisfies } from "../base/version_range.ts";
 import type { KubeObject } from "../manifest/resource.ts";
+import { pluginConfigMaps } from "./config_management_plugin.ts";
 import { plainVersion } from "./installation_workloads.ts";
 
 export const ARGO_CD_CHART = "argo-cd";
@@ -36,6 +37,7 @@ export function objectsOfArgoCdChart(values: Mapping, chartVersion: string): Kub
     ...version === undefined ? [] : [repoServer(version)],
     ...Object.entries(mappingAt(values, "configs", "repositories")).map(([key, it]) => repositorySecret(key, it)),
     ...Object.entries(mappingAt(values, "configs", "clusterCredentials")).map(([key, it]) => clusterSecret(key, it)),
+    ...pluginConfigMaps(values),
     ...listAt(values, ["extraObjects"]).filter((it) => own(it, "kind") === "AppProject") as KubeObject[],
   ];
 }

@@ -2,6 +2,7 @@
 
 import { cached } from "../base/data.ts";
 import { amountOf } from "../manifest/quantity.ts";
+import { hasDiscovery, type Plugin } from "./config_management_plugin.ts";
 import { type Installation, isOn } from "./installation.ts";
 import { KUSTOMIZE_VERSION_PREFIXES, SETTING } from "./setting_keys.ts";
 
@@ -21,6 +22,7 @@ export interface SourceSettings {
   /** The most that the manifests of one directory source may add up to. Zero stands for no limit. */
   directoryBytes: number;
   allowsOutOfBoundsLinks: boolean;
+  plugins: Plugin[];
 }
 
 export const DEFAULT_DIRECTORY_BYTES = 10_000_000;
@@ -32,6 +34,7 @@ export const UNKNOWN_SETTINGS: SourceSettings = {
   disabledTools: [],
   directoryBytes: 0,
   allowsOutOfBoundsLinks: true,
+  plugins: [],
 };
 
 const SWITCHES: Record<Tool, string> = {
@@ -65,6 +68,7 @@ function readSettings(installation: Installation): SourceSettings {
     disabledTools: (Object.keys(SWITCHES) as Tool[]).filter(isDisabled),
     directoryBytes: nanobytes === undefined ? DEFAULT_DIRECTORY_BYTES : Number(nanobytes) / 1e9,
     allowsOutOfBoundsLinks: isOn(installation, SETTING.outOfBoundsLinks),
+    plugins: installation.plugins,
   };
 }
 
@@ -72,9 +76,11 @@ function readSettings(installation: Installation): SourceSettings {
  * Most settings matter to few sources, which say so in their inputs. Whether these settings have one of the rare values
  * that can change what any source gives.
  */
-export function concernEverySource({ disabledTools, directoryBytes, kustomizeBuildOptions }: SourceSettings): boolean {
+export function concernEverySource(settings: SourceSettings): boolean {
+  const { disabledTools, directoryBytes, kustomizeBuildOptions, plugins } = settings;
   const hasLowerLimit = directoryBytes > 0 && directoryBytes < DEFAULT_DIRECTORY_BYTES;
-  return disabledTools.length > 0 || hasLowerLimit || (kustomizeBuildOptions ?? "").includes(MANAGED_BY_LABEL);
+  return disabledTools.length > 0 || plugins.some(hasDiscovery) || hasLowerLimit ||
+    (kustomizeBuildOptions ?? "").includes(MANAGED_BY_LABEL);
 }
 
 function kustomizeVersionIn(key: string): string[] {

@@ -2,6 +2,7 @@
 
 import { type ApplicationInfo, namesNyl } from "../argocd/application_source.ts";
 import { sourcesOf } from "../argocd/application_spec.ts";
+import { PATH_ANNOTATION } from "../argocd/path_annotation.ts";
 import { type Mapping, textAt } from "../base/data.ts";
 import { isApplication } from "../manifest/identity.ts";
 import { type KubeObject, metadataText } from "../manifest/resource.ts";
@@ -19,5 +20,6 @@ export function applicationInfo(object: KubeObject, namespace: string = ""): App
     namespace: metadataText(object, "namespace") ?? namespace,
     project: textAt(object, ["spec", "project"]) || "default",
     destinationNamespace: textAt(object, ["spec", "destination", "namespace"]) || undefined,
+    pathAnnotation: pluginSource(object) ? undefined : textAt(object, ["metadata", "annotations", PATH_ANNOTATION]),
   };
 }

@@ -3,6 +3,7 @@
 
 import { isInGit } from "../argocd/application_source.ts";
 import { destinationOf, HOME_CLUSTER } from "../argocd/clusters.ts";
+import { pluginsIn } from "../argocd/config_management_plugin.ts";
 import { asStored } from "../argocd/deployed_objects.ts";
 import type { Installation, Overrides } from "../argocd/installation.ts";
 import { SETTINGS_OF_SETS } from "../argocd/setting_keys.ts";
@@ -85,6 +86,7 @@ async function walkUntilSettled(preview: Preview, config: RootConfig, revealed: 
     const root = await finalRoot(walk);
     const rendered = { ...await renderMember(preview, root), member: root };
     noteSettings(walk, rendered);
+    keepPlugins(walk);
     const installationAt = installationsOf(walk, walk.settings);
     const corrected = await withRootExtras(preview, await correctedRoot(walk), homeOf(walk, installationAt));
     if (corrected === assumed.root && settingsHeld(walk, installationAt)) {
@@ -154,6 +156,16 @@ function noteSettings({ preview, config, assumed, settings }: Walk, rendered: Re
   const earlier = rendered.faults.length > 0 ? assumed.settings?.get(key) : undefined;
   const its = earlier ?? settingsIn(rendered, config.clusterSecrets, preview.modes.placeholders ?? false);
   if (its.found.length + its.gaps.length + its.clusterGaps.length > 0) settings.set(key, its);
+}
+
+/** A plugin that nyl cannot follow may claim the very member that declares it, or hide that one by claiming its parent. */
+function keepPlugins({ assumed, results, settings }: Walk): void {
+  for (const [key, earlier] of assumed.settings ?? []) {
+    const isHidden = !results.has(key) || results.get(key)?.notPreviewed !== undefined;
+    if (isHidden && earlier.found.some(({ resource }) => pluginsIn(resource.object).length > 0)) {
+      settings.set(key, earlier);
+    }
+  }
 }
 
 function noteFaults(walk: Walk, { member, faults, notPreviewed }: Rendered): void {

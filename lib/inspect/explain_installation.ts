@@ -8,7 +8,7 @@ import { metadataText } from "../manifest/resource.ts";
 const LONGEST_VALUE = 80;
 
 export function explainInstallation(installation: Installation): string[] {
-  const { version, namespace, settings, clusters, projects, repositories, gaps } = installation;
+  const { version, namespace, settings, clusters, projects, repositories, plugins, gaps } = installation;
   const sorted = Object.entries(settings).sort(([a], [b]) => compareText(a, b));
   return [
     "Argo CD",
@@ -24,6 +24,7 @@ export function explainInstallation(installation: Installation): string[] {
       "Repositories",
       repositories.map(({ name, url, origin }) => `${name && `${name} at `}${url} (${origin})`),
     ),
+    ...titled("Plugins", plugins.map(({ name, from }) => from === "table" ? `${name} (nyl.toml)` : name)),
     ...titled("In doubt", gaps),
   ];
 }

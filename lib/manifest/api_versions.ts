@@ -51,7 +51,7 @@ const SERVED: Record<string, string> = {
 };
 
 /** The release that is assumed where none is stated. */
-const USUAL_MINOR = 34;
+export const USUAL_MINOR = 34;
 
 /** Each API version that a release such as `1.33.2` serves, and each with each of its kinds: `apps/v1/Deployment`. */
 export function builtInApiVersions(kubeVersion: string | undefined): string[] {

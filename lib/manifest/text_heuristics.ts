@@ -42,11 +42,11 @@ const BUILT_IN_API = /^(?:(?:#.*)?\n)*(?:kind: \w+\n)?apiVersion: (?:[a-z]+\/|[a
 /** The label of a cluster's Secret, the values by which Argo CD's own chart makes one, and two of its settings. */
 const INSTALLATION =
   /secret-type\W{1,9}cluster|clusterCredentials|new\.git\.file\.globbing|include\.hidden\.directories/;
-/** Argo CD's ConfigMaps, its repo-server, its chart or repository, a repository's Secret, and two of its kinds. */
+/** Argo CD's ConfigMaps, its repo-server, its chart or repository, a repository's Secret, and three of its kinds. */
 const ARGO_CD = new RegExp(
   String
     .raw`argocd-(?:cm|cmd-params-cm|repo-server)\b|(?:name\W{1,4}|argoproj/)argo-cd(?![\w-]|/(?:issues|pull|blob))|` +
-    String.raw`secret-type\W{1,9}repository|kind\W{1,4}(?:AppProject|ArgoCD)\b`,
+    String.raw`secret-type\W{1,9}repository|kind\W{1,4}(?:AppProject|ArgoCD|ConfigManagementPlugin)\b`,
 );
 const LIST_ITEMS = /^\W?items\b/m;
 

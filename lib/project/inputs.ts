@@ -3,7 +3,7 @@ import type { KubeObject, Resource } from "../manifest/resource.ts";
 import type { SecretReads, SopsFile } from "../secrets/sops_file.ts";
 
 /** How Argo CD renders a source. `plugin` is any plugin but nyl, and a `ref` only lends its files to other sources. */
-export type SourceType = "nyl" | "plugin" | "directory" | "helm" | "kustomize" | "ref";
+export type SourceType = "nyl" | "plugin" | "directory" | "helm" | "kustomize" | "oci" | "ref";
 
 /** What came of reading or rendering a source, and what that depends on. It is plain data. */
 export interface Outcome {

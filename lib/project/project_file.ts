@@ -10,6 +10,7 @@ import { resolvePlain } from "../manifest/scalar.ts";
 import { aliasKey } from "./alias.ts";
 import * as v from "valibot";
 import { OBJECT_PATTERN, OBJECT_PATTERN_FORM } from "./object_pattern.ts";
+import { describedPlugins, pluginTablesSchema } from "./plugin_tables.ts";
 import { type RootTable, rootTableSchema } from "./preview_tables.ts";
 import { RULES } from "./rules.ts";
 
@@ -53,7 +54,7 @@ function defineSchemas() {
   );
   const plan = fields({ data_kinds: v.optional(v.array(kindAndGroup)) });
   const check = fields({ waive: v.optional(v.array(waiver)) });
-  const preview = fields({ root: v.optional(v.array(rootTableSchema())) });
+  const preview = fields({ root: v.optional(v.array(rootTableSchema())), plugins: v.optional(pluginTablesSchema()) });
   const file = fields({
     project: v.optional(project),
     profile: v.optional(mapOf(profile)),
@@ -114,6 +115,7 @@ export function parseProjectFile(text: string, file: string): ProjectFile {
       ...argoCdSettings(argocd.settings ?? {}, [], locate),
     },
     helmRepositories: argocd.helm_repositories,
+    plugins: describedPlugins(preview?.plugins),
   };
   return {
     settings: project,

@@ -15,8 +15,7 @@ import { isNotFound } from "../repository/fetch_failure.ts";
 import { recordNamedPaths } from "../repository/named_paths.ts";
 import { Tree } from "../repository/tree.ts";
 import type { RenderJob, RenderResult } from "./job.ts";
-import { detectType } from "./sources/detect.ts";
-import { SOURCE_KINDS } from "./sources/kinds.ts";
+import { SOURCE_KINDS, typeOf } from "./sources/kinds.ts";
 import { NotPreviewable, pathOf, type SourceKind, type SourceRequest } from "./sources/source.ts";
 
 /**
@@ -89,7 +88,7 @@ async function attempt<T>(
       : stored;
     path = pathOf(source);
     refuseUnknownFields(job.source, settings);
-    type = detectType(source, tree, job);
+    type = await typeOf(source, tree, job, state.session);
     const kind = await SOURCE_KINDS[type]();
     const refs = siblings
       ? await (await import("./sources/refs.ts")).findRefs({ source, tree, siblings }, settings, findOther)

@@ -3,6 +3,7 @@ import { type FieldPath, formatField, isMapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { suggest } from "../../base/nearest.ts";
+import type { Samples, ServerGenerator } from "../../project/samples.ts";
 import type { Tree } from "../../repository/tree.ts";
 import { isEmpty } from "../go_template/values.ts";
 import { flatten, valuesAdder } from "../parameters.ts";
@@ -14,16 +15,19 @@ import { clusterParameters } from "./clusters.ts";
 import { matrixCell, merged } from "./combine.ts";
 import { gitParameters } from "./git.ts";
 import { listParameters } from "./list.ts";
+import { sampleParameters } from "./samples.ts";
 
 /** What generators read. */
 export interface Surroundings {
   installation: Installation;
+  /** What stands in for the answers of servers. */
+  samples?: Samples;
   /** A view of a repository. What the git generators list and read is recorded in it. */
   findTree(url: string, revision: string): Promise<Tree>;
 }
 
 /** The generators that ask a server, and what they ask it for. */
-const LIVE = {
+const LIVE: Record<ServerGenerator, string> = {
   pullRequest: "a forge for its pull requests",
   scmProvider: "a forge for its repositories",
   plugin: "a service for its parameters",
@@ -54,6 +58,8 @@ interface Position {
 
 /** Runs one of a set's generators, with all that are nested in it. */
 export class Generation {
+  /** The kinds of generator that have taken samples. */
+  readonly sampled: Set<string> = new Set();
   /** For each clusters generator that has to find a cluster, whether it has. In a matrix, one runs many times. */
   readonly #hasFoundCluster = new Map<string, boolean>();
   readonly #surroundings: Surroundings;
@@ -117,8 +123,15 @@ export class Generation {
       case "merge":
         return await this.#merge(generator.merge!, position);
       default:
-        unsupported(`its ${kind} generator asks ${LIVE[kind as keyof typeof LIVE]}`);
+        return this.#samples(generator, kind as ServerGenerator, path);
     }
+  }
+
+  #samples(generator: Generator, kind: ServerGenerator, path: FieldPath): Parameters[] {
+    const parameters = sampleParameters(this.#surroundings.samples, kind, generator[kind], path, this.#substitution);
+    if (!parameters) unsupported(`its ${kind} generator asks ${LIVE[kind]}`);
+    this.sampled.add(kind);
+    return parameters;
   }
 
   async #matrix({ generators }: Combination, position: Position): Promise<Parameters[]> {

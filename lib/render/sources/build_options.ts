@@ -17,11 +17,12 @@ const HINT = `Add that to ${SETTING.kustomizeBuildOptions} in argocd-cm. If the 
   "repeat the setting under [argocd.settings] in nyl.toml.";
 
 /** Fails, as Argo CD would, if a kustomization needs an option of `kustomize build` that Argo CD is not given. */
-export function requireBuildOptions(needs: KustomizationFolder["needs"], { settings }: SourceRequest): void {
+export function requireBuildOptions(needs: KustomizationFolder["needs"], { settings, wrapper }: SourceRequest): void {
   const configured = needs.size > 0 ? settings().kustomizeBuildOptions : undefined;
   if (configured === undefined) return;
   const lacking = [...needs].filter(([option]) => !SPELLINGS[option].test(configured));
+  const hint = wrapper ? `Add that to the options of the plugin ${wrapper.plugin}.` : HINT;
   failIfAny(lacking.map(([option, reason]) => (
-    { ...reason, message: `${reason.message}, which Argo CD allows only with ${option}`, hint: HINT }
+    { ...reason, message: `${reason.message}, which Argo CD allows only with ${option}`, hint }
   )));
 }

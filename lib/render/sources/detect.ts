@@ -13,7 +13,7 @@ import { NotPreviewable } from "./source.ts";
 const SECTIONS = ["kustomize", "helm", "directory", "plugin"] as const;
 
 /** The type that a source's sections say, or else the files in its folder. A disabled tool leaves it to `directory`. */
-export function detectType(source: Mapping, tree: Tree, job: RenderJob): Exclude<SourceType, "ref"> {
+export function detectType(source: Mapping, tree: Tree, job: RenderJob): Exclude<SourceType, "ref" | "oci"> {
   const isEnabled = (tool: string): boolean => !job.argoCd?.disabledTools.includes(tool as Tool);
   const explicit = SECTIONS.filter((tool) => isMapping(source[tool]));
   if (explicit.length > 1) fail(`the source has both ${explicit.join(" and ")}`, { hint: "Keep one." });

@@ -2,7 +2,7 @@ import { SKIP_MARKER, sourceFolder } from "../../argocd/application_source.ts";
 import { SETTING } from "../../argocd/setting_keys.ts";
 import { DEFAULT_DIRECTORY_BYTES } from "../../argocd/source_settings.ts";
 import { own } from "../../base/data.ts";
-import { fail, mapAll } from "../../base/fault.ts";
+import { fail, mapAll, mapAllAsync } from "../../base/fault.ts";
 import { type Document, parseDocument, splitDocuments } from "../../manifest/document.ts";
 import { type Resource, resourcesIn } from "../../manifest/resource.ts";
 import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
@@ -11,7 +11,7 @@ import { below } from "../../repository/paths.ts";
 import { filesBelow } from "../../repository/select.ts";
 import type { Tree } from "../../repository/tree.ts";
 import { isLink } from "./detect.ts";
-import { fieldsOf, NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
+import { fieldsOf, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
 
 const MANIFEST = /\.(yaml|yml|json|jsonnet)$/;
 
@@ -19,16 +19,32 @@ const MANIFEST = /\.(yaml|yml|json|jsonnet)$/;
 export const directorySource: SourceKind = {
   path: ({ source }) => sourceFolder(source),
 
-  inputs(request) {
-    return foreseeFrom(manifestsOf(request).map(({ text }) => applicationSigns(text)));
+  async inputs(request) {
+    const texts = await mapAllAsync(
+      manifestsOf(request),
+      ({ file, text }) => isJsonnet(file) ? jsonnet().then((it) => it.jsonnetTexts(request, file)) : [text],
+    );
+    return foreseeFrom(texts.flat().map(applicationSigns));
   },
 
-  render(request) {
-    return Promise.resolve(
-      withoutRepeats(mapAll(manifestsOf(request), (it) => resourcesOf(it, request)).flat(), request),
-    );
+  async render(request) {
+    const resources = await mapAllAsync(manifestsOf(request), (manifest) => {
+      const { file } = manifest;
+      return isJsonnet(file)
+        ? jsonnet().then((it) => it.evaluateJsonnet(request, file))
+        : resourcesOf(manifest, request);
+    });
+    return withoutRepeats(resources.flat(), request);
   },
 };
+
+function jsonnet(): Promise<typeof import("./jsonnet.ts")> {
+  return import("./jsonnet.ts");
+}
+
+function isJsonnet(file: string): boolean {
+  return file.endsWith(".jsonnet");
+}
 
 interface Manifest {
   file: string;
@@ -65,13 +81,9 @@ function manifestsOf(request: SourceRequest): Manifest[] {
   const { files = filesOf(request), tree } = request;
   const manifests = mapAll(files, (file) => readManifest(tree, file))
     .filter(({ text }) => !text.includes(SKIP_MARKER));
-  const jsonnet = manifests.find(({ file }) => file.endsWith(".jsonnet"));
-  if (jsonnet && !request.argoCd?.disabledTools.includes("jsonnet")) {
-    throw new NotPreviewable([{ file: jsonnet.file, message: "is Jsonnet, which nyl does not run" }]);
-  }
-  const plain = manifests.filter(({ file }) => !file.endsWith(".jsonnet"));
+  const plain = manifests.filter(({ file }) => !isJsonnet(file));
   if (request.application) refuseOversize(plain, request);
-  return plain;
+  return request.argoCd?.disabledTools.includes("jsonnet") ? plain : manifests;
 }
 
 function refuseOversize(manifests: Manifest[], { argoCd, settings }: SourceRequest): void {

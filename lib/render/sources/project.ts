@@ -20,6 +20,7 @@ export function clusterArguments(
   { kubeVersion, apiVersions }: { kubeVersion: string; apiVersions: string[] },
   prefix?: string,
 ): string[] {
+  if (request.wrapper) return request.wrapper.flags;
   const own = { kubeVersion: kubeVersion || undefined, apiVersions: apiVersions.length > 0 ? apiVersions : undefined };
   return capabilityArguments(request.session, () => projectFor(request).settings, own, prefix);
 }

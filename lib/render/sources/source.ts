@@ -27,6 +27,10 @@ export interface SourceRequest extends RenderJob {
   notes: RenderNotes;
   /** Argo CD's settings. A source is given the real ones only if its `inputs` has asked for them. */
   settings(): SourceSettings;
+  /** Set where a plugin runs the tool. Its `flags` take the place of what Argo CD tells helm about the cluster. */
+  wrapper?: { plugin: string; flags: string[] };
+  /** Set where `tree` holds the files of an OCI image: the repoURL that the Application gives. */
+  imageUrl?: string;
 }
 
 /** One way in which Argo CD turns a source into resources. Each method throws for whatever is wrong. */

@@ -2,6 +2,7 @@
 // repository still say how Argo CD is set up. This file makes objects of them that stand in for the source's output.
 
 import type { SourceFields } from "../../argocd/application_fields.ts";
+import { pluginsIn } from "../../argocd/config_management_plugin.ts";
 import {
   ARGO_CD_CHART,
   configMap,
@@ -49,7 +50,7 @@ export function standInsForKustomization({ files, wanted }: KustomizationFolder)
   const versions = remotes.flatMap((it) =>
     plainVersion(/argoproj\/argo-cd(?:\.git)?\/(?:refs\/tags\/)?(.*)/.exec(it)?.[1]) ?? []
   );
-  const mentioning = [...files].filter(([, content]) => /argo-?cd/i.test(decodeOutput(content)));
+  const mentioning = [...files].filter(([, content]) => /argo-?cd|plugin/i.test(decodeOutput(content)));
   const isKustomization = (path: string): boolean => KUSTOMIZATION_NAMES.includes(nameOf(path));
   const written = mentioning.filter(([path]) => !isKustomization(path)).flatMap(([, content]) => documentsIn(content));
   const made = mentioning.filter(([path]) => isKustomization(path)).flatMap(([path, content]) => {
@@ -80,14 +81,14 @@ function fromGenerators(kustomization: Mapping, read: Read): KubeObject[] {
   const textIn = (path: unknown): string => decodeOutput(read(String(path)) ?? new Uint8Array());
   const split = (pair: string): string[] => pair.split(/=(.*)/s, 2);
   const generators = valuesAt(kustomization, "configMapGenerator.*");
-  return generators.filter((it) => CONFIG_MAPS.includes(findText(it, "name"))).map((generator) => {
+  return generators.map((generator) => {
     const lines = valuesAt(generator, "envs.*").flatMap((path) => textIn(path).split(/\r?\n/));
     const literals = valuesAt(generator, "literals.*").map((it) => String(it).replace(/=(["'])(.*)\1$/s, "=$2"));
     const inFiles = valuesAt(generator, "files.*").map(String).map(split)
       .map(([key, path]) => path === undefined ? [nameOf(key), textIn(key)] : [key, textIn(path)]);
     const data = Object.fromEntries([...[...lines, ...literals].map(split), ...inFiles]);
     return configMap(findText(generator, "name"), data);
-  });
+  }).filter(holdsSettings);
 }
 
 /** A patch is an object to merge, or a list of operations on its target. */
@@ -116,7 +117,7 @@ function withInlineValues(values: Mapping, helm: SourceFields["helm"]): Mapping 
 
 function holdsSettings(document: unknown): document is KubeObject {
   const isObject = textAt(document, ["apiVersion"]) !== undefined && textAt(document, ["kind"]) !== undefined;
-  return isObject && settingsIn(document as KubeObject) !== undefined;
+  return isObject && (settingsIn(document as KubeObject) !== undefined || pluginsIn(document as KubeObject).length > 0);
 }
 
 function valuesAt(root: unknown, field: string): unknown[] {

@@ -9,16 +9,25 @@ import type { SourceRequest } from "./source.ts";
 export type Expand = (text: string) => string;
 
 export function expanderFor(request: SourceRequest, revision: string = ""): Expand {
-  const { source, application } = request;
-  const usesName = /ARGOCD_APP_NAME\b/.test(emitJson(source));
-  const variables = {
+  // The Application's full name depends on Argo CD's settings, which a source is given only if it asks for them.
+  const usesName = /ARGOCD_APP_NAME\b/.test(emitJson(request.source));
+  const variables = buildVariablesOf(request, revision, usesName ? request.settings().namespace : undefined);
+  return (text) => expandEnvValue(text, variables);
+}
+
+export function buildVariablesOf(
+  { source, application, imageUrl }: SourceRequest,
+  revision: string,
+  argoCdNamespace: string | undefined,
+): Record<string, string> {
+  return {
     ...buildVariables(source, application),
-    ...application && usesName && { ARGOCD_APP_NAME: instanceName(application, request.settings().namespace) },
+    ...application && { ARGOCD_APP_NAME: instanceName(application, argoCdNamespace) },
+    ...imageUrl !== undefined && { ARGOCD_APP_SOURCE_REPO_URL: imageUrl },
     ARGOCD_APP_REVISION: revision,
     ARGOCD_APP_REVISION_SHORT: revision.slice(0, 7),
     ARGOCD_APP_REVISION_SHORT_8: revision.slice(0, 8),
   };
-  return (text) => expandEnvValue(text, variables);
 }
 
 export function usesRevision({ source }: SourceRequest): boolean {
@@ -29,7 +38,10 @@ export function usesRevision({ source }: SourceRequest): boolean {
 export async function commitOf(request: SourceRequest): Promise<string | undefined> {
   if (!usesRevision(request)) return undefined;
   recordRevision(request);
-  const { tree: { store }, session: { env } } = request;
+  return await commitIn(request);
+}
+
+export async function commitIn({ tree: { store }, session: { env } }: SourceRequest): Promise<string> {
   return (store as Partial<CommitStore>).commit ??
     (await git("find the commit for ARGOCD_APP_REVISION", ["rev-parse", "HEAD"], { env, cwd: store.root })).trim();
 }

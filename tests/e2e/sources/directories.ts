@@ -1,7 +1,7 @@
 // Directory sources: which files count, and how Argo CD reads each.
 
 import { configMap, link } from "../../support/repo.ts";
-import { agrees, fails, givesNothing, notPreviewed, object, stricter } from "./case.ts";
+import { agrees, fails, givesNothing, object, stricter } from "./case.ts";
 
 const utf16 = (text) => new Uint8Array(Uint16Array.from(`\ufeff${text}`, (it) => it.charCodeAt(0)).buffer);
 
@@ -79,7 +79,7 @@ const selecting = {
   "directory-over-a-kustomization": agrees({ path: "k", directory: { include: "*.yaml" } }, {
     files: { "k/kustomization.yaml": { namePrefix: "x-", resources: ["a.yaml"] }, "k/a.yaml": configMap("a") },
   }),
-  "directory-jsonnet": notPreviewed({ path: "j" }, { files: { "j/a.jsonnet": JSON.stringify(object("a")) } }),
+  "directory-jsonnet": agrees({ path: "j" }, { files: { "j/a.jsonnet": JSON.stringify(object("a")) } }),
 };
 
 const linking = {
