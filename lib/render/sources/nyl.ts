@@ -1,10 +1,12 @@
 import { pluginCall } from "../../argocd/application_source.ts";
+import { faultsOf } from "../../base/fault.ts";
 import { describeInputs, findDependencies } from "../../manager/inputs.ts";
 import { Context } from "../../project/context.ts";
+import { isUnavailable } from "../../repository/fetch_failure.ts";
 import { manager } from "../controllers.ts";
 import { lintsOf } from "../lints.ts";
 import { loadRelease, renderLoaded } from "../render.ts";
-import type { SourceKind, SourceRequest } from "./source.ts";
+import { NotPreviewable, type SourceKind, type SourceRequest } from "./source.ts";
 
 /** A source that names the plugin: the same code as `nyl cmp`, with the call that Argo CD would make. */
 export const nylSource: SourceKind = {
@@ -27,6 +29,10 @@ export const nylSource: SourceKind = {
       const { resources } = await renderLoaded(loaded);
       if (request.modes.check) request.notes.warnings.push(...lintsOf(loaded, resources));
       return resources;
+    } catch (error) {
+      // The sidecar may have the network or the credentials that are lacking here. But `--offline` asks what is missing.
+      const couldNotAsk = faultsOf(error).every((fault) => isUnavailable(fault) && fault.fetch?.cause !== "offline");
+      throw couldNotAsk && request.application ? new NotPreviewable(faultsOf(error)) : error;
     } finally {
       context.recordIn(request.tree);
       request.notes.secretFiles = context.secretTracker.openedFiles;
