@@ -114,8 +114,8 @@ function textBlocks(body: string[]): Block[] {
 
 /** The table has only the start of a long topic. */
 function isLong({ points }: Topic): boolean {
-  return points.length > 5 ||
-    points.some((point) => point.lines.length > 5 || (point.type === "list" && point.names.length > 3));
+  const names = points.flatMap((point) => point.type === "list" ? point.names : []);
+  return points.length > 5 || names.length > 4 || points.some(({ lines }) => lines.length > 5);
 }
 
 function foldOfTopic({ title, points }: Topic): Fold {

@@ -41,7 +41,7 @@ export function summaryRows(review: Review, sites: Site[], groups: Group[]): str
     ...atMost(5, applicationRows(withoutReaders(review, sites), "changed, not previewed", "Changed, not previewed")),
   ];
   const others: Row[] = [
-    ...topics.filter(({ isGrave }) => !isGrave).flatMap((topic) => atMost(5, topicRows(topic, few))),
+    ...topics.filter(({ isGrave }) => !isGrave).flatMap((topic) => atMost(5, topicRows(withListsJoined(topic), few))),
     ...imageRows(sites),
     ...atMost(15, rowsOfGroups(groups, ordinaryCells)),
     ...notComparedRows(review),
@@ -70,6 +70,18 @@ function atMost(count: number, rows: Row[]): Row[] {
     what: `and ${rest.length} more`,
     applications: { names, where: "" },
   }];
+}
+
+/** Thirty Applications that each restart a workload take one row, and not thirty. */
+function withListsJoined(topic: Topic): Topic {
+  const lists = topic.points.filter((point) => point.type === "list");
+  if (lists.length < topic.points.length) return topic;
+  const points = [...Map.groupBy(lists, ({ applications }) => applications.where)].map(([where, same]): Point => ({
+    ...same[0],
+    names: distinct(same.flatMap(({ names }) => names)),
+    applications: { names: distinct(same.flatMap(({ applications }) => applications.names)), where },
+  }));
+  return { ...topic, points };
 }
 
 function topicRows({ title, points }: Topic, list: Lister): Row[] {

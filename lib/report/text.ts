@@ -76,13 +76,13 @@ function groupLines({ status, sites, notes, items }: Group, namesOnly: boolean):
 
 /** A line for each environment, or for those that have the same totals. */
 function closingTotals(review: Review): string[] {
-  const { reports, leftOut } = review;
+  const { reports } = review;
   if (reports.every(({ title }) => title === undefined)) return [totals(review)];
   // A file that is not compared may reach any environment, so none is then said to have no differences.
   const isPartial = filesWith(review, "not compared").length > 0;
   const byTotals = Map.groupBy(
     isPartial ? reports.filter(isReached) : reports,
-    (report) => totals({ reports: [report], leftOut }),
+    (report) => totals({ ...review, reports: [report], files: [] }),
   );
   const lines = [...byTotals].map(([text, same]) => `On ${listAll(same.flatMap(({ title }) => title ?? []))}: ${text}`);
   return isPartial ? [...lines, totals({ ...review, reports: [] })] : lines;

@@ -24,6 +24,8 @@ export function totals(review: Review): string {
   const caveat = `${plural(notCompared, "changed file")} not compared.`;
   if (reports.some(isReached)) return notCompared > 0 ? `${counts(reports)} ${caveat}` : counts(reports);
   if (notCompared > 0) return caveat;
+  // What blocks a plan may be that an Application does not render, and its objects were then not compared.
+  if (review.plan?.verdict === "blocked") return "No object was found to differ.";
   if (leftOut.length > 0) return "No differences in the kinds that are shown.";
   return reports.some((report) => report.notCompared?.length)
     ? "No differences in what was compared."

@@ -175,3 +175,20 @@ Deno.test("a change that is not previewed has one row, and totals without zeros"
   const files = [{ status: "not compared", path: "mesh/a.jsonnet", readers: [tanka] }];
   for (const review of [unknown, { ...unknown, files }]) assert.equal(rowsOf(formatted(review, "markdown")).length, 1);
 });
+
+Deno.test("many restarts are one row, and a fold names them all", () => {
+  const restarting = (name) =>
+    section(name, ...[1, 2].map((tag) => [workload(name, { tag })]), { decorate: () => ({ restarts: true }) });
+  const comment = formatted(reviewOf(...[..."abcdefg"].map(restarting)), "markdown");
+  assert.match(
+    rowsOf(comment)[0],
+    /^\| Restarts \| `Deployment shop\/a`, .* and 4 more \| `a`, `b`, `c` and 4 more \|$/,
+  );
+  assert.match(comment, /<summary>Restarts<\/summary>[^<]*g: Deployment shop\/g\n/);
+});
+
+Deno.test("a blocked plan in which nothing was compared does not say that there are no differences", () => {
+  for (const format of ["text", "markdown"]) {
+    assert.doesNotMatch(formatted({ ...plan(), reports: [report([], "eu")] }, format), /No differences/);
+  }
+});
