@@ -12,6 +12,8 @@ export interface RenderNotes {
   warnings: (Fault & { rule: Rule })[];
   /** Whether helm has run for a chart that may print something else next time, such as a random password. */
   mayBeRandom: boolean;
+  /** Whether the output keeps placeholders that a plugin fills in, such as `<path:kv/shop#password>`. */
+  keepsPlaceholders?: true;
   /** The SOPS files that were opened, with the key or with placeholders. */
   secretFiles: string[];
   /** Filled only in the mode `vendor`. */
