@@ -1,3 +1,4 @@
+import type { DeclaredPlugin } from "../argocd/config_management_plugin.ts";
 import { createRepositories, type Repositories } from "../argocd/repositories.ts";
 import { readSidecar, type Sidecar } from "../argocd/sidecar.ts";
 import type { Mapping } from "../base/data.ts";
@@ -24,10 +25,15 @@ export interface Session extends Readonly<Access> {
   readonly capabilities: Capabilities;
   readonly maxDepth: number;
   readonly noCache: boolean;
+  /** From `--plugin`: the only plugins whose commands are run. */
+  readonly plugins: readonly DeclaredPlugin[];
 }
 
 /** What the command line says about a session. It is plain data. */
-export type SessionSettings = Pick<Session, "offline" | "helm" | "set" | "capabilities" | "maxDepth" | "noCache">;
+export type SessionSettings = Pick<
+  Session,
+  "offline" | "helm" | "set" | "capabilities" | "maxDepth" | "noCache" | "plugins"
+>;
 
 /** One state of a repository, and a session that finds that repository's sources in it. */
 export interface RepositoryState {
@@ -37,8 +43,9 @@ export interface RepositoryState {
 
 export const DEFAULT_MAX_DEPTH = 10;
 
-export function settingsOf({ offline, helm, set, capabilities, maxDepth, noCache }: Session): SessionSettings {
-  return { offline, helm, set, capabilities, maxDepth, noCache };
+export function settingsOf(session: Session): SessionSettings {
+  const { offline, helm, set, capabilities, maxDepth, noCache, plugins } = session;
+  return { offline, helm, set, capabilities, maxDepth, noCache, plugins };
 }
 
 export function createSession(options: Partial<SessionSettings> & { log: Log }): Session {
@@ -56,5 +63,6 @@ export function createSession(options: Partial<SessionSettings> & { log: Log }):
     capabilities: options.capabilities ?? {},
     maxDepth: options.maxDepth ?? DEFAULT_MAX_DEPTH,
     noCache,
+    plugins: options.plugins ?? [],
   };
 }

@@ -12,7 +12,13 @@ const padded = (size: number): number => Math.ceil(size / BLOCK) * BLOCK;
 
 /** The regular files of a tar archive, under the names that it gives them, which may be anything. */
 export function readTar(archive: Uint8Array): Files {
-  const files: Files = new Map();
+  return new Map(tarEntries(archive).filter(({ kind }) => kind === "file").map(({ name, content }) => [name, content]));
+}
+
+/** Its regular files and its symbolic links. */
+export function* tarEntries(
+  archive: Uint8Array,
+): Generator<{ name: string; kind: "file" | "link"; content: Uint8Array }> {
   const text = (from: number, length: number): string =>
     decodeOutput(archive.subarray(from, from + length)).split("\0", 1)[0];
   let longName: string | undefined;
@@ -24,12 +30,13 @@ export function readTar(archive: Uint8Array): Files {
     else if (type === "x") longName = /(?:^|\n)\d+ path=([^\n]*)/.exec(text(body, size))?.[1] ?? longName;
     else {
       const name = longName ?? (prefix && `${prefix}/`) + text(at, 100);
-      if (type === "0" || type === "") files.set(name, archive.subarray(body, body + size));
+      const content = archive.subarray(body, body + size);
+      if (type === "0" || type === "") yield { name, kind: "file", content };
+      else if (type === "2") yield { name, kind: "link", content };
       longName = undefined;
     }
     at = body + padded(size);
   }
-  return files;
 }
 
 /** A tar archive that depends on nothing but the names and contents. */

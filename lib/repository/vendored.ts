@@ -20,12 +20,13 @@ export type Fetch = (afresh: boolean) => Promise<Uint8Array>;
 export type Obtain = (remote: Remote, fetch: Fetch) => Promise<Uint8Array>;
 
 // None is that of a manifest, so that no selector takes a vendored file for one.
-export const EXTENSIONS = { chart: ".tgz", git: ".tar", kustomization: ".tar", manifest: ".manifest" };
+export const EXTENSIONS = { chart: ".tgz", git: ".tar", kustomization: ".tar", image: ".tar", manifest: ".manifest" };
 export const LOCK_EXTENSION = ".lock";
 const FORMAT = 1;
 
 export function describeRemote({ type, url, name, version }: Remote): string {
   if (type === "manifest") return `the manifest ${url}`;
+  if (type === "image") return `the image ${version} of ${url}`;
   return `the ${type === "kustomization" ? type : "chart"}${name ? ` ${name}` : ""} ${version} of ${url}`;
 }
 

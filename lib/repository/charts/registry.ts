@@ -1,4 +1,4 @@
-// The one question to an OCI registry that helm has no command for: which digest does a tag stand for now?
+// The questions to an OCI registry that helm has no command for.
 
 import { textAt } from "../../base/data.ts";
 import { MiB } from "../../base/limits.ts";
@@ -6,23 +6,37 @@ import { decodeOutput } from "../../base/text.ts";
 import { parseYaml } from "../../manifest/parse_yaml.ts";
 import type { Access } from "../access.ts";
 import { failToFetch, type Target } from "../fetch_failure.ts";
-import { basicAuthorization, type HttpResponse, requireSuccess, send } from "../http.ts";
+import { basicAuthorization, type HttpRequest, type HttpResponse, requireSuccess, send } from "../http.ts";
 import { registryLogin } from "./logins.ts";
 
-const MANIFEST_TYPES = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json";
+export const MANIFEST_TYPES = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json";
 
-/** `target.url` is such as oci://registry.example.com/charts/queue. */
+/** `url` is such as oci://registry.example.com/charts/queue, and `path` such as manifests/1.0.0. */
+export interface RegistryRequest extends Target, Pick<HttpRequest, "method" | "seconds" | "maxBytes"> {
+  path: string;
+  accept: string;
+}
+
+/** Which digest a tag stands for now. */
 export async function digestOfTag(target: Target, tag: string, seconds: number, access: Access): Promise<string> {
+  // A tag cannot hold "+", so helm writes "_" for it.
+  const path = `manifests/${encodeURIComponent(tag.replaceAll("+", "_"))}`;
+  const request = { ...target, path, accept: MANIFEST_TYPES, seconds, maxBytes: MiB };
+  const response = await askRegistry({ ...request, method: "HEAD" }, access);
+  const digest = requireSuccess(response, target).headers.get("docker-content-digest") ?? "";
+  return /^sha256:[\da-f]{64}$/.test(digest)
+    ? digest
+    : failToFetch(target, "other", "the registry names no digest for the tag");
+}
+
+/** Logs in if the registry asks for that. */
+export async function askRegistry(target: RegistryRequest, access: Access): Promise<HttpResponse> {
+  const { action, method, path, accept, seconds, maxBytes } = target;
   const { host, pathname } = new URL(target.url);
   const apiHost = host === "docker.io" ? "registry-1.docker.io" : host;
-  // A tag cannot hold "+", so helm writes "_" for it.
-  const url = `https://${apiHost}/v2${pathname}/manifests/${encodeURIComponent(tag.replaceAll("+", "_"))}`;
-  const request = { action: target.action, url, seconds, maxBytes: MiB };
+  const request = { action, url: `https://${apiHost}/v2${pathname}/${path}`, seconds, maxBytes };
   const ask = (authorization?: string): Promise<HttpResponse> =>
-    send(
-      { ...request, method: "HEAD", headers: { accept: MANIFEST_TYPES, ...authorization && { authorization } } },
-      access,
-    );
+    send({ ...request, method, headers: { accept, ...authorization && { authorization } } }, access);
 
   /** A registry wants either the password itself, or a token from the service that it names. */
   async function authorize(challenge: string): Promise<string | undefined> {
@@ -38,12 +52,8 @@ export async function digestOfTag(target: Target, tag: string, seconds: number, 
     return `Bearer ${textAt(value, ["token"]) ?? textAt(value, ["access_token"])}`;
   }
 
-  let response = await ask();
-  if (response.status === 401) response = await ask(await authorize(response.headers.get("www-authenticate") ?? ""));
-  const digest = requireSuccess(response, target).headers.get("docker-content-digest") ?? "";
-  return /^sha256:[\da-f]{64}$/.test(digest)
-    ? digest
-    : failToFetch(target, "other", "the registry names no digest for the tag");
+  const response = await ask();
+  return response.status === 401 ? ask(await authorize(response.headers.get("www-authenticate") ?? "")) : response;
 }
 
 function storedAuthorization(url: string, { env }: Access): string | undefined {
