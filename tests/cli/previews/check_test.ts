@@ -114,6 +114,8 @@ Deno.test("a root Application's annotation has to cover what its generator scans
         annotations: { "argocd.argoproj.io/manifest-generate-paths": "." },
       },
       spec: {
+        project: "default",
+        destination: { name: "in-cluster", namespace: "argocd" },
         source: {
           repoURL: REPO_URL,
           path: "bootstrap",
