@@ -1,5 +1,6 @@
 import { sentFolder } from "../fleet/transfer.ts";
 import { defaultNamespace, definitionOf, mainSource, type Member } from "../fleet/member.ts";
+import { syncedBy } from "../fleet/synced_by.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
 import { dirOf } from "../repository/paths.ts";
@@ -32,7 +33,7 @@ export function factsOf(member: Member): ApplicationFacts {
   const { name } = member;
   const common = {
     name,
-    syncedBy: syncingApplication(member),
+    syncedBy: syncedBy(member),
     namespace: defaultNamespace(member),
     project: projectPlaceOf(member),
   };
@@ -47,11 +48,6 @@ export function factsOf(member: Member): ApplicationFacts {
     pluginSource: main.inputs.kind === "nyl" ? member.sources.indexOf(main) : undefined,
     sent: sentFolder(member),
   };
-}
-
-export function syncingApplication(member: Member): KubeObject | undefined {
-  if (member.kind === "set") return undefined;
-  return member.kind === "root" ? member.deployedBy?.object : member.resource.object;
 }
 
 /** The search starts in the folder of a release in this repository, and else in that of the root. */

@@ -1,6 +1,7 @@
 // The lists of Kubernetes' own kinds whose items are known by some of their fields, and not by their position.
 
 import { isMapping, own } from "../base/data.ts";
+import { emitJson } from "./emit.ts";
 
 export interface KeyedList {
   /** The fields that together tell one item from the others. */
@@ -47,5 +48,6 @@ export function keyedList(field: string, items: readonly unknown[]): KeyedList |
 
 /** An item's key as text, such as `80/TCP`. */
 export function keyOf(item: unknown, keys: readonly string[]): string {
-  return keys.map((key) => own(item, key) ?? (key === "protocol" ? "TCP" : "")).join("/");
+  const values = keys.map((key) => own(item, key) ?? (key === "protocol" ? "TCP" : ""));
+  return values.map((value) => typeof value === "object" ? emitJson(value) : value).join("/");
 }

@@ -49,8 +49,8 @@ export function definitionsAmong(objects: readonly KubeObject[]): Definitions {
 /** What a configuration's webhooks are called for, such as `postgresql.cnpg.io/clusters`. */
 function resourcesOf(configuration: KubeObject): string[] {
   return listAt(configuration, ["webhooks"]).flatMap((webhook) => listAt(webhook, ["rules"])).flatMap((rule) => {
-    const resources = listAt(rule, ["resources"]).map((resource) => resource === "*/*" ? "*" : resource);
-    return listAt(rule, ["apiGroups"]).flatMap((group) => resources.map((resource) => `${group}/${resource}`));
+    const resources = textsAt(rule, "resources").map((resource) => resource === "*/*" ? "*" : resource);
+    return textsAt(rule, "apiGroups").flatMap((group) => resources.map((resource) => `${group}/${resource}`));
   });
 }
 
@@ -61,5 +61,10 @@ export function definitionOf({ apiVersion, kind }: KubeObject, definitions: Defi
 /** The entries of a CRD's `versions` that it serves, by API version. */
 export function servedVersions(crd: KubeObject): Map<string, unknown> {
   const served = listAt(crd, ["spec", "versions"]).filter((version) => own(version, "served") === true);
-  return new Map(served.map((version) => [`${textAt(crd, ["spec", "group"])}/${own(version, "name")}`, version]));
+  return new Map(served.map((version) => [`${textAt(crd, ["spec", "group"])}/${textAt(version, ["name"])}`, version]));
+}
+
+/** The texts in the list under `key`. */
+export function textsAt(node: unknown, key: string): string[] {
+  return listAt(node, [key]).filter((item) => typeof item === "string");
 }

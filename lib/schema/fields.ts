@@ -17,6 +17,7 @@ export interface FieldOptions {
   secret: boolean;
   /** Whether a value only stands in for another of its type, so that nothing but the type can be judged. */
   isPlaceholder(value: unknown): boolean;
+  placeholdersAreUntyped?: boolean;
   /** Given for a schema that has patterns. */
   matches?(pattern: string, text: string): boolean;
 }
@@ -246,6 +247,7 @@ function brokenBound(count: number, bounds: Bounds, unit: (count: number) => str
 function refuseType(value: unknown, type: JsonType, { types: allowed = [], typeName }: Schema, walk: Walk): void {
   const wanted = typeName ?? allowed.filter((it) => it !== "null").map((it) => TYPE_NAMES[it]).join(" or ");
   walk.isWellTyped = false;
+  if (type === "string" && walk.placeholdersAreUntyped && walk.isPlaceholder(value)) return;
   refuse(walk, `must be ${wanted}, not ${shown(value, walk) ?? TYPE_NAMES[type]}`, { hint: quoteHint(value, allowed) });
 }
 

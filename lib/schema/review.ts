@@ -35,6 +35,8 @@ const NO_NAME = objectionAt(["metadata", "name"], "is missing, and an apply cann
   hint: "Give the object a name, or make it a hook, which Argo CD names.",
 });
 
+const PARTIAL_HINT = "The server takes this only as a change to an object that exists already.";
+
 const builtInScope = scopeAmong([]);
 
 /** What the server has against an object on its own. */
@@ -49,7 +51,7 @@ export async function reviewObject(object: KubeObject, request: Request): Promis
   const hasNamespace = textAt(kind.crd, ["spec", "scope"]) !== "Cluster";
   const { objections, uncheckedRules } = await reviewCustom(object, kind, options);
   const all = [...checkNames(object, hasNamespace, options), ...objections, ...checkSize(object, request.mode)];
-  return { objections: oneForEachField(all), uncheckedRules };
+  return { objections: allowingForParts(oneForEachField(all), request), uncheckedRules };
 }
 
 /** What the server has against changing `base` into `head`, beyond what `reviewObject` finds in `head`. */
@@ -78,12 +80,13 @@ export function reviewBuiltIn(object: KubeObject, request: Request): Objection[]
   const { objections, isWellTyped, overflows } = checkFields(object, builtInSchemaOf(object), [], options);
   // An object that lacks a field may be meant as a part of one that exists, and then its other fields prove nothing.
   const isComplete = isWellTyped && objections.every(({ rule }) => rule !== "missing-field");
-  return oneForEachField([
+  const all = [
     ...checkNames(object, hasNamespace, options),
     ...objections,
     ...isComplete ? checkRulesAsStored(object, overflows, options) : overflows,
     ...checkSize(object, request.mode),
-  ]);
+  ];
+  return allowingForParts(oneForEachField(all), request);
 }
 
 /** A number that the server cuts down to 32 bits is refused for certain only if what is left of it breaks a rule. */
@@ -110,6 +113,12 @@ function reviewBuiltInUpdate(base: KubeObject, head: KubeObject, request: Reques
   };
 }
 
+function allowingForParts(objections: Objection[], { mayBePartial }: Request): Objection[] {
+  const isForRest = (it: Objection): boolean =>
+    it !== NO_NAME && (it.rule === "missing-field" || it.rule === "crd-rule");
+  return objections.map((it) => mayBePartial && isForRest(it) ? { ...doubted(it), hint: PARTIAL_HINT } : it);
+}
+
 function doubted(objection: Objection): Objection {
   return { ...objection, verdict: "doubtful" };
 }
@@ -119,8 +128,11 @@ function kindOf(object: KubeObject, { definitions }: Pick<Request, "definitions"
   return definition && customKindOf(definition, object.apiVersion);
 }
 
-function optionsFor(object: KubeObject, { mode, isPlaceholder = () => false }: Request): FieldOptions {
-  return { mode, isPlaceholder, secret: isKind(object, "", "Secret") };
+function optionsFor(
+  object: KubeObject,
+  { mode, isPlaceholder = () => false, placeholdersAreUntyped }: Request,
+): FieldOptions {
+  return { mode, isPlaceholder, placeholdersAreUntyped, secret: isKind(object, "", "Secret") };
 }
 
 /** The server clears the namespace of an object that can have none. */

@@ -18,7 +18,7 @@ export function checkSize(object: KubeObject, mode: ApplyMode): Objection[] {
   const annotations = valueAt(object, ["metadata", "annotations"]);
   const inAnnotations = Object.entries(isMapping(annotations) ? annotations : {})
     .filter(([key]) => key !== LAST_APPLIED)
-    .reduce((sum, [key, value]) => sum + bytesOf(key) + bytesOf(String(value ?? "")), 0);
+    .reduce((sum, [key, value]) => sum + bytesOf(key) + bytesOf(typeof value === "string" ? value : ""), 0);
   if (inAnnotations > MOST_IN_ANNOTATIONS) {
     const what = `take ${inKib(inAnnotations)}, and may take 256 KiB`;
     return [objectionAt(["metadata", "annotations"], what, { rule: "too-large" })];

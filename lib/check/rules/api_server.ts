@@ -1,12 +1,13 @@
 // The API server would refuse an object, or drop one of its fields. lib/schema says why, under the name of a rule.
 
 import { hookOf, isEverApplied } from "../../argocd/sync_hooks.ts";
-import { applyMethodOf } from "../../argocd/sync_options.ts";
+import { applicationOptions, applyMethodOf, objectOptions } from "../../argocd/sync_options.ts";
 import { cached, once, withValueAt } from "../../base/data.ts";
 import { plural } from "../../base/text.ts";
 import { defaultNamespace } from "../../fleet/member.ts";
 import type { Rendered } from "../../fleet/member_result.ts";
 import { identityOf, scopeIn } from "../../fleet/objects.ts";
+import { syncedBy } from "../../fleet/synced_by.ts";
 import { groupOf, type Identity, scopeAmong } from "../../manifest/identity.ts";
 import { type KubeObject, metadataText, type Resource } from "../../manifest/resource.ts";
 import { capabilitiesOf } from "../../project/capabilities.ts";
@@ -18,10 +19,10 @@ import { isBuiltIn } from "../../schema/built_in.ts";
 import { type Definitions, definitionsAmong } from "../../schema/custom.ts";
 import { faultOf, type SchemaFault } from "../../schema/fault.ts";
 import type { Objection } from "../../schema/objection.ts";
-import type { ApplyMode, Request } from "../../schema/request.ts";
+import type { Request } from "../../schema/request.ts";
 import { hasSchema, reviewBuiltIn, reviewObject } from "../../schema/review.ts";
 import { resemblesPlaceholder } from "../../secrets/placeholders.ts";
-import { type ProjectPlace, projectPlaceOf, syncingApplication } from "../application_facts.ts";
+import { type ProjectPlace, projectPlaceOf } from "../application_facts.ts";
 import { type AnyRule, type ApplicationSubject, type Flaw, type FleetSubject, sharedByRules } from "../rule.ts";
 
 const NAMES: Objection["rule"][] = [
@@ -35,6 +36,9 @@ const NAMES: Objection["rule"][] = [
   "unknown-kind",
   "removed-api",
 ];
+
+/** Such as argocd-vault-plugin's `<path:kv/shop#password>` and `<password>`, or envsubst's `${DOMAIN}`. */
+const PLUGIN_PLACEHOLDER = /<[^<>\n]+>|\$\{?[A-Za-z_]/;
 
 type SchemaFlaw = Flaw & Pick<SchemaFault, "rule">;
 
@@ -55,8 +59,7 @@ const builtInScope = scopeAmong([]);
 const builtInKindFlaws = sharedByRules(({ facts, result, renderer }: ApplicationSubject): SchemaFlaw[] => {
   const server = serverOf(result, facts.project, renderer, new Map());
   return result.resources.filter(({ object }) => isBuiltIn(object) && isEverApplied(object)).flatMap((resource) => {
-    const mode = modeOf(facts.syncedBy, resource.object);
-    const objections = reviewBuiltIn(asSent(resource.object), { ...server, mode });
+    const objections = reviewBuiltIn(asSent(resource.object), requestFor(resource.object, facts.syncedBy, server));
     return objections.map((it) => flawOf(it, resource, server, identityOf(resource, builtInScope, facts.namespace)));
   });
 });
@@ -67,8 +70,8 @@ const customKindFlaws = sharedByRules(async (subject: FleetSubject): Promise<Sch
   const uncheckedKinds = new Set<string>();
   let unchecked = 0;
   for (const { rendered: { member }, resource, server } of customKindsIn(subject).resources) {
-    const mode = modeOf(syncingApplication(member), resource.object);
-    const { objections, uncheckedRules } = await reviewObject(asSent(resource.object), { ...server, mode });
+    const request = requestFor(resource.object, syncedBy(member), server);
+    const { objections, uncheckedRules } = await reviewObject(asSent(resource.object), request);
     for (const objection of objections) {
       const identity = identityOf(resource, scope(), defaultNamespace(member));
       flaws.push({ ...flawOf(objection, resource, server, identity), application: member.name });
@@ -118,15 +121,19 @@ export const serversIn = sharedByRules((subject: FleetSubject): (rendered: Rende
 });
 
 function serverOf(
-  { secretFiles }: Pick<Rendered, "secretFiles">,
+  { secretFiles, bySource }: Pick<Rendered, "secretFiles" | "bySource">,
   project: ProjectPlace,
   { session, tree }: RepositoryState,
   definitions: Definitions,
 ): Server {
+  const hasPlugin = bySource.some(({ keepsPlaceholders }) => keepsPlaceholders);
+  const isForPlugin = (value: unknown): boolean =>
+    hasPlugin && typeof value === "string" && PLUGIN_PLACEHOLDER.test(value);
   return {
     definitions,
     capabilities: once(() => capabilitiesOf(session, () => settingsAt(tree.view(), project))),
-    isPlaceholder: secretFiles.length > 0 ? resemblesPlaceholder : undefined,
+    isPlaceholder: (value) => isForPlugin(value) || (secretFiles.length > 0 && resemblesPlaceholder(value)),
+    placeholdersAreUntyped: hasPlugin,
   };
 }
 
@@ -143,9 +150,15 @@ function settingsAt(tree: Tree, { dir, profile }: ProjectPlace): Settings {
  * An ApplicationSet creates its Applications without an apply. Of a root whose Application is not in the repository
  * we do not know the options, so it is held only to what every mode refuses.
  */
-function modeOf(application: KubeObject | undefined, object: KubeObject): ApplyMode {
+function requestFor(object: KubeObject, application: KubeObject | undefined, server: Server): Request {
   const { mode } = applyMethodOf(application, object);
-  return application === undefined && mode === "client-side" ? "replace" : mode;
+  return {
+    ...server,
+    mode: application === undefined && mode === "client-side" ? "replace" : mode,
+    // This is how Argo CD's manual has people change an object that something else created.
+    mayBePartial: mode !== "replace" &&
+      [...applicationOptions(application), ...objectOptions(object)].includes("Validate=false"),
+  };
 }
 
 /** Argo CD names a hook that has only `generateName`. */

@@ -2,6 +2,7 @@
 
 import { isMapping, listAt, own, textAt, valueAt } from "../../base/data.ts";
 import { metadataSchema } from "../built_in.ts";
+import { textsAt } from "../custom.ts";
 import { ANY, type Bounds, type CelRule, type JsonType, type Schema } from "../schema.ts";
 import { formatRule } from "./formats.ts";
 
@@ -35,7 +36,7 @@ export function schemaOf(node: unknown, setting: Setting): Schema {
   const properties = own(node, "properties");
   const others = own(node, "additionalProperties");
   const items = own(node, "items");
-  const choices = listAt(node, ["enum"]);
+  const choices = listAt(node, ["enum"]).filter((choice) => typeof choice !== "object");
   const format = textAt(node, ["format"]);
   const schema: Schema = {
     types: typesOf(node),
@@ -45,7 +46,7 @@ export function schemaOf(node: unknown, setting: Setting): Schema {
     fields: new Map(
       Object.entries(isMapping(properties) ? properties : {}).map(([name, it]) => [name, schemaOf(it, below)]),
     ),
-    required: listAt(node, ["required"]).map(String),
+    required: textsAt(node, "required"),
     fieldCount: boundsOf(node, "minProperties", "maxProperties"),
 
     items: items ? schemaOf(items, keepsUnknown && below === "field" ? "item of an open list" : below) : undefined,
@@ -74,7 +75,9 @@ export function schemaOf(node: unknown, setting: Setting): Schema {
 }
 
 function typesOf(node: unknown): JsonType[] | undefined {
-  const types = own(node, "x-kubernetes-int-or-string") === true ? ["integer", "string"] : [String(own(node, "type"))];
+  const types = own(node, "x-kubernetes-int-or-string") === true
+    ? ["integer", "string"]
+    : [textAt(node, ["type"]) ?? ""];
   if (!JSON_TYPES.includes(types[0])) return undefined;
   return (own(node, "nullable") === true ? [...types, "null"] : types) as JsonType[];
 }
@@ -82,7 +85,7 @@ function typesOf(node: unknown): JsonType[] | undefined {
 function listKeysOf(node: unknown): string[] | undefined {
   const type = own(node, "x-kubernetes-list-type");
   if (type === "set") return [];
-  return type === "map" ? listAt(node, ["x-kubernetes-list-map-keys"]).map(String) : undefined;
+  return type === "map" ? textsAt(node, "x-kubernetes-list-map-keys") : undefined;
 }
 
 function numberOf(node: unknown, keyword: string): number | undefined {

@@ -78,7 +78,7 @@ export class Field {
 
   /** `what` goes on from the field's name: "must be at least 1". */
   refuse(what: string, details?: Details): void {
-    if (this.#findings.isPlaceholder(this.value)) return;
+    if (typeof this.value !== "object" && this.#findings.isPlaceholder(this.value)) return;
     this.#findings.objections.push(objectionAt(this.path, what, details));
   }
 

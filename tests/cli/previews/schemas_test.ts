@@ -85,6 +85,10 @@ Deno.test("an object is judged as its Application sends it, and not at all if th
     [annotated({ "argocd.argoproj.io/sync-options": "ServerSideApply=true" }, large)],
     [annotated({ "argocd.argoproj.io/sync-options": "ServerSideApply=true" }, { dtaa: {} }), /^error unknown-field /],
     [annotated({ "helm.sh/hook": "test" }, { data: 1 })],
+    [
+      { ...annotated({ "argocd.argoproj.io/sync-options": "Validate=false" }), kind: "Service" },
+      /^warning missing-field .* exists already/,
+    ],
     [unnamed({}), /^error missing-field metadata.name is missing/],
     [unnamed({ "argocd.argoproj.io/hook": "Sync" })],
   ]);
