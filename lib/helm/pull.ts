@@ -20,7 +20,7 @@ import { describeRemote, type Remote } from "../repository/vendored.ts";
 import { isDigest, isExact } from "./remote.ts";
 import { runHelm } from "./run.ts";
 
-/** A chart in a repository or registry, and how long its server may take over one request. */
+/** A chart in a repository or registry, on its way to being pulled. */
 interface Pull extends Target {
   remote: Remote;
   version: string;
@@ -50,7 +50,7 @@ export function pullChart(remote: Remote, access: Access, afresh: boolean): Prom
 async function lookUpInIndex(pull: Pull, name: string): Promise<Publication> {
   const entries = entriesFor(await currentIndex(pull), pull.url, name, pull.version);
   // helm reads a whole index for every pull, so it is given only the entries that matter.
-  const index = emitYaml({ apiVersion: "v1", entries: { [name]: JSON.parse(JSON.stringify(entries)) } });
+  const index = emitYaml({ apiVersion: "v1", entries: { [name]: entries } });
   const args = [`--version=${pull.version}`, "--", `source/${name}`];
   return { id: host.sha256(index), pull: (key) => pullArchive({ ...pull, hasCopy: false }, key, args, index) };
 }

@@ -16,8 +16,8 @@ export interface CacheRoots {
   recover(root: string, error: unknown): boolean;
 }
 
-/** How the system says that there is no room, to nyl and to the programs that it runs. */
-const DISK_FULL = /no space left on device|out of diskspace|quota exceeded|\b(ENOSPC|EDQUOT)\b/i;
+/** How the system says that there is no room, to nyl and to the programs that it runs. A Git server's disk is not ours. */
+const DISK_FULL = /^(?! *remote:).*(no space left on device|out of diskspace|dis[ck] quota exceeded|ENOSPC|EDQUOT)/im;
 /** For this long after one render found no room in the cache, the others do not look for any. */
 const FULL_MS = 10 * 60_000;
 

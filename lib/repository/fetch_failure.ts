@@ -61,8 +61,8 @@ export function causeOf(error: unknown): FetchCause | undefined {
   return faultsOf(error)[0]?.fetch?.cause;
 }
 
-/** Whether the server was not able to answer at all, so that it has neither denied nor refused anything. */
-export function isOutage(cause: FetchCause | undefined): cause is "unreachable" | "interrupted" | "busy" | "timeout" {
+/** Whether the server was not able to answer at all. */
+export function isOutage(cause: FetchCause): boolean {
   return cause === "unreachable" || cause === "interrupted" || cause === "busy" || cause === "timeout";
 }
 
@@ -99,7 +99,7 @@ const WORDS: [FetchCause, RegExp][] = [
   ["denied", /Authentication failed|could not read (Username|Password)|Permission denied \(|credential not found/i],
   ["interrupted", /connection (was )?(reset|closed)|ECONNRESET|\bEOF\b|Empty reply|transfer closed|broken pipe/i],
   ["interrupted", /unexpected disconnect|not closed cleanly|non-properly terminated|handshake timeout/i],
-  ["interrupted", /reading a body|stream error/i],
+  ["interrupted", /reading a body|stream error|Client\.Timeout/i],
 ];
 
 /** The cause that a program's complaint names. */

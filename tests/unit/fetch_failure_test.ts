@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { isDiskFull } from "../../lib/repository/cache_roots.ts";
 import { causeAtRepository } from "../../lib/repository/fetch_failure.ts";
 
 Deno.test("what git, ssh and helm print is told apart by its cause", () => {
@@ -46,4 +47,13 @@ Deno.test("what git, ssh and helm print is told apart by its cause", () => {
   for (const [cause, texts] of Object.entries(complaints)) {
     for (const text of texts) assert.equal(causeAtRepository(text), cause, text);
   }
+});
+
+Deno.test("a server's lack of room is not taken for ours", () => {
+  const complaints = [
+    "fatal: write error: No space left on device",
+    "remote: No space left on device",
+    "429: quota exceeded",
+  ];
+  assert.deepEqual(complaints.map(isDiskFull), [true, false, false]);
 });

@@ -1,4 +1,4 @@
-import { withValueAt } from "../../base/data.ts";
+import { once, withValueAt } from "../../base/data.ts";
 import { fail, type Place } from "../../base/fault.ts";
 import { countNewlines } from "../../base/text.ts";
 import { findOwnRelease, type OwnRelease, refuseSharedRelease, sharedReleaseOf } from "../../load/own_release.ts";
@@ -43,9 +43,9 @@ export function scanFile(file: string, text: string, context: () => Context, man
 
 /** The scan has no key, so it cannot know what a release would be if that depended on a secret. */
 function refuseSecretsIn({ release, source: { file }, tags }: OwnRelease, text: string, context: Context): void {
+  const patches = once(() => [...text.matchAll(PATCHES)]);
   const printsInPatches = ({ type, start }: Tag): boolean =>
-    type === "print" &&
-    text.matchAll(PATCHES).some(({ 0: { length }, index }) => start >= index && start < index + length);
+    type === "print" && patches().some(({ 0: { length }, index }) => start >= index && start < index + length);
   const tag = tags.find((it) => namesUsedBy(it).includes("secrets") && !printsInPatches(it));
   if (tag) refuseSecret({ file, line: countNewlines(text, 0, tag.start) + 1 });
   if (!context.usedSecrets) return;

@@ -1,9 +1,10 @@
 // A version of a chart can be published again, so an archive is cached under what the index or the registry says about
 // its content, and a run asks what the version stands for now.
 
+import type { FetchCause } from "../../base/fault.ts";
 import { type Access, isInSidecar } from "../access.ts";
 import { cachedBytes, findBytes, readRecord, writeRecord } from "../cached_bytes.ts";
-import { causeOf, describeProblem, hostOf, isOutage } from "../fetch_failure.ts";
+import { causeOf, describeProblem, hostOf } from "../fetch_failure.ts";
 import { refuseOffline } from "../transfer.ts";
 import type { Remote } from "../vendored.ts";
 import { chartKey } from "./logins.ts";
@@ -31,6 +32,9 @@ interface LastLookUp {
  */
 const ANSWER_MS = 60_000;
 
+/** With any other cause, such as a maintenance page, the server has neither withdrawn a chart nor refused it. */
+const REFUSALS: FetchCause[] = ["not-found", "no-repository", "denied"];
+
 /** When this process last found each host down. */
 const outages = new Map<string, number>();
 
@@ -53,7 +57,7 @@ export async function exactArchive(remote: Remote, access: Access, lookUp: LookU
   const { id, pull } = copy
     ? await unlessDown(remote, access, lookUp) ?? { id: last.id, pull: () => Promise.resolve(copy) }
     : await lookUp(false);
-  const archive = await pull(archiveKey(remote, id, access));
+  const archive = copy && id === last.id ? copy : await pull(archiveKey(remote, id, access));
   writeRecord(cache, lastKey, { id, timeMs: Date.now() });
   return archive;
 }
@@ -72,7 +76,7 @@ async function unlessDown({ url }: Remote, { log }: Access, lookUp: LookUp): Pro
     return await lookUp(true);
   } catch (error) {
     const cause = causeOf(error);
-    if (!isOutage(cause)) throw error;
+    if (cause === undefined || REFUSALS.includes(cause)) throw error;
     if (!isDown()) log.info(`Note: ${describeProblem({ host, cause })}, so its charts are taken from the cache.`);
     outages.set(host, Date.now());
     return undefined;

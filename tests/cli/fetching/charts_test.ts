@@ -66,6 +66,17 @@ for (const [kind, start] of Object.entries(SOURCES)) {
   });
 }
 
+Deno.test("a cached chart outlasts a maintenance page, but not its removal from the index", needs("helm"), async () => {
+  await using server = await startChartRepository([queue("first")]);
+  const fleet = repo({ "r.yaml": helmChart("a", { repository: server.url, name: "queue", version: "1.0.0" }) });
+  const { env } = server;
+  const objects = await fleet.render("r.yaml", { env });
+  server.routes["/index.yaml"] = "<html>Back soon</html>";
+  assert.deepEqual(await fleet.render("r.yaml", { env }), objects);
+  server.routes["/index.yaml"] = "apiVersion: v1\nentries: {}\n";
+  failed(await fleet.nyl(["render", "r.yaml"], { env }), 'has no chart "queue"');
+});
+
 Deno.test("in the sidecar, one answer serves the renders of a commit", needs("helm"), async () => {
   await using server = await startChartRepository([queue("first")]);
   const fleet = repo({ "r.yaml": helmChart("a", { repository: server.url, name: "queue", version: "1.0.0" }) });

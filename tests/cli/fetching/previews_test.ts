@@ -1,9 +1,10 @@
 // To a preview, "it does not exist" is an error, and "I could not ask" is not previewed.
 
 import assert from "node:assert/strict";
-import { chartFolder } from "../../support/charts.ts";
-import { ROOT } from "../../support/fleet.ts";
-import { configMap, names, repo } from "../../support/repo.ts";
+import { chartFolder, helmChart } from "../../support/charts.ts";
+import { fleet, ROOT } from "../../support/fleet.ts";
+import { failed, succeeded } from "../../support/nyl.ts";
+import { configMap, names, release, repo } from "../../support/repo.ts";
 import { startChartRepository } from "../../support/servers/chart_repository.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
 import { startOciRegistry } from "../../support/servers/oci_registry.ts";
@@ -30,12 +31,12 @@ Deno.test("what a server does not have is an error, until it cannot be asked", n
     ref: { path: "ref" },
     file: { path: "file" },
   };
-  const fleet = fleetOf(sources, {
+  const it = fleetOf(sources, {
     "ref/kustomization.yaml": { resources: [`${git.repoUrl}//base?ref=gone`] },
     "file/kustomization.yaml": { resources: [`${http.url}/gone.yaml`] },
   });
   async function check() {
-    const { code, stdout } = await fleet.nyl(["check", ROOT, "-o", "json"], { env: git.env });
+    const { code, stdout } = await it.nyl(["check", ROOT, "-o", "json"], { env: git.env });
     return { code, findings: JSON.parse(stdout).findings };
   }
 
@@ -47,6 +48,22 @@ Deno.test("what a server does not have is an error, until it cannot be asked", n
   const { code, findings } = await check();
   assert.deepEqual([code, [...new Set(findings.map(({ rule }) => rule))]], [0, ["not-previewed"]]);
   for (const { message } of findings) assert.match(message, /: 127.0.0.1:\d+ cannot be reached\.?$/);
+});
+
+Deno.test("so it is for a release, though export and --offline need all of it", needs("helm"), async () => {
+  await using http = await startChartRepository([chartFolder("queue")]);
+  const it = fleet({
+    "apps/a.yaml": [release("a"), helmChart("a", { repository: http.url, name: "queue", version: "2.0.0" })],
+  });
+  const run = (command, ...args) => it.nyl([command, ROOT, ...args], { env: http.env });
+  const answered = await run("check");
+  assert.deepEqual([answered.code, /has no version 2.0.0/.test(answered.stdout)], [1, true]);
+
+  await http.down();
+  assert.match(succeeded(await run("check")), /not previewed: 127.0.0.1:\d+ cannot be reached/);
+  assert.equal((await run("check", "--offline")).code, 1);
+  failed(await run("export", "--out", "out"), "cannot be reached");
+  failed(await run("vendor"), "cannot be reached");
 });
 
 Deno.test("a remote base follows Git's rules for a name, and need not look like one", needs("kustomize"), async () => {
@@ -74,10 +91,10 @@ Deno.test("a remote base follows Git's rules for a name, and need not look like 
     "repo/manifest": "file",
   };
   for (const [path, name] of Object.entries(cases)) {
-    const fleet = repo({
+    const it = repo({
       "r.yaml": kustomization("k"),
       "k/kustomization.yaml": { resources: [`${front.url}/org/${path}`] },
     });
-    assert.deepEqual(names(await fleet.render("r.yaml", { env: front.env })), [name], path);
+    assert.deepEqual(names(await it.render("r.yaml", { env: front.env })), [name], path);
   }
 });
