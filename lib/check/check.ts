@@ -9,7 +9,7 @@ import { hasOwnApplication } from "../fleet/member.ts";
 import type { Rendered } from "../fleet/member_result.ts";
 import type { Preview } from "../fleet/preview.ts";
 import type { ProfileRun } from "../fleet/profiles.ts";
-import { rootFolder } from "../fleet/root_config.ts";
+import { type RootConfig, rootFolder } from "../fleet/root_config.ts";
 import type { UnrenderedRoot } from "../fleet/roots/discover.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
@@ -20,7 +20,7 @@ import { type CheckedFleet, checkFleet } from "./check_fleet.ts";
 import { unrenderedRootFinding } from "./rules/not_previewed.ts";
 import { mergeRuns, type RunFindings, withUncoveredAsWarnings } from "./runs.ts";
 import { applyRules } from "./table.ts";
-import { applyWaivers, readCheckSettings } from "./waivers.ts";
+import { applyWaivers, type CheckSettings, readCheckSettings } from "./waivers.ts";
 
 export interface CheckOptions {
   /** With these, the rules for a change are applied too. */
@@ -48,9 +48,8 @@ export async function checkRoots(
     for (const run of root.runs) ofRoot.push(await checkRun(preview, run, options, comparisons.get(run)));
     runs.push(...withUncoveredAsWarnings(ofRoot));
   }
-  const folders = roots.map(({ config }) => rootFolder(config));
   const ofRepository = applyWaivers(
-    readCheckSettings(preview.tree, commonDir(folders[0] ?? ".", folders)),
+    repositorySettings(preview, roots),
     await checkRepository(preview, runs.map(({ fleet }) => fleet)),
     runs.flatMap(({ rendered }) => rendered),
   );
@@ -84,6 +83,12 @@ async function checkRun(
   const settings = readCheckSettings(preview.tree, rootFolder(run.config));
   const { findings, waived } = applyWaivers(settings, checked.findings, checked.rendered);
   return { ...checked, run, findings: [...settings.faults, ...findings], waived };
+}
+
+/** For a finding that belongs to no one root, the nyl.toml above them all counts. */
+export function repositorySettings({ tree }: Preview, roots: readonly { config: RootConfig }[]): CheckSettings {
+  const folders = roots.map(({ config }) => rootFolder(config));
+  return readCheckSettings(tree, commonDir(folders[0] ?? ".", folders));
 }
 
 /** A file may be included on some clusters only, so these rules need every fleet, and each of them whole. */

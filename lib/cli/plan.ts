@@ -1,7 +1,6 @@
-import { toolsFor } from "../change/tools.ts";
 import { allowedByTrailers } from "../plan/allowances.ts";
 import { mergeBaseWithDefaultBranch } from "../plan/base.ts";
-import { planRoots } from "../plan/plan.ts";
+import { planChange } from "../plan/plan.ts";
 import { OBJECT_PATTERN, OBJECT_PATTERN_FORM, objectMatcher } from "../project/object_pattern.ts";
 import { PLAN_FORMATS } from "../report/format.ts";
 import { readDefinitions } from "../schema/folder.ts";
@@ -11,9 +10,9 @@ import { REPORT_FLAGS, reportWriter } from "./report_flags.ts";
 
 export const command: Command = {
   summary: "Say whether a change will sync, and what it will do",
-  operands: "ROOT",
+  operands: "[ROOT]",
   description:
-    "Checks and compares the fleet in one run, with no cluster. Exits with 1 for an error that the change\n" +
+    "Checks and compares every root, or only ROOT, with no cluster. Exits with 1 for an error that the change\n" +
     "brings, for a change that could not be compared, and for data that is deleted unasked.",
   flags: {
     "base": { value: "REV", help: "Compare with this Git revision; by default the merge base with the default branch" },
@@ -44,7 +43,7 @@ export const command: Command = {
       const revision = call.text("base") ?? await mergeBaseWithDefaultBranch(checkout);
       const compared = await compareSince(fleets, revision);
       const allowed = [...call.list("allow-delete").map(objectMatcher), ...await allowedByTrailers(revision, checkout)];
-      const review = await planRoots(compared.roots, {
+      const review = await planChange(compared, {
         revision,
         definitions: call.list("schemas").flatMap((dir) => readDefinitions(cwd, dir)),
         isAllowed: (identity) => allowed.some((matches) => matches(identity)),
@@ -53,7 +52,7 @@ export const command: Command = {
       });
       // A root that does not render may never have come to its own sources.
       if (review.plan.blockers.length === 0) requireCoverage(call, preview);
-      write({ ...review, tools: await toolsFor(compared) });
+      write(review);
       return Number(review.plan.verdict === "blocked");
     });
   },

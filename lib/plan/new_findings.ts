@@ -101,7 +101,10 @@ function withUncomparedAsBrought(
     ({ sides }) => sides.head?.faults.length ? "failing" : "sound",
   );
   const compared = new Set(sound.flatMap(({ pair }) => pair.paths));
-  const aimedAt = failing.filter(({ pair }) => isRedefined(pair) || pair.paths.some((path) => !compared.has(path)));
+  const redefinesOthers = sound.some(({ pair }) => isRedefined(pair));
+  const aimedAt = failing.filter(({ pair }) =>
+    (isRedefined(pair) && !redefinesOthers) || pair.paths.some((path) => !compared.has(path))
+  );
   const names = new Set(aimedAt.map(({ pair }) => pair.head?.name));
   const blocks = ({ rule, application }: Finding): boolean => rule === "render" && names.has(application);
   return { brought: [...inBaseToo.filter(blocks), ...brought], inBaseToo: inBaseToo.filter((it) => !blocks(it)) };

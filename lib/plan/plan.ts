@@ -2,99 +2,97 @@
 
 import { watchOnlyObstacle } from "../argocd/version.ts";
 import { formatFault, mapAllAsync } from "../base/fault.ts";
-import type { Comparison, RootComparison } from "../change/compare.ts";
+import { type Account, accountOf, type Reached, surveyOf } from "../change/account.ts";
+import type { Compared, Comparison } from "../change/compare.ts";
 import { reportOn } from "../change/report.ts";
-import { latest } from "../change/sides.ts";
-import { checkRepository } from "../check/check.ts";
+import { latest, present } from "../change/sides.ts";
+import { toolsFor } from "../change/tools.ts";
+import { checkRepository, repositorySettings } from "../check/check.ts";
 import { mergeRuns, type RunFindings, withUncoveredAsWarnings } from "../check/runs.ts";
-import { applyWaivers, readCheckSettings } from "../check/waivers.ts";
+import { applyWaivers, type CheckSettings, readCheckSettings } from "../check/waivers.ts";
 import { rootFolder } from "../fleet/root_config.ts";
-import type { Identity } from "../manifest/identity.ts";
-import type { KubeObject } from "../manifest/resource.ts";
 import type { Finding } from "../report/finding.ts";
 import type { Plan, Review } from "../report/review.ts";
 import { sortOut } from "./new_findings.ts";
-import { type FleetPlan, planFleet } from "./plan_fleet.ts";
+import { type FleetOptions, type FleetPlan, planFleet } from "./plan_fleet.ts";
 
-export interface PlanOptions {
-  /** The base, as the report names it. */
-  revision: string;
-  definitions: readonly KubeObject[];
-  /** Whether somebody has asked for an object's deletion. */
-  isAllowed(identity: Identity): boolean;
+export interface PlanOptions extends Omit<FleetOptions, "dataKinds"> {
   /** Whether a warning blocks too. */
   isStrict: boolean;
   isSummary: boolean;
 }
 
 interface PlannedRun extends FleetPlan, RunFindings {
+  settings: CheckSettings;
   waived: Finding[];
-  /** Whether a waiver lets a change pass although it is not compared in an Application. */
-  mayGoUncompared(application: string): boolean;
 }
 
-export async function planRoots(
-  roots: readonly RootComparison[],
-  options: PlanOptions,
-): Promise<Review & { plan: Plan }> {
-  const comparisons = roots.flatMap((root) => root.comparisons);
-  await watchOnlyObstacle(comparisons[0].head.preview.session, false);
+export async function planChange(compared: Compared, options: PlanOptions): Promise<Review & { plan: Plan }> {
+  await watchOnlyObstacle(compared.head.session, false);
   const planned = new Map<Comparison, PlannedRun>();
-  for (const root of roots) {
-    const runs = withUncoveredAsWarnings(await mapAllAsync(root.comparisons, (it) => planRun(it, options)));
-    root.comparisons.forEach((comparison, index) => planned.set(comparison, runs[index]));
+  for (const { comparisons } of compared.roots) {
+    const runs = withUncoveredAsWarnings(await mapAllAsync(comparisons, (it) => planRun(it, options)));
+    comparisons.forEach((comparison, index) => planned.set(comparison, runs[index]));
   }
-  const diffOf = (comparison: Comparison) => Promise.resolve((planned.get(comparison) as PlannedRun).diff);
-  const reports = await mapAllAsync(roots, (root) => reportOn(root, diffOf, options.isSummary));
-
   const runs = [...planned.values()];
-  const ofRepository = await newInRepository(comparisons, runs);
+  const diffOf = (comparison: Comparison) => Promise.resolve((planned.get(comparison) as PlannedRun).diff);
+  const reports = await mapAllAsync(compared.roots, (root) => reportOn(root, diffOf, options.isSummary));
+  const rendered = [...planned].map(([comparison, run]) =>
+    [comparison, run.touched.flatMap((it) => present(it.sides))] as const
+  );
+  const account = accountOf(surveyOf(compared, new Map(rendered)));
+
+  const settings = repositorySettings(compared.head, compared.roots);
+  const ofRepository = applyWaivers(settings, await newInRepository(compared), runs.flatMap((run) => run.rendered));
   const findings = [...mergeRuns(runs), ...ofRepository.findings];
   const blocks = ({ severity }: Finding): boolean =>
     severity === "error" || (options.isStrict && severity === "warning");
   const blockers = findings.filter(blocks);
-  const waived = [...runs.flatMap((run) => run.waived), ...ofRepository.waived];
   const plan: Plan = {
-    verdict: blockers.length > 0 || runs.some(hasUncomparedChange) ? "blocked" : "passes",
+    verdict: blockers.length === 0 && isCompared(runs, account, settings) ? "passes" : "blocked",
     blockers,
     remarks: findings.filter((finding) => !blocks(finding)),
     baseErrors: mergeRuns(runs.map(({ run, baseErrors }) => ({ run, findings: baseErrors }))),
-    waived: new Set(waived.map(formatFault)).size,
+    waived: new Set([...runs.flatMap((run) => run.waived), ...ofRepository.waived].map(formatFault)).size,
   };
-  return { reports, plan };
+  return { reports, plan, files: account.files, tools: await toolsFor(compared) };
 }
 
 async function planRun(comparison: Comparison, options: PlanOptions): Promise<PlannedRun> {
   const { run, head } = comparison;
   const settings = readCheckSettings(head.preview.tree, rootFolder(run.config));
   const plan = await planFleet(comparison, { ...options, dataKinds: settings.dataKinds });
-  const waive = (findings: Finding[]) => applyWaivers(settings, findings, plan.rendered);
-  const { findings, waived } = waive(plan.findings);
-  return {
-    ...plan,
-    run,
-    findings: [...settings.faults, ...findings],
-    baseErrors: waive(plan.baseErrors).findings,
-    waived,
-    mayGoUncompared: (application) =>
-      waive([{ rule: "not-previewed", severity: "warning", message: "", application }]).waived.length > 0,
-  };
+  const { findings, waived } = applyWaivers(settings, plan.findings, plan.rendered);
+  const baseErrors = applyWaivers(settings, plan.baseErrors, plan.rendered).findings;
+  return { ...plan, run, settings, findings: [...settings.faults, ...findings], baseErrors, waived };
 }
 
-function hasUncomparedChange({ diff, mayGoUncompared }: PlannedRun): boolean {
-  return diff.applications.some(({ status, pair }) =>
-    status === "changed, not previewed" && !mayGoUncompared(latest(pair).name)
-  );
+/** The new findings of the rules that need every fleet. */
+async function newInRepository({ base, head, roots }: Compared): Promise<Finding[]> {
+  const comparisons = roots.flatMap((root) => root.comparisons);
+  const atHead = await checkRepository(head, comparisons.map((it) => it.head.fleet));
+  const atBase = atHead.length > 0 ? await checkRepository(base, comparisons.map((it) => it.base.fleet)) : [];
+  return sortOut(atHead, atBase).brought;
 }
 
-/** The new findings of the rules that need every fleet, each of them whole. */
-async function newInRepository(
-  comparisons: readonly Comparison[],
-  runs: readonly PlannedRun[],
-): Promise<{ findings: Finding[]; waived: Finding[] }> {
-  const [{ run, base, head }] = comparisons;
-  const atHead = await checkRepository(head.preview, comparisons.map((it) => it.head.fleet));
-  const atBase = atHead.length > 0 ? await checkRepository(base.preview, comparisons.map((it) => it.base.fleet)) : [];
-  const settings = readCheckSettings(head.preview.tree, rootFolder(run.config));
-  return applyWaivers(settings, sortOut(atHead, atBase).brought, runs.flatMap(({ rendered }) => rendered));
+/** Whether all that the change may reach was compared, or is excused from that. */
+function isCompared(runs: readonly PlannedRun[], account: Account, ofRepository: CheckSettings): boolean {
+  const hasUnknownChange = ({ diff, settings }: PlannedRun): boolean =>
+    diff.applications.some(({ status, pair }) =>
+      status === "changed, not previewed" && !waivesComparing(settings, latest(pair).name)
+    );
+
+  function isExcused({ name, environment, paths }: Reached): boolean {
+    const own = runs.filter(({ run }) => run.config.name === environment);
+    if (waivesComparing(own.at(0)?.settings ?? ofRepository, name)) return true;
+    // An Application that is broken at the base too does not stop the others that share its files.
+    const staysBroken = own.some((run) => run.baseErrors.some((it) => it.rule === "render" && it.application === name));
+    return staysBroken && paths.every((path) => account.readers.has(path));
+  }
+  return !runs.some(hasUnknownChange) && account.reached.every(isExcused);
+}
+
+function waivesComparing(settings: CheckSettings, application: string): boolean {
+  const finding: Finding = { rule: "not-previewed", severity: "warning", message: "", application };
+  return applyWaivers(settings, [finding], []).waived.length > 0;
 }

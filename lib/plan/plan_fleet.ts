@@ -36,6 +36,8 @@ export interface FleetPlan {
   findings: Finding[];
   /** The errors of the touched Applications that the base has too. */
   baseErrors: Finding[];
+  touched: readonly RenderedPair[];
+  /** The head of the touched Applications, and of the others that were checked. */
   rendered: readonly Rendered[];
 }
 
@@ -67,6 +69,7 @@ export async function planFleet(compared: Comparison, options: FleetOptions): Pr
     diff: { ...diff, applications: syncs.map(withEffects), warnings: warningsBeside(findings, diff) },
     findings,
     baseErrors,
+    touched,
     rendered: subject.rendered,
   };
 }
@@ -94,11 +97,9 @@ function withoutHiddenByFaults(touched: readonly RenderedPair[], comparison: Com
   const failing = new Set(
     touched.filter(({ sides }) => sides.head?.faults.length).flatMap(({ pair }) => present(pair)),
   );
-  const hasRoot = comparison.head.fleet.members.length > 0;
-  return touched.filter(({ pair }) => {
-    if (pair.head) return !failing.has(pair.head);
-    return hasRoot && !ancestorsOf(pair.base).some((parent) => failing.has(parent));
-  });
+  const isHidden = ({ pair }: RenderedPair): boolean =>
+    pair.head ? failing.has(pair.head) : ancestorsOf(pair.base).some((parent) => failing.has(parent));
+  return touched.filter((it) => !isHidden(it));
 }
 
 function serversOfMembers(subject: FleetSubject): ServerOf {

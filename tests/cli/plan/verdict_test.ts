@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { chart } from "../../support/charts.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
 import { changedFleet, effectsOf, messagesOf, rulesOf } from "../../support/plans.ts";
+import { folder, link } from "../../support/repo.ts";
 import * as k from "../../support/syncs/objects.ts";
+import { requireTool } from "../../support/tools.ts";
 
 const { app, claim, deployment, settings } = k;
 const invalid = deployment({ spec: { replicas: "two" } });
@@ -29,11 +32,11 @@ Deno.test("a warning that the change brings blocks only with --strict, and one o
 });
 
 Deno.test("what does not render blocks, and nothing of it is said to be deleted", async () => {
-  for (const [folder, text] of [["web", BROKEN], ["apps", BROKEN], ["apps", BROKEN_PARENT]]) {
-    const plan = await changedFleet({ web: [claim()] }, { [`${folder}/all.yaml`]: text }).plan();
+  for (const [name, text] of [["web", BROKEN], ["apps", BROKEN], ["apps", BROKEN_PARENT]]) {
+    const plan = await changedFleet({ web: [claim()] }, { [`${name}/all.yaml`]: text }).plan();
     assert.deepEqual([rulesOf(plan.blockers), plan.blockers[0].file, effectsOf(plan)], [
       ["render"],
-      `${folder}/all.yaml`,
+      `${name}/all.yaml`,
       [],
     ]);
   }
@@ -116,4 +119,22 @@ Deno.test("a stricter CRD fails a new custom resource, and only warns of one tha
   assert.deepEqual([stricter.verdict, stricter.remarks.map(({ object }) => object.name)], ["passes", ["old"]]);
   const { blockers } = await fleet.change({ web: [widget("old"), widget("new")] }).plan();
   assert.match(messagesOf(blockers).join("\n"), /^Widget new: spec\.size [^\n]*$/);
+});
+
+Deno.test("a machine without helm passes no change to a chart", async () => {
+  const fleet = changedFleet(chart("web"), { "web/values.yaml": { a: 1 } });
+  const { dir } = folder({ git: link(requireTool("git")) });
+  const { code, stdout } = await fleet.nyl(["plan", "root.yaml"], { env: { PATH: dir } });
+  assert.equal(code, 1);
+  assert.match(stdout, /^The plan is blocked[^]*helm/);
+});
+
+Deno.test("with no argument every root is planned, and one that the change removes deletes nothing", async () => {
+  const fleet = changedFleet({ web: [claim(), settings()] }, { web: [settings()] });
+  const run = async () => JSON.parse((await fleet.nyl(["plan", "-o", "json"])).stdout);
+  assert.deepEqual(rulesOf((await run()).blockers), ["deletes-data"]);
+  fleet.change({ "root.yaml": null, "apps/all.yaml": null });
+  const gone = await run();
+  assert.equal(gone.verdict, "passes");
+  assert.ok(effectsOf(gone).includes("PersistentVolumeClaim data: keep"));
 });
