@@ -22,7 +22,7 @@ export async function keepComment(pull: PullRequest, id: string, markdown: strin
     else if (isNews) await request("POST", `${issues}/${pull.number}/comments`, { body });
   } catch (error) {
     if (!(error instanceof Forbidden)) throw error;
-    annotate("warning", `${error.message}\nThe diff is in the job summary. A comment needs "pull-requests: write".`);
+    annotate("warning", `${error.message}\nThe plan is in the job summary. A comment needs "pull-requests: write".`);
   }
 }
 

@@ -3,6 +3,10 @@ import config from "../deno.json" with { type: "json" };
 import { thisTarget } from "../scripts/build/target.ts";
 import { run, variable } from "./runner.ts";
 
+interface Release {
+  assets: { id: number; name: string }[];
+}
+
 /** Downloads the release that has this action's version, and returns the path of its binary. */
 export async function installNyl(): Promise<string> {
   const name = `nyl-${config.version}-${thisTarget}`;
@@ -18,9 +22,26 @@ export async function installNyl(): Promise<string> {
 }
 
 async function download(file: string): Promise<Uint8Array> {
-  const repository = `${variable("GITHUB_SERVER_URL")}/${variable("INPUT_ACTION_REPOSITORY")}`;
-  const url = `${repository}/releases/download/v${config.version}/${file}`;
-  const response = await fetch(url);
-  if (response.ok) return await response.bytes();
-  throw new Error(`${url} answers ${response.status}. Install nyl in an earlier step, and name it in the input "nyl".`);
+  const repository = variable("INPUT_ACTION_REPOSITORY");
+  const tag = `v${config.version}`;
+  if (!variable("INPUT_DOWNLOAD_TOKEN")) {
+    return (await get(`${variable("GITHUB_SERVER_URL")}/${repository}/releases/download/${tag}/${file}`)).bytes();
+  }
+
+  // Only the API serves the files of a private repository's release.
+  const releases = `${variable("GITHUB_API_URL")}/repos/${repository}/releases`;
+  const authorization = `Bearer ${variable("INPUT_DOWNLOAD_TOKEN")}`;
+  const release: Release = await (await get(`${releases}/tags/${tag}`, { authorization })).json();
+  const asset = release.assets.find(({ name }) => name === file);
+  if (!asset) throw new Error(`The release ${tag} of ${repository} has no file ${file}.`);
+  return (await get(`${releases}/assets/${asset.id}`, { authorization, accept: "application/octet-stream" })).bytes();
+}
+
+async function get(url: string, headers: Record<string, string> = {}): Promise<Response> {
+  const response = await fetch(url, { headers });
+  if (response.ok) return response;
+  throw new Error(
+    `${url} answers ${response.status}. If that repository is private, give a token that can read it as the input ` +
+      '"download-token". Or install nyl in an earlier step, and name it in the input "nyl".',
+  );
 }

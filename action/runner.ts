@@ -1,5 +1,12 @@
 // What GitHub's runner tells the action, and how the action answers.
 
+/** What started the workflow. Other events, such as a push, have neither field. */
+export interface Event {
+  pull_request?: PullRequest;
+  /** A pull request that is in the merge queue. */
+  merge_group?: { base_sha: string; base_ref: string };
+}
+
 export interface PullRequest {
   number: number;
   base: { ref: string; repo: { full_name: string } };
@@ -18,9 +25,22 @@ export function variable(name: string): string {
   return Deno.env.get(name)?.trim() ?? "";
 }
 
-/** The pull request that started the workflow, if one did. */
-export function pullRequest(): PullRequest | undefined {
-  return JSON.parse(Deno.readTextFileSync(variable("GITHUB_EVENT_PATH"))).pull_request;
+export function event(): Event {
+  return JSON.parse(Deno.readTextFileSync(variable("GITHUB_EVENT_PATH")));
+}
+
+/** Runs a step's work, which says whether the step passes. An error becomes an annotation. */
+export async function runStep(work: () => Promise<boolean>): Promise<void> {
+  try {
+    Deno.exitCode = await work() ? 0 : 1;
+  } catch (error) {
+    annotate("error", error instanceof Error ? error.message : String(error));
+    Deno.exitCode = 1;
+  }
+}
+
+export function setOutput(name: string, value: string): void {
+  Deno.writeTextFileSync(variable("GITHUB_OUTPUT"), `${name}=${value}\n`, { append: true });
 }
 
 /** Runs a program with no shell, and without the action's inputs, among which is the token. */

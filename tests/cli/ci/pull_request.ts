@@ -3,11 +3,12 @@ import { baseEnv, nylOnPath } from "../../support/nyl.ts";
 
 /**
  * The example with a pull request that makes `changes`, checked out as CI does: its merge into `target`, on no branch.
- * Since the pull request began, `target` has gained a change to the Application "priorities".
+ * Since the pull request began, `target` has gained a change to the Application "priorities". `atBase` are files that
+ * both have had from the start.
  */
-export function pullRequest(changes, target = "main") {
+export function pullRequest(changes, target = "main", atBase = {}) {
   const checkout = exampleCheckout();
-  const start = checkout.git("rev-parse", "HEAD");
+  const start = checkout.commit(atBase);
   const priorities = "platform/priorities/release.yaml";
   const tip = checkout.commit({ [priorities]: checkout.read(priorities).replace("100000", "200000") });
   checkout.git("update-ref", `refs/remotes/origin/${target}`, tip);
