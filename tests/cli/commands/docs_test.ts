@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { exampleCheckout } from "../../support/example.ts";
 import { blocksOf, pages } from "../../support/markdown.ts";
-import { baseEnv, nyl, nylOnPath, projectRoot, succeeded } from "../../support/nyl.ts";
+import { baseEnv, nyl, nylOnPath, projectRoot, succeeded, tempDir } from "../../support/nyl.ts";
 import { folder } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -16,6 +16,7 @@ const patternOf = (shown) =>
   );
 
 // Each page starts in a checkout of the example, which the docs call /src/fleet, and gets the files that it shows.
+// `$clone` is this repository.
 for (const page of pages) {
   const blocks = blocksOf(page);
   if (!blocks.some(({ language }) => language === "console")) continue;
@@ -23,7 +24,13 @@ for (const page of pages) {
   const programs = [...shows(/Chart\.yaml/) ? ["helm"] : [], ...shows(/kustomization|patches:/i) ? ["kustomize"] : []];
   Deno.test(`the commands in ${page} print what it shows`, needs(...programs), async () => {
     const checkout = exampleCheckout();
-    const env = { ...baseEnv, PATH: `${nylOnPath()}:${baseEnv.PATH}`, NYL_CACHE_DIR: checkout.cache };
+    const env = {
+      ...baseEnv,
+      PATH: `${nylOnPath()}:${baseEnv.PATH}`,
+      NYL_CACHE_DIR: checkout.cache,
+      TMPDIR: tempDir(),
+      clone: projectRoot,
+    };
     let cwd = checkout.dir;
     for (const { language, title, body } of blocks) {
       if (title) folder({ [title]: body }, cwd);
