@@ -29,6 +29,8 @@ export interface RenderModes {
   check?: boolean;
   /** For `nyl vendor`: each remote is noted. With `update`, it is fetched even if it is vendored already. */
   vendor?: "missing" | "update";
+  /** For `nyl export`: the output may be deployed, so a placeholder must never stand in it unnoticed. */
+  exports?: boolean;
   /** For `nyl plan`: each chart is noted with its values. */
   listsCharts?: boolean;
   /** A generator notes the inputs of the releases that it loads, so that a preview need not load them again. */
