@@ -51,7 +51,7 @@ Deno.test("one note follows the merge request, and shows only its own changes", 
   }
   assert.equal(await runPipeline(gitlab, "{{ values.domian }}", { merged: false }), 1);
   assert.match(gitlab.comments[1].body, /The plan is blocked[^]*domian/);
-  assert.equal(await runPipeline(gitlab, "b", { merged: false, root: "--no-such-flag" }), 1);
+  assert.equal(await runPipeline(gitlab, "b", { merged: false, root: "--no-such-flag" }), 2);
   assert.match(gitlab.comments[1].body, /nothing was compared/);
   assert.deepEqual([gitlab.comments.length, copied.body], [2, "<!-- nyl -->\nCopied."]);
 });
