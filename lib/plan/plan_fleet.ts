@@ -2,7 +2,7 @@
 
 import { formatPlace } from "../base/fault.ts";
 import { brokenReferences } from "../change/broken_references.ts";
-import type { Comparison } from "../change/compare.ts";
+import type { Comparison, Side } from "../change/compare.ts";
 import { diffFleet, type FleetDiff } from "../change/diff.ts";
 import { ownerOf } from "../change/removal.ts";
 import { renderAffected, type RenderedPair } from "../change/rendered_pairs.ts";
@@ -18,7 +18,7 @@ import type { ServerOf } from "./applies.ts";
 import { dataLosses, type DataPolicy, emptiedApplications, stillReferenced } from "./deletions.ts";
 import { missingReferences } from "./missing_references.ts";
 import { neighboursAt } from "./neighbours.ts";
-import { checkReached } from "./new_findings.ts";
+import { checkReached, sortOut } from "./new_findings.ts";
 import { remarksOn } from "./remarks/remarks.ts";
 import { predictSyncs, withEffects } from "./syncs.ts";
 import { withToleratedAsWarnings } from "./tolerated.ts";
@@ -44,7 +44,7 @@ export interface FleetPlan {
 export async function planFleet(compared: Comparison, options: FleetOptions): Promise<FleetPlan> {
   const comparison = withMovedApplications(compared);
   const touched = await renderAffected(comparison);
-  const comparable = withoutHiddenByFaults(touched, comparison);
+  const comparable = withoutHiddenByFaults(touched);
   const diff = await diffFleet(comparison, comparable, options.revision);
 
   const { subject, checked } = await checkReached(comparison, touched, diff, options.definitions);
@@ -57,7 +57,7 @@ export async function planFleet(compared: Comparison, options: FleetOptions): Pr
     ...emptiedApplications(syncs),
     ...stillReferenced(await brokenReferences(comparison, comparable), syncs),
     ...dataLosses(syncs, comparison, options),
-    ...warnings("base", await baseRule.find(comparison)),
+    ...await mendedParents(comparison),
     ...await missingReferences(syncs, neighbours),
     ...await remarksOn(syncs, neighbours),
   ];
@@ -72,6 +72,12 @@ export async function planFleet(compared: Comparison, options: FleetOptions): Pr
     touched,
     rendered: subject.rendered,
   };
+}
+
+/** Nobody knows what is live below a parent that the change mends. One that stays broken is among the base's errors. */
+async function mendedParents(comparison: Comparison): Promise<Finding[]> {
+  const brokenAt = async (side: Side) => warnings("base", await baseRule.find({ ...comparison, base: side }));
+  return sortOut(await brokenAt(comparison.base), await brokenAt(comparison.head)).brought;
 }
 
 /** A diff warns of some things that are findings in a plan. */
@@ -93,7 +99,7 @@ function withMovedApplications(comparison: Comparison): Comparison {
 }
 
 /** All that an Application or its parent holds would seem to be removed if that does not render at the head. */
-function withoutHiddenByFaults(touched: readonly RenderedPair[], comparison: Comparison): RenderedPair[] {
+function withoutHiddenByFaults(touched: readonly RenderedPair[]): RenderedPair[] {
   const failing = new Set(
     touched.filter(({ sides }) => sides.head?.faults.length).flatMap(({ pair }) => present(pair)),
   );
