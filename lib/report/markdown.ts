@@ -57,7 +57,7 @@ interface Allowance {
 
 /** The comment never takes more than `maxBytes`. */
 export function formatMarkdown(review: Review, style: MarkdownStyle): string {
-  const content = contentOf(review, style);
+  const content = contentOf(withShortTitles(review), style);
   const fits = (allowance: Allowance): boolean =>
     new TextEncoder().encode(comment(content, allowance)).length <= style.maxBytes;
   const allowance: Allowance = {
@@ -82,6 +82,15 @@ function largest(tooLarge: number, accepts: (value: number) => boolean): number 
     else high = middle;
   }
   return low;
+}
+
+/** Environments are named by their paths, and a comment repeats them often. The folder that all are in is left out. */
+function withShortTitles(review: Review): Review {
+  const titles = review.reports.map(({ title }) => title ?? "");
+  let folder = titles.length > 1 ? titles[0].replace(/[^/]*$/, "") : "";
+  while (!titles.every((title) => title.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, "");
+  const reports = review.reports.map((report) => ({ ...report, title: report.title?.slice(folder.length) }));
+  return { ...review, reports };
 }
 
 function contentOf(review: Review, { summary, pageUrl }: MarkdownStyle): Content {

@@ -82,7 +82,11 @@ function objectPoints(sites: Site[], list: Lister, changesOf: (entry: Entry) => 
 
 /** A point for each reason, however many files and Applications it holds for. */
 function notComparedPoints(review: Review): Point[] {
-  const all = filesWith(review, "not compared").flatMap(({ path, readers }) => readers.map((it) => ({ path, ...it })));
+  const readings = filesWith(review, "not compared").flatMap(({ path, readers }) =>
+    readers.map((it) => ({ path, ...it }))
+  );
+  // The base and the head may word one reason differently, if only by a line's number, so each reader keeps its first.
+  const all = [...Map.groupBy(readings, ({ path, name }) => `${path}\n${name}`).values()].map(([first]) => first);
   return [...Map.groupBy(all, ({ reason, remedy }) => `${reason}\n${remedy}`).values()].map((same) => ({
     type: "list",
     names: distinct(same.map(({ path }) => path)),

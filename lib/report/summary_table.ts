@@ -32,7 +32,7 @@ export function summaryRows(review: Review, sites: Site[], groups: Group[]): str
   const topics = topicsOf(review, sites, few);
   const warnings = acrossEnvironments(review.reports, (report) => report.warnings);
   const grave: Row[] = [
-    ...topics.filter(({ isGrave }) => isGrave).flatMap((topic) => atMost(15, topicRows(topic, many))),
+    ...topics.filter(({ isGrave }) => isGrave).flatMap((topic) => atMost(10, topicRows(topic, listSpans(10)))),
     ...warnings.map((warning) => ({ label: "Warning", what: sentence(warning), applications: NOBODY })),
     ...applicationRows(sites, "removed", "Removed"),
     ...applicationRows(sites, "renamed", "Renamed"),

@@ -192,3 +192,11 @@ Deno.test("a blocked plan in which nothing was compared does not say that there 
     assert.doesNotMatch(formatted({ ...plan(), reports: [report([], "eu")] }, format), /No differences/);
   }
 });
+
+Deno.test("a comment leaves out the folder that all environments are in, and JSON does not", () => {
+  const reports = ["fleet/envs/eu", "fleet/envs/us/east", "fleet/envs-old"].map((title) =>
+    report([edit("web")], title)
+  );
+  assert.match(formatted({ reports }, "markdown"), /environments: `envs\/eu`, `envs\/us\/east`, `envs-old`\./);
+  assert.equal(JSON.parse(formatted({ reports }, "json")).clusters[0].cluster, "fleet/envs/eu");
+});
