@@ -8,7 +8,7 @@ export function annotationsOf(findings: readonly Finding[]): string[] {
   return groupFindings(findings).map(annotation);
 }
 
-/** GitHub shows ten annotations of each severity, and logs only the message of the others. So that has the place too. */
+/** GitHub shows only ten annotations and logs just the message of the others, so a message has its place too. */
 function annotation(group: FindingGroup): string {
   const { severity, file, line, rule } = group.first;
   const properties = Object.entries({ file, line, title: rule })

@@ -38,7 +38,7 @@ function hunkHeading(hunk: StructuredPatchHunk, base: Line[], head: Line[]): str
   return showsTopLevelKey ? ranges : `${ranges} ${within}`;
 }
 
-/** What stands before the first line of a mapping or list, which is a dash if it is an item itself, and before the others. */
+/** What stands before the first line of a mapping or list, such as the dash of an item, and before its other lines. */
 interface Margins {
   lead: string;
   indent: string;

@@ -86,7 +86,7 @@ function sidesOf(change: Change, former: Former | undefined): { base: Mapping; h
   return change.action === "add" && former ? markChangedSecrets(former.removal, change) : undefined;
 }
 
-/** Shows what is otherwise unseen at the end of a changed line: `·` for a space, `→` for a tab and `␍` for a CR. */
+/** Shows the unseen end of a changed line: `·` for a space, `→` for a tab and `␍` for a CR. */
 function withVisibleEnd(line: string): string {
   const shown = line.replaceAll("\r", "␍");
   if (line.startsWith(" ")) return shown;

@@ -25,10 +25,8 @@ export function formatChecked(checked: Checked, format: string, redact: (text: s
 }
 
 function findingLines(group: FindingGroup): string[] {
-  const [first, ...rest] = [...describeFindings(group), describeReach(group.first.rule, group.applications)].map(
-    logLine,
-  );
-  return [first, ...rest.map((line) => `  ${line}`)];
+  const lines = [...describeFindings(group), describeReach(group.first.rule, group.applications)];
+  return lines.map(logLine).map((line, index) => index === 0 ? line : `  ${line}`);
 }
 
 function redacted(finding: Finding, redact: (text: string) => string): Finding {

@@ -60,7 +60,7 @@ function orderOf<T>(items: readonly T[]): (a: T, b: T) => number {
   return (a, b) => Number(places.get(a)) - Number(places.get(b));
 }
 
-/** From this many on, changes within one section are shown once too, such as those of an ApplicationSet's Applications. */
+/** From this many on, changes within one section are shown once too, such as those of a set's Applications. */
 const MANY = 4;
 
 interface Described extends Occurrence {

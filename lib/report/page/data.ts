@@ -1,4 +1,4 @@
-/** What the page's script is given. It holds every word that the page says of a review, and the script only lays it out. */
+/** What the page's script is given. It holds all that the page says of a review, which the script lays out. */
 
 export interface PageData {
   /** Decides the colour of the headline. */
