@@ -64,7 +64,7 @@ function mayHaveLongKey({ source, text }: Document): boolean {
 function flatten(value: unknown, document: Document, path?: FieldPath): [KubeObject, FieldPath?][] {
   const object = requireObject(value, document, path);
   const { apiVersion, kind, items } = object;
-  if (items === null && kind.endsWith("List")) return [];
+  if (items === null && kind.endsWith("List") && !("spec" in object) && !("status" in object)) return [];
   // Kubernetes knows a list by its items, whatever its kind. In one of ours they are an unknown field.
   if (!Array.isArray(items) || isNylApi(apiVersion)) return [[object, path]];
   const implied = (item: unknown): unknown =>
