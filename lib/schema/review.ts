@@ -50,7 +50,12 @@ export async function reviewObject(object: KubeObject, request: Request): Promis
   const options = optionsFor(object, request);
   const hasNamespace = textAt(kind.crd, ["spec", "scope"]) !== "Cluster";
   const { objections, uncheckedRules } = await reviewCustom(object, kind, options);
-  const all = [...checkNames(object, hasNamespace, options), ...objections, ...checkSize(object, request.mode)];
+  const all = [
+    ...checkNames(object, hasNamespace, options),
+    ...objections,
+    ...checkRules(object, options),
+    ...checkSize(object, request.mode),
+  ];
   return { objections: allowingForParts(oneForEachField(all), request), uncheckedRules };
 }
 

@@ -52,6 +52,8 @@ const schedule = (text, expected) => create("CronJob backup", { "spec.schedule":
 const file = (text, expected, mode) =>
   create("ConfigMap shop", { data: { a: text }, binaryData: undefined }, expected, mode);
 
+const classAnnotation = (name) => ({ "metadata.annotations": { "volume.beta.kubernetes.io/storage-class": name } });
+
 const RELATED_FIELDS = [
   create(
     "Deployment plain",
@@ -218,6 +220,14 @@ const IMMUTABLE_FIELDS = [
     [`${POD}.dnsPolicy`]: undefined,
     [`${MAIN}.resources.requests.cpu`]: 0.5,
   }),
+  update("Job import", { [`${POD}.serviceAccountName`]: "a" }, { [`${POD}.serviceAccountName`]: undefined }),
+  update(
+    "Job import",
+    { [`${POD}.serviceAccount`]: "a" },
+    { [`${POD}.serviceAccountName`]: "b" },
+    /^error .* from "a" to "b"/,
+  ),
+  update("Job import", { spec: { template: manifest("Job import").spec.template } }, { "spec.parallelism": 2 }),
   update("Job import", { "spec.suspend": true }, { [`${POD}.nodeSelector`]: { pool: "a" } }),
   update("Job import", {}, { "spec.completions": 8, "spec.parallelism": 8 }),
   update("Pod shell", {}, { "spec.containers.0.image": "shell:2" }),
@@ -238,6 +248,18 @@ const IMMUTABLE_FIELDS = [
     /^error immutable-field: spec.clusterIP/,
   ),
   update("Service database", {}, { "spec.clusterIP": undefined }),
+  update(
+    "Service shop",
+    { "spec.ipFamilies": ["IPv4"] },
+    { "spec.ipFamilies": ["IPv6"] },
+    /^error .*ipFamilies\[0\] cannot/,
+  ),
+  update(
+    "PersistentVolumeClaim home",
+    classAnnotation("standard"),
+    classAnnotation("fast"),
+    /^error immutable-field: metadata/,
+  ),
   update("Service shop", { "spec.loadBalancerSourceRanges": undefined }, { "spec.type": "ClusterIP" }),
   update("Secret login", {}, { type: undefined }),
   update("Secret login", {}, { type: "kubernetes.io/basic-auth" }, /^error .*type cannot be changed from "Opaque" to /),
@@ -285,6 +307,8 @@ const CUSTOM_RESOURCES = [
     { [`${FIELDS}.size.anyOf`]: [{ type: "integer" }] },
     /^error .*type cannot be set within allOf, anyOf/,
   ),
+  create(GADGETS, { [`${FIELDS}.port.pattern`]: "^(?!a)" }, /^error .*pattern cannot look ahead/),
+  create(GADGETS, { [`${FIELDS}.port.pattern`]: "^\\(?![[:alpha:](?=]" }),
   create(GADGETS, { [`${FIELDS}.size.default`]: 0 }, /^error .*default does not fit its own schema$/),
   create(GADGETS, { [`${FIELDS}.parts.items.required`]: undefined }, /^error .* that is required or has a default$/),
 ];

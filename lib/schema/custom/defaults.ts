@@ -1,6 +1,8 @@
-import { isMapping, type Mapping, own, put } from "../../base/data.ts";
+import { cached, isMapping, type Mapping, own, put } from "../../base/data.ts";
 import type { ApplyMode } from "../request.ts";
 import { ANY, type Schema } from "../schema.ts";
+
+const defaulted = new WeakMap<Schema, string[]>();
 
 /** A copy of a custom resource's value with its CRD's defaults, as the server has it when it starts to validate. */
 export function withDefaults(value: unknown, schema: Schema, mode: ApplyMode): unknown {
@@ -12,9 +14,17 @@ export function withDefaults(value: unknown, schema: Schema, mode: ApplyMode): u
   if (Array.isArray(given)) return given.map((item) => withDefaults(item, schema.items ?? ANY, mode));
   if (!isMapping(given)) return given;
   const copy: Mapping = {};
-  for (const key of new Set([...Object.keys(given), ...schema.fields?.keys() ?? []])) {
+  for (const key of new Set([...Object.keys(given), ...fieldsWithDefaults(schema)])) {
     const field = withDefaults(own(given, key), schema.fields?.get(key) ?? schema.otherFields ?? ANY, mode);
     if (field !== undefined) put(copy, key, field);
   }
   return copy;
+}
+
+function fieldsWithDefaults(schema: Schema): string[] {
+  return cached(
+    defaulted,
+    schema,
+    () => [...schema.fields ?? []].filter(([, it]) => it.default !== undefined).map(([name]) => name),
+  );
 }

@@ -60,12 +60,8 @@ export async function reviewCustomUpdate(
   kind: CustomKind,
   options: FieldOptions,
 ): Promise<RuleReview> {
-  const review = await reviewRules(
-    kind,
-    options,
-    validatedPart(head, kind, options),
-    validatedPart(base, kind, options),
-  );
+  const [baseValue, headValue] = [base, head].map((object) => validatedPart(object, kind, options));
+  const review = await reviewRules(kind, options, headValue, baseValue);
   const objections = review.objections.map((objection) => {
     // A value that Git gives on both sides is not a webhook's.
     const isInGit = [base, head].every((object) => typeof (valueAt(object, objection.path) ?? {}) !== "object");
@@ -83,7 +79,7 @@ export function isRatcheted(
   options: FieldOptions,
 ): boolean {
   const { rule, path } = objection;
-  if (rule === "unknown-field" || rule === "too-large" || path.length === 0) return false;
+  if (rule === "unknown-field" || rule === "too-large") return false;
   let baseValue = validatedPart(base, kind, options);
   let headValue = validatedPart(head, kind, options);
   let schema: Schema | undefined = kind.schema;

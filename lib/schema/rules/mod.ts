@@ -39,7 +39,7 @@ const FAMILIES = [
 ];
 const BY_KIND = new Map<string, Rules>(FAMILIES.flatMap(Object.entries));
 
-/** For an object of a built-in kind, whose values have the right types. */
+/** An object of a built-in kind has to have the right types. Of a custom resource, only the metadata is judged. */
 export function checkRules(object: KubeObject, { isPlaceholder }: FieldOptions): Objection[] {
   const objections: Objection[] = [];
   const group = groupOf(object.apiVersion);

@@ -4,7 +4,6 @@ import { didYouMean } from "../../base/nearest.ts";
 import type { TextRule } from "../../manifest/names.ts";
 import { quoted } from "../fields.ts";
 import { likelyNames } from "../likely_names.ts";
-import type { Details } from "../objection.ts";
 import { HOST_NAME, IP_ADDRESS } from "../text_rules.ts";
 import { NAME, QUALIFIED_NAME, SHORT_NAME } from "./common.ts";
 import { CONTAINER, initContainer, MAIN_CONTAINER, SECURITY_CONTEXT, USER_ID } from "./containers.ts";
@@ -23,6 +22,7 @@ import {
   needs,
   needsWhen,
   oneOf,
+  qualified,
   refuseRepeats,
   type Rules,
   type RulesByKind,
@@ -58,7 +58,7 @@ const POD_SPEC: Rules = [
       options: each(needs("name")),
     },
     readinessGates: each({ conditionType: QUALIFIED_NAME }),
-    resourceClaims: [unique("name"), each(exactlyOneOf("resourceClaimName", "resourceClaimTemplateName", "source"))],
+    resourceClaims: [unique("name"), each(exactlyOneOf("resourceClaimName", "resourceClaimTemplateName"))],
     overhead: AMOUNTS,
     os: { name: oneOf("linux", "windows") },
     securityContext: [SECURITY_CONTEXT, {
@@ -81,7 +81,7 @@ const POD_SPEC: Rules = [
 /** `claims` names the volumes that the pod's controller adds. */
 export function checkPodTemplate(template: Field, claims: readonly string[] = []): void {
   check(template.at("spec"), POD_SPEC);
-  checkMounts(template.at("spec"), claims, {});
+  checkMounts(template.at("spec"), claims);
 }
 
 export const PODS: RulesByKind = {
@@ -89,9 +89,7 @@ export const PODS: RulesByKind = {
     spec: [
       POD_SPEC,
       { containers: each({ image: noSpaceAround }), initContainers: each({ image: noSpaceAround }) },
-      (spec) => {
-        checkMounts(spec, [], { verdict: "doubtful", hint: "Add the volume, unless a webhook does." });
-      },
+      qualified({ verdict: "doubtful", hint: "Add the volume, unless a webhook does." }, checkMounts),
     ],
   },
   "/PodTemplate": { template: checkPodTemplate },
@@ -101,7 +99,7 @@ function containersOf(spec: Field): Field[] {
   return [...spec.at("containers").items, ...spec.at("initContainers").items];
 }
 
-function checkMounts(spec: Field, claims: readonly string[], details: Details): void {
+function checkMounts(spec: Field, claims: readonly string[] = []): void {
   const volumes = spec.at("volumes");
   const names = new Set([...claims, ...volumes.items.map((volume) => volume.at("name").text)]);
   for (const container of containersOf(spec)) {
@@ -109,10 +107,7 @@ function checkMounts(spec: Field, claims: readonly string[], details: Details): 
       const name = mount.at("name");
       if (names.has(name.text)) continue;
       const hint = didYouMean(name.text, likelyNames(name.text, names));
-      name.conflictWith(volumes, `names no volume of the pod: ${quoted(name.text) ?? "it is too long"}`, {
-        hint,
-        ...details,
-      });
+      name.conflictWith(volumes, `names no volume of the pod: ${quoted(name.text) ?? "it is too long"}`, { hint });
     }
   }
 }

@@ -5,18 +5,7 @@ import { withDefaults } from "../custom/defaults.ts";
 import { JSON_TYPES, schemaOf } from "../custom/schema.ts";
 import { checkFields } from "../fields.ts";
 import type { Field } from "./field.ts";
-import {
-  check,
-  dependingOn,
-  each,
-  forbids,
-  needsWhen,
-  oneOf,
-  type Rule,
-  type Rules,
-  unique,
-  unlessEmpty,
-} from "./rule.ts";
+import { check, dependingOn, each, forbids, needsWhen, oneOf, type Rules, unique, unlessEmpty } from "./rule.ts";
 
 const INT_OR_STRING = "x-kubernetes-int-or-string";
 const PRESERVES = "x-kubernetes-preserve-unknown-fields";
@@ -51,11 +40,12 @@ const KEYWORDS: Rules = {
   $schema: UNSUPPORTED,
   id: UNSUPPORTED,
   additionalItems: UNSUPPORTED,
-  definitions: unlessNoEntries(UNSUPPORTED),
+  definitions: unsupportedMapping,
   dependencies: UNSUPPORTED,
-  patternProperties: unlessNoEntries(UNSUPPORTED),
+  patternProperties: unsupportedMapping,
   uniqueItems: unlessEmpty((it) => it.refuse("cannot be true in a CRD", { hint: `Use ${LIST_TYPE}: set.` })),
-  items: (items) => check(items, items.items.length > 0 ? UNSUPPORTED : []),
+  items: oneSchemaForAllItems,
+  pattern: noLookaround,
 };
 
 const OUTSIDE_ALTERNATIVES: Rules = [
@@ -93,8 +83,18 @@ function checkSchema(schema: Field): void {
   }
 }
 
-function unlessNoEntries(rule: Rule): Rule {
-  return (field) => check(field, field.entries.length > 0 ? rule : []);
+function unsupportedMapping(field: Field): void {
+  if (field.entries.length > 0) UNSUPPORTED(field);
+}
+
+function oneSchemaForAllItems(items: Field): void {
+  if (items.items.length > 0) items.refuse("must be one schema, and not a list");
+}
+
+/** This is what most often keeps Go from compiling a pattern, and it shows without loading an engine. */
+function noLookaround(pattern: Field): void {
+  const syntax = pattern.text.replace(/\\Q.*|\\./g, "a").replace(/\[\^?\]?(?:\[:\w+:\]|[^\]])*\]?/g, "a");
+  if (/\(\?<?[=!]/.test(syntax)) pattern.refuse("cannot look ahead or behind, since Go's regular expressions do not");
 }
 
 function trueOrAbsent(flag: Field): void {
@@ -176,11 +176,9 @@ function checkListKeys(list: Field): void {
   const required = items.at("required").items.map(({ text }) => text);
   for (const key of list.at(LIST_KEYS).items) {
     const property = items.at("properties", key.text);
-    if (!property.isSet) key.conflictWith(items, "names no property of the items");
-    else if (["array", "object"].includes(property.at("type").text)) key.conflictWith(property, "must name a scalar");
-    else if (!required.includes(key.text) && !property.at("default").isSet) {
-      key.conflictWith(property, "must name a property that is required or has a default");
-    }
+    const isScalar = property.isSet && !["array", "object"].includes(property.at("type").text);
+    if (isScalar && (required.includes(key.text) || property.at("default").isSet)) continue;
+    key.conflictWith(items, "must name a scalar property of the items that is required or has a default");
   }
 }
 

@@ -112,6 +112,12 @@ export function storedValue(mapping: unknown, type: string, field: string): unkn
   return (typeof fallback === "function" ? fallback(mapping) : fallback) || undefined;
 }
 
+/** The server keeps a pod's service account in two fields, and fills either in again from the other. */
+export function outlivesRemoval(base: unknown, head: unknown, type: string, field: string): boolean {
+  if (type !== "PodSpec" || field !== "serviceAccountName" || own(head, field)) return false;
+  return !(own(base, field) && own(base, "serviceAccount"));
+}
+
 export function isPointer(type: string, field: string): boolean {
   return POINTERS[type] === "all" || (POINTERS[type]?.includes(field) ?? false);
 }

@@ -4,7 +4,7 @@ import { type FieldPath, isMapping, valueAt } from "../../base/data.ts";
 import { amountOf } from "../../manifest/quantity.ts";
 import { ANY, type Schema } from "../schema.ts";
 import { QUANTITY } from "../text_rules.ts";
-import { isPointer, storedValue } from "./defaults.ts";
+import { isPointer, outlivesRemoval, storedValue } from "./defaults.ts";
 
 /** One place in both sides of a change, with the value that the server stores for each. */
 export interface Pair {
@@ -36,6 +36,7 @@ export function differencesIn(pair: Pair): Pair[] {
 }
 
 function differencesInField(parent: Pair, field: string): Pair[] {
+  if (outlivesRemoval(parent.base, parent.head, parent.schema.name ?? "", field)) return [];
   const pair = pairAt(parent, field);
   const isAddedOrRemoved = (pair.base === undefined) !== (pair.head === undefined);
   return isAddedOrRemoved && isPointer(parent.schema.name ?? "", field) ? [pair] : differencesIn(pair);

@@ -1,5 +1,6 @@
 // What cannot be changed in an object of a built-in kind once it exists. The base is taken to be what the cluster has.
 
+import { isDeepStrictEqual } from "node:util";
 import { isMapping, listAt, own, textAt } from "../../base/data.ts";
 import { isBase64 } from "../../base/text.ts";
 import { groupOf } from "../../manifest/identity.ts";
@@ -22,6 +23,7 @@ const UPDATES = new Map<string, UpdateRule[]>(Object.entries({
   "/Secret": [fixed("type"), markedImmutable("stringData", "data")],
   "/Service": [
     fixed("spec.clusterIP", inClusterIp),
+    fixed("spec.ipFamilies", inIpFamilies),
     fixed("spec.loadBalancerClass", inLoadBalancerClass),
     fixed("spec.healthCheckNodePort", ({ base, head }) => base === undefined || head === undefined ? undefined : {}),
   ],
@@ -29,6 +31,7 @@ const UPDATES = new Map<string, UpdateRule[]>(Object.entries({
     fixed("spec.scope spec.names.kind", () => ({ hint: KEEP_DATA })),
     storedVersion,
   ],
+  "apps/ControllerRevision": [revisionData],
   "discovery.k8s.io/EndpointSlice": [fixed("addressType")],
   "networking.k8s.io/IPAddress": [fixed("spec.parentRef")],
   "networking.k8s.io/IngressClass": [fixed("spec.controller")],
@@ -102,6 +105,12 @@ function inClusterIp({ base, head }: Pair, service: Pair): Details | undefined {
   return { verdict: "doubtful", hint: "The server takes it only if the Service has this address already." };
 }
 
+/** A second family can come and go, and a headless Service has no address that would tie it to the first. */
+function inIpFamilies({ path }: Pair, service: Pair): Details | undefined {
+  const hasAddress = pairAt(service, "spec", "clusterIP").base !== "None";
+  return path.at(-1) === 0 && hasAddress ? {} : undefined;
+}
+
 function inLoadBalancerClass({ base }: Pair, service: Pair): Details | undefined {
   const type = pairAt(service, "spec", "type");
   if (type.base !== "LoadBalancer" || type.head !== "LoadBalancer") return undefined;
@@ -116,4 +125,9 @@ function storedVersion(crd: Pair): Objection[] {
   return [immutable(versions, `cannot lose ${stored}, in which the objects are stored`, {
     hint: `Keep ${stored} until every object is stored in another version, and status.storedVersions no longer has it.`,
   })];
+}
+
+function revisionData(revision: Pair): Objection[] {
+  const data = pairAt(revision, "data");
+  return isDeepStrictEqual(data.base, data.head) ? [] : [immutable(data, "cannot be changed")];
 }

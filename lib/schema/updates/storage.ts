@@ -12,7 +12,7 @@ const MUTABLE_IN_VOLUME = "accessModes capacity claimRef mountOptions nodeAffini
 
 export const STORAGE_UPDATES: Record<string, UpdateRule[]> = {
   "/PersistentVolume": [specFixedBut(MUTABLE_IN_VOLUME, inVolume), fixed("spec.nodeAffinity", inNodeAffinity)],
-  "/PersistentVolumeClaim": [specFixedBut("volumeAttributesClassName", inClaim), replacedClaim],
+  "/PersistentVolumeClaim": [specFixedBut("volumeAttributesClassName", inClaim), classAnnotation, replacedClaim],
   "storage.k8s.io/CSIDriver": [fixed("spec.attachRequired spec.volumeLifecycleModes")],
   "storage.k8s.io/CSIStorageCapacity": [fixed("nodeTopology storageClassName")],
   "storage.k8s.io/StorageClass": [fixed("provisioner parameters reclaimPolicy volumeBindingMode")],
@@ -43,6 +43,14 @@ function inClaim({ path, base, head }: Pair): Details | undefined {
     return { verdict: "doubtful", hint: "The server takes it only if the claim has this value already, or none." };
   }
   return { hint: KEEP_DATA };
+}
+
+/** The old way to name a class. It can be moved to `storageClassName`. */
+function classAnnotation(claim: Pair): Objection[] {
+  const annotation = pairAt(claim, "metadata", "annotations", "volume.beta.kubernetes.io/storage-class");
+  const isMoved = annotation.head === undefined && annotation.base === pairAt(claim, "spec", "storageClassName").head;
+  const isSame = annotation.base === undefined || annotation.base === annotation.head;
+  return isSame || isMoved ? [] : [immutable(annotation, "cannot be changed", { hint: KEEP_DATA })];
 }
 
 function replacedClaim(claim: Pair, { mode }: FieldOptions): Objection[] {

@@ -63,10 +63,14 @@ function inJob(difference: Pair, job: Pair): Details | undefined {
   const spec = pairAt(job, "spec");
   if (own(spec.base, "suspend") === true && WHILE_SUSPENDED.test(field)) return undefined;
   if (JOB_LABEL.test(field)) return undefined;
-  if (field === "spec.completions" && own(spec.head, "completionMode") === "Indexed") {
-    if (difference.head === own(spec.head, "parallelism")) return undefined;
-  }
-  return forJob(spec);
+  return field === "spec.completions" && allowsCompletions(spec) ? undefined : forJob(spec);
+}
+
+function allowsCompletions({ base, head }: Pair): boolean {
+  const completions = own(head, "completions") ?? undefined;
+  // What the server filled in stays.
+  if (completions === undefined) return (own(base, "completions") ?? undefined) === undefined;
+  return own(head, "completionMode") === "Indexed" && completions === (own(head, "parallelism") ?? 1);
 }
 
 function forJob(spec: Pair): Details {
