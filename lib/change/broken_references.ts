@@ -1,6 +1,7 @@
 import { isEverApplied } from "../argocd/sync_hooks.ts";
 import type { Fault } from "../base/fault.ts";
 import { keyInFleet, type Owned, ownedBy, scopeIn } from "../fleet/objects.ts";
+import { mayBeMadeBy } from "../fleet/operators.ts";
 import { renderMembers } from "../fleet/render.ts";
 import { blockedDeletions } from "../manager/guards.ts";
 import { formatIdentity, type Identity } from "../manifest/identity.ts";
@@ -8,7 +9,7 @@ import { placeOf } from "../manifest/resource.ts";
 import { manager } from "../render/controllers.ts";
 import type { Comparison } from "./compare.ts";
 import type { RenderedPair } from "./rendered_pairs.ts";
-import { present } from "./sides.ts";
+import { present, type SideName } from "./sides.ts";
 
 /** A reference to an object that the base's fleet has and the head's lacks. It is placed at the reference. */
 export interface BrokenReference extends Fault {
@@ -44,17 +45,23 @@ export async function brokenReferences(
   });
 }
 
-/** The objects that leave the affected Applications, and whose kind a deletion guard protects. */
+/**
+ * The objects that leave the affected Applications, and whose kind a deletion guard protects. One that the change hands
+ * over to an operator, as a Secret to a new ExternalSecret, does not count.
+ */
 function removedAndProtected(rendered: readonly RenderedPair[]): Owned[] {
   const scope = scopeIn(rendered.flatMap(({ sides }) => present(sides)));
-  const staying = new Set(
-    rendered.flatMap(({ sides }) => sides.head ? ownedBy(sides.head, scope) : []).map(keyInFleet),
-  );
-  return rendered.flatMap(({ sides: { base, head } }) => {
-    // What an Application that fails or is not previewed would have held is not known, and that is reported anyway.
-    if (!base || head?.faults.length || head?.notPreviewed) return [];
-    return ownedBy(base, scope).filter((owned) => isProtected(owned) && !staying.has(keyInFleet(owned)));
-  });
+  const objectsAt = (side: SideName, pairs: readonly RenderedPair[]): Owned[] =>
+    pairs.flatMap(({ sides }) => sides[side] ?? []).flatMap((it) => ownedBy(it, scope));
+  // What an Application that fails or is not previewed would have held is not known, and that is reported anyway.
+  const base = objectsAt("base", rendered.filter(({ sides: { head } }) => !head?.faults.length && !head?.notPreviewed));
+  const head = objectsAt("head", rendered);
+  const atBase = new Set(base.map(keyInFleet));
+  const atHead = new Set(head.map(keyInFleet));
+  const mayBeMade = mayBeMadeBy(head.filter((owned) => !atBase.has(keyInFleet(owned))));
+  const isHandedOver = ({ identity: { group, namespace, name } }: Owned): boolean =>
+    group === "" && namespace !== "" && mayBeMade(namespace, name);
+  return base.filter((owned) => isProtected(owned) && !atHead.has(keyInFleet(owned)) && !isHandedOver(owned));
 }
 
 function isProtected({ identity: { group, kind } }: Owned): boolean {

@@ -2,13 +2,13 @@
 
 import { isAppliedOnSync } from "../argocd/sync_hooks.ts";
 import { applicationOptions } from "../argocd/sync_options.ts";
-import { isMapping } from "../base/data.ts";
 import { withoutContentHash } from "../check/rules/missing_reference.ts";
 import { defaultNamespace, type Member } from "../fleet/member.ts";
 import type { Owned } from "../fleet/objects.ts";
+import { mayBeMadeBy } from "../fleet/operators.ts";
 import { syncedBy } from "../fleet/synced_by.ts";
 import { type Reference, referencesOf } from "../manager/guards.ts";
-import { formatIdentity, isBuiltInGroup, isCrd } from "../manifest/identity.ts";
+import { formatIdentity, isBuiltInGroup } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import { manager } from "../render/controllers.ts";
 import type { Finding } from "../report/finding.ts";
@@ -76,24 +76,12 @@ function unmet(references: NewReference[], objects: readonly Owned[], members: r
       return [prefix + name, prefix + withoutContentHash(name)];
     }),
   ]);
-  const custom = objects.filter(({ object, identity }) => !isBuiltInGroup(identity.group) && !isCrd(object));
-  const customByNamespace = Map.groupBy(custom, ({ identity }) => identity.namespace);
+  const mayBeMade = mayBeMadeBy(objects);
   return references.filter(({ kind, key }) => {
     if (present.has(`${kind} ${key}`)) return false;
     const [namespace, name] = key.split("/");
-    if (kind === "Namespace") return true;
-    return ![namespace, ""].some((it) => customByNamespace.get(it)?.some((resource) => mayMake(resource, name)));
+    return kind === "Namespace" || !mayBeMade(namespace, name);
   });
-}
-
-/** An operator makes an object under a name that its custom resource spells out, or that starts with that resource's. */
-function mayMake({ object, identity }: Owned, name: string): boolean {
-  return name.startsWith(identity.name) || mentions(object.spec, name);
-}
-
-function mentions(value: unknown, text: string): boolean {
-  if (Array.isArray(value)) return value.some((item) => mentions(item, text));
-  return isMapping(value) ? Object.values(value).some((item) => mentions(item, text)) : value === text;
 }
 
 function findingOf({ kind, key, path, referrer }: NewReference): Finding {

@@ -113,10 +113,13 @@ function withUncomparedAsBrought(
 /** Each finding of the base excuses one of the head, so a second error of the same kind in one object is a new one. */
 export function sortOut(head: readonly Finding[], base: readonly Finding[]): SortedFindings {
   const excuses = Map.groupBy(base, likenessOf);
-  const { brought = [], inBaseToo = [] } = Object.groupBy(
-    head,
-    (finding) => excuses.get(likenessOf(finding))?.pop() ? "inBaseToo" : "brought",
-  );
+  // A path annotation that is wrong misses every file that its Application gains, and that is still the one mistake.
+  const badlyAnnotated = new Set(base.filter(({ rule }) => rule === "not-covered").map((it) => it.application));
+  const isInBase = (finding: Finding): boolean =>
+    finding.rule === "not-covered"
+      ? badlyAnnotated.has(finding.application)
+      : excuses.get(likenessOf(finding))?.pop() !== undefined;
+  const { brought = [], inBaseToo = [] } = Object.groupBy(head, (it) => isInBase(it) ? "inBaseToo" : "brought");
   return { brought, inBaseToo };
 }
 

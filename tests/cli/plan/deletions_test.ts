@@ -98,3 +98,13 @@ Deno.test("a reference breaks for certain only if its target is really pruned", 
     [],
   ]);
 });
+
+Deno.test("a Secret that the change hands over to an operator breaks no reference", async () => {
+  const reader = deployment(k.container({ envFrom: [{ secretRef: { name: "login" } }] }));
+  const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "login" } };
+  const external = { ...secret, apiVersion: "example.test/v1", kind: "ExternalSecret" };
+  assert.equal((await changedFleet({ web: [reader, secret] }, { web: [reader, external] }).plan()).verdict, "passes");
+  const route = { ...external, kind: "Route" };
+  const { blockers } = await changedFleet({ web: [reader, secret, route] }, { web: [reader, route] }).plan();
+  assert.deepEqual(rulesOf(blockers), ["still-referenced"]);
+});

@@ -138,3 +138,11 @@ Deno.test("with no argument every root is planned, and one that the change remov
   assert.equal(gone.verdict, "passes");
   assert.ok(effectsOf(gone).includes("PersistentVolumeClaim data: keep"));
 });
+
+Deno.test("a path annotation that was wrong before does not block a new file", async () => {
+  const apps = [app("web", k.annotated("argocd.argoproj.io/manifest-generate-paths", "web"))];
+  const more = { "web/more.yaml": claim() };
+  assert.equal((await changedFleet({ apps, web: [settings()] }, more).plan()).verdict, "passes");
+  const { blockers } = await changedFleet({ web: [settings()] }, { apps }).plan();
+  assert.deepEqual([...new Set(rulesOf(blockers))], ["not-covered"]);
+});
