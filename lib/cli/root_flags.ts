@@ -8,6 +8,7 @@ import type { EnvFile, RootTarget } from "../fleet/root_config.ts";
 import { targetAt } from "../fleet/roots/targets.ts";
 import { host } from "../host/mod.ts";
 import type { Resource } from "../manifest/resource.ts";
+import { parseSamples, type SamplesFile } from "../project/samples.ts";
 import type { Session } from "../project/session.ts";
 import { parseEnvFile } from "../project/variables.ts";
 import { findCheckoutRoot } from "../repository/git/checkout.ts";
@@ -105,6 +106,11 @@ export function readClusterSecrets(call: Call, { cwd }: Session): Resource[] {
   return call.list("clusters").flatMap((file) => parseClusterSecrets(readText(resolve(cwd, file), file), file));
 }
 
+export function readSamplesFile(call: Call, { cwd }: Session): SamplesFile | undefined {
+  const file = call.text("samples");
+  return file === undefined ? undefined : parseSamples(readText(resolve(cwd, file), file), file);
+}
+
 /** The repository path of a file on disk, if the repository holds it. */
 function pathIn(tree: Tree, onDisk: string): string | undefined {
   const { root } = tree.store;
@@ -118,7 +124,7 @@ function pathIn(tree: Tree, onDisk: string): string | undefined {
   }
 }
 
-function readText(path: string, file: string): string {
+export function readText(path: string, file: string): string {
   try {
     return decodeFile(host.readFile(path), file);
   } catch (error) {

@@ -10,7 +10,7 @@ import { mayConfigureArgoCd } from "./installation.ts";
 import { type ApplicationSet, isParent, mainSource } from "./member.ts";
 import type { Rendered } from "./member_result.ts";
 
-/** A sentence for each reason that some members are not previewed for: "a, b: not previewed: it is Jsonnet." */
+/** A sentence for each reason that some members are not previewed for: "a, b: not previewed: it is rendered by the plugin tanka." */
 export function describeNotPreviewed(members: readonly Pick<Rendered, "member" | "notPreviewed">[]): string[] {
   const byReason = Map.groupBy(members.filter((it) => it.notPreviewed), (it) => it.notPreviewed);
   return Array.from(byReason, ([reason, group]) => {
@@ -54,7 +54,9 @@ export function remedyFor({ kind, unavailable }: Pick<Outcome, "kind" | "unavail
 }
 
 export function remedyForSet({ expansion }: ApplicationSet): string {
-  if (expansion.withoutClusters.length === 0) return "Give its generators what they lack, as the reason says.";
+  if (expansion.withoutClusters.length === 0) {
+    return "Give its generators what they lack. One that asks a server takes --samples FILE, or samples in [[preview.root]].";
+  }
   return `Give its clusters with --clusters FILE, or as clusters in [[preview.root]]. Get them with: ${GET_CLUSTER_SECRETS}`;
 }
 

@@ -1,5 +1,6 @@
 import { isToolFolder } from "../argocd/application_source.ts";
 import type { Resource } from "../manifest/resource.ts";
+import type { SamplesFile } from "../project/samples.ts";
 import { parseEnvFile } from "../project/variables.ts";
 import { dirOf } from "../repository/paths.ts";
 import type { Tree } from "../repository/tree.ts";
@@ -20,6 +21,8 @@ export interface RootConfig {
   readonly envFile: EnvFile | undefined;
   /** The cluster Secrets that the user gave. */
   readonly clusterSecrets: readonly Resource[];
+  /** What stands in for the servers that generators ask. */
+  readonly samples?: SamplesFile;
 }
 
 export type RootTarget =

@@ -13,6 +13,7 @@ export function rootTableSchema() {
     values: v.optional(v.array(filledText), []),
     env_file: v.optional(filledText),
     clusters: v.optional(v.array(filledText), []),
+    samples: v.optional(filledText),
     repository: v.optional(filledText),
     revision: v.optional(filledText, "HEAD"),
   });

@@ -42,12 +42,18 @@ export type Samples = v.InferOutput<ReturnType<typeof samplesSchema>>;
 
 export type ServerGenerator = keyof Samples;
 
-export function parseSamples(text: string, file: string): Record<string, Samples> {
+export interface SamplesFile {
+  readonly file: string;
+  /** By the name of the ApplicationSet. */
+  readonly bySet: Record<string, Samples>;
+}
+
+export function parseSamples(text: string, file: string): SamplesFile {
   const documents = splitDocuments({ file, text }).map((document) => ({ document, ...parseDocument(document) }))
     .filter(({ value }) => value !== null && value !== undefined);
   const [first, second] = documents;
-  if (!first) return {};
+  if (!first) return { file, bySet: {} };
   if (second) fail("has a second document", { ...placeOfField(second.document), hint: "Remove the --- before it." });
   if (first.repeatsKey) fail("repeats a key, of which only the last would count", { file });
-  return validate(mapOf(samplesSchema()), first.value, (path) => placeOfField(first.document, path));
+  return { file, bySet: validate(mapOf(samplesSchema()), first.value, (path) => placeOfField(first.document, path)) };
 }

@@ -18,6 +18,7 @@ export interface RootRequest {
   /** Each root is covered once for each of these. */
   readonly envFiles: readonly EnvFile[];
   readonly clusterSecrets: readonly Resource[];
+  readonly samples?: RootConfig["samples"];
 }
 
 export interface Roots {
@@ -27,7 +28,7 @@ export interface Roots {
 
 /** With the changes since a base, the roots that only the base has are covered too. */
 export async function findRoots(preview: Preview, request: RootRequest, changes?: Promise<Changes>): Promise<Roots> {
-  const { target, elsewhere, pluginEnv, envFiles, clusterSecrets } = request;
+  const { target, elsewhere, pluginEnv, envFiles, clusterSecrets, samples } = request;
   const isWholeRepository = target.kind === "folder" && target.path === ".";
   const settings = {
     name: undefined,
@@ -37,6 +38,7 @@ export async function findRoots(preview: Preview, request: RootRequest, changes?
     pluginEnv,
     envFile: envFiles[0],
     clusterSecrets,
+    samples,
   };
   if (target.kind !== "folder") return { configs: onEachCluster([{ ...settings, target }], envFiles), unrendered: [] };
 
@@ -44,7 +46,11 @@ export async function findRoots(preview: Preview, request: RootRequest, changes?
     ? await (await import("./tables.ts")).declaredRoots(preview, pluginEnv)
     : [];
   if (declared.length > 0) {
-    const configs = declared.map((it) => ({ ...it, clusterSecrets: [...it.clusterSecrets, ...clusterSecrets] }));
+    const configs = declared.map((it) => ({
+      ...it,
+      clusterSecrets: [...it.clusterSecrets, ...clusterSecrets],
+      samples: samples ?? it.samples,
+    }));
     return { configs: onEachCluster(configs, envFiles), unrendered: [] };
   }
 

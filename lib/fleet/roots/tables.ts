@@ -5,6 +5,7 @@ import { fail, mapAllAsync } from "../../base/fault.ts";
 import { readProjectFile } from "../../project/project.ts";
 import type { RootTable } from "../../project/preview_tables.ts";
 import { PROJECT_FILE } from "../../project/project_file.ts";
+import { parseSamples, type SamplesFile } from "../../project/samples.ts";
 import { parseEnvFile } from "../../project/variables.ts";
 import { resolvePath } from "../../repository/paths.ts";
 import { suggestPath } from "../../repository/select.ts";
@@ -60,6 +61,7 @@ async function rootOfTable(preview: Preview, table: RootTable, pluginEnv: Record
     pluginEnv,
     envFile: variables,
     clusterSecrets,
+    samples: table.samples === undefined ? undefined : readSamples(view, existingPath(view, "samples", table.samples)),
   };
 }
 
@@ -69,12 +71,16 @@ function existingPath(view: Tree, key: string, written: string): string {
   fail(`a [[preview.root]] has the ${key} "${written}", which does not exist`, { hint: suggestPath(view, path) });
 }
 
+function readSamples(view: Tree, path: string): SamplesFile {
+  return parseSamples(view.text(path), path);
+}
+
 function readEnvFile(view: Tree, path: string, cluster: string): EnvFile {
   return { cluster, path, variables: parseEnvFile(view.text(path), path) };
 }
 
 /** The table that names a root. */
-export function formatRootTable({ name, target, elsewhere, envFile, clusterSecrets }: RootConfig): string {
+export function formatRootTable({ name, target, elsewhere, envFile, clusterSecrets, samples }: RootConfig): string {
   const clusters = [...new Set(clusterSecrets.map(({ document }) => document.source.file))];
   const table: Partial<RootTable> = {
     name: name ?? nameOfTarget(target),
@@ -83,6 +89,7 @@ export function formatRootTable({ name, target, elsewhere, envFile, clusterSecre
     values: target.kind === "chart" && target.valueFiles.length > 0 ? [...target.valueFiles] : undefined,
     env_file: envFile?.path,
     clusters: clusters.length > 0 ? clusters : undefined,
+    samples: samples?.file,
     repository: elsewhere?.url,
     revision: elsewhere?.revision === "HEAD" ? undefined : elsewhere?.revision,
   };
