@@ -12,6 +12,8 @@ export type Tool = "helm" | "kustomize" | "jsonnet";
 export interface SourceSettings {
   version?: string;
   namespace?: string;
+  /** Whether argocd-cm is known. */
+  hasConfigMap: boolean;
   kustomizeBuildOptions?: string;
   /** The names that a source may give in `kustomize.version`. */
   kustomizeVersions?: string[];
@@ -30,6 +32,7 @@ export const MANAGED_BY_LABEL = "--enable-managedby-label";
 
 /** For a render that comes before the installation is known, since it may be the one that deploys argocd-cm. */
 export const UNKNOWN_SETTINGS: SourceSettings = {
+  hasConfigMap: false,
   helmRepositories: {},
   disabledTools: [],
   directoryBytes: 0,
@@ -61,6 +64,7 @@ function readSettings(installation: Installation): SourceSettings {
   return {
     version: version?.value,
     namespace: namespace?.value,
+    hasConfigMap,
     kustomizeBuildOptions: valueOf(SETTING.kustomizeBuildOptions) ?? (isInDoubt ? undefined : ""),
     kustomizeVersions: hasConfigMap || kustomizeVersions.length > 0 ? kustomizeVersions : undefined,
     valueFileSchemes: schemes?.split(",").map((scheme) => scheme.trim().toLowerCase()),

@@ -1,16 +1,13 @@
 // Previews do not decrypt, so a changed secret shows only as changed ciphertext.
 
-import { mainSource, type Member } from "../fleet/member.ts";
-import type { Inputs } from "../project/inputs.ts";
+import { type Member, sourcesIn } from "../fleet/member.ts";
 import { isCovered } from "../repository/paths.ts";
-import { changedKeys, type SopsFile } from "../secrets/sops_file.ts";
+import { changedKeys, type SecretReads, type SopsFile } from "../secrets/sops_file.ts";
 import type { Pair } from "./pairs.ts";
 
 /** The keys that an Application reads in SOPS files, and whose ciphertext differs between the base and the head. */
 export function changedSecretKeys({ base, head }: Pair): string[] {
-  const baseReads = mainInputs(base)?.nyl?.secretReads;
-  const headReads = mainInputs(head)?.nyl?.secretReads;
-  return baseReads && headReads ? changedKeys(baseReads, headReads) : [];
+  return base && head ? changedKeys(secretReadsOf(base), secretReadsOf(head)) : [];
 }
 
 /**
@@ -37,6 +34,6 @@ export function secretNotes(pair: Pair): string[] {
   return keys.length > 0 ? [`These keys changed in the secrets that it reads: ${keys.join(", ")}.`] : [];
 }
 
-function mainInputs(member: Member | undefined): Inputs | undefined {
-  return member && member.kind !== "set" ? mainSource(member).inputs : undefined;
+function secretReadsOf(member: Member): SecretReads {
+  return new Map(sourcesIn(member).flatMap(({ inputs }) => [...inputs.secretReads ?? []]));
 }

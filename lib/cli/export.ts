@@ -36,22 +36,26 @@ export const command: Command = {
     const includeSecrets = call.has("include-secrets");
     const out = resolve(host.cwd(), written);
 
-    return runOnFleets(call, { modes: { placeholders: !includeSecrets }, output: out }, async (fleets) => {
-      const { preview } = fleets;
-      const published = publishedAt(call, relative(preview.tree.store.root, out));
-      const draft = new ExportDraft(out);
-      try {
-        for (const config of await renderedRoots(fleets)) {
-          await exportFleet(preview, config, draft, { published, includeSecrets });
+    return runOnFleets(
+      call,
+      { modes: { placeholders: !includeSecrets, exports: true }, output: out },
+      async (fleets) => {
+        const { preview } = fleets;
+        const published = publishedAt(call, relative(preview.tree.store.root, out));
+        const draft = new ExportDraft(out);
+        try {
+          for (const config of await renderedRoots(fleets)) {
+            await exportFleet(preview, config, draft, { published, includeSecrets });
+          }
+          preview.selection.requireMatches();
+          await heedSignals(true);
+          const { files, written: count, removed } = await draft.publish(call.has("app"));
+          call.log.info(`Exported ${plural(files, "file")} to ${written}: ${count} written, ${removed} removed.`);
+        } finally {
+          draft.discard();
         }
-        preview.selection.requireMatches();
-        await heedSignals(true);
-        const { files, written: count, removed } = await draft.publish(call.has("app"));
-        call.log.info(`Exported ${plural(files, "file")} to ${written}: ${count} written, ${removed} removed.`);
-      } finally {
-        draft.discard();
-      }
-    });
+      },
+    );
   },
 };
 

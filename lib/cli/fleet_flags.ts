@@ -65,7 +65,9 @@ export async function runOnFleets(
   options: FleetOptions,
   run: (fleets: FleetCall) => Promise<number | void>,
 ): Promise<number | void> {
-  if (call.has("base-helm") && !call.has("base")) throw new UsageError("--base-helm needs --base");
+  if (call.has("base-helm") && !call.has("base") && !options.judgesChange) {
+    throw new UsageError("--base-helm needs --base");
+  }
   const session = sessionFor(call);
   const { operand } = options.root ?? { operand: call.operands[0] };
   if (call.has("root-revision") && !call.has("root-repo")) throw new UsageError("--root-revision needs --root-repo");

@@ -8,8 +8,8 @@ import type { RepositoryState } from "../project/session.ts";
 export type WorkingTreeKeys = ReadonlySet<string>;
 
 /** By URL and revision alone, so that a child's files are found where its generator found them. */
-export function repositoryKey({ url, revision }: RepositoryQuery): string {
-  return `${url}\0${revision}`;
+export function repositoryKey({ url, revision, tagPrefix = "" }: RepositoryQuery): string {
+  return `${url}\0${revision}\0${tagPrefix}`;
 }
 
 export function workingTreeAt(root: string): Omit<Repository, "tree"> {

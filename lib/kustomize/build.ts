@@ -18,7 +18,7 @@ import type { KustomizationFolder } from "./folder.ts";
 /** All that decides what `kustomize build` prints. */
 export interface BuildJob {
   /** With nothing left to fetch. */
-  folder: KustomizationFolder;
+  folder: Omit<KustomizationFolder, "ksops">;
   /** The arguments of each `kustomize edit` to run first, such as `["set", "namespace", "--", "shop"]`. */
   edits?: string[][];
   /** Further options of `kustomize build`. */
@@ -61,7 +61,7 @@ export async function kustomizeBuild(
 }
 
 /** Kustomize runs helm itself, so its charts need the same care as those that nyl gives to helm. */
-async function withConfinedCharts(folder: KustomizationFolder): Promise<{ files: Files; mayBeRandom: boolean }> {
+async function withConfinedCharts(folder: BuildJob["folder"]): Promise<{ files: Files; mayBeRandom: boolean }> {
   const files = new Map(folder.files);
   const contents = [...files.values()];
   for (const dir of folder.charts) {

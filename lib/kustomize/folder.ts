@@ -5,13 +5,14 @@ import { readChartFiles } from "../helm/folder.ts";
 import { host } from "../host/mod.ts";
 import { type Document, parseDocument, placeOfField, splitDocuments } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
-import { placeOf, readResources } from "../manifest/resource.ts";
+import { placeOf, readResources, type Resource } from "../manifest/resource.ts";
 import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import { childOf, isWithin, nameOf, tryResolve } from "../repository/paths.ts";
 import { suggestPath } from "../repository/select.ts";
 import type { Files } from "../repository/tar.ts";
 import type { Tree } from "../repository/tree.ts";
 import type { Remote } from "../repository/vendored.ts";
+import type { SopsFile } from "../secrets/sops_file.ts";
 import { chartFolderOf, chartOf, chartsOfKustomization, type ChartUse, remoteChartOf } from "./charts.ts";
 import {
   BUILT_IN_PLUGIN_FIELDS,
@@ -21,6 +22,7 @@ import {
   foldCase,
   KUSTOMIZATION_FIELDS,
 } from "./fields.ts";
+import { ksopsGeneratorsOf, ksopsOutput } from "./ksops.ts";
 import { looksLikeFile, remoteBase, remoteFile } from "./remote.ts";
 
 /** The options of `kustomize build` without which some kustomizations fail. Neither changes what any other gives. */
@@ -52,6 +54,8 @@ export interface KustomizationFolder {
   needs: Map<BuildOption, Fault>;
   /** What Kustomize may be able to do, but nyl does not let it, such as running a plugin. */
   unsupported: Fault[];
+  /** The KSOPS generators whose output is among `files`, with placeholders. */
+  ksops: { generator: Resource; files: SopsFile[] }[];
 }
 
 export interface Wanted {
@@ -65,6 +69,12 @@ export interface Wanted {
 export interface Additions {
   patches?: unknown[];
   components?: string[];
+}
+
+/** Placeholders suit only a preview. Without them, KSOPS is a plugin like any other. */
+export interface ReadOptions {
+  additions?: Additions;
+  placeholders?: boolean;
 }
 
 /** Where a reference is written. */
@@ -94,13 +104,14 @@ function findKustomization(tree: Tree, dir: string): string | undefined {
 }
 
 /** Reads the kustomization in `root` and all that it leads to, and nothing else. Runs no program and fetches nothing. */
-export function readKustomization(tree: Tree, root: string, additions: Additions = {}): KustomizationFolder {
+export function readKustomization(tree: Tree, root: string, options: ReadOptions = {}): KustomizationFolder {
   const folder: Omit<KustomizationFolder, "file"> = {
     files: new Map(),
     wanted: new Map(),
     charts: new Set(),
     needs: new Map(),
     unsupported: [],
+    ksops: [],
   };
   const kustomizations: Files = new Map();
   const visited = new Set<string>();
@@ -136,11 +147,30 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
         const key = Object.keys(whole).find((it) => !foldCase(HARMLESS_TO_PLUGINS).split(" ").includes(foldCase(it)));
         if (key !== undefined) return refuse(siteAt([key]), `${key} changes the configuration of a Kustomize plugin`);
       }
-      const rewritten = addFields(whole, KUSTOMIZATION_FIELDS, siteAt);
+      const ksops = options.placeholders ? ksopsGeneratorsOf(whole, tree, file) : undefined;
+      const others = addFields(ksops?.rest ?? whole, KUSTOMIZATION_FIELDS, siteAt) as Mapping;
+      const rewritten = withAdditions(others, addKsops(ksops?.generators ?? [], dir));
       for (const chart of chartsOfKustomization(whole)) addChart(chart, siteAt(chart.path));
       kustomizations.set(file, new TextEncoder().encode(emitYaml(rewritten)));
     });
     return file;
+  }
+
+  /** Returns what takes the place of the generators in the kustomization in `dir`. */
+  function addKsops(generators: Resource[], dir: string): Record<string, string[]> {
+    const outputs = generators.map((generator) => ({ generator, ...ksopsOutput(generator, tree, dir) }));
+    folder.ksops.push(...outputs.map(({ generator, files }) => ({ generator, files })));
+    folder.unsupported.push(...outputs.flatMap(({ unsupported }) => unsupported));
+    const write = (field: string, documents: unknown[]): string[] => {
+      if (documents.length === 0) return [];
+      const name = `.nyl-ksops-${field}.yaml`;
+      folder.files.set(childOf(dir, name), new TextEncoder().encode(documents.map((it) => emitYaml(it)).join("---\n")));
+      return [name];
+    };
+    return {
+      resources: write("resources", outputs.flatMap(({ objects }) => objects)),
+      generators: write("generators", outputs.flatMap(({ generators }) => generators)),
+    };
   }
 
   /** Returns the value with each reference as the copy needs it. */
@@ -257,7 +287,7 @@ export function readKustomization(tree: Tree, root: string, additions: Additions
 
   const { real, kind } = tree.locate(root);
   if (kind !== "dir" && tree.kind(root) === undefined) refuseMissing(root);
-  const file = addKustomization(real, undefined, additions);
+  const file = addKustomization(real, undefined, options.additions);
   failIfAny(faults);
   return { ...folder, file, files: new Map([...folder.files, ...kustomizations]) };
 }
@@ -268,7 +298,7 @@ function parseKustomization(tree: Tree, file: string): { document?: Document; va
   return isMapping(value) ? { document, value } : fail("a kustomization has to be a mapping", placeOfField(document));
 }
 
-function withAdditions(kustomization: Mapping, additions: Additions): Mapping {
+function withAdditions(kustomization: Mapping, additions: Additions | Record<string, string[]>): Mapping {
   const whole = { ...kustomization };
   for (const [field, items] of Object.entries(additions)) {
     if (items === undefined || items.length === 0) continue;

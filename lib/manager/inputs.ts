@@ -67,12 +67,12 @@ export function describeInputs(
     mayConfigureArgoCd: resources.some(({ object }) =>
       isMeantForNyl(object) ? mentionsArgoCd(emitJson(object)) : configuresArgoCd(object)
     ),
+    secretReads: secretTracker.reads,
     nyl: {
       release: release && { name: release.name, namespace: release.namespace },
       profile,
       env: variables.env,
       resources,
-      secretReads: secretTracker.reads,
       templateSecrets: usedSecrets,
     },
   };

@@ -43,6 +43,8 @@ export interface Inputs extends Outcome {
   mayConfigureArgoCd?: boolean;
   /** Whether a kustomization may run helm. */
   mayHaveCharts?: boolean;
+  /** The SOPS files that are read, each with the keys that are. */
+  secretReads?: SecretReads;
   /** Set for a file that nyl renders and that loads. */
   nyl?: NylInputs;
 }
@@ -57,7 +59,6 @@ export interface NylInputs {
   env: Record<string, string>;
   /** The resources as they are written, without the plain Kubernetes objects. */
   resources: Resource[];
-  secretReads: SecretReads;
   /** The SOPS file that templates read as `secrets`. */
   templateSecrets?: SopsFile;
 }

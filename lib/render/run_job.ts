@@ -76,9 +76,8 @@ async function attempt<T>(
 
   try {
     const stored = storedSource(job);
-    if (stored.tagPrefix && !isBefore(settings().version, "3.5")) {
-      throw new NotPreviewable([{ message: "it selects its revision with tagPrefix" }]);
-    }
+    // Whether `repositoryOf` heeds this field depends on the version of Argo CD.
+    if (stored.tagPrefix) settings();
     const whole = await repositoryOf(job, state);
     tree = job.sent === undefined ? whole.view() : Tree.of({ ...whole.store, sent: job.sent, recipe: undefined });
     if (whole !== state.tree) await refuseOutOfBoundsLinks(whole, settings);
@@ -146,12 +145,15 @@ function optionsOf({ helm, kustomize, directory, plugin }: Mapping): string {
 /** The repository in which a job's source is. A published chart is in none, and gets the previewed one. */
 export function repositoryOf(job: RenderJob, state: RepositoryState): Promise<Tree> {
   const namesRepository = job.application !== undefined || job.source.repoURL !== undefined;
-  return namesRepository && isInGit(job.source) ? findRepository(job.source, state) : Promise.resolve(state.tree);
+  if (!namesRepository || !isInGit(job.source)) return Promise.resolve(state.tree);
+  // Argo CD applies a prefix from 3.5 on, and not to a source whose files it only lends to another.
+  const tagPrefix = isBefore(job.argoCd?.version, "3.5") ? undefined : textAt(job.source, ["tagPrefix"]);
+  return findRepository(job.source, state, tagPrefix);
 }
 
-async function findRepository(source: Mapping, state: RepositoryState): Promise<Tree> {
+async function findRepository(source: Mapping, state: RepositoryState, tagPrefix?: string): Promise<Tree> {
   const { repositories } = state.session;
-  const query = repositoryQueryOf(source);
+  const query = { ...repositoryQueryOf(source), tagPrefix };
   if (namesNyl(source)) return (await repositories.find(query)).tree;
   try {
     return (await repositories.find({ ...query, oneOfSeveral: true })).tree;

@@ -20,7 +20,9 @@ import { treeOfFiles } from "../../repository/files.ts";
 import { childOf } from "../../repository/paths.ts";
 import { suggestPath } from "../../repository/select.ts";
 import type { Obtain, Remote } from "../../repository/vendored.ts";
-import { type ChartFiles, fileArguments, flagsOf, readFilesFor, VALUES } from "./helm_arguments.ts";
+import { usePlaceholders } from "./encrypted.ts";
+import { flagsOf } from "./helm_arguments.ts";
+import { type ChartFiles, encryptedAmong, fileArguments, readFilesFor, VALUES } from "./helm_files.ts";
 import { clusterArguments, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
 import { fieldsOf, NotPreviewable, pathOf, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
@@ -47,7 +49,11 @@ export const helmSource: SourceKind = {
     const charts = plan ? [plan, ...plan.local] : [];
     const inCharts = await Promise.all(charts.map(({ files }) => signsInFiles(files)));
     const forecast = foreseeFrom([...inCharts.flat(), ...values.map(applicationSigns)]);
-    return { ...forecast, ...namesArgoCdChart(fieldsOf(source)) && { mayConfigureArgoCd: true } };
+    return {
+      ...forecast,
+      ...namesArgoCdChart(fieldsOf(source)) && { mayConfigureArgoCd: true },
+      ...usePlaceholders(encryptedAmong(files), request),
+    };
   },
 
   async standIns(request) {
@@ -70,10 +76,12 @@ export const helmSource: SourceKind = {
     const job = await usingRemotes(request, async (obtain) => {
       const { chart, files, revision } = await (isInGit(source) ? chartInGit : publishedChart)(request, obtain);
       const expand = expanderFor(request, revision);
+      const wanted = readFilesFor(request, helm, files, expand);
+      usePlaceholders(encryptedAmong(wanted), request);
       return {
         chart,
         flags: [...flagsOf(helm, application?.destinationNamespace, expand), ...clusterArguments(request, helm)],
-        files: await fileArguments(readFilesFor(request, helm, files, expand), helm, session, obtain),
+        files: await fileArguments(wanted, helm, session, obtain),
       };
     });
     const values = (helm.valuesObject ?? {}) as Mapping;

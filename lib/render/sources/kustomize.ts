@@ -14,6 +14,7 @@ import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts
 import { isSameRepository } from "../../repository/git/url.ts";
 import { tryResolve } from "../../repository/paths.ts";
 import { requireBuildOptions } from "./build_options.ts";
+import { usePlaceholders } from "./encrypted.ts";
 import { clusterArguments, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
 import { fieldsOf, NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
@@ -27,8 +28,9 @@ export const kustomizeSource: SourceKind = {
 
   async inputs(request) {
     const { kustomize } = fieldsOf(request.source);
-    const { files, wanted, charts, needs } = folderOf(request, kustomize);
-    requireBuildOptions(needs, request);
+    const folder = folderOf(request, kustomize);
+    const { files, wanted, charts } = folder;
+    requireBuildOptions(folder, request);
     if (charts.size > 0) clusterArguments(request, kustomize);
     recordRevision(request);
     if (wanted.size > 0) recordVendorFolder(request);
@@ -46,6 +48,7 @@ export const kustomizeSource: SourceKind = {
       unknown,
       mayHaveCharts: charts.size > 0 || hasRemoteBases,
       ...foreseeFrom(signs),
+      ...usePlaceholders(folder.ksops.flatMap((it) => it.files), request),
       ...unknown !== undefined && { mayHoldApplications: true },
     };
   },
@@ -59,8 +62,9 @@ export const kustomizeSource: SourceKind = {
     const { source, session, notes } = request;
     const { kustomize } = fieldsOf(source);
     const local = folderOf(request, kustomize);
+    usePlaceholders(local.ksops.flatMap((it) => it.files), request);
     const folder = await usingRemotes(request, (obtain) => withRemotes(local, session, obtain));
-    requireBuildOptions(folder.needs, request);
+    requireBuildOptions(folder, request);
     const edits = editsOf(kustomize, expanderFor(request, await commitOf(request)));
     const helmFlags = (): string[] => clusterArguments(request, kustomize, "--helm-");
     const flags = request.argoCd?.kustomizeBuildOptions?.includes(MANAGED_BY_LABEL) ? [MANAGED_BY_LABEL] : [];
@@ -86,7 +90,7 @@ function readFolder({ source, tree }: SourceRequest, kustomize: KustomizeFields)
   };
   const components = kustomize.ignoreMissingComponents ? kustomize.components.filter(exists) : kustomize.components;
   const patches = listAt(source, ["kustomize", "patches"]);
-  return readKustomization(tree, dir, { components, patches });
+  return readKustomization(tree, dir, { additions: { components, patches }, placeholders: true });
 }
 
 /** `kustomize.version` names one of the further programs that argocd-cm lists. */

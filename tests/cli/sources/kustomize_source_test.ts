@@ -32,13 +32,13 @@ test("the inputs are what the kustomization and the source's own fields name, an
 
 test("a plugin or a remote base that cannot be had is not previewed, and a missing file is an error", async () => {
   const { findings } = await fleetOf({ a: { path: "plugin" }, b: { path: "remote" }, c: { path: "missing" } }, {
-    "plugin/kustomization.yaml": { generators: ["ksops.yaml"] },
-    "plugin/ksops.yaml": { apiVersion: "viaduct.ai/v1", kind: "ksops", metadata: { name: "a" } },
+    "plugin/kustomization.yaml": { generators: ["maker.yaml"] },
+    "plugin/maker.yaml": { apiVersion: "example.test/v1", kind: "Maker", metadata: { name: "a" } },
     "remote/kustomization.yaml": { resources: ["https://git.invalid/ops.git/base?ref=v1"] },
     "missing/kustomization.yaml": { resources: ["no.yaml"] },
   }).check("--offline");
   const about = (text) => findings.find(({ message }) => message.includes(text))?.severity;
-  assert.deepEqual(["ksops", "ops.git", "no.yaml"].map(about), ["warning", "warning", "error"]);
+  assert.deepEqual(["Maker", "ops.git", "no.yaml"].map(about), ["warning", "warning", "error"]);
 });
 
 test("a remote base whose repository lacks the folder is an error", async () => {

@@ -131,6 +131,7 @@ const reading = {
     ...holding(configMap("a") + configMap("b")),
   ),
   "yaml-without-api-version": stricter("no sync can apply it", ...holding("kind: ConfigMap\nmetadata:\n  name: a\n")),
+  "yaml-without-name": stricter("no sync can apply it", ...holding("apiVersion: v1\nkind: ConfigMap\nmetadata: {}\n")),
   "json-empty": fails(/Failed to unmarshal/, ...holding("", "a.json")),
   "json-array": fails(/Failed to unmarshal/, ...holding(JSON.stringify([object("a")]), "a.json")),
   "json-two-objects": fails(/multiple objects/, ...holding(JSON.stringify(object("a")).repeat(2), "a.json")),

@@ -58,9 +58,9 @@ export const settingGroups = ({ fileServer }) => [
     "version-older": notPreviewed({ path: "base", kustomize: { version: "v4" } }),
     "version-own-options": fails(/--enable-helm/, { path: "charted", kustomize: { version: "v5" } }),
   }),
-  group({ "helm.valuesFileSchemes": "secrets, https" }, {
+  group({ "helm.valuesFileSchemes": "s3, https" }, {
     "scheme-removed": fails(/scheme 'http' is not allowed/, withFile(`${fileServer}/values.yaml`)),
-    "scheme-of-a-plugin": notPreviewed(withFile("secrets://values.yaml")),
+    "scheme-of-a-plugin": notPreviewed(withFile("s3://bucket/values.yaml")),
   }),
   group({ "helm.enable": "false", "kustomize.enable": "false" }, {
     "disabled-helm": agrees({ path: "charts/web" }),
