@@ -197,9 +197,12 @@ function enterBlindSpots({ survey, blindSpots }: Ledger, { run, fleet, resultOf 
 }
 
 function reachedBlindSpots({ survey: { changed, trees }, among, readers, blindSpots }: Ledger): Reached[] {
-  const known = blindSpots.map((blindSpot) => ({ blindSpot, paths: among(blindSpot.reads) }));
+  const isUnread = (path: string): boolean => !readers.has(path) && couldBeDeployed(path, trees);
+  const known = blindSpots.map((blindSpot) => (
+    { blindSpot, paths: among(blindSpot.reads).filter((path) => !blindSpot.isSampled || isUnread(path)) }
+  ));
   const explained = new Set(known.flatMap(({ paths }) => paths));
-  const unread = changed.filter((path) => !readers.has(path) && !explained.has(path) && couldBeDeployed(path, trees));
+  const unread = changed.filter((path) => !explained.has(path) && isUnread(path));
   return known.flatMap(({ blindSpot, paths }) => {
     const { name, reason, remedy, environment, mayReadAnything } = blindSpot;
     const all = unread.length > 0 && mayReadAnything() ? [...paths, ...unread] : paths;

@@ -8,6 +8,7 @@ import { leadsToNoApplication, NO_APPLICATION_HINT, remedyFor, remedyForSet } fr
 import type { ProfileRun } from "../fleet/profiles.ts";
 import { legibleText, MANIFEST_EXTENSION } from "../fleet/root_folder.ts";
 import { spellsApplications } from "../fleet/roots/scan.ts";
+import { reachOfTemplates } from "../fleet/set_reach.ts";
 import { pathAnnotationOf } from "../fleet/transfer.ts";
 import { isLeftOut, needsCluster, notCovered, uncoveredIn } from "../fleet/uncovered.ts";
 import { isToolFolder } from "../argocd/application_source.ts";
@@ -21,6 +22,8 @@ export interface BlindSpot extends PossibleReader {
   mayReadAnything(): boolean;
   /** Set if it has a fault, and is not merely beyond nyl. */
   readonly isBroken?: true;
+  /** Set if samples stand for it, so that a file which is read elsewhere counts as compared. */
+  readonly isSampled?: true;
 }
 
 /** A member that is not previewed, or that is broken. `result` is its result, if it has been rendered. */
@@ -33,7 +36,7 @@ export function blindSpotOf(member: Member, result: MemberResult | undefined, tr
     return { name, reason, remedy: "Mend it.", reads, isBroken: true, mayReadAnything: () => isParent(member) };
   }
   const reason = whyNotPreviewed(member, result);
-  if (reason === undefined) return undefined;
+  if (reason === undefined) return member.kind === "set" ? blindSpotOfSamples(member, tree) : undefined;
   if (member.kind === "set") return blindSpotOfSet(member, reason);
   const reads = readsOfNotPreviewed(member, result);
   const outcomes = result?.bySource ?? member.sources.map(({ inputs }) => inputs);
@@ -51,6 +54,20 @@ function blindSpotOfSet(set: ApplicationSet, reason: string): BlindSpot {
   const { parameterFiles, readsOfUnknown, unknownMayReadAnything } = set.expansion;
   const reads = [...parameterFiles, ...readsOfUnknown];
   return { name: set.name, reason, remedy: remedyForSet(set), reads, mayReadAnything: () => unknownMayReadAnything };
+}
+
+/** A server's real answers may lead to other folders than the samples do. */
+function blindSpotOfSamples({ name, resource, expansion }: ApplicationSet, tree: Tree): BlindSpot | undefined {
+  if (expansion.samplesFile === undefined) return undefined;
+  const { reads, isOpen } = reachOfTemplates(resource.object.spec, tree);
+  return {
+    name,
+    reason: "only samples of its Applications are known",
+    remedy: `Add a sample to ${expansion.samplesFile} whose Application reads the file.`,
+    reads,
+    mayReadAnything: () => isOpen,
+    isSampled: true,
+  };
 }
 
 /**

@@ -103,7 +103,13 @@ function notesOn(pair: Pair, sides: Sides<Rendered>, successor: Member | undefin
   if (baseFault) notes.push(`At ${context.revision} it did not render (${baseFault.message}).`);
   if (!base && sides.head?.notPreviewed) notes.push("It is new.");
   if (base && head && !isSameCluster(base.cluster, head.cluster)) notes.push(moveNote(base, head));
-  return [...notes, ...secretNotes(pair)];
+  return [...notes, ...secretNotes(pair), ...sampleNotes(latest(pair))];
+}
+
+function sampleNotes(member: Member): string[] {
+  const set = member.kind === "application" ? member.parent : member;
+  const file = set.kind === "set" ? set.expansion.samplesFile : undefined;
+  return file === undefined ? [] : [`${set.name} takes samples from ${file}, so its real Applications may be others.`];
 }
 
 function moveNote({ cluster: from }: Member, { cluster: to }: Member): string {

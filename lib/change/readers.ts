@@ -15,7 +15,10 @@ export function pathsTakenBy(
   among: ChangedAmong,
   tree: Tree,
 ): string[] {
-  if (member.kind === "set") return among(member.expansion.parameterFiles);
+  if (member.kind === "set") {
+    const { parameterFiles, samplesFile } = member.expansion;
+    return among(samplesFile === undefined ? parameterFiles : [...parameterFiles, samplesFile]);
+  }
   return member.sources.flatMap((source, index) => pathsTakenBySource(source, result?.bySource[index], among, tree));
 }
 

@@ -15,11 +15,13 @@ import { openWorkingTree } from "../repository/git/working_tree.ts";
 import type { Changes } from "../repository/store.ts";
 import { type Call, type Flags, UsageError } from "./command.ts";
 import { printFaults } from "./output.ts";
+import { PLUGIN_FLAG, pluginsToRun } from "./plugin_flag.ts";
 import { programFlag, RENDER_FLAGS, sessionFor } from "./render_flags.ts";
 import {
   namedCheckouts,
   readClusterSecrets,
   readEnvFiles,
+  readSamplesFile,
   ROOT_FLAGS,
   rootInRepository,
   type RootOnDisk,
@@ -30,6 +32,7 @@ import {
 export const FLEET_FLAGS: Flags = {
   "app": { value: "GLOB", repeatable: true, help: "Only the Applications with such a name; others need not render" },
   ...ROOT_FLAGS,
+  ...PLUGIN_FLAG,
   ...RENDER_FLAGS,
 };
 
@@ -68,7 +71,7 @@ export async function runOnFleets(
   if (call.has("base-helm") && !call.has("base") && !options.judgesChange) {
     throw new UsageError("--base-helm needs --base");
   }
-  const session = sessionFor(call);
+  const session = { ...sessionFor(call), plugins: pluginsToRun(call) };
   const { operand } = options.root ?? { operand: call.operands[0] };
   if (call.has("root-revision") && !call.has("root-repo")) throw new UsageError("--root-revision needs --root-repo");
   const onDisk = rootOnDisk(call, session, operand);
@@ -88,8 +91,13 @@ export async function runOnFleets(
     const roots: FleetCall["roots"] = async (changes) => {
       const envFiles = readEnvFiles(call, session, preview.tree);
       const clusterSecrets = readClusterSecrets(call, session);
+      const samples = readSamplesFile(call, session);
       const place = await placeOfRoot(call, preview, onDisk, operand);
-      return await findRoots(preview, { ...place, pluginEnv: onDisk.pluginEnv, envFiles, clusterSecrets }, changes);
+      return await findRoots(
+        preview,
+        { ...place, pluginEnv: onDisk.pluginEnv, envFiles, clusterSecrets, samples },
+        changes,
+      );
     };
     try {
       return await run({ preview, roots });

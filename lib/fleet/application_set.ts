@@ -6,6 +6,7 @@ import { configuresApplicationSets, type Installation } from "../argocd/installa
 import { listAt, own } from "../base/data.ts";
 import { Failure, type Fault, faultsOf, formatOnOneLine } from "../base/fault.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
+import type { Samples, SamplesFile } from "../project/samples.ts";
 import type { Tree } from "../repository/tree.ts";
 import { applicationInfo } from "./application.ts";
 import { applierOf, namespaceOfChildren } from "./children.ts";
@@ -29,6 +30,7 @@ export async function setMember(
   { parent, resource }: DeployedSet,
   installation: Installation,
   settings: Settings,
+  samples: SamplesFile | undefined,
 ): Promise<ApplicationSet> {
   const { name: objectName, namespace } = applicationInfo(resource.object, namespaceOfChildren(parent));
   const name = `ApplicationSet/${objectName}`;
@@ -38,7 +40,7 @@ export async function setMember(
     defaultNamespace: namespace || undefined,
   };
   const clusterSettings = usesClusters(resource.object.spec) ? settings : NO_SETTINGS;
-  const expansion = await expansionOf(preview, set, installation, clusterSettings);
+  const expansion = await expansionOf(preview, set, installation, clusterSettings, samples);
   const key = keyOf(parent, namespace, name);
   return {
     kind: "set",
@@ -58,9 +60,16 @@ async function expansionOf(
   set: Resource,
   installation: Installation,
   settings: Settings,
+  samples: SamplesFile | undefined,
 ): Promise<Expansion> {
   const view = preview.tree.view();
-  const { applications, faults, ...generated } = await generate(preview, set, installation, view);
+  const ownSamples = own(samples?.bySet, applicationInfo(set.object).name) as Samples | undefined;
+  const { applications, faults, ...generated } = await generate(
+    preview,
+    set,
+    { installation, samples: ownSamples },
+    view,
+  );
   const unknowable = [...generated.unknowable, ...settings.clusterGaps];
   const knowsNoCluster = usesClusters(set.object.spec) && installation.clusters.length === 0;
   const withoutClusters = knowsNoCluster && generated.withoutClusters.length === 0
@@ -75,6 +84,7 @@ async function expansionOf(
     faults,
     unknowable,
     withoutClusters,
+    samplesFile: generated.sampled && samples?.file,
     reads,
     parameterFiles: reads.filter((path) => view.kind(path) === "file"),
     readsOfUnknown: unknown.reads,
@@ -87,7 +97,7 @@ async function expansionOf(
 async function generate(
   preview: Preview,
   set: Resource,
-  installation: Installation,
+  given: { installation: Installation; samples: Samples | undefined },
   view: Tree,
 ): Promise<Generated & { faults: Fault[] }> {
   const { expandApplicationSet, unsupported } = await import("../applicationset/expand.ts");
@@ -102,7 +112,7 @@ async function generate(
     }
   }
   try {
-    return { ...await expandApplicationSet(set, { installation, findTree }), faults: [] };
+    return { ...await expandApplicationSet(set, { ...given, findTree }), faults: [] };
   } catch (error) {
     return { applications: [], unknowable: [], withoutClusters: [], faults: faultsOf(error, placeOf(set)) };
   }

@@ -74,6 +74,8 @@ export interface Expansion {
   readonly unknowable: string[];
   /** A sentence for each clusters generator that lacks its clusters. */
   readonly withoutClusters: string[];
+  /** The file of samples, if a generator took those in place of a server's answer. */
+  readonly samplesFile: string | undefined;
   /** The folders that its git generators list, and the files that they read. */
   readonly reads: string[];
   /** The files among those, each of which may change any of its Applications. */

@@ -72,8 +72,8 @@ interface Walk {
 
 /** The fleet of a root. It is walked once for each state of the repository, however many steps of a command ask for it. */
 export function walkFleet(preview: Preview, config: RootConfig, revealed: readonly string[] = []): Promise<Fleet> {
-  const { target, elsewhere, envFile, clusterSecrets } = config;
-  const given = [rootVariables(config), envFile?.cluster, clusterSecrets.map((it) => it.object)];
+  const { target, elsewhere, envFile, clusterSecrets, samples } = config;
+  const given = [rootVariables(config), envFile?.cluster, clusterSecrets.map((it) => it.object), samples];
   const key = emitJson([target, elsewhere?.tree.store.root, given, revealed]);
   return cached(preview.fleets, key, () => walkUntilSettled(preview, config, new Set(revealed)));
 }
@@ -219,7 +219,7 @@ async function expandWaitingSets(walk: Walk): Promise<Child[]> {
       const { parent, resource } = deployed;
       const { namespace } = applicationInfo(resource.object, namespaceOfChildren(parent));
       const installation = knownAt(parent.cluster, namespace);
-      const set = await setMember(walk.preview, deployed, installation, settings);
+      const set = await setMember(walk.preview, deployed, installation, settings, walk.config.samples);
       walk.expandedWith.push({ set, installation });
       return set;
     }),

@@ -2,7 +2,7 @@ import { SKIP_MARKER, sourceFolder } from "../../argocd/application_source.ts";
 import { SETTING } from "../../argocd/setting_keys.ts";
 import { DEFAULT_DIRECTORY_BYTES } from "../../argocd/source_settings.ts";
 import { own } from "../../base/data.ts";
-import { fail, mapAll, mapAllAsync } from "../../base/fault.ts";
+import { fail, mapAll } from "../../base/fault.ts";
 import { type Document, parseDocument, splitDocuments } from "../../manifest/document.ts";
 import { type Resource, resourcesIn } from "../../manifest/resource.ts";
 import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
@@ -20,27 +20,26 @@ export const directorySource: SourceKind = {
   path: ({ source }) => sourceFolder(source),
 
   async inputs(request) {
-    const texts = await mapAllAsync(
-      manifestsOf(request),
-      ({ file, text }) => isJsonnet(file) ? jsonnet().then((it) => it.jsonnetTexts(request, file)) : [text],
-    );
+    const texts: string[][] = [];
+    for (const { file, text } of manifestsOf(request)) {
+      texts.push(isJsonnet(file) ? (await import("./jsonnet.ts")).jsonnetTexts(request, file) : [text]);
+    }
     return foreseeFrom(texts.flat().map(applicationSigns));
   },
 
   async render(request) {
-    const resources = await mapAllAsync(manifestsOf(request), (manifest) => {
-      const { file } = manifest;
-      return isJsonnet(file)
-        ? jsonnet().then((it) => it.evaluateJsonnet(request, file))
-        : resourcesOf(manifest, request);
-    });
-    return withoutRepeats(resources.flat(), request);
+    const manifests = manifestsOf(request);
+    // Not in `mapAll`, which would make an error of Jsonnet that is only not previewable.
+    const evaluated = new Map<string, Resource[]>();
+    for (const { file } of manifests.filter(({ file }) => isJsonnet(file))) {
+      evaluated.set(file, await (await import("./jsonnet.ts")).evaluateJsonnet(request, file));
+    }
+    return withoutRepeats(
+      mapAll(manifests, (it) => evaluated.get(it.file) ?? resourcesOf(it, request)).flat(),
+      request,
+    );
   },
 };
-
-function jsonnet(): Promise<typeof import("./jsonnet.ts")> {
-  return import("./jsonnet.ts");
-}
 
 function isJsonnet(file: string): boolean {
   return file.endsWith(".jsonnet");

@@ -156,14 +156,9 @@ async function publishedChart(request: SourceRequest, obtain: Obtain): Promise<F
 }
 
 /** With `chart`, Argo CD takes a URL that has no scheme for a registry. One with `oci://` names the chart itself. */
-function remoteOf({ repoURL, chart, path, targetRevision }: SourceFields): Remote {
+export function remoteOf({ repoURL, chart, targetRevision }: SourceFields): Remote {
   const version = targetRevision || "*";
-  if (repoURL.startsWith("oci://")) {
-    if (/^\.?\/?$/.test(path)) return remoteChart(repoURL, undefined, version);
-    throw new NotPreviewable([{
-      message: "it is a folder of an OCI image, and nyl takes only charts from a registry",
-    }]);
-  }
+  if (repoURL.startsWith("oci://")) return remoteChart(repoURL, undefined, version);
   if (/^(?!https?:)[\w+.-]+:\/\//.test(repoURL)) {
     throw new NotPreviewable([{ message: `the chart repository ${repoURL} needs a Helm plugin, and nyl runs none` }]);
   }

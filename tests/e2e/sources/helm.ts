@@ -308,7 +308,7 @@ export function helmGroups(servers) {
       targetRevision: "9.0.0",
     }),
     "oci-with-chart": agrees({ repoURL: `${registry}/probe`, chart: "probe", targetRevision: "1.0.0" }),
-    "oci-folder": notPreviewed({ repoURL: `${registry}/probe`, path: "crds", targetRevision: "1.0.0" }),
+    "oci-folder": agrees({ repoURL: `${registry}/probe`, path: "crds", targetRevision: "1.0.0" }),
   };
   return [{ files, cases: { ...fields, ...publishing, ...charts, ...overrides } }];
 }
