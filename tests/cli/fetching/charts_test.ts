@@ -7,7 +7,8 @@ import { beforeEachCall, withHelm } from "../../support/programs.ts";
 import { folder, names, repo } from "../../support/repo.ts";
 import { startChartRepository } from "../../support/servers/chart_repository.ts";
 import { startOciRegistry } from "../../support/servers/oci_registry.ts";
-import { needs } from "../../support/tools.ts";
+import { startServer } from "../../support/servers/server.ts";
+import { needs, runTool } from "../../support/tools.ts";
 
 const auth = { username: "me", password: "hunter2" };
 const queue = (edition) => chartFolder("queue", { "templates/main.yaml": reporting(`edition: ${edition}`) });
@@ -97,6 +98,26 @@ for (const program of ["helm", "helm4"]) {
     });
     assert.equal((await fleet.render("r.yaml", { env: { ...server.env, ...withHelm(program) } })).length, 8);
     assert.equal(server.requests.filter(({ path }) => path === "/index.yaml").length, 1);
+  });
+
+  Deno.test(`${program}: a version is chosen from an index that helm wrote`, needs("helm", program), async () => {
+    const { dir } = folder();
+    const description = `A queue \u{1F680} & more: * ${"long ".repeat(40)}\n\tsecond line \u0085`;
+    for (const version of ["1.9.0", "v1.10.0+build", "2.0.0-rc.1"]) {
+      await runTool(program, ["package", chartFolder("queue", {}, { version, description }), "-d", `${dir}/files`]);
+    }
+    await runTool(program, ["repo", "index", dir]);
+    await using server = await startServer(({ url }) =>
+      new Response(Deno.readFileSync(dir + decodeURIComponent(new URL(url).pathname).replace("/stable", "")))
+    );
+    const chosen = { "1.9.0": "1.9.0", "1.10.0": "v1.10.0+build", "*": "v1.10.0+build", ">=2.0.0-0": "2.0.0-rc.1" };
+    const fleet = repo({
+      "r.yaml": Object.keys(chosen).map((version, index) =>
+        helmChart(`r${index}`, { repository: `${server.url}/stable`, name: "queue", version })
+      ),
+    });
+    const objects = await fleet.render("r.yaml", { env: { ...server.env, ...withHelm(program) } });
+    assert.deepEqual(objects.map(({ data }) => data.version), Object.values(chosen));
   });
 
   Deno.test(`${program}: a wrong password and a missing keychain are named`, needs("helm", program), async () => {
