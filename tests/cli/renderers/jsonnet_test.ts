@@ -27,7 +27,7 @@ Deno.test("imports are inputs, and so are the places where they are looked for f
   }
   assert.deepEqual(await it.affected("vendor/unused.libsonnet"), []);
   it.write({ "shared/text.txt": "two" });
-  assert.match(succeeded(await it.run("diff", "--base", "HEAD")), /^- +text: one\n\+ +text: two$/m);
+  assert.match(succeeded(await it.run("diff", "--base", "HEAD")), /^ +- +text: one\n +\+ +text: two$/m);
 });
 
 Deno.test("Applications that Jsonnet makes are followed", needs("jsonnet"), async () => {
