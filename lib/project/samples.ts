@@ -7,11 +7,12 @@ import { anyMapping, fields, filledText, mapOf, validate } from "../base/schema.
 import { parseDocument, placeOfField, splitDocuments } from "../manifest/document.ts";
 
 function samplesSchema() {
+  const wholeNumber = v.pipe(v.number(), v.integer("must be a whole number"));
   const labels = v.optional(v.array(v.string()), []);
   // A source at this revision is read from the working tree.
   const sha = v.optional(filledText, "HEAD");
   const pullRequest = fields({
-    number: v.pipe(v.number(), v.integer("must be a whole number")),
+    number: wholeNumber,
     branch: filledText,
     target_branch: v.optional(filledText, "main"),
     head_sha: sha,
@@ -22,7 +23,7 @@ function samplesSchema() {
   const repository = fields({
     organization: filledText,
     repository: filledText,
-    repository_id: v.optional(v.pipe(v.union([v.string(), v.number()]), v.transform(String)), ""),
+    repository_id: v.optional(v.union([v.string(), wholeNumber]), ""),
     url: filledText,
     branch: v.optional(filledText, "main"),
     sha,

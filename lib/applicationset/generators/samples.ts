@@ -49,9 +49,11 @@ function pullRequestParameters(sample: NonNullable<Samples["pullRequest"]>[numbe
   };
 }
 
-function repositoryParameters({ labels, ...texts }: NonNullable<Samples["scmProvider"]>[number]): Parameters {
+function repositoryParameters(sample: NonNullable<Samples["scmProvider"]>[number]): Parameters {
+  const { labels, repository_id: id, ...texts } = sample;
   return {
     ...texts,
+    repository_id: typeof id === "number" ? BigInt(id) : id,
     short_sha: texts.sha.slice(0, 8),
     short_sha_7: texts.sha.slice(0, 7),
     labels: labels.join(","),
