@@ -25,7 +25,10 @@ export async function deploysRoot(
   if (otherSources.length > 0 || inputs.repository !== rootSource.inputs.repository || inputs.path !== target.path) {
     return false;
   }
-  if (inputs.kind !== rootSource.inputs.kind || application.cluster.id !== HOME_CLUSTER.id) return false;
+  // Whatever renders a kustomization or a chart, its output tells.
+  const isToldByOutput = target.kind === "kustomization" || target.kind === "chart";
+  if (inputs.kind !== rootSource.inputs.kind && (inputs.kind === "nyl" || !isToldByOutput)) return false;
+  if (application.cluster.id !== HOME_CLUSTER.id) return false;
 
   // The root's variables are those of its Application, with the command line's laid over them.
   if (inputs.kind === "nyl") return inputs.nyl === undefined || hasVariablesOfRoot(application, root);

@@ -12,6 +12,7 @@ import { imageCases } from "./renderers/images.ts";
 import { JSONNET_CASES } from "./renderers/jsonnet.ts";
 import { DECLARED, GIVEN, pluginCases, TABLED } from "./renderers/plugins.ts";
 import { askingArgoCd, askNyl, comparable, createRepository } from "./sources/compare.ts";
+import { PROBE } from "./sources/servers.ts";
 import { startArgoCd } from "./support/argocd.ts";
 import { startCluster } from "./support/cluster.ts";
 
@@ -32,7 +33,7 @@ Deno.test("nyl makes of plugins, Jsonnet and images what Argo CD makes of them",
   const plugins = [...DECLARED, ...TABLED, ...GIVEN].map((it) => ({ config: yaml(it), path }));
   await using argo = await startArgoCd(cluster, { plugins, meter: false });
   await using registry = await startOciRegistry();
-  await using charts = await startChartRepository([chartFolder("queue")], { tls: false });
+  await using charts = await startChartRepository([chartFolder("queue"), chartFolder("probe", PROBE)], { tls: false });
   await charts.publish(chartFolder("queue"), "1.1.0");
   argo.trust("tls", "127.0.0.1", Deno.readTextFileSync(registry.caFile));
   using askArgoCd = askingArgoCd(cluster, argo);

@@ -34,8 +34,10 @@ async function kindIn(source: Mapping, tree: Tree, job: RenderJob, session: Sess
 /** Argo CD offers a source that names no tool to its plugins, before it looks for a chart or a kustomization. */
 async function mayBeDiscovered(source: Mapping, tree: Tree, job: RenderJob, session: Session): Promise<boolean> {
   const plugins = [...job.argoCd?.plugins ?? [], ...session.plugins];
-  if (!plugins.some(hasDiscovery) || !job.application || !isInGit(source)) return false;
+  if (!plugins.some(hasDiscovery) || !job.application) return false;
   if (["helm", "kustomize", "directory", "plugin"].some((section) => isMapping(source[section]))) return false;
+  // What is in a published chart is not known yet.
+  if (!isInGit(source)) return true;
   const { verdictOn } = await import("./plugins/discovery.ts");
   return distinctPlugins(plugins).some((plugin) => verdictOn(tree, sourceFolder(source), plugin) !== "passes");
 }

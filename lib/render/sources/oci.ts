@@ -1,17 +1,17 @@
 // A source whose URL starts with oci://. Argo CD unpacks the image, and goes on as if that were a Git repository.
 
+import { hasDiscovery } from "../../argocd/config_management_plugin.ts";
 import { isMapping, type Mapping } from "../../base/data.ts";
-import { fail, Failure, faultsOf } from "../../base/fault.ts";
+import { fail } from "../../base/fault.ts";
 import { remoteChart } from "../../helm/remote.ts";
 import type { Resource } from "../../manifest/resource.ts";
 import type { Session } from "../../project/session.ts";
-import { treeOfFiles } from "../../repository/files.ts";
-import { type Image, ImageIsChart, pullImage, unpackImage } from "../../repository/oci_image.ts";
-import { Tree } from "../../repository/tree.ts";
-import { inRemote, type Remote, vendoredPaths } from "../../repository/vendored.ts";
-import { withOverrides } from "../../argocd/source_normalizing.ts";
+import { ImageIsChart, pullImage, unpackImage } from "../../repository/oci_image.ts";
+import type { Tree } from "../../repository/tree.ts";
+import { type Remote, vendoredPaths } from "../../repository/vendored.ts";
 import type { RenderJob } from "../job.ts";
 import { helmSource } from "./helm.ts";
+import { renderUnpacked, type Unpacked } from "./oci_unpacked.ts";
 import { vendorFor } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
 import { fieldsOf, NotPreviewable, pathOf, type SourceKind, type SourceRequest } from "./source.ts";
@@ -35,7 +35,7 @@ export function ociSource(kindIn: KindIn): SourceKind {
     async render(request) {
       const remote = imageOf(request);
       const archive =
-        await (mayBeChart(request.source) ? pullUnlessChart(request, remote) : pull(request, remote, false));
+        await (isForHelmIfChart(request) ? pullUnlessChart(request, remote) : pull(request, remote, false));
       return await (archive ? renderImage(request, remote, archive, kindIn) : helmSource.render(request));
     },
   };
@@ -53,9 +53,11 @@ function imageOf({ source }: SourceRequest): ImageRemote {
   return { type: "image", url: repoURL.replace(/\/+$/, ""), version: targetRevision || "*" };
 }
 
-function mayBeChart(source: Mapping): boolean {
+/** Whether the source goes straight to Helm if the image is a chart. */
+function isForHelmIfChart({ source, session, settings }: SourceRequest): boolean {
   const namesOtherTool = ["kustomize", "directory", "plugin"].some((section) => isMapping(source[section]));
-  return !namesOtherTool && /^\.?\/?$/.test(fieldsOf(source).path);
+  const mayBeClaimed = !isMapping(source.helm) && [...settings().plugins, ...session.plugins].some(hasDiscovery);
+  return !namesOtherTool && !mayBeClaimed && /^\.?\/?$/.test(fieldsOf(source).path);
 }
 
 function pull(request: SourceRequest, remote: ImageRemote, refusesChart: boolean): Promise<Uint8Array> {
@@ -82,26 +84,13 @@ async function renderImage(
   archive: Uint8Array,
   kindIn: KindIn,
 ): Promise<Resource[]> {
-  const { application, session, settings } = request;
-  try {
-    const tree = treeOf(await unpackImage(archive));
-    // Without its scheme, the URL no longer says that the files are still to be pulled.
-    const { chart: _, ...written }: Mapping = { ...request.source, repoURL: remote.url.replace("oci://", "") };
-    const source = application ? withOverrides(written, application, tree, () => settings().namespace) : written;
-    const kind = await kindIn(source, tree, request, session);
-    const resources = await kind.render({ ...request, source, tree, imageUrl: fieldsOf(request.source).repoURL });
-    return resources.map((it) => ({ ...it, origin: `${it.origin ?? it.document.source.file} in ${remote.url}` }));
-  } catch (error) {
-    const faults = faultsOf(error).map((fault) => inRemote(remote, fault));
-    throw error instanceof NotPreviewable ? new NotPreviewable(faults) : new Failure(faults);
+  async function unpack(): Promise<Unpacked> {
+    const { digest, files, links: [link] } = await unpackImage(archive);
+    if (link === undefined) return { files, revision: digest };
+    throw new NotPreviewable([{ file: link, message: "is a symbolic link, and nyl follows none in an image" }]);
   }
-}
-
-/** The digest stands for the commit. */
-function treeOf({ digest, files, links }: Image): Tree {
-  if (links.length > 0) {
-    throw new NotPreviewable([{ file: links[0], message: "is a symbolic link, and nyl follows none in an image" }]);
-  }
-  const store = { ...treeOfFiles(files, "the image").store, commit: digest };
-  return Tree.of(store);
+  return await renderUnpacked(request, remote, unpack, async (inner) => {
+    const kind = await kindIn(inner.source, inner.tree, inner, inner.session);
+    return await kind.render(inner);
+  });
 }

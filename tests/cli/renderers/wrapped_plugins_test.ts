@@ -3,7 +3,7 @@ import { chart, valuesOf } from "../../support/charts.ts";
 import { ROOT } from "../../support/fleet.ts";
 import { failed, succeeded, tempDir } from "../../support/nyl.ts";
 import { declaring, plugin, renderedBy, shell } from "../../support/plugins.ts";
-import { configMap, names, object, yaml } from "../../support/repo.ts";
+import { configMap, names, object, repo, yaml } from "../../support/repo.ts";
 import { applications, fleetOf } from "../../support/sources.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -180,4 +180,18 @@ Deno.test("a table's slips are named with their lines", async () => {
   failed(await withTable('renderer = "helm"\nrecurse = true'), "has recurse, which is not for the renderer helm");
   await withTable('renderer = "kustomize"\noptions = "| sed s/a/b/"');
   assert.match(await reasons(it), /its options hold another command/);
+});
+
+Deno.test("a root that its own Application renders through a plugin is one member", needs("kustomize"), async () => {
+  const it = repo({
+    "root/kustomization.yaml": { resources: ["all.yaml"] },
+    "root/all.yaml": [
+      declaring(plugin("build", "kubectl kustomize .")),
+      ...applications({ self: renderedBy("build", "root") }),
+    ],
+  });
+  it.commit();
+  const { items } = JSON.parse(succeeded(await it.nyl(["list", "root", "-o", "json"])));
+  assert.deepEqual(names(items), ["self"]);
+  assert.deepEqual(JSON.parse(succeeded(await it.nyl(["check", "root", "-o", "json"]))).findings, []);
 });

@@ -20,6 +20,7 @@ export async function imageCases(registry) {
   push("latest", layerOf(contents(3)), { mediaType: "application/vnd.in-toto+json", content: new Uint8Array([48]) });
   push("two", layerOf(contents(4)), layerOf(contents(5)));
   await registry.publish(chartFolder("queue", { "extra/a.yaml": configMap("extra") }));
+  await registry.publish(chartFolder("claimed", { "claim.helm": "" }));
   const at = (targetRevision, path = ".", rest = {}) => ({ repoURL, targetRevision, path, ...rest });
   const parameters = [{ name: "from", value: "$ARGOCD_APP_SOURCE_REPO_URL@$ARGOCD_APP_REVISION" }];
   return {
@@ -29,6 +30,7 @@ export async function imageCases(registry) {
     "image-chart-inside": agrees(at("1.0.0", "web", { helm: { parameters } })),
     "image-plugin": agrees(at("1.0.0", "p", renderedBy("kustomize-v1", "p"))),
     "image-of-a-chart": agrees({ repoURL: `${registry.repository}/queue`, targetRevision: "1.0.0", path: "extra" }),
+    "image-chart-discovered": agrees({ repoURL: `${registry.repository}/claimed`, targetRevision: "1.0.0", path: "." }),
     "image-no-tag": fails(/not found/, at("9.0.0")),
     "image-no-folder": fails(/does not exist/, at("1.0.0", "gone")),
     "image-two-layers": fails(/single oci content layer/, at("two")),

@@ -85,6 +85,7 @@ export function pluginCases(chartRepository) {
   const dependencies = [{ name: "queue", version: "1.x", repository: chartRepository }];
   const umbrella = chart("probe", PROBE, { dependencies });
   const staleLock = { dependencies: [{ ...dependencies[0], version: "1.0.0" }], digest: "sha256:0" };
+  const published = (chart) => ({ repoURL: chartRepository, chart, targetRevision: "1.0.0" });
   return {
     "plugin-kustomize": agrees(renderedBy("kustomize-v1", "k"), { files: kustomization }),
     "plugin-kustomize-chart": agrees(renderedBy("kustomize-v1", "k"), { files: inflating }),
@@ -110,6 +111,9 @@ export function pluginCases(chartRepository) {
     "plugin-helm-updating": agrees(renderedBy("updating", "probe"), {
       files: { ...umbrella, "probe/Chart.lock": staleLock },
     }),
+    "plugin-published-chart": agrees({ ...published("queue"), plugin: renderedBy("updating", ".").plugin }),
+    "plugin-published-chart-discovered": agrees(published("probe")),
+    "plugin-published-chart-passed-over": agrees(published("queue")),
     "plugin-vault-folder": agrees({ path: "v", plugin: {} }, {
       files: { "v/a.yaml": configMap("a", "k: <k>"), "v/deep/er/b.yaml": configMap("b"), "v/deep/er/claim.vault": "" },
     }),

@@ -11,8 +11,9 @@ import {
 import { own, textAt } from "../../../base/data.ts";
 import { fail } from "../../../base/fault.ts";
 import { detectType } from "../detect.ts";
-import { NotPreviewable, pathOf, type SourceKind, type SourceRequest } from "../source.ts";
+import { pathOf, type SourceKind, type SourceRequest } from "../source.ts";
 import { verdictOn } from "./discovery.ts";
+import { publishedChart } from "./published_chart.ts";
 import { runDiscover, running } from "./run.ts";
 import { refuse, standInsOf, TOOLS } from "./unknown.ts";
 import { type Renderer, wrapping } from "./wrapped.ts";
@@ -34,15 +35,17 @@ export const pluginSource: SourceKind = {
 
 async function rendererFor(request: SourceRequest): Promise<Renderer> {
   const { source, session, tree } = request;
-  if (!isInGit(source)) throw new NotPreviewable([{ message: "it is a published chart that a plugin renders" }]);
   const plugins = distinctPlugins([...request.settings().plugins, ...session.plugins]);
   const name = textAt(source, ["plugin", "name"]);
-  if (!name) return discoveredRenderer(request, plugins.filter(hasDiscovery));
+  if (!name) {
+    return isInGit(source) ? discoveredRenderer(request, plugins.filter(hasDiscovery)) : publishedChart(rendererFor);
+  }
 
   // Argo CD's own Application is often rendered by a plugin that it deploys, and then nothing else can say what that is.
   const isNamed = (plugin: Plugin): boolean => plugin.name === name;
   const plugin = plugins.find(isNamed) ?? (await standInsOf(request)).flatMap(pluginsIn).findLast(isNamed);
   if (!plugin) refuse(request, `it is rendered by the plugin ${name}`, name);
+  if (!isInGit(source)) return publishedChart(rendererFor);
   if (hasDiscovery(plugin) && verdictOn(tree, sourceFolder(source), plugin) === "passes") {
     fail(`Argo CD refuses the plugin ${name} for this folder, since the plugin's discover matches nothing in it`);
   }

@@ -1,6 +1,6 @@
 // What can be said of a plugin's source without knowing what the plugin does.
 
-import { sourceFolder } from "../../../argocd/application_source.ts";
+import { isInGit, sourceFolder } from "../../../argocd/application_source.ts";
 import { watchedPaths } from "../../../argocd/path_annotation.ts";
 import type { KubeObject } from "../../../manifest/resource.ts";
 import { KUSTOMIZATION_NAMES } from "../../../manifest/text_heuristics.ts";
@@ -36,7 +36,7 @@ export async function standInsOf(request: SourceRequest): Promise<KubeObject[]> 
 /** Says why the source is not previewed, and which table would change that. `key` is the table's. */
 export function refuse(request: SourceRequest, reason: string, key: string, needsDiscover: boolean = false): never {
   const { name, file } = likelyTool(request);
-  for (const path of annotatedPaths(request) ?? []) request.tree.kind(path);
+  if (isInGit(request.source)) { for (const path of annotatedPaths(request) ?? []) request.tree.kind(path); }
   const table = `[preview.plugins.${/^[\w-]+$/.test(key) ? key : JSON.stringify(key)}]`;
   const keys = `renderer = "${name}"${needsDiscover ? ` and discover = "${file}"` : ""}`;
   throw new NotPreviewable([{
@@ -47,6 +47,7 @@ export function refuse(request: SourceRequest, reason: string, key: string, need
 
 /** The renderer that the folder's files suggest, and a glob for the file that does so. */
 function likelyTool({ source, tree }: SourceRequest): { name: string; file: string } {
+  if (!isInGit(source)) return { name: "helm", file: "Chart.yaml" };
   const has = (name: string): boolean => tree.kind(childOf(sourceFolder(source), name)) === "file";
   const kustomization = KUSTOMIZATION_NAMES.find(has);
   if (kustomization) return { name: "kustomize", file: kustomization };
