@@ -22,6 +22,7 @@ export const ROOT_FLAGS: Flags = {
   "values": { value: "FILE", repeatable: true, help: "A values file for a root that is a chart" },
   "env-file": { value: "FILE", repeatable: true, help: "A cluster's NYL_* variables; runs once for each file" },
   "clusters": { value: "FILE", repeatable: true, help: "Cluster Secrets for ApplicationSets, as kubectl prints them" },
+  "samples": { value: "FILE", help: "What servers would answer to generators such as pullRequest" },
   "root-repo": { value: "URL", help: "The repository that holds ROOT, if that is not this one" },
   "root-revision": { value: "REV", help: "With --root-repo: its revision (default HEAD)" },
   "checkout": { value: "DIR", repeatable: true, help: "Another local checkout, which stands for its remotes" },
