@@ -59,6 +59,16 @@ export function applyMethodOf(
   return { mode: isServerSide ? "server-side" : "client-side", force };
 }
 
+export function alwaysReplaces({ mode, force }: ApplyMethod): boolean {
+  return mode === "replace" && force;
+}
+
+/** Whether every sync of an Application deletes an object and creates it anew, even if that object is in sync. */
+export function isReplacedByEverySync(application: KubeObject | undefined, object: KubeObject): boolean {
+  return alwaysReplaces(applyMethodOf(application, object)) &&
+    !applicationOptions(application).includes("ApplyOutOfSyncOnly=true");
+}
+
 const EVERYWHERE = [
   "Delete=confirm",
   "Delete=false",

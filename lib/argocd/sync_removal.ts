@@ -3,8 +3,8 @@
 
 import { isMapping, own, textAt, valueAt } from "../base/data.ts";
 import { annotationList } from "../manifest/annotations.ts";
-import { cascades, isCrd } from "../manifest/identity.ts";
-import type { KubeObject, Resource } from "../manifest/resource.ts";
+import { cascades, isCrd, isKind } from "../manifest/identity.ts";
+import { type KubeObject, metadataText, type Resource } from "../manifest/resource.ts";
 import type { Handling } from "./deployed_objects.ts";
 import { hookOf } from "./sync_hooks.ts";
 import { optionValue } from "./sync_options.ts";
@@ -38,10 +38,17 @@ export function refusesToEmpty(application: KubeObject, resources: readonly Reso
  */
 export function removalByPrune(live: KubeObject, application: KubeObject | undefined): Removal {
   if (hookOf(live)) return keep("a hook is never pruned");
+  if (application && isManagedNamespace(live, application)) return keep("its Application has managedNamespaceMetadata");
   const option = optionValue("Prune", live, application);
   if (option === "false") return keep("it has Prune=false");
   if (application && !automationOf(application)?.prune) return keep("only a sync by hand would prune it");
   return { effect: "delete", needsConfirmation: option === "confirm" };
+}
+
+function isManagedNamespace(object: KubeObject, application: KubeObject): boolean {
+  return isKind(object, "", "Namespace") &&
+    metadataText(object, "name") === textAt(application, ["spec", "destination", "namespace"]) &&
+    isMapping(valueAt(application, ["spec", "syncPolicy", "managedNamespaceMetadata"]));
 }
 
 /**

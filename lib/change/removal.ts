@@ -1,6 +1,7 @@
 // What becomes of an Application that a change removes, and of the live objects that it takes away from one.
 
 import { isSameCluster } from "../argocd/clusters.ts";
+import { alwaysReplaces, applyMethodOf, isReplacedByEverySync } from "../argocd/sync_options.ts";
 import {
   refusesToEmpty,
   type Removal,
@@ -14,6 +15,7 @@ import { syncedBy } from "../fleet/synced_by.ts";
 import { cascades } from "../manifest/identity.ts";
 import type { KubeObject, Resource } from "../manifest/resource.ts";
 import type { Comparison } from "./compare.ts";
+import { isRedefined } from "./pairs.ts";
 
 /** A member of the base, as the owner of live objects. */
 export interface Owner {
@@ -22,6 +24,8 @@ export interface Owner {
   /** What its parent does with the member itself. Undefined if it stays with that parent. */
   removal: Removal | undefined;
 }
+
+const DELETED: Removal = { effect: "delete", needsConfirmation: false };
 
 const knownOwners = new WeakMap<Comparison, Map<Member, Owner>>();
 
@@ -35,6 +39,7 @@ export function ownerOf(base: Member, comparison: Comparison): Owner {
 
 function ownersIn(comparison: Comparison): Map<Member, Owner> {
   const headOf = new Map(comparison.pairs.map((pair) => [pair.base, pair.head]));
+  const affected = new Set(comparison.affected.map((pair) => pair.base));
   const owners = new Map<Member, Owner>();
   // Each parent comes before its children.
   for (const base of comparison.base.fleet.members) {
@@ -43,11 +48,23 @@ function ownersIn(comparison: Comparison): Map<Member, Owner> {
     owners.set(base, owner);
     if (base.kind === "root" || head?.kind === "root") continue;
     const parent = owners.get(base.parent) as Owner;
-    if (head && head.parent === parent.head && parent.removal?.effect !== "delete") continue;
+    if (head && head.parent === parent.head && parent.removal?.effect !== "delete") {
+      if (affected.has(parent.base) && isReplaced(base, head)) owner.removal = DELETED;
+      continue;
+    }
     const remaining = parent.head && comparison.head.fleet.results.get(parent.head.key)?.resources;
     owner.removal = removalFrom(parent, base.resource.object, remaining);
   }
   return owners;
+}
+
+/** Whether the parent's sync deletes a member and creates it anew. Its finalizer acts on that as on any deletion. */
+function isReplaced(base: Child, head: Child): boolean {
+  if (head.parent.kind === "set") return false;
+  const application = syncedBy(head.parent);
+  const { object } = head.resource;
+  if (isReplacedByEverySync(application, object)) return true;
+  return alwaysReplaces(applyMethodOf(application, object, base.resource.object)) && isRedefined({ base, head });
 }
 
 /**
@@ -78,8 +95,7 @@ export function removalFrom(
 /** `successor` is the same thing under a new name, and `headParent` is the member's parent at the head, if it stays. */
 export function removalNotes(member: Child, successor: Member | undefined, headParent: Member | undefined): string[] {
   const renamed = successor ? [`It becomes ${successor.name}; to Argo CD that is a removal and an addition.`] : [];
-  const deleted: Removal = { effect: "delete", needsConfirmation: false };
-  const parent = { base: member.parent, head: headParent, removal: headParent ? undefined : deleted };
+  const parent = { base: member.parent, head: headParent, removal: headParent ? undefined : DELETED };
   const removal = removalFrom(parent, member.resource.object, undefined);
   if (removal.effect === "keep") {
     return [...renamed, `It stays in Argo CD with its workloads: ${removal.reason}.`];

@@ -2,7 +2,7 @@
 
 import { ignoreRulesOf, isIgnored } from "../argocd/ignore_differences.ts";
 import { hookOf, isAppliedOnSync, isDeletedBeforeCreation } from "../argocd/sync_hooks.ts";
-import { applicationOptions, type ApplyMethod, applyMethodOf } from "../argocd/sync_options.ts";
+import { alwaysReplaces, applicationOptions, type ApplyMethod, applyMethodOf, isReplacedByEverySync } from "../argocd/sync_options.ts";
 import { valueAt, withValueAt } from "../base/data.ts";
 import { isSameValue } from "../change/pairs.ts";
 import { handlingOf } from "../fleet/member_result.ts";
@@ -29,6 +29,8 @@ export async function outcomeOfApply(
   serverOf: ServerOf,
 ): Promise<Outcome> {
   const untouched: Outcome = { target, live, effect: undefined };
+  // The controller of an ApplicationSet writes its Applications itself, and knows no hooks or sync options.
+  if (target.owner.kind === "set") return { target, live, effect: live ? "update" : "create" };
   if (!isAppliedOnSync(target.object)) return { ...untouched, note: "a sync does not apply it" };
   if (!live) return { target, live, effect: "create" };
   if (isDeletedBeforeCreation(target.object)) return replacement(target, live, "it is a hook");
@@ -49,10 +51,9 @@ export async function outcomeOfApply(
 
 /** An object that stays as it is in Git is still deleted and created anew by each sync, if its options say so. */
 export function outcomeOfUnchanged(target: Owned): Outcome | undefined {
-  const application = syncedBy(target.owner);
-  if (!alwaysReplaces(applyMethodOf(application, target.object)) || hookOf(target.object)) return undefined;
-  if (applicationOptions(application).includes("ApplyOutOfSyncOnly=true")) return undefined;
-  return replacement(target, target, "every sync does that, since it has Force=true and Replace=true");
+  const { owner, object } = target;
+  if (owner.kind === "set" || hookOf(object) || !isReplacedByEverySync(syncedBy(owner), object)) return undefined;
+  return replacement(target, target, "it has Force=true and Replace=true, which act on every sync");
 }
 
 /** Whether Argo CD sees a difference between an object and the live one, which is what starts an automated sync. */
@@ -63,10 +64,6 @@ export function isOutOfSync(target: Owned, live: Owned | undefined): boolean {
 
 export function replacement(target: Owned, live: Owned, note: string): Outcome {
   return { target, live, effect: "replace", note, restarts: restartsOnReplace(live.object, target.object) };
-}
-
-function alwaysReplaces({ mode, force }: ApplyMethod): boolean {
-  return mode === "replace" && force;
 }
 
 async function outcomeOfUpdate(target: Owned, live: Owned, method: ApplyMethod, request: Request): Promise<Outcome> {

@@ -13,8 +13,8 @@ import { placeOf } from "../manifest/resource.ts";
 import { objectPatternOf } from "../project/object_pattern.ts";
 import type { Finding } from "../report/finding.ts";
 import { TRAILER } from "./allowances.ts";
-import { dataAtStake } from "./data_kinds.ts";
-import { destroys, type Outcome } from "./outcome.ts";
+import { dataAtStake, deletesClaimsByScaling } from "./data_kinds.ts";
+import type { Outcome } from "./outcome.ts";
 import type { Sync } from "./syncs.ts";
 
 export interface DataPolicy {
@@ -40,23 +40,28 @@ type Loss = Omit<Finding, "rule" | "severity"> & { object: Identity; hint: strin
 
 function lossOf(outcome: Outcome, dataKinds: readonly string[]): Loss | undefined {
   const { target, live, effect, needsConfirmation } = outcome;
-  const stake = live && destroys(outcome) && !needsConfirmation && dataAtStake(live, dataKinds);
-  if (!stake) return undefined;
-  const isReplaced = effect === "replace";
-  return {
-    // The lines of a file that is gone or has changed are the base's, and would point at something else.
-    ...isReplaced ? placeOf(target) : { file: placeOf(target).file },
-    message: `${formatIdentity(target.identity)} is ${
-      isReplaced ? "deleted and created anew" : "deleted"
-    }, and ${stake}`,
-    hint: isReplaced && !outcome.isCascade
-      ? `It is replaced because ${outcome.note}.`
-      : `To keep it, first merge a change that gives it the sync option ${
-        outcome.isCascade ? "Delete" : "Prune"
-      }=false.`,
-    application: target.owner.name,
-    object: target.identity,
-  };
+  if (!live || needsConfirmation) return undefined;
+  const name = formatIdentity(target.identity);
+  const about = { ...placeOf(target), application: target.owner.name, object: target.identity };
+  if (effect === "update" && deletesClaimsByScaling(live.object, target.object)) {
+    const message = `${name} is scaled down, and the volume claims of the pods that go are deleted`;
+    return { ...about, message, hint: "To keep them, set persistentVolumeClaimRetentionPolicy.whenScaled to Retain." };
+  }
+  const stake = dataAtStake(live, dataKinds);
+  if (stake === undefined) return undefined;
+  if (effect === "replace") {
+    return { ...about, message: `${name} is deleted and created anew, and ${stake}`, hint: howToKeep(outcome) };
+  }
+  if (effect !== "delete") return undefined;
+  // Its line is the base's, and would point at something else.
+  return { ...about, line: undefined, message: `${name} is deleted, and ${stake}`, hint: howToKeep(outcome) };
+}
+
+function howToKeep({ target, effect, isCascade, note }: Outcome): string {
+  if (effect === "replace" && !isCascade) return `It is replaced because ${note}.`;
+  const advice = `To keep it, first merge a change that gives it the sync option ${isCascade ? "Delete" : "Prune"}=false.`;
+  const isAssumed = target.owner.kind === "root" && !syncedBy(target.owner);
+  return isAssumed ? `${advice}\nThe root's own Application is not in the repository, so it is taken to prune.` : advice;
 }
 
 /** An Application that is deleted with its workloads, and of which nyl cannot tell what those are. */

@@ -20,8 +20,3 @@ export interface Outcome {
   /** What the API server has against the update. */
   refusals?: Finding[];
 }
-
-/** Whether the live object is gone afterwards, if only to be created anew. */
-export function destroys({ effect }: Outcome): boolean {
-  return effect === "delete" || effect === "replace";
-}

@@ -247,6 +247,7 @@ const CRD = "CustomResourceDefinition widgets.CASE.example.test";
 const CLAIM_DELETED = { "PersistentVolumeClaim data": "delete" };
 const CLAIM_KEPT = { "PersistentVolumeClaim data": "keep" };
 const retention = (whenDeleted) => ({ spec: { persistentVolumeClaimRetentionPolicy: { whenDeleted } } });
+const deletesWhenScaled = { spec: { persistentVolumeClaimRetentionPolicy: { whenScaled: "Delete" } } };
 const prunes = {
   "a pruned ConfigMap": { ...pruning(settings()), effects: { "ConfigMap settings": "delete" } },
   "a pruned claim": { ...pruning(claim()), effects: CLAIM_DELETED, losesData: true },
@@ -293,6 +294,16 @@ const prunes = {
     ...pruning(statefulSet(k.claimTemplate("1Gi"), retention("Delete"))),
     effects: { "StatefulSet web": "delete" },
     losesData: true,
+  },
+  "a StatefulSet that deletes its claims when it is scaled down": {
+    ...change(...[2, 1].map((replicas) => [statefulSet(k.claimTemplate("1Gi"), deletesWhenScaled, { spec: { replicas } })])),
+    effects: { "StatefulSet web": "update" },
+    losesData: true,
+  },
+  "a Namespace that its Application manages from now on": {
+    base: { web: [k.namespace(k.named("CASE")), other] },
+    head: { apps: [app("web", k.policy({ managedNamespaceMetadata: {} }))], web: [other] },
+    effects: { "Application CASE-web": "update", "Namespace CASE": "keep" },
   },
   "an Application that becomes empty": { ...change([settings()], []), fails: "empty-application" },
   "an Application that may become empty": {
@@ -347,6 +358,12 @@ const cascades = {
     base: { apps: [app("team"), other], team: [app("web", k.cascading)], web: [claim()] },
     head: { apps: [other] },
     effects: { "Application CASE-team": "delete", "Application CASE-web": "keep", ...CLAIM_KEPT },
+  },
+  "Force and Replace on an Application with a finalizer": {
+    base: { apps: [app("web", k.cascading)], web: [claim()] },
+    head: { apps: [app("web", k.cascading, FORCED)] },
+    effects: { "Application CASE-web": "replace", "PersistentVolumeClaim data": "replace" },
+    losesData: true,
   },
   "a renamed Application that takes its objects over": {
     base: { web: [claim(), deployment()] },
@@ -450,6 +467,10 @@ const projects = {
   "a Helm test of a kind that is not listed": {
     ...adding(k.clusterRole(k.annotated("helm.sh/hook", "test"))),
     effects: {},
+  },
+  "a misspelt option that would have allowed 300 kB": {
+    ...change([settings()], [settings(large)], k.syncOptions("serverSideApply=true")),
+    fails: "too-large",
   },
   "no namespace on the object or the destination": {
     base: {
