@@ -15,7 +15,7 @@ import { syncedBy } from "../fleet/synced_by.ts";
 import { cascades } from "../manifest/identity.ts";
 import type { KubeObject, Resource } from "../manifest/resource.ts";
 import type { Comparison } from "./compare.ts";
-import { isRedefined } from "./pairs.ts";
+import { isRedefined, isSameValue } from "./pairs.ts";
 
 /** A member of the base, as the owner of live objects. */
 export interface Owner {
@@ -89,7 +89,19 @@ export function removalFrom(
   if (application && remaining && refusesToEmpty(application, remaining)) {
     return { effect: "keep", reason: "automated sync does not empty an Application" };
   }
-  return removalByPrune(live, application);
+  const underBase = removalByPrune(live, syncedBy(base));
+  const isUnasked = underBase.effect === "delete" && !underBase.needsConfirmation;
+  return isUnasked && maySyncWithOldPolicy(base, head) ? underBase : removalByPrune(live, application);
+}
+
+/**
+ * An Application can see a commit before its parent has given it the policy of that commit. That matters unless its
+ * objects change only because its own sources or destination do.
+ */
+function maySyncWithOldPolicy(base: Member, head: Member): boolean {
+  const inputsOf = (member: Member): unknown[] =>
+    ["source", "sources", "destination"].map((field) => valueAt(syncedBy(member), ["spec", field]));
+  return isSameValue(inputsOf(base), inputsOf(head));
 }
 
 /** `successor` is the same thing under a new name, and `headParent` is the member's parent at the head, if it stays. */

@@ -2,7 +2,13 @@
 
 import { ignoreRulesOf, isIgnored } from "../argocd/ignore_differences.ts";
 import { hookOf, isAppliedOnSync, isDeletedBeforeCreation } from "../argocd/sync_hooks.ts";
-import { alwaysReplaces, applicationOptions, type ApplyMethod, applyMethodOf, isReplacedByEverySync } from "../argocd/sync_options.ts";
+import {
+  alwaysReplaces,
+  applicationOptions,
+  type ApplyMethod,
+  applyMethodOf,
+  isReplacedByEverySync,
+} from "../argocd/sync_options.ts";
 import { valueAt, withValueAt } from "../base/data.ts";
 import { isSameValue } from "../change/pairs.ts";
 import { handlingOf } from "../fleet/member_result.ts";
@@ -50,9 +56,11 @@ export async function outcomeOfApply(
 }
 
 /** An object that stays as it is in Git is still deleted and created anew by each sync, if its options say so. */
-export function outcomeOfUnchanged(target: Owned): Outcome | undefined {
+export function outcomeOfUnchanged(target: Owned): Outcome {
   const { owner, object } = target;
-  if (owner.kind === "set" || hookOf(object) || !isReplacedByEverySync(syncedBy(owner), object)) return undefined;
+  if (owner.kind === "set" || hookOf(object) || !isReplacedByEverySync(syncedBy(owner), object)) {
+    return { target, live: target, effect: undefined };
+  }
   return replacement(target, target, "it has Force=true and Replace=true, which act on every sync");
 }
 

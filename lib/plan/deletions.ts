@@ -59,9 +59,13 @@ function lossOf(outcome: Outcome, dataKinds: readonly string[]): Loss | undefine
 
 function howToKeep({ target, effect, isCascade, note }: Outcome): string {
   if (effect === "replace" && !isCascade) return `It is replaced because ${note}.`;
-  const advice = `To keep it, first merge a change that gives it the sync option ${isCascade ? "Delete" : "Prune"}=false.`;
+  const advice = `To keep it, first merge a change that gives it the sync option ${
+    isCascade ? "Delete" : "Prune"
+  }=false.`;
   const isAssumed = target.owner.kind === "root" && !syncedBy(target.owner);
-  return isAssumed ? `${advice}\nThe root's own Application is not in the repository, so it is taken to prune.` : advice;
+  return isAssumed
+    ? `${advice}\nThe root's own Application is not in the repository, so it is taken to prune.`
+    : advice;
 }
 
 /** An Application that is deleted with its workloads, and of which nyl cannot tell what those are. */

@@ -2,7 +2,6 @@
 
 import { isAppliedOnSync } from "../argocd/sync_hooks.ts";
 import { applicationOptions } from "../argocd/sync_options.ts";
-import { withoutContentHash } from "../check/rules/missing_reference.ts";
 import { defaultNamespace, type Member } from "../fleet/member.ts";
 import type { Owned } from "../fleet/objects.ts";
 import { mayBeMadeBy } from "../fleet/operators.ts";
@@ -12,6 +11,7 @@ import { formatIdentity, isBuiltInGroup } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
 import { manager } from "../render/controllers.ts";
 import type { Finding } from "../report/finding.ts";
+import { withoutHash } from "../report/pairs.ts";
 import type { Neighbours } from "./neighbours.ts";
 import type { Sync } from "./syncs.ts";
 
@@ -73,7 +73,7 @@ function unmet(references: NewReference[], objects: readonly Owned[], members: r
     // `check` has a better word for a reference that lacks its hash.
     ...objects.flatMap(({ identity: { kind, namespace, name } }) => {
       const prefix = namespace === "" ? `${kind} ` : `${kind} ${namespace}/`;
-      return [prefix + name, prefix + withoutContentHash(name)];
+      return [prefix + name, prefix + withoutHash(name)];
     }),
   ]);
   const mayBeMade = mayBeMadeBy(objects);

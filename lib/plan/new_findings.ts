@@ -14,6 +14,7 @@ import { renderMembers, summariseMembers } from "../fleet/render.ts";
 import { identityKey, isBuiltInGroup } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import type { Finding } from "../report/finding.ts";
+import { withoutHash } from "../report/pairs.ts";
 import { checkableMembers, reachedMembers } from "./reach.ts";
 
 export interface SortedFindings {
@@ -123,8 +124,9 @@ export function sortOut(head: readonly Finding[], base: readonly Finding[]): Sor
   return { brought, inBaseToo };
 }
 
-/** What stays the same of a finding when the lines, the list items and the sizes around it shift. */
+/** What stays the same of a finding when lines, list items, sizes and the hashes in names shift. */
 function likenessOf({ rule, severity, application, object, file, message }: Finding): string {
-  const subject = object ? identityKey(object) : file;
-  return [rule, severity, application, subject, message.replace(/\d+/g, "0")].join("\0");
+  const subject = object ? identityKey({ ...object, name: withoutHash(object.name) }) : file;
+  const wording = (object ? message.replaceAll(object.name, "") : message).replace(/\d+/g, "0");
+  return [rule, severity, application, subject, wording].join("\0");
 }

@@ -82,7 +82,7 @@ async function outcomesOf(
     const removal = removalOf.get(keyOf(target));
     if (removal) applies.push(withComeback(removal, target));
     else if (changed.has(keyOf(target))) applies.push(await outcomeOfApply(target, liveOf(target), isSynced, serverOf));
-    else if (isSynced && staysInPlace) applies.push(...[outcomeOfUnchanged(target) ?? []].flat());
+    else if (isSynced && staysInPlace) applies.push(outcomeOfUnchanged(target));
   }
   const applied = new Set(applies.map(({ target }) => keyOf(target)));
   return [...applies, ...removals.filter(({ target }) => !applied.has(keyOf(target)))];

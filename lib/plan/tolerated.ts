@@ -29,7 +29,8 @@ export async function withToleratedAsWarnings(
   const unpredicted = once(() => new Set(syncs.filter((it) => !it.isPredicted).map(({ diff }) => diff.pair.head)));
 
   async function toleratedIn(target: Owned): Promise<string[]> {
-    const { effect, live } = outcomes().get(keyInFleet(target)) ?? { effect: "update", live: target };
+    // An object that the change leaves alone is updated by the next sync.
+    const { effect = "update", live } = outcomes().get(keyInFleet(target)) ?? { live: target };
     if (effect !== "update" || !live || unpredicted().has(target.owner)) return [];
     const request = { ...serverOf(target), mode: applyMethodOf(syncedBy(target.owner), target.object).mode };
     const { tolerated } = await reviewUpdate(live.object, target.object, request);

@@ -108,3 +108,12 @@ Deno.test("a Secret that the change hands over to an operator breaks no referenc
   const { blockers } = await changedFleet({ web: [reader, secret, route] }, { web: [reader, route] }).plan();
   assert.deepEqual(rulesOf(blockers), ["still-referenced"]);
 });
+
+Deno.test("pruning that the same change turns off may still happen", async () => {
+  const apps = [app("web", k.policy({ automated: { prune: false } }))];
+  const { blockers } = await changedFleet({ web: [claim(), settings()] }, { apps, web: [settings()] }).plan();
+  assert.deepEqual(rulesOf(blockers), ["deletes-data"]);
+
+  const repointed = [app("mail", k.named("web"), k.policy({ automated: { prune: false } }))];
+  assert.equal((await changedFleet({ web: [claim()], mail: [settings()] }, { apps: repointed }).plan()).verdict, "passes");
+});

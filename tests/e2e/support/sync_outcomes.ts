@@ -54,9 +54,11 @@ export function observedEffects(base: KubeObject[], head: KubeObject[], id: stri
   const [before, after] = [base, head].map((objects) =>
     new Map(ofCase(objects, id).filter(isManaged).map((it) => [keyOf(it), it]))
   );
+  // An object that loses Argo CD's mark is still there.
+  const released = new Set(ofCase(head, id).filter((it) => !isManaged(it)).map(({ metadata }) => metadata.uid));
   const restarts = podsAreReplaced(...[base, head].map((it) => ofCase(it, id).filter(({ kind }) => kind === "Pod")));
   return [...new Map([...before, ...after])].flatMap(([key, { kind, metadata }]) => {
-    const effect = effectBetween(before.get(key), after.get(key));
+    const effect = released.has(metadata.uid) ? undefined : effectBetween(before.get(key), after.get(key));
     const hasPods = ["Deployment", "Job", "StatefulSet"].includes(kind);
     return effect ? [`${kind} ${metadata.name}: ${effect}${hasPods && restarts ? ", restarts" : ""}`] : [];
   }).sort();

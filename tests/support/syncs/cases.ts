@@ -296,14 +296,15 @@ const prunes = {
     losesData: true,
   },
   "a StatefulSet that deletes its claims when it is scaled down": {
-    ...change(...[2, 1].map((replicas) => [statefulSet(k.claimTemplate("1Gi"), deletesWhenScaled, { spec: { replicas } })])),
+    ...change(
+      ...[2, 1].map((replicas) => [statefulSet(k.claimTemplate("1Gi"), deletesWhenScaled, { spec: { replicas } })]),
+    ),
     effects: { "StatefulSet web": "update" },
     losesData: true,
   },
-  "a Namespace that its Application manages from now on": {
-    base: { web: [k.namespace(k.named("CASE")), other] },
-    head: { apps: [app("web", k.policy({ managedNamespaceMetadata: {} }))], web: [other] },
-    effects: { "Application CASE-web": "update", "Namespace CASE": "keep" },
+  "a Namespace that its Application manages": {
+    ...pruning(k.namespace(k.named("CASE")), k.policy({ managedNamespaceMetadata: {} })),
+    effects: { "Namespace CASE": "keep" },
   },
   "an Application that becomes empty": { ...change([settings()], []), fails: "empty-application" },
   "an Application that may become empty": {
