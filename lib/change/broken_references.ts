@@ -61,7 +61,11 @@ function removedAndProtected(rendered: readonly RenderedPair[]): Owned[] {
   const mayBeMade = mayBeMadeBy(head.filter((owned) => !atBase.has(keyInFleet(owned))));
   const isHandedOver = ({ identity: { group, namespace, name } }: Owned): boolean =>
     group === "" && namespace !== "" && mayBeMade(namespace, name);
-  return base.filter((owned) => isProtected(owned) && !atHead.has(keyInFleet(owned)) && !isHandedOver(owned));
+  // A root that names no namespace may put an object into any.
+  const stays = (owned: Owned): boolean =>
+    atHead.has(keyInFleet(owned)) ||
+    atHead.has(keyInFleet({ ...owned, identity: { ...owned.identity, namespace: "" } }));
+  return base.filter((owned) => isProtected(owned) && !stays(owned) && !isHandedOver(owned));
 }
 
 function isProtected({ identity: { group, kind } }: Owned): boolean {

@@ -4,10 +4,11 @@ import type { Comparison } from "../change/compare.ts";
 import type { FleetDiff } from "../change/diff.ts";
 import { isRedefined } from "../change/pairs.ts";
 import type { RenderedPair } from "../change/rendered_pairs.ts";
+import { latest } from "../change/sides.ts";
 import { APPLICATION_FINDINGS, placedIn } from "../check/application_findings.ts";
 import type { FleetSubject } from "../check/rule.ts";
 import { applyRules } from "../check/table.ts";
-import type { Member } from "../fleet/member.ts";
+import { knownFaults, type Member } from "../fleet/member.ts";
 import type { Rendered } from "../fleet/member_result.ts";
 import type { Preview } from "../fleet/preview.ts";
 import { renderMembers, summariseMembers } from "../fleet/render.ts";
@@ -90,8 +91,9 @@ function subjectAtBase(
 }
 
 /**
- * An Application that fails in the same way at the base blocks nobody who changes a file that it shares with others.
- * A change that is meant for that Application alone could not be compared, and so does block.
+ * A render that fails in the same way at the base may fail only on this machine, as for want of helm. So a change that
+ * is meant for such an Application alone counts as not compared, and blocks. One that it shares with others does not,
+ * and neither does a fault that shows without rendering, which Argo CD is sure to meet too.
  */
 function withUncomparedAsBrought(
   { brought, inBaseToo }: SortedFindings,
@@ -103,7 +105,7 @@ function withUncomparedAsBrought(
   );
   const compared = new Set(sound.flatMap(({ pair }) => pair.paths));
   const redefinesOthers = sound.some(({ pair }) => isRedefined(pair));
-  const aimedAt = failing.filter(({ pair }) =>
+  const aimedAt = failing.filter(({ pair }) => knownFaults(latest(pair)).length === 0).filter(({ pair }) =>
     (isRedefined(pair) && !redefinesOthers) || pair.paths.some((path) => !compared.has(path))
   );
   const names = new Set(aimedAt.map(({ pair }) => pair.head?.name));

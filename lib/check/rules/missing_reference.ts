@@ -17,7 +17,9 @@ export const missingReference: Rule<"application"> = {
     const scope = scopeAmong(resources);
     const placed = resources.map((it) => ({ ...it, identity: identityOf(it, scope, facts.namespace) }));
     const keys = new Set(placed.map(({ identity: { kind, namespace, name } }) => `${kind} ${namespace}/${name}`));
-    const hashed = new Map(placed.filter(isGenerated).map(({ identity: { kind, name } }) => [`${kind} ${withoutHash(name)}`, name]));
+    const hashed = new Map(
+      placed.filter(isGenerated).map(({ identity: { kind, name } }) => [`${kind} ${withoutHash(name)}`, name]),
+    );
 
     return placed.filter(({ object }) => isEverApplied(object)).flatMap((referrer) =>
       referencesOf(manager, referrer).flatMap(({ kind, key, path }): Flaw[] => {

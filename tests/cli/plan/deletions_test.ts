@@ -115,5 +115,18 @@ Deno.test("pruning that the same change turns off may still happen", async () =>
   assert.deepEqual(rulesOf(blockers), ["deletes-data"]);
 
   const repointed = [app("mail", k.named("web"), k.policy({ automated: { prune: false } }))];
-  assert.equal((await changedFleet({ web: [claim()], mail: [settings()] }, { apps: repointed }).plan()).verdict, "passes");
+  assert.equal(
+    (await changedFleet({ web: [claim()], mail: [settings()] }, { apps: repointed }).plan()).verdict,
+    "passes",
+  );
+});
+
+Deno.test("a project that moves into a root without a namespace is not missed", async () => {
+  const project = { ...k.project(), metadata: { name: "shop" } };
+  const team = [app("web", k.inProject)];
+  const apps = [app("team", k.destination({ namespace: "argocd" }))];
+  const fleet = changedFleet({ apps, team: [...team, project], web: [] }, { apps: [...apps, project], team });
+  fleet.git("rm", "--quiet", "root.yaml");
+  const { stdout } = await fleet.nyl(["plan", "apps/all.yaml", "--base", "HEAD", "-o", "json"]);
+  assert.deepEqual(JSON.parse(stdout).blockers, []);
 });

@@ -146,3 +146,9 @@ Deno.test("a path annotation that was wrong before does not block a new file", a
   const { blockers } = await changedFleet({ web: [settings()] }, { apps }).plan();
   assert.deepEqual([...new Set(rulesOf(blockers))], ["not-covered"]);
 });
+
+Deno.test("an Application whose spec stays invalid does not block an edit to it", async () => {
+  const invalidSpec = (value) => [app("web", k.destination({ name: "and-a-server" }), k.annotated("note", value))];
+  const plan = await changedFleet({ apps: invalidSpec("a"), web: [] }, { apps: invalidSpec("b") }).plan();
+  assert.deepEqual([plan.verdict, rulesOf(plan.baseErrors)], ["passes", ["render"]]);
+});
