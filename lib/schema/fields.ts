@@ -244,11 +244,18 @@ function brokenBound(count: number, bounds: Bounds, unit: (count: number) => str
   return count > max ? `at most ${unit(max)}` : undefined;
 }
 
-function refuseType(value: unknown, type: JsonType, { types: allowed = [], typeName }: Schema, walk: Walk): void {
+function refuseType(value: unknown, type: JsonType, schema: Schema, walk: Walk): void {
+  const { types: allowed = [], typeName } = schema;
   const wanted = typeName ?? allowed.filter((it) => it !== "null").map((it) => TYPE_NAMES[it]).join(" or ");
   walk.isWellTyped = false;
   if (type === "string" && walk.placeholdersAreUntyped && walk.isPlaceholder(value)) return;
-  refuse(walk, `must be ${wanted}, not ${shown(value, walk) ?? TYPE_NAMES[type]}`, { hint: quoteHint(value, allowed) });
+  // The server's validator lets a list pass for a text that has a format.
+  const mayPass = type === "array" && schema.format !== undefined && allowed.includes("string") &&
+    walk.mode !== "server-side";
+  refuse(walk, `must be ${wanted}, not ${shown(value, walk) ?? TYPE_NAMES[type]}`, {
+    verdict: mayPass ? "doubtful" : "refused",
+    hint: quoteHint(value, allowed),
+  });
 }
 
 function quoteHint(value: unknown, allowed: readonly JsonType[]): string | undefined {

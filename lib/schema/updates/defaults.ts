@@ -106,7 +106,7 @@ const POINTERS: Record<string, string[] | "all"> = {
 export function storedValue(mapping: unknown, type: string, field: string): unknown {
   if (NOT_KEPT[type]?.includes(field)) return undefined;
   const given = own(mapping, field) ?? undefined;
-  if (given) return given;
+  if (Array.isArray(given) ? given.length > 0 : given) return given;
   if (given !== undefined && isPointer(type, field)) return given;
   const fallback = DEFAULTS[type]?.[field];
   return (typeof fallback === "function" ? fallback(mapping) : fallback) || undefined;

@@ -8,8 +8,8 @@ export type Mode = "client-side" | "server-side";
 export interface Applier extends Disposable {
   /** For each object, what was said against it, or "" if it was accepted. */
   apply(objects: KubeObject[], mode: Mode, run: "dry run" | "for real"): Promise<string[]>;
-  /** Changes an object or its status, as a controller would. */
-  patch(object: KubeObject, patch: KubeObject, subresource?: "/status"): Promise<void>;
+  /** Changes an object or its status, as a controller would. Returns the object. */
+  patch(object: KubeObject, patch: KubeObject, subresource?: "/status"): Promise<KubeObject>;
   /** Undefined if the server does not have the kind. */
   isNamespaced(object: KubeObject): Promise<boolean | undefined>;
 }
@@ -32,7 +32,8 @@ export function applierFor(cluster: Cluster): Applier {
     return resource && { ...resource, prefix };
   }
 
-  async function sendPatch(object: KubeObject, suffix: string, type: string, body: KubeObject): Promise<string> {
+  /** Returns the object, or the Status of a refusal. */
+  async function sendPatch(object: KubeObject, suffix: string, type: string, body: KubeObject): Promise<KubeObject> {
     const { prefix, namespaced, name } = (await resourceOf(object))!;
     const namespace = namespaced ? `/namespaces/${object.metadata.namespace}` : "";
     const response = await fetch(
@@ -44,8 +45,7 @@ export function applierFor(cluster: Cluster): Applier {
         body: JSON.stringify(body),
       },
     );
-    const answer = await response.json();
-    return response.ok ? "" : answer.message;
+    return await response.json();
   }
 
   return {
@@ -54,12 +54,16 @@ export function applierFor(cluster: Cluster): Applier {
       // This is all that kubectl does, which would not say which of many objects an error is about.
       const query = `?fieldManager=argocd-controller&force=true${run === "dry run" ? "&dryRun=All" : ""}`;
       const refusals: string[] = [];
-      for (const object of objects) refusals.push(await sendPatch(object, query, "apply-patch+yaml", object));
+      for (const object of objects) {
+        const answer = await sendPatch(object, query, "apply-patch+yaml", object);
+        refusals.push(answer.kind === "Status" ? answer.message : "");
+      }
       return refusals;
     },
     async patch(object, patch, subresource) {
-      const refusal = await sendPatch(object, subresource ?? "", "merge-patch+json", patch);
-      if (refusal) throw new Error(refusal);
+      const answer = await sendPatch(object, subresource ?? "", "merge-patch+json", patch);
+      if (answer.kind === "Status") throw new Error(answer.message);
+      return answer;
     },
     isNamespaced: async (object) => (await resourceOf(object))?.namespaced,
     [Symbol.dispose]: () => client.close(),

@@ -85,7 +85,9 @@ export async function deploy(applier: Applier, objects: KubeObject[], mode: Mode
   const refusals = await applier.apply(objects, mode, "for real");
   const live = objects.filter((_, index) => refusals[index] === "");
   for (const claim of live.filter(({ kind }) => kind === "PersistentVolumeClaim")) {
-    const { storageClassName = "standard", volumeName = "provisioned", resources } = claim.spec;
+    const annotated = claim.metadata.annotations?.["volume.beta.kubernetes.io/storage-class"];
+    const { spec } = await applier.patch(claim, { spec: { volumeName: claim.spec.volumeName || "provisioned" } });
+    const storageClassName = spec.storageClassName ?? annotated ?? "standard";
     const storageClass = {
       apiVersion: "storage.k8s.io/v1",
       kind: "StorageClass",
@@ -101,8 +103,8 @@ export async function deploy(applier: Applier, objects: KubeObject[], mode: Mode
         "for real",
       );
     }
-    await applier.patch(claim, { spec: { storageClassName, volumeName } });
-    await applier.patch(claim, { status: { phase: "Bound", capacity: resources.requests } }, "/status");
+    await applier.patch(claim, { spec: { storageClassName } });
+    await applier.patch(claim, { status: { phase: "Bound", capacity: claim.spec.resources.requests } }, "/status");
   }
   return new Set(live);
 }
