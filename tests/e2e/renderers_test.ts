@@ -18,7 +18,7 @@ import { startCluster } from "./support/cluster.ts";
 
 const CHOSEN = new RegExp(Deno.env.get("NYL_CASES") ?? "");
 
-/** The sidecars' PATH. In it, argocd-vault-plugin is a script that has no secrets, and so leaves every placeholder. */
+/** The sidecars' PATH. In it, argocd-vault-plugin is a script that passes manifests on, since no case has a placeholder. */
 function sidecarPath() {
   const script = '#!/bin/sh\nfor last; do :; done\nif [ "$last" = - ]; then cat; exit; fi\n' +
     'find "$last" -name "*.yaml" | while read -r file; do cat "$file"; echo ---; done\n';

@@ -52,8 +52,9 @@ Deno.test("no import leaves the repository, however it is written", needs("jsonn
   };
   const variable = { extVars: [{ name: "a", value: `importstr '${outside}/secret'`, code: true }] };
   const sources = Object.fromEntries(Object.keys(texts).map((name) => [name, { path: name }]));
-  const it = fleetOf({ ...sources, variable: { path: "variable", directory: { jsonnet: variable } } }, {
+  const it = fleetOf({ ...sources, overlong: { path: "overlong" }, variable: { path: "variable", directory: { jsonnet: variable } } }, {
     ...Object.fromEntries(Object.entries(texts).map(([name, text]) => [`${name}/a.jsonnet`, `error ${text}`])),
+    "overlong/a.jsonnet": Uint8Array.from(`error importstr "\xc0\xaf${outside}/secret"`, (it) => it.charCodeAt(0)),
     "variable/a.jsonnet": "error std.extVar('a')",
     "linked/link": link(`${outside}/secret`),
   });
@@ -62,7 +63,7 @@ Deno.test("no import leaves the repository, however it is written", needs("jsonn
   const refused = JSON.parse(stdout).findings.filter(({ message }) =>
     /which leads outside the repository/.test(message)
   );
-  assert.equal(refused.length, 6);
+  assert.equal(refused.length, 7);
 });
 
 Deno.test("Jsonnet's own error names the file and the line", needs("jsonnet"), async () => {
@@ -91,3 +92,16 @@ Deno.test("without the program, Jsonnet is not previewed", async () => {
     /is Jsonnet, and the program "jsonnet" is needed/,
   );
 });
+
+Deno.test(
+  "the word import in prose does no harm, and a flood of it gets a quick refusal",
+  needs("jsonnet"),
+  async () => {
+    const it = fleetOf({ prose: { path: "prose" }, flood: { path: "flood" } }, {
+      "prose/a.jsonnet": `// The import's order is free. ${"Really. ".repeat(100)}\n(${MAP})('a')`,
+      "flood/a.jsonnet": "import /* ".repeat(500_000),
+    });
+    const { code, findings } = await it.check();
+    assert.deepEqual([code, findings.map(({ application }) => application)], [0, ["flood"]]);
+  },
+);

@@ -109,13 +109,21 @@ Deno.test("plugin.env reaches helm as the shell would split it, and leads nowher
   assert.match((await it.check()).findings[0].message, /outside the repository/);
 });
 
-Deno.test("argocd-vault-plugin's placeholders stay, and are no errors", async () => {
+Deno.test("argocd-vault-plugin's placeholders stay, are no errors, and are never exported", async () => {
   const secret = object("v1", "Secret", "s", { data: { password: "<path:kv/shop#password>" } });
   const vault = plugin("vault", { command: ["argocd-vault-plugin", "generate", "."] });
   const it = fleetWith([vault], { web: renderedBy("vault", "web") }, { "web/deep/s.yaml": secret });
-  assert.deepEqual((await it.exported()).web, [secret]);
+  assert.equal((await it.exported()).web, undefined);
   assert.deepEqual((await it.check()).findings, []);
-  it.write({ [ROOT]: applications({ argocd: { path: "argocd" }, web: { path: "web/deep" } }) });
+  it.write({ "web/c.yaml": configMap("c", "host: <path:kv/shop#host>") });
+  assert.match(succeeded(await it.run("diff", "--base", "HEAD")), /\+ +host: "?<path:kv\/shop#host>/);
+  it.write({ "web/c.yaml": null, "web/deep/s.yaml": { ...secret, data: { password: btoa(secret.data.password) } } });
+  assert.equal((await it.exported()).web, undefined);
+
+  it.write({
+    [ROOT]: applications({ argocd: { path: "argocd" }, web: { path: "web/deep" } }),
+    "web/deep/s.yaml": secret,
+  });
   assert.equal((await it.check()).code, 1);
 });
 
@@ -169,6 +177,9 @@ Deno.test("a table in nyl.toml holds for both sides of a diff", async () => {
   it.write({ "nyl.toml": `[preview.plugins.mine]\n${table}` });
   assert.deepEqual((await it.exported()).web.map(({ spec }) => spec), [{ replicas: 2 }]);
   assert.deepEqual((await it.diff()).sections, []);
+  it.write({ "web/b.yaml": configMap("b", "host: ${DOMAIN}") });
+  assert.match(succeeded(await it.run("diff", "--base", "HEAD")), /\+ +host: "?\$\{DOMAIN\}/);
+  assert.equal((await it.exported()).web, undefined);
 });
 
 Deno.test("a table's slips are named with their lines", async () => {
@@ -194,4 +205,17 @@ Deno.test("a root that its own Application renders through a plugin is one membe
   const { items } = JSON.parse(succeeded(await it.nyl(["list", "root", "-o", "json"])));
   assert.deepEqual(names(items), ["self"]);
   assert.deepEqual(JSON.parse(succeeded(await it.nyl(["check", "root", "-o", "json"]))).findings, []);
+});
+
+Deno.test("a variable that is not set is empty, or an error after set -u", needs("kustomize"), async () => {
+  const plugins = [
+    plugin("lenient", "kustomize build $ARGOCD_ENV_OPTIONS"),
+    plugin("prepared", "set -eu; kustomize build ${ARGOCD_ENV_OPTIONS:-}"),
+    plugin("strict", "set -euo pipefail\nkustomize build $ARGOCD_ENV_OPTIONS"),
+  ];
+  const it = fleetWith(plugins, Object.fromEntries(names(plugins).map((name) => [name, renderedBy(name, "web")])));
+  const findings = (await it.check()).findings.filter(({ rule }) => rule !== "owned-twice");
+  assert.deepEqual(findings.map(({ application, message }) => [application, message]), [
+    ["strict", "the plugin's command needs $ARGOCD_ENV_OPTIONS, which is not set"],
+  ]);
 });

@@ -69,7 +69,7 @@ options = '-f "stage-$ARGOCD_ENV_STAGE.yaml"'
 
 const kustomization = {
   "k/kustomization.yaml": { namePrefix: "k-", resources: ["a.yaml"] },
-  "k/a.yaml": configMap("a", "password: <path:kv/shop#password>"),
+  "k/a.yaml": configMap("a", "k: v"),
 };
 const inflating = {
   ...chart("k/charts/probe", PROBE),
@@ -103,7 +103,7 @@ export function pluginCases(chartRepository) {
     "plugin-helm": agrees(
       renderedBy("helm", "probe", {
         ARGS: "-f values-inner.yaml,stage-prod.yaml --set a=1,b={2,3} --set-string c=4 --set-file d=stage-prod.yaml",
-        VALUES: "from: $ARGOCD_APP_NAME\nprice: $$5\ntoken: <path:kv/shop#token>",
+        VALUES: "from: $ARGOCD_APP_NAME\nprice: $$5",
       }),
       { files: probe },
     ),
@@ -121,7 +121,7 @@ export function pluginCases(chartRepository) {
       files: {
         ...kustomization,
         "k/a.yaml": object("a", {}, {
-          data: { name: "${ARGOCD_APP_NAME}", count: "x$ARGOCD_ENV_COUNT", home: "$HOME" },
+          data: { name: "${ARGOCD_APP_NAME}", count: "x$ARGOCD_ENV_COUNT" },
         }),
         "nyl.toml": TABLES,
       },

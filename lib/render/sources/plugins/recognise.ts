@@ -30,24 +30,29 @@ export type Rendering =
 const VAULT_PLUGIN = "argocd-vault-plugin";
 
 /** Throws `Unrecognised` unless the commands are known to print what one of the renderers does. */
-export function recognise({ init, generate }: DeclaredPlugin, variables: Variables): Rendering {
+export function recognise({ init, generate }: DeclaredPlugin, given: Variables["given"]): Rendering {
   const before = pipelinesOf(generate);
   const last = before.pop();
   if (!last) throw new Unrecognised("its command is empty");
   // Argo CD throws away what `init` prints.
   const silenced = pipelinesOf(init).map((pipeline) => pipeline.map((it) => ({ ...it, isSilent: true })));
   const dependencies = [...silenced, ...before].map(preparationOf).findLast((it) => it !== "none") ?? "none";
-  return renderingOf(last, dependencies, variables);
+  const shellOptions = [
+    ...generate.slice(1, -1),
+    ...before.flatMap(([{ program, words }]) => program === "set" ? words.map(literalOf) : []),
+  ];
+  const isStrict = shellOptions.some((option) => /^(-\w*u\w*|nounset)$/.test(option ?? ""));
+  return renderingOf(last, dependencies, { given, isStrict });
 }
 
-export function described({ renderer }: DescribedPlugin, variables: Variables): Rendering {
+export function described({ renderer }: DescribedPlugin, given: Variables["given"]): Rendering {
   if (renderer.tool === "directory") return renderer;
   const script = renderer.tool === "kustomize"
     ? `kustomize build ${renderer.options}`
     : `helm template "${renderer.releaseName}" . --namespace "$ARGOCD_APP_NAMESPACE" ${renderer.options}`;
   const [pipeline, ...more] = pipelinesOf(["bash", "-c", script.replaceAll(/\\?\n/g, " ")]);
   if (pipeline.length > 1 || more.length > 0) throw new Unrecognised("its options hold another command");
-  return renderingOf(pipeline, "build", variables);
+  return renderingOf(pipeline, "build", { given, isStrict: false });
 }
 
 /** What a command that runs before the renderer does for it. Most do nothing that shows in the output. */

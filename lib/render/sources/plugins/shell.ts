@@ -1,17 +1,22 @@
 // Reads the small part of the shell's language that plain plugin commands are written in. Nothing here runs anything,
 // and whatever is outside that part is `Unrecognised`.
 
+import { fail } from "../../../base/fault.ts";
 import { nameOf } from "../../../repository/paths.ts";
 
 /** A command is not one whose meaning nyl knows exactly. The message completes "because ...". */
 export class Unrecognised extends Error {}
 
-/** The value of a variable, or undefined if only the plugin's sidecar knows it. An unset variable is empty. */
-export type Variables = (name: string) => string | undefined;
+export interface Variables {
+  /** Those that Argo CD gives the plugin. */
+  given: Record<string, string>;
+  /** Whether the shell fails for one that is not set, as after `set -u`. */
+  isStrict: boolean;
+}
 
 type Part =
   | { kind: "text"; text: string }
-  | { kind: "variable"; name: string; fallback: string; isQuoted: boolean };
+  | { kind: "variable"; name: string; fallback: string | undefined; isQuoted: boolean };
 
 /** One word as it is written. `<(echo "$VALUES")` is a word that stands for a file. */
 export type Word = { kind: "word"; parts: Part[] } | { kind: "file"; command: Command };
@@ -97,9 +102,11 @@ function fieldsOf(parts: readonly Part[], variables: Variables): string[] {
 }
 
 function valueOf({ name, fallback }: Extract<Part, { kind: "variable" }>, variables: Variables): string {
-  const value = variables(name);
-  if (value === undefined) throw new Unrecognised(`only its sidecar knows $${name}`);
-  return value || fallback;
+  if (Object.hasOwn(variables.given, name)) return variables.given[name] || (fallback ?? "");
+  // A variable that an Application could set is unset if it does not. Any other may be set in the sidecar.
+  if (!/^(ARGOCD_ENV|PARAM)_/.test(name)) throw new Unrecognised(`only its sidecar knows $${name}`);
+  if (fallback === undefined && variables.isStrict) fail(`the plugin's command needs $${name}, which is not set`);
+  return fallback ?? "";
 }
 
 const BLANKS = /(?:[ \t]|\\\n)*/y;
@@ -178,7 +185,7 @@ class ScriptReader {
 
   #variable(isQuoted: boolean): Part[] {
     const match = this.#take(VARIABLE);
-    return match ? [{ kind: "variable", name: match[1] ?? match[2], fallback: match[3] ?? "", isQuoted }] : [];
+    return match ? [{ kind: "variable", name: match[1] ?? match[2], fallback: match[3], isQuoted }] : [];
   }
 
   #take(pattern: RegExp): RegExpExecArray | null {

@@ -8,7 +8,6 @@ import { capabilitiesOf } from "../../../project/capabilities.ts";
 import { projectFor } from "../project.ts";
 import { fieldsOf, type SourceRequest } from "../source.ts";
 import { buildVariablesOf } from "../variables.ts";
-import type { Variables } from "./shell.ts";
 
 export type Environment = Record<string, string>;
 
@@ -27,14 +26,6 @@ export function environmentOf(request: SourceRequest, revision: string): Environ
     ...build,
     ...Object.fromEntries(env.map(({ name, value }) => [`ARGOCD_ENV_${name}`, expandEnvValue(value, build)])),
     ...own(request.source, "plugin") ? parameterVariables(listAt(request.source, ["plugin", "parameters"])) : {},
-  };
-}
-
-/** A variable that an Application could set is empty if it does not. Any other may be set in the sidecar. */
-export function variablesIn(environment: Environment): Variables {
-  return (name) => {
-    if (Object.hasOwn(environment, name)) return environment[name];
-    return /^(ARGOCD_ENV|PARAM)_/.test(name) ? "" : undefined;
   };
 }
 

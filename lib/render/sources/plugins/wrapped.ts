@@ -7,8 +7,7 @@ import type { Mapping } from "../../../base/data.ts";
 import { fail, mapAll } from "../../../base/fault.ts";
 import { needsBuild } from "../../../helm/dependency_build.ts";
 import { readChartFiles } from "../../../helm/folder.ts";
-import { readOutputOf } from "../../../manifest/output.ts";
-import { readResources, type Resource } from "../../../manifest/resource.ts";
+import { readResources } from "../../../manifest/resource.ts";
 import { applicationSigns, foreseeFrom } from "../../../manifest/text_heuristics.ts";
 import { childOf, dirOf, nameOf } from "../../../repository/paths.ts";
 import { filesBelow } from "../../../repository/select.ts";
@@ -19,10 +18,11 @@ import { kustomizeSource } from "../kustomize.ts";
 import { NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "../source.ts";
 import { commitIn } from "../variables.ts";
 import type { HelmTemplate } from "./options.ts";
+import { substituted, withVaultPlaceholders } from "./placeholders.ts";
 import { described, recognise, type Rendering } from "./recognise.ts";
 import { Unrecognised } from "./shell.ts";
 import { refuse } from "./unknown.ts";
-import { ANY_COMMIT, type Environment, environmentOf, mentionsRevision, variablesIn } from "./variables.ts";
+import { ANY_COMMIT, type Environment, environmentOf, mentionsRevision } from "./variables.ts";
 
 export type Renderer = Omit<SourceKind, "path">;
 
@@ -32,10 +32,8 @@ export function wrapping(plugin: Plugin): Renderer {
       if (mentionsRevision(request, plugin)) request.tree.kind(".");
       const environment = environmentOf(request, ANY_COMMIT);
       const forecast = await asOrdinary(request, plugin, environment, (renderer, it) => renderer.inputs(it));
-      return {
-        ...forecast,
-        mayHaveCharts: forecast.mayHaveCharts ?? renderingOf(request, plugin, environment).tool === "helm",
-      };
+      const runsHelm = renderingOf(request, plugin, environment).tool === "helm";
+      return runsHelm ? { ...forecast, mayHaveCharts: true } : forecast;
     },
 
     async render(request) {
@@ -43,11 +41,10 @@ export function wrapping(plugin: Plugin): Renderer {
       if (needsCommit) request.tree.kind(".");
       const environment = environmentOf(request, needsCommit ? await commitIn(request) : ANY_COMMIT);
       const resources = await asOrdinary(request, plugin, environment, (renderer, it) => renderer.render(it));
-      request.notes.keepsPlaceholders = true;
-      if (plugin.from === "declaration" || !plugin.substitutes) return resources;
+      if (plugin.from === "declaration" || !plugin.substitutes) return withVaultPlaceholders(resources, request);
       // A manifest that asks for the commit keeps its variable, or it would depend on files that are no inputs.
       const known = Object.entries(environment).filter(([name]) => needsCommit || !name.includes("APP_REVISION"));
-      return substituted(resources, Object.fromEntries(known));
+      return withVaultPlaceholders(substituted(resources, Object.fromEntries(known), request), request);
     },
 
     standIns: (request) =>
@@ -56,10 +53,9 @@ export function wrapping(plugin: Plugin): Renderer {
 }
 
 function renderingOf(request: SourceRequest, plugin: Plugin, environment: Environment): Rendering {
-  const variables = variablesIn(environment);
   const reason = `it is rendered by the plugin ${plugin.name}`;
   try {
-    return plugin.from === "table" ? described(plugin, variables) : recognise(plugin, variables);
+    return plugin.from === "table" ? described(plugin, environment) : recognise(plugin, environment);
   } catch (error) {
     if (!(error instanceof Unrecognised)) throw error;
     if (plugin.from === "declaration") {
@@ -67,17 +63,6 @@ function renderingOf(request: SourceRequest, plugin: Plugin, environment: Enviro
     }
     throw new NotPreviewable([{ message: `${reason}, whose table in nyl.toml nyl cannot follow: ${error.message}` }]);
   }
-}
-
-/** Replaces `$NAME` and `${NAME}` for the variables that Argo CD gives the plugin. Any other stays as it is. */
-function substituted(resources: Resource[], environment: Environment): Resource[] {
-  return [...Map.groupBy(resources, ({ document }) => document)].flatMap(([document, originals]) => {
-    const text = document.text.replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare, braced) => {
-      const name = bare ?? braced;
-      return Object.hasOwn(environment, name) ? environment[name] : whole;
-    });
-    return text === document.text ? originals : readOutputOf({ name: "the plugin", file: document.source.file }, text);
-  });
 }
 
 async function asOrdinary<T>(
