@@ -52,7 +52,11 @@ Deno.test("no import leaves the repository, however it is written", needs("jsonn
   };
   const variable = { extVars: [{ name: "a", value: `importstr '${outside}/secret'`, code: true }] };
   const sources = Object.fromEntries(Object.keys(texts).map((name) => [name, { path: name }]));
-  const it = fleetOf({ ...sources, overlong: { path: "overlong" }, variable: { path: "variable", directory: { jsonnet: variable } } }, {
+  const it = fleetOf({
+    ...sources,
+    overlong: { path: "overlong" },
+    variable: { path: "variable", directory: { jsonnet: variable } },
+  }, {
     ...Object.fromEntries(Object.entries(texts).map(([name, text]) => [`${name}/a.jsonnet`, `error ${text}`])),
     "overlong/a.jsonnet": Uint8Array.from(`error importstr "\xc0\xaf${outside}/secret"`, (it) => it.charCodeAt(0)),
     "variable/a.jsonnet": "error std.extVar('a')",

@@ -37,12 +37,13 @@ export function recognise({ init, generate }: DeclaredPlugin, given: Variables["
   // Argo CD throws away what `init` prints.
   const silenced = pipelinesOf(init).map((pipeline) => pipeline.map((it) => ({ ...it, isSilent: true })));
   const dependencies = [...silenced, ...before].map(preparationOf).findLast((it) => it !== "none") ?? "none";
-  const shellOptions = [
-    ...generate.slice(1, -1),
-    ...before.flatMap(([{ program, words }]) => program === "set" ? words.map(literalOf) : []),
-  ];
-  const isStrict = shellOptions.some((option) => /^(-\w*u\w*|nounset)$/.test(option ?? ""));
-  return renderingOf(last, dependencies, { given, isStrict });
+  return renderingOf(last, dependencies, { given, isStrict: refusesUnset(generate, before) });
+}
+
+/** Whether the shell is started with -u, or a `set` turns that on. */
+function refusesUnset(command: readonly string[], before: readonly Pipeline[]): boolean {
+  const ofSet = before.flatMap(([{ program, words }]) => program === "set" ? words.map(literalOf) : []);
+  return [...command.slice(1, -1), ...ofSet].some((option) => /^(-\w*u\w*|nounset)$/.test(option ?? ""));
 }
 
 export function described({ renderer }: DescribedPlugin, given: Variables["given"]): Rendering {

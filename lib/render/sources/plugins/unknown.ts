@@ -19,6 +19,7 @@ export const TOOLS: Record<string, SourceKind> = {
 
 /** The paths of an Application's path annotation. A glob stands for the folder in which it starts. */
 export function annotatedPaths({ source, application }: SourceRequest): string[] | undefined {
+  if (!isInGit(source)) return undefined;
   const paths = watchedPaths(application?.pathAnnotation ?? "", sourceFolder(source));
   return paths.length === 0 ? undefined : paths.map((path) => lineage(path).find((it) => !isWild(it)) ?? ".");
 }
@@ -33,16 +34,15 @@ export async function standInsOf(request: SourceRequest): Promise<KubeObject[]> 
   }
 }
 
-/** Says why the source is not previewed, and which table would change that. `key` is the table's. */
+/** Says why the source is not previewed, and which table for the plugin `key` would change that. */
 export function refuse(request: SourceRequest, reason: string, key: string, needsDiscover: boolean = false): never {
   const { name, file } = likelyTool(request);
-  if (isInGit(request.source)) { for (const path of annotatedPaths(request) ?? []) request.tree.kind(path); }
+  // The annotation says what the plugin may read.
+  for (const path of annotatedPaths(request) ?? []) request.tree.kind(path);
   const table = `[preview.plugins.${/^[\w-]+$/.test(key) ? key : JSON.stringify(key)}]`;
   const keys = `renderer = "${name}"${needsDiscover ? ` and discover = "${file}"` : ""}`;
-  throw new NotPreviewable([{
-    message:
-      `${reason}. If the plugin only wraps a renderer, add ${table} with ${keys} to nyl.toml; or pass --plugin FILE`,
-  }]);
+  const remedy = `If the plugin only wraps a renderer, add ${table} with ${keys} to nyl.toml; or pass --plugin FILE`;
+  throw new NotPreviewable([{ message: `${reason}. ${remedy}` }]);
 }
 
 /** The renderer that the folder's files suggest, and a glob for the file that does so. */
