@@ -12,7 +12,8 @@ function samplesSchema() {
   // A source at this revision is read from the working tree.
   const sha = v.optional(filledText, "HEAD");
   const pullRequest = fields({
-    number: wholeNumber,
+    // Argo CD makes text of it.
+    number: v.union([wholeNumber, v.pipe(v.string(), v.digits("must be a whole number"))]),
     branch: filledText,
     target_branch: v.optional(filledText, "main"),
     head_sha: sha,
