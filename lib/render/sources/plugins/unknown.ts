@@ -2,6 +2,7 @@
 
 import { isInGit, sourceFolder } from "../../../argocd/application_source.ts";
 import { watchedPaths } from "../../../argocd/path_annotation.ts";
+import { cached } from "../../../base/data.ts";
 import type { KubeObject } from "../../../manifest/resource.ts";
 import { KUSTOMIZATION_NAMES } from "../../../manifest/text_heuristics.ts";
 import { isWild } from "../../../repository/glob.ts";
@@ -24,8 +25,14 @@ export function annotatedPaths({ source, application }: SourceRequest): string[]
   return paths.length === 0 ? undefined : paths.map((path) => lineage(path).find((it) => !isWild(it)) ?? ".");
 }
 
+const standIns = new WeakMap<SourceRequest, Promise<KubeObject[]>>();
+
 /** What the source's kustomization or chart says of Argo CD's settings, whatever the plugin makes of it. */
-export async function standInsOf(request: SourceRequest): Promise<KubeObject[]> {
+export function standInsOf(request: SourceRequest): Promise<KubeObject[]> {
+  return cached(standIns, request, () => readStandIns(request));
+}
+
+async function readStandIns(request: SourceRequest): Promise<KubeObject[]> {
   try {
     return await TOOLS[likelyTool(request).name].standIns?.(request) ?? [];
   } catch {
