@@ -2,13 +2,11 @@
 
 import type { Comparison } from "../change/compare.ts";
 import type { FleetDiff } from "../change/diff.ts";
-import { isRedefined } from "../change/pairs.ts";
 import type { RenderedPair } from "../change/rendered_pairs.ts";
-import { latest } from "../change/sides.ts";
 import { APPLICATION_FINDINGS, placedIn } from "../check/application_findings.ts";
 import type { FleetSubject } from "../check/rule.ts";
 import { applyRules } from "../check/table.ts";
-import { knownFaults, type Member } from "../fleet/member.ts";
+import type { Member } from "../fleet/member.ts";
 import type { Rendered } from "../fleet/member_result.ts";
 import type { Preview } from "../fleet/preview.ts";
 import { renderMembers, summariseMembers } from "../fleet/render.ts";
@@ -35,7 +33,7 @@ export async function checkReached(
     const wanted = new Set([...touched.map(({ pair }) => pair.head), ...others]);
     const rendered = await renderMembers(preview, fleet.members.filter((member) => wanted.has(member)));
     const subject = { preview, fleet, rendered, definitions, comparison };
-    return { subject, checked: withUncomparedAsBrought(await checkBothSides(comparison, touched, subject), touched) };
+    return { subject, checked: await checkBothSides(comparison, touched, subject) };
   }
 
   const reached = reachedMembers(comparison, diff.applications);
@@ -88,29 +86,6 @@ function subjectAtBase(
     return atBase.get(member) ?? (same ? { ...same, member } : []);
   });
   return { ...base, rendered, definitions: head.definitions, comparison: undefined };
-}
-
-/**
- * A render that fails in the same way at the base may fail only on this machine, as for want of helm. So a change that
- * is meant for such an Application alone counts as not compared, and blocks. One that it shares with others does not,
- * and neither does a fault that shows without rendering, which Argo CD is sure to meet too.
- */
-function withUncomparedAsBrought(
-  { brought, inBaseToo }: SortedFindings,
-  touched: readonly RenderedPair[],
-): SortedFindings {
-  const { failing = [], sound = [] } = Object.groupBy(
-    touched,
-    ({ sides }) => sides.head?.faults.length ? "failing" : "sound",
-  );
-  const compared = new Set(sound.flatMap(({ pair }) => pair.paths));
-  const redefinesOthers = sound.some(({ pair }) => isRedefined(pair));
-  const aimedAt = failing.filter(({ pair }) => knownFaults(latest(pair)).length === 0).filter(({ pair }) =>
-    (isRedefined(pair) && !redefinesOthers) || pair.paths.some((path) => !compared.has(path))
-  );
-  const names = new Set(aimedAt.map(({ pair }) => pair.head?.name));
-  const blocks = ({ rule, application }: Finding): boolean => rule === "render" && names.has(application);
-  return { brought: [...inBaseToo.filter(blocks), ...brought], inBaseToo: inBaseToo.filter((it) => !blocks(it)) };
 }
 
 /** Each finding of the base excuses one of the head, so a second error of the same kind in one object is a new one. */

@@ -2,10 +2,10 @@
 
 import { watchOnlyObstacle } from "../argocd/version.ts";
 import { formatFault, mapAllAsync } from "../base/fault.ts";
-import { type Account, accountOf, type Reached, surveyOf } from "../change/account.ts";
+import { accountOf, surveyOf } from "../change/account.ts";
 import type { Compared, Comparison } from "../change/compare.ts";
 import { reportOn } from "../change/report.ts";
-import { latest, present } from "../change/sides.ts";
+import { present } from "../change/sides.ts";
 import { toolsFor } from "../change/tools.ts";
 import { checkRepository, repositorySettings } from "../check/check.ts";
 import { mergeRuns, type RunFindings, withUncoveredAsWarnings } from "../check/runs.ts";
@@ -15,6 +15,7 @@ import type { Finding } from "../report/finding.ts";
 import type { Plan, Review } from "../report/review.ts";
 import { sortOut } from "./new_findings.ts";
 import { type FleetOptions, type FleetPlan, planFleet } from "./plan_fleet.ts";
+import { isCompared } from "./uncompared.ts";
 
 export interface PlanOptions extends Omit<FleetOptions, "dataKinds"> {
   /** Whether a warning blocks too. */
@@ -73,26 +74,4 @@ async function newInRepository({ base, head, roots }: Compared): Promise<Finding
   const atHead = await checkRepository(head, comparisons.map((it) => it.head.fleet));
   const atBase = atHead.length > 0 ? await checkRepository(base, comparisons.map((it) => it.base.fleet)) : [];
   return sortOut(atHead, atBase).brought;
-}
-
-/** Whether all that the change may reach was compared, or is excused from that. */
-function isCompared(runs: readonly PlannedRun[], account: Account, ofRepository: CheckSettings): boolean {
-  const hasUnknownChange = ({ diff, settings }: PlannedRun): boolean =>
-    diff.applications.some(({ status, pair }) =>
-      status === "changed, not previewed" && !waivesComparing(settings, latest(pair).name)
-    );
-
-  function isExcused({ name, environment, paths }: Reached): boolean {
-    const own = runs.filter(({ run }) => run.config.name === environment);
-    if (waivesComparing(own.at(0)?.settings ?? ofRepository, name)) return true;
-    // An Application that is broken at the base too does not stop the others that share its files.
-    const staysBroken = own.some((run) => run.baseErrors.some((it) => it.rule === "render" && it.application === name));
-    return staysBroken && paths.every((path) => account.readers.has(path));
-  }
-  return !runs.some(hasUnknownChange) && account.reached.every(isExcused);
-}
-
-function waivesComparing(settings: CheckSettings, application: string): boolean {
-  const finding: Finding = { rule: "not-previewed", severity: "warning", message: "", application };
-  return applyWaivers(settings, [finding], []).waived.length > 0;
 }

@@ -22,6 +22,7 @@ import { checkReached, sortOut } from "./new_findings.ts";
 import { remarksOn } from "./remarks/remarks.ts";
 import { predictSyncs, withEffects } from "./syncs.ts";
 import { withToleratedAsWarnings } from "./tolerated.ts";
+import { failingOnBothSides } from "./uncompared.ts";
 
 export interface FleetOptions extends DataPolicy {
   /** The base, as the report names it. */
@@ -53,6 +54,7 @@ export async function planFleet(compared: Comparison, options: FleetOptions): Pr
   const neighbours = neighboursAt(comparison.head);
   const findings = [
     ...await withToleratedAsWarnings(checked.brought, syncs, subject, serverOf),
+    ...failingOnBothSides(touched, checked.inBaseToo),
     ...syncs.flatMap(({ outcomes }) => outcomes).flatMap(({ refusals }) => refusals ?? []),
     ...emptiedApplications(syncs),
     ...stillReferenced(await brokenReferences(comparison, comparable), syncs),

@@ -60,7 +60,7 @@ Deno.test("an Application that stays broken blocks its own changes, and not thos
   const base = { apps, shared: [settings()], mail: [claim()], "mail/broken.yaml": BROKEN };
   const shared = await changedFleet(base, { shared: [settings(k.debug)] }).plan();
   assert.deepEqual([shared.verdict, rulesOf(shared.baseErrors)], ["passes", ["render"]]);
-  assert.deepEqual(rulesOf((await changedFleet(base, { mail: [] }).plan()).blockers), ["render"]);
+  assert.deepEqual(rulesOf((await changedFleet(base, { mail: [] }).plan()).blockers), ["not-previewed"]);
 });
 
 Deno.test("a change that is not compared blocks, unless its Application is waived", async () => {
@@ -127,6 +127,10 @@ Deno.test("a machine without helm passes no change to a chart", async () => {
   const { code, stdout } = await fleet.nyl(["plan", "root.yaml"], { env: { PATH: dir } });
   assert.equal(code, 1);
   assert.match(stdout, /^The plan is blocked[^]*helm/);
+
+  const noted = (note) => ["web", "mail"].map((name) => app(name, k.annotated("note", note)));
+  const mixed = changedFleet({ ...chart("web"), apps: noted("a"), mail: [] }, { apps: noted("b") });
+  assert.equal((await mixed.nyl(["plan", "root.yaml"], { env: { PATH: dir } })).code, 1);
 });
 
 Deno.test("with no argument every root is planned, and one that the change removes deletes nothing", async () => {
