@@ -23,6 +23,11 @@ export function helmMajorOf(version: string): number {
   return isBefore(version, "3.5") ? 3 : 4;
 }
 
+/** Whether Argo CD's image is known to have Kustomize 4, which takes some kustomizations that Kustomize 5 refuses. */
+export function hasKustomize4(version: string | undefined): boolean {
+  return isBefore(version, "2.7");
+}
+
 function compareReleases(first: string, second: string): number {
   const [a, b] = [first, second].map((version) => version.split(".").map(Number));
   return a[0] - b[0] || a[1] - b[1];

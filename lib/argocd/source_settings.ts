@@ -4,6 +4,7 @@ import { cached } from "../base/data.ts";
 import { amountOf } from "../manifest/quantity.ts";
 import { hasDiscovery, type Plugin } from "./config_management_plugin.ts";
 import { type Installation, isOn } from "./installation.ts";
+import { hasKustomize4 } from "./releases.ts";
 import { KUSTOMIZE_VERSION_PREFIXES, SETTING } from "./setting_keys.ts";
 
 export type Tool = "helm" | "kustomize" | "jsonnet";
@@ -81,9 +82,9 @@ function readSettings(installation: Installation): SourceSettings {
  * that can change what any source gives.
  */
 export function concernEverySource(settings: SourceSettings): boolean {
-  const { disabledTools, directoryBytes, kustomizeBuildOptions, plugins } = settings;
+  const { version, disabledTools, directoryBytes, kustomizeBuildOptions, plugins } = settings;
   const hasLowerLimit = directoryBytes > 0 && directoryBytes < DEFAULT_DIRECTORY_BYTES;
-  return disabledTools.length > 0 || plugins.some(hasDiscovery) || hasLowerLimit ||
+  return disabledTools.length > 0 || plugins.some(hasDiscovery) || hasLowerLimit || hasKustomize4(version) ||
     (kustomizeBuildOptions ?? "").includes(MANAGED_BY_LABEL);
 }
 

@@ -2,6 +2,7 @@
 
 import { failIfAny } from "../base/fault.ts";
 import { type Coverage, coverProfiles, type Found } from "../fleet/coverage.ts";
+import type { Fleet } from "../fleet/fleet.ts";
 import type { Member } from "../fleet/member.ts";
 import { localReads, whyNotPreviewed } from "../fleet/member_result.ts";
 import type { Preview } from "../fleet/preview.ts";
@@ -83,7 +84,7 @@ async function touchedInProfile(
     const mayBeRedefined = member.kind === "root" ? isEnvFileTouched : redefining.has(member.parent);
     if (mayBeRedefined || touches(definingReads(member))) redefining.add(member);
     const result = fleet.results.get(member.key);
-    const paths = changedAmongReads([...localReads(member, result), ...clusterFilesOf(member)]);
+    const paths = changedAmongReads([...localReads(member, result), ...settingsFilesOf(member, fleet)]);
     if (!preview.selection.has(member) || (paths.length === 0 && !mayBeRedefined)) continue;
     const reason = paths.length > 0 ? "input" : "parent";
     items.push({ name: member.name, reason, paths, notPreviewed: whyNotPreviewed(member, result) });
@@ -101,6 +102,8 @@ function definingReads(member: Member): string[] {
   return [...parameterFiles, ...readsOfUnknown, ...clusterFiles];
 }
 
-function clusterFilesOf(member: Member): string[] {
-  return member.kind === "set" ? member.expansion.clusterFiles : [];
+/** The paths from which come the cluster Secrets or the settings of Argo CD that a member depends on. */
+function settingsFilesOf(member: Member, fleet: Fleet): readonly string[] {
+  if (member.kind === "set") return member.expansion.clusterFiles;
+  return member.sources.some(({ job }) => job.argoCd) ? fleet.settingsFiles : [];
 }

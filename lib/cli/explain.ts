@@ -11,7 +11,7 @@ import { spellsApplications } from "../fleet/roots/scan.ts";
 import { walkFleet } from "../fleet/walk.ts";
 import { host } from "../host/mod.ts";
 import { explainFleet, explainMember } from "../inspect/explain.ts";
-import { explainInstallation } from "../inspect/explain_installation.ts";
+import { explainInstallations } from "../inspect/explain_installation.ts";
 import { drawFleet } from "../inspect/mermaid.ts";
 import { explainPath } from "../inspect/readers.ts";
 import { changedPaths } from "./changed_paths.ts";
@@ -69,7 +69,7 @@ async function aboutFleets(call: Call, { preview, roots }: FleetCall, draws: boo
   const linesOf = ({ fleet }: Walked): string[] =>
     draws
       ? drawFleet(fleet, fleet.members.filter((it) => selection.has(it)), tree)
-      : [...explainFleet(fleet), "", ...explainInstallation(fleet.installation)];
+      : [...explainFleet(fleet), ...explainInstallations(fleet)];
   const lines = titled(walked.map((it) => ({ ...it, lines: linesOf(it) })), draws ? "%%" : "#");
   const faults = walked.flatMap(({ fleet }) => faultsOfFleet(fleet, selection));
   // What a generator skipped is worth seeing most of all when it then failed.

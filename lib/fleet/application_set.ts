@@ -7,6 +7,7 @@ import { listAt, own } from "../base/data.ts";
 import { Failure, type Fault, faultsOf, formatOnOneLine } from "../base/fault.ts";
 import { placeOf, type Resource } from "../manifest/resource.ts";
 import type { Samples, SamplesFile } from "../project/samples.ts";
+import { isNotFound } from "../repository/fetch_failure.ts";
 import type { Tree } from "../repository/tree.ts";
 import { applicationInfo } from "./application.ts";
 import { applierOf, namespaceOfChildren } from "./children.ts";
@@ -107,8 +108,9 @@ async function generate(
       const { tree } = await preview.session.repositories.find(query);
       return tree === preview.tree ? view : tree.view();
     } catch (error) {
-      // Argo CD may have the network or the credentials that are lacking here.
-      throw error instanceof Failure ? unsupported(formatOnOneLine(error.faults[0])) : error;
+      // Argo CD may have the network or the credentials that are lacking here, but not a revision that does not exist.
+      if (!(error instanceof Failure) || error.faults.some(isNotFound)) throw error;
+      throw unsupported(formatOnOneLine(error.faults[0]));
     }
   }
   try {

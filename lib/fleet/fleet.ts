@@ -11,6 +11,8 @@ export interface Fleet {
   readonly members: readonly Member[];
   /** The Argo CD that the root belongs to. A member that lives in another cluster or namespace may have another. */
   readonly installation: Installation;
+  /** The paths of the previewed repository from which the members' Argo CDs were read. */
+  readonly settingsFiles: readonly string[];
   /** By key, the results of the members that had to be rendered to find the others. */
   readonly results: ReadonlyMap<string, MemberResult>;
   /** What keeps the list of members from being complete. */
@@ -30,6 +32,7 @@ export interface Duplicate {
 export const NO_FLEET: Fleet = {
   members: [],
   installation: installationOf([]),
+  settingsFiles: [],
   results: new Map(),
   faults: [],
   unexplored: [],

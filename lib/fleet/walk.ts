@@ -3,10 +3,8 @@
 
 import { isInGit } from "../argocd/application_source.ts";
 import { destinationOf, HOME_CLUSTER } from "../argocd/clusters.ts";
-import { pluginsIn } from "../argocd/config_management_plugin.ts";
 import { asStored } from "../argocd/deployed_objects.ts";
-import type { Installation, Overrides } from "../argocd/installation.ts";
-import { SETTINGS_OF_SETS } from "../argocd/setting_keys.ts";
+import type { Installation } from "../argocd/installation.ts";
 import { sourceSettingsOf } from "../argocd/source_settings.ts";
 import { cached } from "../base/data.ts";
 import { fail, type Fault } from "../base/fault.ts";
@@ -20,13 +18,10 @@ import { childrenOf, namespaceOfChildren } from "./children.ts";
 import type { Fleet } from "./fleet.ts";
 import {
   type InstallationAt,
-  installationsIn,
   joinSettings,
   mayConfigureArgoCd,
   mayRegisterClusters,
   overridesFor,
-  type Settings,
-  settingsIn,
 } from "./installation.ts";
 import { type Application, type Child, isParent, type Member, type Root, type Sources, sourcesIn } from "./member.ts";
 import type { MemberResult, Rendered } from "./member_result.ts";
@@ -37,13 +32,24 @@ import { isBlankRoot, otherManifestsOf, rootApplicationIn, rootMember } from "./
 import { type RootConfig, rootVariables } from "./root_config.ts";
 import { Roster } from "./roster.ts";
 import { deploysRoot, haveSameObjects } from "./self_managing.ts";
-import { hasSettings, withExtras } from "./source_jobs.ts";
+import { withExtras } from "./source_jobs.ts";
+import {
+  expandsAlike,
+  type Gathering,
+  installationOfChild,
+  installationsWith,
+  keepPlugins,
+  knownSettings,
+  noteSettings,
+  type SettingsByMember,
+  suits,
+} from "./walk_settings.ts";
 
 /** What a walk has to know from its start, but can learn only on its way. If it was wrong, the walk is made again. */
 interface Assumptions {
   readonly root: Root;
-  /** By key, what each member deployed in the walk before this one. Undefined in the first walk. */
-  readonly settings: ReadonlyMap<string, Settings> | undefined;
+  /** Those that the walk before this one found. Undefined in the first walk. */
+  readonly settings: SettingsByMember | undefined;
   /** The keys of members that hold Applications or settings, although their inputs give no sign of that. */
   readonly revealed: ReadonlySet<string>;
 }
@@ -57,9 +63,9 @@ interface Walk {
   readonly results: Map<string, MemberResult>;
   readonly faults: Fault[];
   readonly unexplored: Member[];
-  /** By key, what each member has deployed of Argo CD's configuration. */
-  readonly settings: Map<string, Settings>;
-  readonly overrides: Overrides | undefined;
+  readonly settings: Gathering;
+  /** The installations whose settings the walk gives to its jobs. Undefined in the first walk. */
+  readonly assumedAt: InstallationAt | undefined;
   /** The sets that have been met. Each is expanded as late as possible, when the cluster Secrets are known. */
   readonly waitingSets: DeployedSet[];
   /** The installation with which each set was expanded. */
@@ -85,14 +91,15 @@ async function walkUntilSettled(preview: Preview, config: RootConfig, revealed: 
     const walk = await walkOnce(preview, config, assumed);
     const root = await finalRoot(walk);
     const rendered = { ...await renderMember(preview, root), member: root };
-    noteSettings(walk, rendered);
-    keepPlugins(walk);
-    const installationAt = installationsOf(walk, walk.settings);
+    const { settings } = walk;
+    noteSettings(settings, rendered);
+    keepPlugins(settings, walk.results);
+    const installationAt = installationsWith(settings, joinSettings(settings.found.values()));
     const corrected = await withRootExtras(preview, await correctedRoot(walk), homeOf(walk, installationAt));
     if (corrected === assumed.root && settingsHeld(walk, installationAt)) {
       return fleetOf(walk, rendered, installationAt);
     }
-    assumed = { root: corrected, settings: walk.settings, revealed };
+    assumed = { root: corrected, settings: settings.found, revealed };
   }
   fail("the fleet's Applications keep changing the cluster Secrets or settings that they depend on", {
     file: config.target.path,
@@ -101,6 +108,13 @@ async function walkUntilSettled(preview: Preview, config: RootConfig, revealed: 
 
 async function walkOnce(preview: Preview, config: RootConfig, assumed: Assumptions): Promise<Walk> {
   const { overrides, faults } = overridesFor(preview.headTree, config);
+  const settings: Gathering = {
+    found: new Map(),
+    earlier: assumed.settings,
+    given: config.clusterSecrets,
+    overrides,
+    hasPlaceholders: preview.modes.placeholders ?? false,
+  };
   const walk: Walk = {
     preview,
     config,
@@ -110,13 +124,16 @@ async function walkOnce(preview: Preview, config: RootConfig, assumed: Assumptio
     // A root that nyl renders reports those itself.
     faults: assumed.root.sources[0].inputs.faults.length > 0 ? [] : faults,
     unexplored: [],
-    settings: new Map(),
-    overrides,
+    settings,
+    assumedAt: assumed.settings && installationsWith(settings, joinSettings(assumed.settings.values())),
     waitingSets: [],
     expandedWith: [],
   };
   for (let level: Member[] = [assumed.root]; level.length > 0; level = await nextLevel(walk)) {
-    for (const rendered of await renderMembers(preview, level)) await visit(walk, rendered);
+    const rendered = await renderMembers(preview, level);
+    for (const member of rendered) noteSettings(settings, member);
+    const knownAt = installationsWith(settings, knownSettings(settings));
+    for (const member of rendered) await visit(walk, member, knownAt);
     preview.session.log.progress(`Found ${walk.roster.members.length} Applications`);
   }
   return walk;
@@ -136,36 +153,17 @@ function hasMetSets({ waitingSets, expandedWith }: Walk): boolean {
   return waitingSets.length + expandedWith.length > 0;
 }
 
-/** Takes note of all that a member deploys. */
-async function visit(walk: Walk, rendered: Rendered): Promise<void> {
+/** Takes note of a member's faults, and of the Applications and sets that it deploys. */
+async function visit(walk: Walk, rendered: Rendered, knownAt: InstallationAt): Promise<void> {
   const { member, resources } = rendered;
   walk.results.set(member.key, rendered);
   noteFaults(walk, rendered);
-  noteSettings(walk, rendered);
   if (member.kind !== "set") {
     for (const resource of resources) {
       if (isApplicationSet(resource.object)) walk.waitingSets.push({ parent: member, resource });
     }
   }
-  if (resources.some(({ object }) => isApplication(object))) await addApplications(walk, rendered);
-}
-
-/** A member that fails under the very settings that it deploys still deploys those, or the walks would never settle. */
-function noteSettings({ preview, config, assumed, settings }: Walk, rendered: Rendered): void {
-  const { key } = rendered.member;
-  const earlier = rendered.faults.length > 0 ? assumed.settings?.get(key) : undefined;
-  const its = earlier ?? settingsIn(rendered, config.clusterSecrets, preview.modes.placeholders ?? false);
-  if (its.found.length + its.gaps.length + its.clusterGaps.length > 0) settings.set(key, its);
-}
-
-/** A plugin that nyl cannot follow may claim the very member that declares it, or hide that one by claiming its parent. */
-function keepPlugins({ assumed, results, settings }: Walk): void {
-  for (const [key, earlier] of assumed.settings ?? []) {
-    const isHidden = !results.has(key) || results.get(key)?.notPreviewed !== undefined;
-    if (isHidden && earlier.found.some(({ resource }) => pluginsIn(resource.object).length > 0)) {
-      settings.set(key, earlier);
-    }
-  }
+  if (resources.some(({ object }) => isApplication(object))) await addApplications(walk, rendered, knownAt);
 }
 
 function noteFaults(walk: Walk, { member, faults, notPreviewed }: Rendered): void {
@@ -184,15 +182,13 @@ function noteFaults(walk: Walk, { member, faults, notPreviewed }: Rendered): voi
   else walk.unexplored.push(member);
 }
 
-async function addApplications(walk: Walk, parent: Rendered): Promise<void> {
-  const { preview, config, assumed, roster } = walk;
+async function addApplications(walk: Walk, parent: Rendered, knownAt: InstallationAt): Promise<void> {
+  const { preview, config, assumed, assumedAt, roster } = walk;
   const { member, resources } = parent;
   if (member.kind === "root") {
     const written = resources.filter(({ object }) => isApplication(object));
     walk.writtenRootApplication = rootApplicationIn(member.sources[0].inputs, written);
   }
-  const knownAt = installationsOf(walk, knownSettings(walk));
-  const assumedAt = assumed.settings && installationsOf(walk, assumed.settings);
   const { applications, faults } = await childrenOf(preview, parent, {
     destinationOf: (object, namespace) =>
       destinationOf(object, member.cluster, knownAt(member.cluster, namespace).clusters),
@@ -211,9 +207,9 @@ async function addApplications(walk: Walk, parent: Rendered): Promise<void> {
 }
 
 async function expandWaitingSets(walk: Walk): Promise<Child[]> {
-  const known = knownSettings(walk);
-  const knownAt = installationsOf(walk, known);
-  const settings = joinSettings(known.values());
+  if (walk.waitingSets.length === 0) return [];
+  const settings = knownSettings(walk.settings);
+  const knownAt = installationsWith(walk.settings, settings);
   const sets = await Promise.all(
     walk.waitingSets.splice(0).map(async (deployed) => {
       const { parent, resource } = deployed;
@@ -227,15 +223,6 @@ async function expandWaitingSets(walk: Walk): Promise<Child[]> {
   return sets.flatMap((set) => walk.roster.add(set) ?? []);
 }
 
-/** What this walk has found so far, and what the one before it found in the members that this one has not come to. */
-function knownSettings({ assumed, settings }: Walk): Map<string, Settings> {
-  return new Map([...assumed.settings ?? [], ...settings]);
-}
-
-function installationsOf({ config, overrides }: Walk, settings: ReadonlyMap<string, Settings>): InstallationAt {
-  return installationsIn(joinSettings(settings.values()), config.clusterSecrets, overrides);
-}
-
 /** The Argo CD that the root belongs to, which is that of its own Application, or else of the first that it deploys. */
 function homeOf({ manager, roster }: Walk, installationAt: InstallationAt): Installation {
   return installationAt(HOME_CLUSTER, (manager ?? roster.members[0])?.namespace ?? "");
@@ -243,15 +230,9 @@ function homeOf({ manager, roster }: Walk, installationAt: InstallationAt): Inst
 
 /** Whether the sets, destinations and jobs would be the same with all the settings that the walk has found by its end. */
 function settingsHeld({ expandedWith, roster }: Walk, installationAt: InstallationAt): boolean {
-  const finalFor = ({ parent, namespace }: Child): Installation => installationAt(parent.cluster, namespace);
-  const forSets = ({ version, settings, clusters }: Installation): string =>
-    emitJson([version?.value, clusters, SETTINGS_OF_SETS.map((key) => settings[key]?.value)]);
-  const keepsDestination = (child: Application): boolean =>
-    destinationOf(child.resource.object, child.parent.cluster, finalFor(child).clusters).id === child.cluster.id;
-  const keepsJobs = (child: Application): boolean =>
-    child.sources.every((source) => hasSettings(source, sourceSettingsOf(finalFor(child))));
-  return expandedWith.every(({ set, installation }) => forSets(installation) === forSets(finalFor(set))) &&
-    roster.members.every((it) => it.kind === "set" || (keepsDestination(it) && keepsJobs(it)));
+  const finalFor = (child: Child): Installation => installationOfChild(child, installationAt);
+  return expandedWith.every(({ set, installation }) => expandsAlike(installation, finalFor(set))) &&
+    roster.members.every((it) => it.kind === "set" || suits(it, finalFor(it)));
 }
 
 /** The root with the settings and the helm that its source depends on. It is the same root if it has those already. */
@@ -287,14 +268,16 @@ function withApplier({ assumed: { root }, manager, roster }: Walk): Root {
 }
 
 function fleetOf(walk: Walk, { member, ...result }: Rendered<Root>, installationAt: InstallationAt): Fleet {
-  const { preview, roster, faults, unexplored } = walk;
+  const { preview, roster, settings, faults, unexplored } = walk;
   const installation = homeOf(walk, installationAt);
   const root = { ...member, installation };
   const results = new Map(walk.results).set(root.key, result);
   preview.selection.has(root);
   preview.origins.hasGitSources ||= roster.members.some((it) => sourcesIn(it).some(({ job }) => isInGit(job.source)));
   const members = below(root, roster.members, installationAt);
-  return { members, installation, results, faults, unexplored, duplicates: roster.duplicates };
+  const settingsFiles = joinSettings(settings.found.values()).found.flatMap(({ files }) => files)
+    .concat(settings.overrides?.origin ?? []);
+  return { members, installation, settingsFiles, results, faults, unexplored, duplicates: roster.duplicates };
 }
 
 /** The root goes by the name of the Application that deploys it. An underscore keeps it apart from a namesake. */
@@ -315,7 +298,7 @@ async function finalRoot(walk: Walk): Promise<Root> {
 function below(root: Root, children: readonly Child[], installationAt: InstallationAt): Member[] {
   const members = new Map<string, Member>([[root.key, root]]);
   for (const child of children) {
-    const installation = installationAt(child.parent.cluster, child.namespace);
+    const installation = installationOfChild(child, installationAt);
     members.set(child.key, { ...child, installation, parent: members.get(child.parent.key) } as Child);
   }
   return [...members.values()];

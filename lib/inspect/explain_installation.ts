@@ -1,17 +1,32 @@
 // Says what nyl takes a root's Argo CD to be, and from where it has each fact.
 
+import { HOME_CLUSTER } from "../argocd/clusters.ts";
 import { type Installation, originOf, type Stated } from "../argocd/installation.ts";
 import { helmMajorOf } from "../argocd/releases.ts";
 import { compareText } from "../base/data.ts";
+import type { Fleet } from "../fleet/fleet.ts";
 import { metadataText } from "../manifest/resource.ts";
 
 const LONGEST_VALUE = 80;
 
-export function explainInstallation(installation: Installation): string[] {
+/** The root's Argo CD, and each other one that the fleet deploys the settings of, and has Applications for. */
+export function explainInstallations({ installation: home, members }: Fleet): string[] {
+  const others = new Map<string, Installation>();
+  for (const member of members) {
+    const { installation } = member;
+    if (member.kind === "root" || !installation?.hasConfigMap) continue;
+    const isHome = member.parent.cluster.id === HOME_CLUSTER.id &&
+      installation.namespace?.value === home.namespace?.value;
+    const namespace = installation.namespace ? `in ${installation.namespace.value} ` : "";
+    if (!isHome) others.set(`Argo CD ${namespace}on ${member.parent.cluster.name}`, installation);
+  }
+  return [["Argo CD", home] as const, ...others].flatMap(([title, it]) => ["", title, ...explainInstallation(it)]);
+}
+
+function explainInstallation(installation: Installation): string[] {
   const { version, namespace, settings, clusters, projects, repositories, plugins, gaps } = installation;
   const sorted = Object.entries(settings).sort(([a], [b]) => compareText(a, b));
   return [
-    "Argo CD",
     `  Version: ${
       version ? `${version.value}, with Helm ${helmMajorOf(version.value)} (${version.origin})` : "not known"
     }`,

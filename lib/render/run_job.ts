@@ -1,22 +1,24 @@
 import { SOURCE } from "../argocd/application_fields.ts";
-import { isInGit, isOnlyRef, namesNyl, repositoryQueryOf } from "../argocd/application_source.ts";
+import { isInGit, isOnlyRef, namesNyl } from "../argocd/application_source.ts";
 import { unknownFields } from "../argocd/go_struct.ts";
-import { isBefore, isNewerThanKnown } from "../argocd/releases.ts";
+import { isNewerThanKnown } from "../argocd/releases.ts";
 import { decodedSource, withoutEmptySections, withOverrides } from "../argocd/source_normalizing.ts";
 import { type SourceSettings, UNKNOWN_SETTINGS } from "../argocd/source_settings.ts";
 import { formatField, type Mapping, textAt } from "../base/data.ts";
-import { failIfAny, Failure, type Fault, faultsOf } from "../base/fault.ts";
+import { type Fault, faultsOf } from "../base/fault.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
 import { createNotes, type RenderNotes } from "../project/notes.ts";
 import type { RepositoryState } from "../project/session.ts";
-import { isNotFound } from "../repository/fetch_failure.ts";
 import { recordNamedPaths } from "../repository/named_paths.ts";
 import { Tree } from "../repository/tree.ts";
 import type { RenderJob, RenderResult } from "./job.ts";
+import { faultsOfRef, findRepository, refuseOutOfBoundsLinks, repositoryOf } from "./source_repository.ts";
 import { SOURCE_KINDS, typeOf } from "./sources/kinds.ts";
 import { NotPreviewable, pathOf, type SourceKind, type SourceRequest } from "./sources/source.ts";
+
+export { repositoryOf };
 
 /**
  * What a job will depend on. What is wrong with the source is part of the answer. It fails only if the repository of one
@@ -111,12 +113,6 @@ async function attempt<T>(
   }
 }
 
-/** Argo CD looks up the revision of a source with a `ref` even if nothing reads from it. One that does, reports it. */
-async function faultsOfRef({ source, siblings }: RenderJob, state: RepositoryState): Promise<Fault[]> {
-  if (emitJson(siblings).includes(`$${source.ref}/`) || !isInGit(source)) return [];
-  return await findRepository(source, state).then(() => [], (error) => faultsOf(error).filter(isNotFound));
-}
-
 /** The source as Argo CD's controller hands it to the repo-server. */
 function storedSource({ source, siblings }: RenderJob): Mapping {
   return siblings ? decodedSource(source) : withoutEmptySections(decodedSource(source));
@@ -131,34 +127,7 @@ function refuseUnknownFields(source: Mapping, settings: () => SourceSettings): v
   throw new NotPreviewable([{ message: `nyl does not know the field ${formatField(unknown)} of a source` }]);
 }
 
-/** For a repository other than the previewed one, whose links `nyl check` looks at once for all its sources. */
-async function refuseOutOfBoundsLinks(tree: Tree, settings: () => SourceSettings): Promise<void> {
-  const faults = (await import("../argocd/symbolic_links.ts")).outOfBoundsLinks(tree.view());
-  if (faults.length > 0 && !settings().allowsOutOfBoundsLinks) failIfAny(faults);
-}
-
 /** The text of a source's options, such as its value files. */
 function optionsOf({ helm, kustomize, directory, plugin }: Mapping): string {
   return emitJson([helm, kustomize, directory, plugin]);
-}
-
-/** The repository in which a job's source is. A published chart is in none, and gets the previewed one. */
-export function repositoryOf(job: RenderJob, state: RepositoryState): Promise<Tree> {
-  const namesRepository = job.application !== undefined || job.source.repoURL !== undefined;
-  if (!namesRepository || !isInGit(job.source)) return Promise.resolve(state.tree);
-  // Argo CD applies a prefix from 3.5 on, and not to a source whose files it only lends to another.
-  const tagPrefix = isBefore(job.argoCd?.version, "3.5") ? undefined : textAt(job.source, ["tagPrefix"]);
-  return findRepository(job.source, state, tagPrefix);
-}
-
-async function findRepository(source: Mapping, state: RepositoryState, tagPrefix?: string): Promise<Tree> {
-  const { repositories } = state.session;
-  const query = { ...repositoryQueryOf(source), tagPrefix };
-  if (namesNyl(source)) return (await repositories.find(query)).tree;
-  try {
-    return (await repositories.find({ ...query, oneOfSeveral: true })).tree;
-  } catch (error) {
-    // Argo CD may have the network or the credentials that are lacking here, but not a revision that does not exist.
-    throw error instanceof Failure && !error.faults.some(isNotFound) ? new NotPreviewable(error.faults) : error;
-  }
 }

@@ -1,8 +1,9 @@
 import type { SourceFields } from "../../argocd/application_fields.ts";
 import { sourceFolder } from "../../argocd/application_source.ts";
+import { hasKustomize4 } from "../../argocd/releases.ts";
 import { MANAGED_BY_LABEL } from "../../argocd/source_settings.ts";
 import { listAt, textAt } from "../../base/data.ts";
-import { fail } from "../../base/fault.ts";
+import { fail, Failure } from "../../base/fault.ts";
 import { suggest } from "../../base/nearest.ts";
 import { signsInFiles } from "../../helm/signs.ts";
 import { kustomizeBuild } from "../../kustomize/build.ts";
@@ -68,7 +69,8 @@ export const kustomizeSource: SourceKind = {
     const edits = editsOf(kustomize, expanderFor(request, await commitOf(request)));
     const helmFlags = (): string[] => clusterArguments(request, kustomize, "--helm-");
     const flags = request.argoCd?.kustomizeBuildOptions?.includes(MANAGED_BY_LABEL) ? [MANAGED_BY_LABEL] : [];
-    const { text, mayBeRandom } = await kustomizeBuild({ folder, edits, flags, helmFlags }, session);
+    const { text, mayBeRandom } = await kustomizeBuild({ folder, edits, flags, helmFlags }, session)
+      .catch((error) => rethrowUnlessOlder(error, request));
     notes.mayBeRandom ||= mayBeRandom;
     return withoutRepeats(readOutputOf({ name: "the kustomization", file: folder.file }, text), request);
   },
@@ -91,6 +93,16 @@ function readFolder({ source, tree }: SourceRequest, kustomize: KustomizeFields)
   const components = kustomize.ignoreMissingComponents ? kustomize.components.filter(exists) : kustomize.components;
   const patches = listAt(source, ["kustomize", "patches"]);
   return readKustomization(tree, dir, { additions: { components, patches }, placeholders: true });
+}
+
+/** What Kustomize 5 refuses may be sound for an Argo CD that has Kustomize 4. */
+function rethrowUnlessOlder(error: unknown, { argoCd }: SourceRequest): never {
+  if (!(error instanceof Failure) || !hasKustomize4(argoCd?.version)) throw error;
+  const [fault] = error.faults;
+  throw new NotPreviewable([{
+    ...fault,
+    message: `Argo CD ${argoCd?.version} has Kustomize 4, and here ${fault.message}`,
+  }]);
 }
 
 /** `kustomize.version` names one of the further programs that argocd-cm lists. */

@@ -12,7 +12,7 @@ import {
 } from "../../argocd/installation_chart.ts";
 import { plainVersion, settingsIn } from "../../argocd/installation_workloads.ts";
 import { isMapping, listAt, type Mapping, merge, own, textAt, withValueAt } from "../../base/data.ts";
-import { decodeOutput } from "../../base/text.ts";
+import { decodeFile, decodeOutput } from "../../base/text.ts";
 import { readDeclaration } from "../../helm/dependencies.ts";
 import { findField, findText } from "../../kustomize/fields.ts";
 import type { KustomizationFolder } from "../../kustomize/folder.ts";
@@ -124,16 +124,20 @@ function valuesAt(root: unknown, field: string): unknown[] {
   return findField(root, field).map(({ value }) => value);
 }
 
+/** It fails for values that are not YAML, since nothing is known of the settings then. */
 function mappingIn(content: Uint8Array | undefined): Mapping {
-  return (content && documentsIn(content).find(isMapping)) ?? {};
+  return (content && parseAll(content).find(isMapping)) ?? {};
 }
 
 /** None for a file that is not YAML, such as one that a generator puts into a ConfigMap. */
 function documentsIn(content: Uint8Array): unknown[] {
   try {
-    const text = decodeOutput(content).replaceAll("\r\n", "\n");
-    return splitDocuments({ file: "", text }).map((document) => parseDocument(document).value);
+    return parseAll(content);
   } catch {
     return [];
   }
+}
+
+function parseAll(content: Uint8Array): unknown[] {
+  return splitDocuments({ file: "", text: decodeFile(content, "") }).map((document) => parseDocument(document).value);
 }

@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { chart, chartFolder, reporting, valuesOf } from "../../support/charts.ts";
 import { brief, fleet, readExport, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
-import { configMap, link, object } from "../../support/repo.ts";
+import { configMap, link, object, repo } from "../../support/repo.ts";
 import { packageChart } from "../../support/servers/chart_package.ts";
+import { startGitServer } from "../../support/servers/git_server.ts";
 import { application, applications, argoCdConfig, fleetOf } from "../../support/sources.ts";
 import { needs } from "../../support/tools.ts";
 
@@ -114,6 +115,7 @@ for (const [place, [source, files, version]] of Object.entries(WITHOUT_DOWNLOAD)
 
 test("a chart's values that lack an option are as good as an argocd-cm that lacks it", async () => {
   assert.deepEqual(await errorsOf(needingOption(published({}), {})), REFUSED);
+  assert.deepEqual(await errorsOf(needingOption(published({ values: "configs: [" }), {})), []);
 });
 
 test("while the Application that deploys the settings is broken, no other is refused for their sake", async () => {
@@ -315,4 +317,76 @@ test("a dependency of which charts/ has another version is a warning", async () 
   const dependencies = [{ name: "lib", version: "2.0.0", repository: ARGO_HELM }];
   const it = fleetOf({ web: { path: "web" } }, chart("web", chart("charts/lib"), { dependencies }));
   assert.deepEqual(brief(await it.check()), ["warning stale-dependency web/Chart.yaml"]);
+});
+
+test("a path of Argo CD's settings affects the Applications that read a setting, and no other", async () => {
+  const it = needingOption({ path: "argocd" }, {
+    "argocd/cm.yaml": argoCdConfig(NO_RESTRICTOR),
+    "plain/a.yaml": configMap("p"),
+  });
+  it.write({ [ROOT]: `${it.read(ROOT)}---\n${JSON.stringify(application("plain", { path: "plain" }))}\n` });
+  assert.deepEqual(await it.affected("argocd/cm.yaml"), ["a", "argocd"]);
+});
+
+test("the Applications in another cluster belong to the Argo CD that the fleet sets up there", async () => {
+  const edge = application("edge", { path: "edge" }, { namespace: "argocd" });
+  edge.spec.destination = { name: "edge", namespace: "argocd" };
+  const it = fleet({
+    [ROOT]: [edge, application("argocd", { path: "argocd" }, { namespace: "argocd" })],
+    "argocd/cm.yaml": argoCdConfig(""),
+    "edge/all.yaml": [argoCdConfig(NO_RESTRICTOR), application("a", { path: "k" })],
+    ...REACHING_OUT,
+  });
+  assert.deepEqual(await errorsOf(it), []);
+  assert.match(
+    await explained(it),
+    /Argo CD in argocd on edge\n[^]*LoadRestrictionsNone \(ConfigMap argocd-cm in edge/,
+  );
+  it.write({
+    "argocd/cm.yaml": argoCdConfig(NO_RESTRICTOR),
+    "edge/all.yaml": [argoCdConfig(""), application("a", { path: "k" })],
+  });
+  assert.deepEqual(await errorsOf(it), REFUSED);
+});
+
+test("a Helm test or a skipped hook may be invalid, and in two Applications", async () => {
+  const never = (name, annotations) => ({
+    ...object("v1", "Pod", name, { spec: {} }),
+    metadata: { name, annotations },
+  });
+  const it = fleetOf(
+    { a: { path: "web" }, b: { path: "web" } },
+    chart("web", {
+      "templates/never.yaml": [
+        never("test", { "helm.sh/hook": "test" }),
+        never("skip", { "argocd.argoproj.io/hook": "Skip" }),
+      ],
+    }),
+  );
+  assert.deepEqual(brief(await it.check()), []);
+});
+
+test("a git generator's revision that the server does not have is an error", async () => {
+  const other = repo({ "apps/a/a.yaml": configMap("a") }, null);
+  other.commit();
+  await using server = await startGitServer(other.dir, { tls: false });
+  const git = { repoURL: server.repoUrl, revision: "mian", directories: [{ path: "apps/*" }] };
+  const template = { metadata: { name: "{{path.basename}}" }, spec: application("a", { path: "sets" }).spec };
+  const it = fleetOf({ sets: { path: "sets" } }, {
+    "sets/set.yaml": object("argoproj.io/v1alpha1", "ApplicationSet", "set", {
+      spec: { generators: [{ git }], template },
+    }),
+  });
+  assert.deepEqual(await errorsOf(it), []);
+  assert.deepEqual(brief(await it.check()), ["error render sets/set.yaml"]);
+});
+
+test("what only Kustomize 4 takes is not previewed for an Argo CD that has it", async () => {
+  const it = fleetOf({ a: { path: "k" } }, {
+    "k/kustomization.yaml": { patches: ["patch.yaml"] },
+    "k/patch.yaml": configMap("a"),
+  });
+  const under = async (version) => brief(await it.write({ "nyl.toml": `[argocd]\nversion = "${version}"\n` }).check());
+  assert.deepEqual(await under("2.6"), [`warning not-previewed ${ROOT}`]);
+  assert.deepEqual(await under("2.7"), ["error render k/kustomization.yaml"]);
 });

@@ -14,7 +14,9 @@ const own = (kustomization, files = {}, kustomize = undefined) => [{ path: "own"
 }];
 const onBase = (fields, files) => own({ resources: ["../base"], ...fields }, files);
 
-export function kustomizeGroups({ plainChartRepository: chartRepository, fileServer, otherRepository }) {
+export function kustomizeGroups(
+  { plainChartRepository: chartRepository, fileServer, otherRepository, hostedRepository },
+) {
   const base = (kustomize) => ({ path: "base", kustomize });
   const builtIn = (kind, fields) => ({
     apiVersion: "builtin",
@@ -254,6 +256,7 @@ export function kustomizeGroups({ plainChartRepository: chartRepository, fileSer
     "remote-branch-like-range": agrees(...remote("//base?ref=v1.x")),
     "remote-version-parameter": agrees(...remote("//base?version=v1.1.0&timeout=60")),
     "remote-range": fails(/couldn't find remote ref/, ...remote("//base?ref=1.x")),
+    "remote-plain-url": agrees(...own({ resources: [`${hostedRepository}/base`] })),
     "remote-no-ref": fails(/couldn't find remote ref/, ...remote("//base?ref=none")),
     "remote-no-folder": fails(/no such file/, ...remote("//none?ref=v1")),
     "remote-no-file": fails(/accumulating resources/, ...own({ resources: [`${fileServer}/none.yaml`] })),

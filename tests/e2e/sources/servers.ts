@@ -6,6 +6,7 @@ import { startChartRepository } from "../../support/servers/chart_repository.ts"
 import { startFileServer } from "../../support/servers/file_server.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
 import { startOciRegistry } from "../../support/servers/oci_registry.ts";
+import { startServer } from "../../support/servers/server.ts";
 import { annotating, deployment } from "../../support/sources.ts";
 import { object } from "./case.ts";
 
@@ -52,6 +53,13 @@ export async function startServers(argo) {
     }),
   );
   const other = stack.use(await startGitServer(otherRepository().dir, { tls: false }));
+  // The same repository at a URL that has the usual two segments, and no ".git".
+  const hosted = stack.use(
+    await startServer((request) => {
+      const { pathname, search } = new URL(request.url);
+      return fetch(new Request(other.url + pathname.replace(/^\/org/, "") + search, request));
+    }, { tls: false }),
+  );
   const linking = repo({ "plain/a.yaml": configMap("a"), "values.yaml": "a: 1\n", "out": link("/etc") }, null);
   linking.commit();
   const linked = stack.use(await startGitServer(linking.dir, { tls: false }));
@@ -71,6 +79,7 @@ export async function startServers(argo) {
     registry: registry.repository,
     fileServer: files.url,
     otherRepository: other.repoUrl,
+    hostedRepository: `${hosted.url}/org/repo`,
     repositoryWithLink: linked.repoUrl,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
