@@ -12,8 +12,10 @@ import type { Versions } from "./major_version.ts";
 interface ChartFacts {
   name: string;
   versions: Versions;
-  /** Its values.yaml, laid over those of its dependencies. */
-  defaults: Mapping;
+  /** Its values.yaml. */
+  values: Mapping;
+  /** The defaults of its dependencies, each under its name. */
+  inherited: Mapping;
   templates: string[];
 }
 
@@ -35,14 +37,28 @@ export async function chartUpgrades(baseJobs: TemplateJob[], headJobs: TemplateJ
       const base = await factsOf(former.chart);
       const head = await factsOf(job.chart);
       if (base.name !== head.name) continue;
-      const removedValues = removedPaths(valuesOf(job), base.defaults, head.defaults)
-        // Charts often read a value that their values.yaml has only as a comment.
-        .filter((path) => !head.templates.some((text) => reads(text, path)))
-        .map((path) => path.join("."));
+      const removedValues = valuesRemoved(job, base, head);
       upgrades.push({ name: head.name, versions: { base: base.versions, head: head.versions }, removedValues });
     }
   }
   return upgrades;
+}
+
+function valuesRemoved(job: TemplateJob, base: ChartFacts, head: ChartFacts): string[] {
+  const set = valuesOf(job);
+  // The values.yaml of a chart in Git is the user's own, and is the usual place to set its dependencies' values.
+  const setForDependencies = job.chart instanceof Map ? merge(head.values, set) : set;
+  const paths = [
+    ...removedPaths(set, defaultsOf(base), defaultsOf(head)),
+    ...removedPaths(setForDependencies, base.inherited, head.inherited),
+  ];
+  // Charts often read a value that their values.yaml has only as a comment.
+  const unread = paths.filter((path) => !head.templates.some((text) => reads(text, path)));
+  return [...new Set(unread.map((path) => path.join(".")))];
+}
+
+function defaultsOf({ inherited, values }: ChartFacts): Mapping {
+  return merge(inherited, values);
 }
 
 /** A dependency's template knows a value without the dependency's name in front. */
@@ -65,13 +81,14 @@ async function readChart(chart: Chart): Promise<ChartFacts> {
   const inherited: Mapping = {};
   for (const declared of listAt(metadata, ["dependencies"])) {
     const dependency = dependencies.find((it) => it.name === own(declared, "name"));
-    if (dependency) put(inherited, textAt(declared, ["alias"]) ?? dependency.name, dependency.defaults);
+    if (dependency) put(inherited, textAt(declared, ["alias"]) ?? dependency.name, defaultsOf(dependency));
   }
   const templates = [...files].filter(([path]) => path.startsWith("templates/")).map(([, it]) => decodeOutput(it));
   return {
     name,
     versions: new Map([...dependencies.flatMap((it) => [...it.versions]), [name, String(own(metadata, "version"))]]),
-    defaults: merge(inherited, mappingIn(files.get("values.yaml"))),
+    values: mappingIn(files.get("values.yaml")),
+    inherited,
     templates: [...templates, ...dependencies.flatMap((it) => it.templates)],
   };
 }

@@ -109,9 +109,11 @@ Deno.test("a new reference to what nothing in the fleet makes is a warning", asy
 });
 
 Deno.test("a new chart version: its major version, and the set values that it has dropped", needs("helm"), async () => {
-  const valuesObject = { db: { auth: { user: "a" }, size: 1, annotations: { a: "b" }, legacy: true, never: 1 } };
+  const valuesObject = { db: { auth: { user: "a" }, annotations: { a: "b" }, legacy: true, never: 1 } };
   const umbrella = (version, values, files = {}) => ({
-    ...chart("web", {}, { dependencies: [{ name: "postgres", alias: "db", version }] }),
+    ...chart("web", { "values.yaml": { db: { size: 1 } } }, {
+      dependencies: [{ name: "postgres", alias: "db", version }],
+    }),
     ...chart("web/charts/postgres", { "values.yaml": values, ...files }, { version }),
   });
   const base = umbrella("1.0.0", {
