@@ -51,7 +51,7 @@ const SERVICE_SPEC: Rules = [
       NAMED_PORTS,
       unique("name"),
       onePortEach,
-      each({ targetPort: unlessEmpty(portOrName), nodePort: unlessEmpty(PORT) }),
+      each({ targetPort: unlessEmpty(portOrName) }),
     ],
     clusterIP: clusterIp,
     clusterIPs: [atMostItems(2), each(clusterIp)],
@@ -156,9 +156,9 @@ function trafficFromOutside(spec: Field): void {
 
 function healthCheckPort(spec: Field): void {
   const port = spec.at("healthCheckNodePort");
-  if (port.isEmpty) return;
-  if (spec.at("type").text === "LoadBalancer" && spec.at("externalTrafficPolicy").text === "Local") PORT(port);
-  else port.conflictWith(spec.at("type"), "needs the type LoadBalancer and externalTrafficPolicy: Local");
+  const isChecked = spec.at("type").text === "LoadBalancer" && spec.at("externalTrafficPolicy").text === "Local";
+  if (port.isEmpty || isChecked) return;
+  port.conflictWith(spec.at("type"), "needs the type LoadBalancer and externalTrafficPolicy: Local");
 }
 
 function sourceRangesAnnotation(service: Field): void {
