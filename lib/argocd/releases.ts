@@ -1,7 +1,7 @@
 // What differs between releases of Argo CD. A version is text such as `3.4.3` or `3.5`, and undefined if it is not known.
 
 /** The newest release whose source nyl follows. */
-export const NEWEST_KNOWN = "3.5";
+const NEWEST_KNOWN = "3.5";
 
 /** Whether a version is known to be older than a release such as `3.5`. */
 export function isBefore(version: string | undefined, release: string): boolean {
