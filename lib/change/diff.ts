@@ -43,8 +43,6 @@ interface Context {
   readonly revision: string;
   readonly scope: Scope;
   readonly hasSets: boolean;
-  /** The head's counterpart of each member of the base. */
-  readonly headOf: ReadonlyMap<Member | undefined, Member | undefined>;
   /** The added members, by what they would have kept if they were only renamed. */
   readonly added: ReadonlyMap<string, Member>;
 }
@@ -55,14 +53,13 @@ export async function diffFleet(
   rendered: readonly RenderedPair[],
   revision: string,
 ): Promise<FleetDiff> {
-  const { head, pairs, affected } = comparison;
+  const { head, affected } = comparison;
   const resources = rendered.flatMap(({ sides }) => present(sides)).flatMap((it) => it.resources);
   const context: Context = {
     comparison,
     revision,
     scope: await scopeInFleet(resources, head.preview, head.fleet),
     hasSets: hasSets(head.fleet),
-    headOf: new Map(pairs.map((pair) => [pair.base, pair.head])),
     added: new Map(affected.flatMap((pair) => pair.base ? [] : [[keptByRenaming(pair.head), pair.head]])),
   };
   return {
@@ -98,7 +95,7 @@ function statusOf({ base, head }: Pair, successor: Member | undefined, isUnknown
 function notesOn(pair: Pair, sides: Sides<Rendered>, successor: Member | undefined, context: Context): string[] {
   const { base, head } = pair;
   const notes: string[] = [];
-  if (!head && base.kind !== "root") notes.push(...removalNotes(base, successor, context.headOf.get(base.parent)));
+  if (!head && base.kind !== "root") notes.push(...removalNotes(base, successor, context.comparison));
   const [baseFault] = sides.base?.faults ?? [];
   if (baseFault) notes.push(`At ${context.revision} it did not render (${baseFault.message}).`);
   if (!base && sides.head?.notPreviewed) notes.push("It is new.");

@@ -14,6 +14,9 @@ const SOURCE_OF_A_TOOL = /\.(ya?ml|json|jsonnet|libsonnet|gotmpl|tpl|cue|star|en
 const DOCUMENTATION = /(^|\/)(LICENSE|OWNERS|CODEOWNERS|[^/]*\.(md|rst|adoc))$/;
 /** The settings of forges, editors and linters. `.argocd-source.yaml` and a folder such as `.argocd` are not among them. */
 const HIDDEN = /(^|\/)\.(?!argo|gitops|env)/;
+/** The settings of common tools that are not hidden. */
+const OTHER_TOOL =
+  /(^|\/)(renovate|Taskfile|mkdocs|package|package-lock|tsconfig|(docker-)?compose|codecov|catalog-info)\.\w+$/;
 
 /** `trees` are the head and the base, of which at least one has the file. */
 export function contentOf(path: string, trees: readonly Tree[]): NotDeployedFile["content"] {
@@ -35,7 +38,7 @@ function looksLikeManifest(view: Tree, path: string): boolean {
 
 /** Whether a renderer that nyl cannot follow may well read a file. In a chart or a kustomization, any file may be data. */
 export function couldBeDeployed(path: string, trees: readonly Tree[]): boolean {
-  if (HIDDEN.test(path) || DOCUMENTATION.test(path)) return false;
+  if ([HIDDEN, DOCUMENTATION, OTHER_TOOL].some((pattern) => pattern.test(path))) return false;
   if (SOURCE_OF_A_TOOL.test(path) || TOOL_FILES.includes(nameOf(path))) return true;
   return lineage(dirOf(path)).some((dir) => trees.some((tree) => isToolFolderIn(tree.view(), dir)));
 }

@@ -104,12 +104,11 @@ function maySyncWithOldPolicy(base: Member, head: Member): boolean {
   return isSameValue(inputsOf(base), inputsOf(head));
 }
 
-/** `successor` is the same thing under a new name, and `headParent` is the member's parent at the head, if it stays. */
-export function removalNotes(member: Child, successor: Member | undefined, headParent: Member | undefined): string[] {
+/** `successor` is the same thing under a new name. */
+export function removalNotes(member: Child, successor: Member | undefined, comparison: Comparison): string[] {
   const renamed = successor ? [`It becomes ${successor.name}; to Argo CD that is a removal and an addition.`] : [];
-  const parent = { base: member.parent, head: headParent, removal: headParent ? undefined : DELETED };
-  const removal = removalFrom(parent, member.resource.object, undefined);
-  if (removal.effect === "keep") {
+  const { removal } = ownerOf(member, comparison);
+  if (removal?.effect === "keep") {
     return [...renamed, `It stays in Argo CD with its workloads: ${removal.reason}.`];
   }
   return [...renamed, member.kind === "set" ? noteOnSet(member) : noteOnWorkloads(member, successor)];

@@ -2,7 +2,7 @@
 
 import type { ApplicationInfo } from "../argocd/application_source.ts";
 import { sourcesOf, specFaults, usesSourceList } from "../argocd/application_spec.ts";
-import type { Destination } from "../argocd/clusters.ts";
+import { type Destination, HOME_CLUSTER } from "../argocd/clusters.ts";
 import { asStored } from "../argocd/deployed_objects.ts";
 import type { SourceSettings } from "../argocd/source_settings.ts";
 import { Failure, type Fault, faultsOf } from "../base/fault.ts";
@@ -69,7 +69,8 @@ export async function childrenOf(
 
 function planChildren({ member, resources }: Rendered, { variablesFor }: Surroundings): Planned[] {
   const { root, modes, instance: parentInstance } = jobOfParent(member);
-  const instance = `${parentInstance}/${member.cluster.name}`;
+  // Only the clusters count, so that an Application has one job however deep in a fleet it is found.
+  const instance = member.cluster === HOME_CLUSTER ? parentInstance : `${parentInstance}/${member.cluster.name}`;
   const namespace = namespaceOfChildren(member);
   return resources.filter(({ object }) => isApplication(object)).map((resource) => {
     const info = applicationInfo(resource.object, namespace);

@@ -82,7 +82,7 @@ export interface Expansion {
   readonly parameterFiles: string[];
   /** What the Applications that are not known would read. */
   readonly readsOfUnknown: string[];
-  /** Whether those Applications may read more, because a parameter stands for the whole of a path. */
+  /** Whether those Applications may read more than can be told from the template. */
   readonly unknownMayReadAnything: boolean;
   /** Where the cluster Secrets come from, if the set has a clusters generator. */
   readonly clusterFiles: string[];

@@ -21,6 +21,7 @@ import { type Member, type Root, type Source, sourcesIn } from "./member.ts";
 import type { Preview } from "./preview.ts";
 import { filesOfRoot, type RootConfig, rootFolder, type RootTarget, rootVariables } from "./root_config.ts";
 import { filesOfFolder, ownManifests } from "./root_folder.ts";
+import { rootSettings } from "./root_settings.ts";
 
 /** The root as it is known before the walk, which may yet find the Application that deploys it. */
 export async function rootMember(preview: Preview, config: RootConfig): Promise<Root> {
@@ -39,7 +40,8 @@ export async function rootMember(preview: Preview, config: RootConfig): Promise<
   };
 }
 
-export function rootJob({ modes, session, tree }: Preview, config: RootConfig): RenderJob {
+export function rootJob(preview: Preview, config: RootConfig): RenderJob {
+  const { modes, session, tree } = preview;
   const variables = rootVariables(config);
   const profile = variablesOf(session, variables).profile ?? DEFAULT_PROFILE;
   const { source, ...content } = whatToRender(config.target, filesOfRoot(tree, config));
@@ -47,7 +49,7 @@ export function rootJob({ modes, session, tree }: Preview, config: RootConfig): 
   return {
     source: elsewhere ? { ...source, repoURL: elsewhere.url, targetRevision: elsewhere.revision } : source,
     ...content,
-    root: { dir: rootFolder(config), profile },
+    root: rootSettings(preview, rootFolder(config), profile),
     variables,
     modes,
     instance: config.envFile?.cluster ?? "",

@@ -1,15 +1,17 @@
 // What the Applications of an ApplicationSet would read, for a set whose parameters are not all known. A path in its
 // template stands for the folder that comes before the first parameter: `envs/{{name}}/web` for all of `envs`.
 
+import { watchedPaths } from "../argocd/path_annotation.ts";
 import { isMapping, listAt, type Mapping, textAt } from "../base/data.ts";
-import { recordNamedPaths, TOOL_FILES } from "../repository/named_paths.ts";
+import { optionsOfSource, pathsNamedIn, recordNamedPaths, TOOL_FILES } from "../repository/named_paths.ts";
 import { dirOf, nameOf, outermost, tryResolve } from "../repository/paths.ts";
 import { readableFilesBelow } from "../repository/select.ts";
 import type { Tree } from "../repository/tree.ts";
+import { ANNOTATION_FIELD } from "./transfer.ts";
 
 export interface Reach {
   reads: string[];
-  /** Whether the Applications may read anything, because no path that they are made from starts with a fixed folder. */
+  /** Whether the Applications may read anything, because a whole path is a parameter, or because a plugin renders them. */
   isOpen: boolean;
 }
 
@@ -19,12 +21,14 @@ export function reachOfTemplates(spec: unknown, tree: Tree): Reach {
   const sources = mappings.filter((it) => typeof it.repoURL === "string" && !it.directories && !it.files);
   const searched = mappings.flatMap((it) => [...listAt(it, ["directories"]), ...listAt(it, ["files"])])
     .flatMap((pattern) => textAt(pattern, ["path"]) ?? []).map(fixedFolder);
-  const named = sources.flatMap(pathsOfSource).map(fixedFolder);
+  const annotation = textAt(spec, ["template", ...ANNOTATION_FIELD]);
+  const named = sources.flatMap((source) => pathsOfSource(source, annotation)).map(fixedFolder);
 
   // A path that is one parameter comes from a git generator, if the set has one, and else from anywhere.
-  const isOpen = named.includes(".") && (searched.length === 0 || searched.includes("."));
+  const isAnywhere = named.includes(".") && (searched.length === 0 || searched.includes("."));
+  const hasUndeclaredInputs = annotation === undefined && sources.some(({ plugin }) => plugin !== undefined);
   const folders = new Set([...named, ...searched].filter((path) => path !== "."));
-  return { reads: [...folders].flatMap((path) => readsBelow(tree, path)), isOpen };
+  return { reads: [...folders].flatMap((path) => readsBelow(tree, path)), isOpen: isAnywhere || hasUndeclaredInputs };
 }
 
 function mappingsIn(value: unknown): Mapping[] {
@@ -32,16 +36,16 @@ function mappingsIn(value: unknown): Mapping[] {
   return isMapping(value) ? [value, ...Object.values(value).flatMap(mappingsIn)] : [];
 }
 
-/** A source's folder and value files, from the top of the repository, with a star for each parameter. */
-function pathsOfSource(source: Mapping): string[] {
+/** What a source and its path annotation name, from the top of the repository, with a star for each parameter. */
+function pathsOfSource(source: Mapping, annotation: string = ""): string[] {
   const withStars = (text: string): string => text.replace(/\{\{.*?\}\}/gs, "*");
+  const valueFiles = listAt(source, ["helm", "valueFiles"]).map((file) => withStars(String(file)));
+  const fromTop = valueFiles.filter((file) => /^[$/]/.test(file)).map((file) => file.replace(/^[^/]*\//, ""));
   const path = textAt(source, ["path"]);
-  const dir = withStars(path ?? ".");
-  const valueFiles = listAt(source, ["helm", "valueFiles"]).map((file) => withStars(String(file))).flatMap((file) => {
-    if (/^[$/]/.test(file)) return file.replace(/^[^/]*\//, "");
-    return path === undefined ? [] : tryResolve(dir, file) ?? "*";
-  });
-  return path === undefined ? valueFiles : [dir, ...valueFiles];
+  if (path === undefined) return fromTop;
+  const dir = tryResolve(".", withStars(path)) ?? ".";
+  const watched = annotation === "" ? [] : watchedPaths(withStars(annotation), dir);
+  return [dir, ...fromTop, ...watched, ...pathsNamedIn(withStars(optionsOfSource(source)), dir)];
 }
 
 function fixedFolder(pattern: string): string {

@@ -5,7 +5,8 @@ import { type Fetch, readVendored, type Remote } from "../repository/vendored.ts
 import type { Context } from "./context.ts";
 import type { RenderModes } from "./invocation.ts";
 import type { RenderNotes } from "./notes.ts";
-import type { Project } from "./project.ts";
+import { findUpwards, type Project, readProjectFile } from "./project.ts";
+import { PROJECT_FILE } from "./project_file.ts";
 import type { Session } from "./session.ts";
 
 /** Hidden, so that no selector walks into it. */
@@ -33,6 +34,12 @@ export function vendorFolder(context: Context): string {
 /** The same for any manifest in `dir`. */
 export function vendorFolderOf(dir: string, { file, settings }: Pick<Project, "file" | "settings">): string {
   return settings.vendor_path ? resolvePath(dirOf(file!), settings.vendor_path) : childOf(dir, VENDOR_FOLDER);
+}
+
+/** The vendor folder for the files in `dir`, by the nyl.toml at or above it. */
+export function vendorFolderFor(tree: Tree, dir: string): string {
+  const file = findUpwards(tree, dir, [PROJECT_FILE]);
+  return vendorFolderOf(dir, { file, settings: file === undefined ? {} : readProjectFile(tree, file).settings });
 }
 
 /** Tells `nyl vendor`, if it is running, that a release uses a remote. */

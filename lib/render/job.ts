@@ -9,6 +9,16 @@ import type { Resource } from "../manifest/resource.ts";
 import type { Outcome } from "../project/inputs.ts";
 import type { RenderModes } from "../project/invocation.ts";
 import type { RenderNotes } from "../project/notes.ts";
+import type { Settings } from "../project/project_file.ts";
+
+/** What a preview's root says for the sources that nyl does not render, which know nothing of nyl.toml. */
+export interface RootSettings {
+  /** The folder from which nyl.toml and the vendor folder are found. */
+  dir: string;
+  profile: string;
+  /** What the working tree's nyl.toml says of the cluster. It holds for the base too, since no merge changes a cluster. */
+  kubernetes: Settings["kubernetes"];
+}
 
 /** One source to render, much as Argo CD would ask its repo-server. */
 export interface RenderJob {
@@ -24,8 +34,7 @@ export interface RenderJob {
   refusals?: Fault[];
   /** The helm to run in place of the session's. */
   helm?: string;
-  /** The folder and profile of the preview's root file. Its nyl.toml holds for the sources that nyl does not render. */
-  root?: { dir: string; profile: string };
+  root?: RootSettings;
   /** Laid over the source's `plugin.env`. */
   variables?: Record<string, string>;
   /** Stands in for the contents of the file that nyl renders. */

@@ -6,12 +6,11 @@ import { decodedSource, withoutEmptySections, withOverrides } from "../argocd/so
 import { type SourceSettings, UNKNOWN_SETTINGS } from "../argocd/source_settings.ts";
 import { formatField, type Mapping, textAt } from "../base/data.ts";
 import { type Fault, faultsOf } from "../base/fault.ts";
-import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
 import { createNotes, type RenderNotes } from "../project/notes.ts";
 import type { RepositoryState } from "../project/session.ts";
-import { recordNamedPaths } from "../repository/named_paths.ts";
+import { optionsOfSource, recordNamedPaths } from "../repository/named_paths.ts";
 import { Tree } from "../repository/tree.ts";
 import type { RenderJob, RenderResult } from "./job.ts";
 import { faultsOfRef, findRepository, refuseOutOfBoundsLinks, repositoryOf } from "./source_repository.ts";
@@ -105,7 +104,7 @@ async function attempt<T>(
     // What such a source reads is not known, so its folder counts, and all that it names. A repository that cannot be had
     // may be the previewed one under another URL.
     const isAtHand = tree !== undefined || (path !== "." && state.tree.view().kind(path) === "dir");
-    if (isInGit(job.source) && isAtHand) recordNamedPaths(tree ?? previewed, path, optionsOf(job.source));
+    if (isInGit(job.source) && isAtHand) recordNamedPaths(tree ?? previewed, path, optionsOfSource(job.source));
     // Files that do not even load say nothing of Argo CD's settings.
     const objects = await standIns?.().catch(() => []) ?? [];
     const reason = { notPreviewed: error.reason(), unavailable: error.faults[0].fetch };
@@ -125,9 +124,4 @@ function refuseUnknownFields(source: Mapping, settings: () => SourceSettings): v
   const { version } = settings();
   if (version !== undefined && !isNewerThanKnown(version)) return;
   throw new NotPreviewable([{ message: `nyl does not know the field ${formatField(unknown)} of a source` }]);
-}
-
-/** The text of a source's options, such as its value files. */
-function optionsOf({ helm, kustomize, directory, plugin }: Mapping): string {
-  return emitJson([helm, kustomize, directory, plugin]);
 }

@@ -1,7 +1,9 @@
 // Follows what a kustomization or a chart refers to, without parsing it and without running anything. It serves where a
 // source cannot be rendered, so it takes every word that could be a path, and would rather find too much than too little.
 
+import type { Mapping } from "../base/data.ts";
 import { decodeOutput } from "../base/text.ts";
+import { emitJson } from "../manifest/emit.ts";
 import { KUSTOMIZATION_NAMES } from "../manifest/text_heuristics.ts";
 import { tryResolve } from "./paths.ts";
 import type { Tree } from "./tree.ts";
@@ -19,6 +21,11 @@ export function pathsNamedIn(text: string, dir: string): string[] {
     tryResolve(dir, word) ?? []
   );
   return [...new Set(paths)].filter((path) => path !== dir);
+}
+
+/** The text of a source's options, such as its value files. */
+export function optionsOfSource({ helm, kustomize, directory, plugin }: Mapping): string {
+  return emitJson([helm, kustomize, directory, plugin]);
 }
 
 /** Records as read a folder, all that `text` names from there, and all that its kustomizations and charts lead to. */

@@ -3,6 +3,7 @@
 
 import { formatOnOneLine } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
+import { isApplication, isApplicationSet } from "../../manifest/identity.ts";
 import type { PossibleReader } from "../../report/review.ts";
 import { childOf } from "../../repository/paths.ts";
 import type { Fleet } from "../fleet.ts";
@@ -99,8 +100,9 @@ function isOneArgoCdForEachFile({ fleets: [{ members, results }] }: Walked, file
   if (root.kind !== "root" || root.deployedBy || results.get(root.key)?.faults.length) return false;
   const children = members.filter((member) => member.kind !== "root").filter(({ parent }) => parent === root);
   const filesInUse = new Set(results.get(root.key)?.resources.map(({ document }) => document.source.file));
-  const parents = new Set(members.map((member) => member.kind === "root" ? undefined : member.parent));
-  const isAppOfApps = (member: Member): boolean => member.kind === "application" && parents.has(member);
+  const isAppOfApps = ({ kind, key }: Member): boolean =>
+    kind === "application" &&
+    (results.get(key)?.resources ?? []).some(({ object }) => isApplication(object) || isApplicationSet(object));
   return children.every(isAppOfApps) || !files.every((file) => filesInUse.has(file));
 }
 

@@ -2,16 +2,12 @@
 // would know from its cluster and its settings.
 
 import { capabilityArguments } from "../../project/capabilities.ts";
-import { findUpwards, loadProject, type Project, readProjectFile } from "../../project/project.ts";
-import { PROJECT_FILE } from "../../project/project_file.ts";
-import { type Vendor, vendorFolderOf } from "../../project/vendor.ts";
+import type { Settings } from "../../project/project_file.ts";
+import { type Vendor, vendorFolderFor } from "../../project/vendor.ts";
 import type { SourceRequest } from "./source.ts";
 
-export function projectFor({ previewed, root }: SourceRequest): Pick<Project, "file" | "settings"> {
-  const file = findUpwards(previewed, root?.dir ?? ".", [PROJECT_FILE]);
-  if (file === undefined) return { settings: {} };
-  const { settings, profiles } = readProjectFile(previewed, file);
-  return root && profiles.has(root.profile) ? loadProject(previewed, file, root.profile) : { file, settings };
+export function clusterSettings({ root }: SourceRequest): Settings {
+  return { kubernetes: root?.kubernetes };
 }
 
 /** What a chart is told about the cluster. A source's own fields come first. */
@@ -22,13 +18,13 @@ export function clusterArguments(
 ): string[] {
   if (request.wrapper) return request.wrapper.flags;
   const own = { kubeVersion: kubeVersion || undefined, apiVersions: apiVersions.length > 0 ? apiVersions : undefined };
-  return capabilityArguments(request.session, () => projectFor(request).settings, own, prefix);
+  return capabilityArguments(request.session, () => clusterSettings(request), own, prefix);
 }
 
 /** They share the root file's vendor folder. */
 export function vendorFor(request: SourceRequest): Vendor {
   const { session, previewed, root, modes, notes } = request;
-  return { session, tree: previewed, folder: vendorFolderOf(root?.dir ?? ".", projectFor(request)), modes, notes };
+  return { session, tree: previewed, folder: vendorFolderFor(previewed, root?.dir ?? "."), modes, notes };
 }
 
 /** A source with remotes depends on what is vendored. */

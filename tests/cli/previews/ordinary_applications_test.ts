@@ -23,7 +23,7 @@ const MIXED = {
   "base/a.yaml": configMap("base"),
 };
 const OPAQUE = {
-  "apps/jsonnet.yaml": application("jsonnet", { path: "jsonnet" }),
+  "apps/jsonnet.yaml": application("jsonnet", { path: "jsonnet", plugin: { name: "unknown" } }),
   "apps/remote.yaml": application("remote", {
     repoURL: "https://charts.invalid",
     chart: "queue",
@@ -31,7 +31,7 @@ const OPAQUE = {
   }),
   "apps/plain.yaml": MIXED["apps/plain.yaml"],
   "plain/a.yaml": MIXED["plain/a.yaml"],
-  "jsonnet/main.jsonnet": 'import "/elsewhere"',
+  "jsonnet/main.jsonnet": "{}",
 };
 
 /** A committed repository, and the previews of its root. Nothing is ever fetched. */
@@ -104,7 +104,9 @@ Deno.test("the root may be the whole repository, a kustomization, or a chart wit
   failed(await start(files, "root", "--values", "nope.yaml").run("list"), '"nope.yaml" is no file');
 
   const whole = start(files, ".").write({ "plain/a.yaml": configMap("plain", "k: v") });
-  assert.deepEqual([await whole.sections(), await whole.findings()], [[["plain changed", "change plain"]], []]);
+  assert.deepEqual(await whole.sections(), [["plain changed", "change plain"]]);
+  // The chart does not work without the values that nothing here gives it.
+  assert.deepEqual(await whole.findings(), ["warning not-previewed"]);
   const renamed = start(files, "root", "--values", "root/production.yaml").write({
     "root/production.yaml": "name: b\n",
   });
@@ -129,7 +131,7 @@ Deno.test("Applications that others print are followed, and one may deploy the r
 
 Deno.test("what cannot be rendered here is named in every result", needs("helm"), async () => {
   const it = start(OPAQUE, "apps");
-  assert.match(succeeded(await it.run("list")), /^jsonnet .* no: .*Jsonnet[^]*^remote .* no: .*offline/m);
+  assert.match(succeeded(await it.run("list")), /^jsonnet .* no: .*plugin unknown[^]*^remote .* no: .*offline/m);
   assert.equal((await it.json("list")).items.length, 3);
   assert.deepEqual(await it.findings(), Array(2).fill("warning not-previewed"));
   assert.deepEqual(await it.findings("--base", "HEAD"), Array(2).fill("notice not-previewed"));
@@ -156,11 +158,12 @@ Deno.test("a change to what cannot be rendered is a difference", needs("helm"), 
   const it = start(OPAQUE, "apps").write({ "jsonnet/lib/x.libsonnet": "1" });
   assert.equal((await it.run("diff", "--base", "HEAD", "--exit-code")).code, 1);
   assert.deepEqual(await it.findings("--base", "HEAD"), ["warning not-previewed", "notice not-previewed"]);
-  it.write({ "apps/remote.yaml": upgraded, "plain/main.jsonnet": 'import "/elsewhere"' });
+  const toPlugin = application("plain", { path: "plain", plugin: { name: "unknown" } });
+  it.write({ "apps/remote.yaml": upgraded, "apps/plain.yaml": toPlugin });
   assert.deepEqual(await it.affected(), ["jsonnet", "plain", "remote", "root"]);
   assert.deepEqual(await it.sections(), [
     ...["jsonnet", "plain", "remote"].map((name) => [`${name} changed, not previewed`]),
-    ["root changed", "change remote"],
+    ["root changed", "change plain", "change remote"],
   ]);
 });
 

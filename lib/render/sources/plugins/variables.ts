@@ -5,7 +5,7 @@ import { compareText, isMapping, listAt, own, textAt } from "../../../base/data.
 import { builtInApiVersions, USUAL_MINOR } from "../../../manifest/api_versions.ts";
 import { emitJson } from "../../../manifest/emit.ts";
 import { capabilitiesOf } from "../../../project/capabilities.ts";
-import { projectFor } from "../project.ts";
+import { clusterSettings } from "../project.ts";
 import { fieldsOf, type SourceRequest } from "../source.ts";
 import { buildVariablesOf } from "../variables.ts";
 
@@ -15,7 +15,7 @@ export type Environment = Record<string, string>;
 export const ANY_COMMIT = "0".repeat(40);
 
 export function environmentOf(request: SourceRequest, revision: string): Environment {
-  const { kubeVersion, apiVersions = [] } = capabilitiesOf(request.session, () => projectFor(request).settings);
+  const { kubeVersion, apiVersions = [] } = capabilitiesOf(request.session, () => clusterSettings(request));
   const build = {
     ...buildVariablesOf(request, revision, request.settings().namespace),
     KUBE_VERSION: kubeVersion ?? `1.${USUAL_MINOR}.0`,
