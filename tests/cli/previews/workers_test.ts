@@ -140,7 +140,7 @@ Deno.test("a worker gives back what needs helm or a key", withWorkers("helm", "s
   }
   const [cold, warm, alone] = [await exported(), await exported(), await exported(ONE_CORE)];
   assert.deepEqual([cold.helm, warm.helm], [["a1"], []]);
-  assert.ok(cold.shared[0] >= 80 && warm.shared[0] >= 80);
+  assert.ok(cold.shared[0] >= 80 && warm.shared[0] >= 80, `${cold.shared} and ${warm.shared}`);
   assert.match(alone.files["/a2/manifests.yaml"], /hunter2-hunter2/);
   assert.deepEqual([cold.files, warm.files], [alone.files, alone.files]);
 });

@@ -101,7 +101,9 @@ test("nyl.toml above the root tells charts the cluster's version, unless the sou
   const { a, b } = await checkout.exported();
   assert.deepEqual([a, b].map(([{ data }]) => data.version), ["v1.27.3", "v1.25.0"]);
   checkout.write({ "bootstrap/nyl.toml": '[project.kubernetes]\nkube_version = "1.28.0"\n' });
-  assert.ok((await checkout.affected()).includes("a"));
+  assert.equal((await checkout.exported()).a[0].data.version, "v1.28.0");
+  // Argo CD does not read nyl.toml for a chart, so merging this changes nothing.
+  assert.deepEqual((await checkout.diff()).sections, []);
 });
 
 test("a source that asks for its commit gets HEAD, and every change affects it", async () => {
