@@ -1,9 +1,12 @@
 import { tempDir } from "./nyl.ts";
+import { needsFromMachine, needsLinux } from "./tools.ts";
 
 const probe = new Deno.Command("sh", { args: ["-c", `unshare -rm mount -t tmpfs tmpfs ${tempDir()}`], stderr: "null" });
 
-/** Options for `Deno.test` that skip it where no file system can be mounted. */
-export const needsSmallDisk = { ignore: !probe.outputSync().success };
+/** Skips a test where no file system can be mounted. */
+export const needsSmallDisk = needsLinux.ignore
+  ? needsLinux
+  : needsFromMachine("the right to mount a small disk", probe.outputSync().success);
 
 /** A wrapper that runs nyl with 1 MiB of room in `dir`, and then `report`, since the files go when it ends. */
 export const onSmallDisk = (

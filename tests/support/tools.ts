@@ -5,8 +5,6 @@ import { toolsBin } from "../../scripts/tools.ts";
 /** A PATH value that prefers the pinned programs. */
 export const toolPath: string = [toolsBin, Deno.env.get("PATH")].join(delimiter);
 
-const reported = new Set<string>();
-
 /** Where a program is, if anywhere. A `kubectl` on PATH may be a wrapper that calls a server, so only ours counts. */
 function findTool(name: string): string | undefined {
   const folders = name === "kubectl" ? [toolsBin] : toolPath.split(delimiter);
@@ -19,19 +17,48 @@ export function requireTool(name: string): string {
   return path;
 }
 
-/** Options for `Deno.test` that skip a test whose programs are missing. NYL_REQUIRE_TOOLS=1 makes that a failure. */
-export function needs(...names: string[]): { ignore: boolean } {
-  if (Deno.env.get("NYL_REQUIRE_TOOLS") === "1") names.forEach(requireTool);
-  const missing = names.filter((name) => !findTool(name));
-  for (const name of missing.filter((name) => !reported.has(name))) {
-    reported.add(name);
-    console.warn(`Skipping the tests that need "${name}". Install it with: deno run -A scripts/tools.ts`);
-  }
-  return { ignore: missing.length > 0 };
+/** Options for `Deno.test`. */
+export interface Skip {
+  ignore: boolean;
 }
 
-/** Options for `Deno.test` that skip a test of what only Linux has, such as /proc or the programs of util-linux. */
-export const needsLinux: { ignore: boolean } = { ignore: Deno.build.os !== "linux" };
+const reported = new Set<string>();
+
+/** Says why tests are skipped: to scripts/test.ts, which names a file for it, or else on standard error. */
+function reportMissing(what: string): void {
+  if (reported.has(what)) return;
+  reported.add(what);
+  const file = Deno.env.get("NYL_TEST_MISSING_FILE");
+  if (file) Deno.writeTextFileSync(file, `${what}\n`, { append: true });
+  else console.warn(`Skipping the tests that need ${what}.`);
+}
+
+/** Skips a test that does not apply to this run, and says so. `what` completes "the tests that need ...". */
+export function onlyWith(what: string, isPresent: boolean): Skip {
+  if (!isPresent) reportMissing(what);
+  return { ignore: !isPresent };
+}
+
+/** As `onlyWith`, for what a machine that runs every test has to offer. NYL_REQUIRE_TOOLS=1 makes its lack a failure. */
+export function needsFromMachine(what: string, isPresent: boolean): Skip {
+  if (!isPresent && Deno.env.get("NYL_REQUIRE_TOOLS") === "1") {
+    throw new Error(`These tests need ${what}, and NYL_REQUIRE_TOOLS=1 does not let them be skipped`);
+  }
+  return onlyWith(what, isPresent);
+}
+
+/** Skips a test that any of these would skip. */
+export function needsAll(...skips: Skip[]): Skip {
+  return { ignore: skips.some(({ ignore }) => ignore) };
+}
+
+/** Skips a test whose programs are missing. */
+export function needs(...names: string[]): Skip {
+  return needsAll(...names.map((name) => needsFromMachine(name, findTool(name) !== undefined)));
+}
+
+/** Skips a test of what only Linux has, such as /proc or the programs of util-linux. */
+export const needsLinux: Skip = onlyWith("Linux", Deno.build.os === "linux");
 
 /** A `wrapper` that stops a run at these limits. macOS has no program that enforces them. */
 export function withinLimits(cpuSeconds: number, bytes: number): string[] {

@@ -8,7 +8,7 @@ import { configMap, names, repo } from "../../support/repo.ts";
 import { sha256 } from "../../support/servers/chart_package.ts";
 import { startChartRepository } from "../../support/servers/chart_repository.ts";
 import { needsSmallDisk, onSmallDisk } from "../../support/small_disk.ts";
-import { needs } from "../../support/tools.ts";
+import { needs, needsAll } from "../../support/tools.ts";
 
 const ARCHIVE = "/queue-1.0.0.tgz";
 const queueFrom = ({ url }) => helmChart("a", { repository: url, name: "queue", version: "1.0.0" });
@@ -45,7 +45,7 @@ Deno.test("a damaged entry is fetched again, and then serves again", needs("helm
   }
 });
 
-const needsHelmAndDisk = { ignore: needs("helm", "openssl").ignore || needsSmallDisk.ignore };
+const needsHelmAndDisk = needsAll(needs("helm", "openssl"), needsSmallDisk);
 
 Deno.test(
   "charts and manifests that do not fit on the cache's disk use a temporary folder",

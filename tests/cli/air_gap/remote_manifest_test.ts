@@ -5,7 +5,7 @@ import { failed, nylCommand } from "../../support/nyl.ts";
 import { configMap, names, repo, yaml } from "../../support/repo.ts";
 import { sha256 } from "../../support/servers/chart_package.ts";
 import { hugeBody, redirect, stalledBody, startFileServer } from "../../support/servers/file_server.ts";
-import { needs, needsLinux, runTool } from "../../support/tools.ts";
+import { needs, needsAll, needsLinux, runTool } from "../../support/tools.ts";
 
 Deno.test("a manifest is fetched in every run, through redirects, and is no template", needs("openssl"), async () => {
   await using server = await startFileServer({
@@ -115,9 +115,9 @@ Deno.test("a compressed manifest counts only if its stream is whole", needs("ope
   assert.deepEqual(names(await fleet.render("r.yaml", { env })), ["a", "b", "c", "d"]);
 });
 
-Deno.test("a slow download shows progress on a terminal only", {
-  ignore: needsLinux.ignore || needs("openssl", "script").ignore,
-}, async () => {
+const needsTerminal = needsAll(needsLinux, needs("openssl", "script"));
+
+Deno.test("a slow download shows progress on a terminal only", needsTerminal, async () => {
   const slow = () => new Promise((resolve) => setTimeout(() => resolve(new Response(configMap("one"))), 900));
   await using server = await startFileServer({ "/a.yaml": slow });
   const fleet = repo({ "r.yaml": remoteManifest(`${server.url}/a.yaml`) });
