@@ -4,7 +4,7 @@ import { failed, nyl, succeeded } from "../../support/nyl.ts";
 import { configMap, folder, generator, link, projectWith, release, repo } from "../../support/repo.ts";
 import { startGitServer } from "../../support/servers/git_server.ts";
 import { application, cmp, generate, objectsOf, transfer } from "../../support/sidecar.ts";
-import { runTool } from "../../support/tools.ts";
+import { needsAll, onlyWith, runTool } from "../../support/tools.ts";
 
 const ONLY_THE_LOG_LINE = /^application=.*\n$/;
 const WEB = "apps/web/release.yaml";
@@ -126,7 +126,7 @@ Deno.test("Argo CD's Git credentials go to their own host only", async () => {
 });
 
 // From source, it is Deno that starts in the tenant's folder, and nobody installs the plugin that way.
-const binaryOnly = { ignore: !Deno.env.has("NYL_BIN") };
+const binaryOnly = onlyWith("a built binary in NYL_BIN", Deno.env.has("NYL_BIN"));
 
 Deno.test("a runtime's settings in the tenant's folder have no effect", binaryOnly, async () => {
   const fleet = fleetWith({
@@ -146,7 +146,7 @@ Deno.test("a runtime's settings in the tenant's folder have no effect", binaryOn
 
 Deno.test(
   "the plugin runs as uid 999 with nowhere to write",
-  { ignore: binaryOnly.ignore || Deno.uid() !== 0 },
+  needsAll(binaryOnly, onlyWith("root", Deno.uid() === 0)),
   async () => {
     // The tests' own scratch folder is closed to other users.
     const dir = Deno.realPathSync(Deno.makeTempDirSync());
