@@ -44,6 +44,11 @@ Deno.test("an annotation with another program's template stays as it is", async 
   }
 });
 
+Deno.test("backquotes keep braces that name one of the variables", async () => {
+  const [{ metadata }] = await generate(FILES, withFields({ annotations: { a: "{{ `{{ .path.x }}` }}" } }));
+  assert.equal(metadata.annotations.a, "{{ .path.x }}");
+});
+
 Deno.test("a release cannot choose its project by what it writes", async () => {
   const applicationOverride = { spec: { project: "platform" } };
   const files = {
