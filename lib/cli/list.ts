@@ -61,6 +61,9 @@ async function listRoot(preview: Preview, config: RootConfig, renders: boolean):
     ? await renderWholeFleet(preview, config, OUTCOME_ONLY, () => {})
     : { fleet: await walkFleet(preview, config), rendered: [] };
   if (fleet.members.length === 1 && config.name === undefined) failIfAny(fleet.faults);
+  const [root] = fleet.members;
+  const reason = fleet.results.get(root.key)?.notPreviewed;
+  if (reason) preview.session.log.info(`nyl: ${config.target.path} is not previewed: ${reason}`);
   const results = new Map([...fleet.results, ...rendered.map((it) => [it.member.key, it] as const)]);
   const lines = fleet.members.flatMap((member) => listed(member, results.get(member.key)));
   return { config, fleet, lines: lines.filter((line) => preview.selection.has(line)) };

@@ -63,9 +63,10 @@ export function remedyForSet({ expansion }: ApplicationSet): string {
 export const NO_APPLICATION_HINT = "Leave ROOT out to let nyl find the roots, or give a chart its --values.";
 
 /** Whether a root that rendered holds no Application. A release does not count, since it is an Application's own source. */
-export function leadsToNoApplication({ members, faults }: Fleet): boolean {
+export function leadsToNoApplication({ members, faults, results }: Fleet): boolean {
   const [root] = members;
   if (members.length !== 1 || faults.length > 0 || root.kind !== "root" || root.deployedBy) return false;
+  if (results.get(root.key)?.notPreviewed) return false;
   const { nyl, mayHoldApplications } = mainSource(root).inputs;
   // A generator may be allowed to find nothing.
   return !(nyl && (nyl.release || mayHoldApplications));

@@ -174,7 +174,8 @@ function noteFaults(walk: Walk, { member, faults, notPreviewed }: Rendered): voi
       const hint = "Name the file with the generators, or the one with the root Application.";
       walk.faults.push({ file, message: "is empty, so there is no fleet to follow", hint });
     }
-    if (notPreviewed) walk.faults.push({ file, message: notPreviewed });
+    // One root among many that is out of reach is not previewed, as an Application would be.
+    if (notPreviewed && config.isArgument) walk.faults.push({ file, message: notPreviewed });
   }
   // Cluster Secrets that are missing hide Applications only from a set.
   if (faults.length === 0 || !(isParent(member) || (hasMetSets(walk) && mayRegisterClusters(member)))) return;

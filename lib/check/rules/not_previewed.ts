@@ -13,10 +13,9 @@ export const notPreviewed: Rule<"fleet"> = {
   find({ fleet, rendered, comparison }) {
     const touched = comparison && new Set(comparison.affected.map(({ head }) => head?.key));
     const named = rendered.flatMap(({ member, notPreviewed: reason }): Flaw[] => {
-      if (member.kind === "root") return leadsToNoApplication(fleet) ? [holdsNoApplication(member)] : [];
-      if (!reason) return [];
+      if (!reason) return member.kind === "root" && leadsToNoApplication(fleet) ? [holdsNoApplication(member)] : [];
       return [{
-        ...placeOf(member.resource),
+        ...member.kind === "root" ? { file: mainSource(member).inputs.path } : placeOf(member.resource),
         message: `${member.name} is not previewed: ${reason}`,
         severity: touched && !touched.has(member.key) ? "notice" : "warning",
         application: member.name,

@@ -18,6 +18,9 @@ export function targetAt(tree: Tree, written: string, valueFiles: readonly strin
 /** `values-prod.yaml`, `values.prod.yaml`, `prod-values.yaml` and `values/prod.yaml` are each for the environment `prod`. */
 const VALUES_OF_ENVIRONMENT = /^(?:values[-_./](.+)|(.+)[-_.]values)\.ya?ml$/;
 
+/** A value file for one of these is no environment, but lies below each. */
+const SHARED_VALUES = ["common", "global", "shared"];
+
 /** The environment that a value file of a chart is for. */
 export function environmentOf(chart: string, file: string): string | undefined {
   const [, after, before] = VALUES_OF_ENVIRONMENT.exec(below(chart, file)) ?? [];
@@ -30,8 +33,11 @@ export function targetsOfChart(tree: Tree, path: string): RootTarget[] {
   const files = [path, childOf(path, "values")].filter((dir) => view.kind(dir) === "dir")
     .flatMap((dir) => view.list(dir).map(({ name }) => childOf(dir, name)))
     .filter((file) => environmentOf(path, file) !== undefined && view.kind(file) === "file");
-  if (files.length === 0) return [{ kind: "chart", path, valueFiles: [] }];
-  return sortPaths(files).map((file) => ({ kind: "chart", path, valueFiles: [file] }));
+  const isShared = (file: string): boolean => SHARED_VALUES.includes(environmentOf(path, file) ?? "");
+  const shared = sortPaths(files.filter(isShared));
+  const own = sortPaths(files.filter((file) => !isShared(file)));
+  if (own.length === 0) return [{ kind: "chart", path, valueFiles: shared }];
+  return own.map((file) => ({ kind: "chart", path, valueFiles: [...shared, file] }));
 }
 
 /** What reports call a root that has been given no name: its path, and the environment of its values. */

@@ -104,6 +104,23 @@ Deno.test("a chart that nobody deploys has an environment for each of its value 
   assert.deepEqual(await it.roots(), ["root.yaml"]);
 });
 
+Deno.test("a chart's shared values lie below those of each environment", tools, async () => {
+  const it = committed({
+    ...chartOfApps("apps", { "values-global.yaml": "name: all\n", "values-prod.yaml": "" }),
+    ...WEB,
+  });
+  assert.deepEqual([await it.roots(), await it.listed()], [["apps/prod"], ["all"]]);
+});
+
+Deno.test("a root that a change puts out of reach is not compared, and is no error", tools, async () => {
+  const it = committed({ "apps/kustomization.yaml": { resources: ["web.yaml"] }, "apps/web.yaml": web(), ...WEB });
+  it.write({ "apps/kustomization.yaml": { resources: ["web.yaml", "https://files.invalid/a.yaml"] } });
+  assert.deepEqual([await it.status(), await it.sections()], [1, ["root changed, not previewed"]]);
+  it.write({ "nyl.toml": '[[preview.root]]\npath = "apps"\n' });
+  assert.deepEqual(await it.findings(), ["warning not-previewed"]);
+  assert.match((await it.run("list")).stderr, /apps is not previewed/);
+});
+
 Deno.test("a chart that needs values from elsewhere is named, and a change to it is not compared", tools, async () => {
   const needy = {
     "templates/main.yaml": template(web('{{ required "a name" .Values.name }}')),

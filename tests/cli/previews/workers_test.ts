@@ -138,7 +138,8 @@ Deno.test("a worker gives back what needs helm or a key", withWorkers("helm", "s
   }
   const [cold, warm, alone] = [await exported(), await exported(), await exported(ONE_CORE)];
   assert.deepEqual([cold.helm, warm.helm], [["a1"], []]);
-  assert.ok(cold.shared[0] >= 80 && warm.shared[0] >= 80, `${cold.shared} and ${warm.shared}`);
+  // The generator and the chart each take the place of twelve small releases in the first batches.
+  assert.ok(cold.shared[0] >= 75 && warm.shared[0] >= 75, `${cold.shared} and ${warm.shared}`);
   assert.match(alone.files["/a2/manifests.yaml"], /hunter2-hunter2/);
   assert.deepEqual([cold.files, warm.files], [alone.files, alone.files]);
 });
