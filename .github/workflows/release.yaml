@@ -34,7 +34,7 @@ jobs:
       - name: Install the shells, and let the tests make user namespaces
         run: |
           sudo apt-get update
-          sudo apt-get install -y zsh fish
+          sudo apt-get install -y zsh fish jsonnet
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: deno install --frozen
       - run: deno run -A scripts/tools.ts
