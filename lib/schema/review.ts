@@ -56,7 +56,7 @@ export async function reviewObject(object: KubeObject, request: Request): Promis
     ...checkRules(object, options),
     ...checkSize(object, request.mode),
   ];
-  return { objections: allowingForParts(oneForEachField(all), request), uncheckedRules };
+  return { objections: allowingForParts(oneForEachField(all), object, request), uncheckedRules };
 }
 
 /** What the server has against changing `base` into `head`, beyond what `reviewObject` finds in `head`. */
@@ -91,7 +91,7 @@ export function reviewBuiltIn(object: KubeObject, request: Request): Objection[]
     ...isComplete ? checkRulesAsStored(object, overflows, options) : overflows,
     ...checkSize(object, request.mode),
   ];
-  return allowingForParts(oneForEachField(all), request);
+  return allowingForParts(oneForEachField(all), object, request);
 }
 
 /** A number that the server cuts down to 32 bits is refused for certain only if what is left of it breaks a rule. */
@@ -118,10 +118,17 @@ function reviewBuiltInUpdate(base: KubeObject, head: KubeObject, request: Reques
   };
 }
 
-function allowingForParts(objections: Objection[], { mayBePartial }: Request): Objection[] {
+function allowingForParts(objections: Objection[], object: KubeObject, request: Request): Objection[] {
+  const mayBePartial = request.mayBePartial || (request.mode !== "replace" && onlyResizesClaim(object));
   const isForRest = (it: Objection): boolean =>
     it !== NO_NAME && (it.rule === "missing-field" || it.rule === "crd-rule");
   return objections.map((it) => mayBePartial && isForRest(it) ? { ...doubted(it), hint: PARTIAL_HINT } : it);
+}
+
+/** People write this to enlarge a claim that a StatefulSet or an operator made. */
+function onlyResizesClaim(object: KubeObject): boolean {
+  return isKind(object, "", "PersistentVolumeClaim") && Object.keys(object.spec ?? {}).length === 1 &&
+    valueAt(object, ["spec", "resources", "requests", "storage"]) !== undefined;
 }
 
 function doubted(objection: Objection): Objection {

@@ -36,6 +36,7 @@ Deno.test("what a webhook or a controller may put right is a warning", async () 
   const job = { "spec.ttlSecondsAfterFinished": 60 };
   const cases = [
     { head: manifest("Queue mail", { "spec.min": 11 }), objects },
+    { head: manifest("PersistentVolumeClaim home", { spec: { resources: { requests: { storage: "1Ti" } } } }) },
     { head: manifest("Pod shell", { "spec.containers.0.volumeMounts": [{ name: "injected", mountPath: "/a" }] }) },
     { base: manifest("Job import", job), head: manifest("Job import", { ...job, "spec.template.spec.hostname": "a" }) },
   ];
