@@ -36,10 +36,12 @@ async function hiddenPaths(root: string, env: GitRun["env"]): Promise<Changes> {
   ]);
   const hidden = new Map<string, Former>(ignored.split("\0").slice(0, -1).map((it) => [it.replace(/\/$/, ""), null]));
   for (const submodule of submodules) {
-    if (!host.lstat(`${root}/${submodule}/.git`)) hidden.set(submodule, { kind: "submodule" });
-    else {(await hiddenPaths(`${root}/${submodule}`, env)).forEach((it, path) =>
-        hidden.set(childOf(submodule, path), it)
-      );}
+    if (!host.lstat(`${root}/${submodule}/.git`)) {
+      hidden.set(submodule, { kind: "submodule" });
+      continue;
+    }
+    const inside = await hiddenPaths(`${root}/${submodule}`, env);
+    for (const [path, former] of inside) hidden.set(childOf(submodule, path), former);
   }
   return hidden;
 }
