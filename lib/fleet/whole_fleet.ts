@@ -43,7 +43,8 @@ export async function renderWholeFleet<Facts, Summary, Kept>(
 
     const rendered = selected.flatMap((member) => {
       const summarised = done.get(member.key);
-      return summarised ? [{ ...summarised, member }] : [];
+      if (!summarised) return [];
+      return [summarised.member === member ? summarised : { ...summarised, member }];
     });
     const unforeseen = rendered.filter((it) => !fleet.results.has(it.member.key) && concernsWalk(it));
     if (unforeseen.length === 0) return { fleet, rendered };

@@ -70,11 +70,10 @@ export function generateChild(options: ChildOptions, tree: Tree, file: string): 
   };
 
   try {
-    const release = scanFile(file, text, once(newContext), options.manager);
-    if (isDamaged && mayBeMisread(release, legible)) throw notText(file);
-    if (!release) return { events: [] };
     const studied = isDamaged ? { why: "it is not UTF-8 text" } : study(options, newContext);
-    return buildChild(options, tree, file, release, studied);
+    const release = loadedRelease(studied) ?? scanFile(file, text, once(newContext), options.manager);
+    if (isDamaged && mayBeMisread(release, legible)) throw notText(file);
+    return release ? buildChild(options, tree, file, release, studied) : { events: [] };
   } catch (error) {
     throw isDamaged ? notText(file) : error;
   } finally {
@@ -105,6 +104,11 @@ function study({ paths, whyUnannotated, manager }: ChildOptions, newContext: () 
   } catch (error) {
     return { why: `it does not load: ${messageOf(error)}` };
   }
+}
+
+/** The release that loading has parsed already. If secrets were read, only the scan can tell whether they bear on it. */
+function loadedRelease({ loaded }: Study): Release | undefined {
+  return loaded?.context.usedSecrets ? undefined : loaded?.release;
 }
 
 function declaration(
