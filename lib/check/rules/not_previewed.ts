@@ -25,9 +25,11 @@ export const notPreviewed: Rule<"fleet"> = {
   },
 };
 
+/** People do check one manifest on its own. A chart or a folder without Applications is more likely a slip. */
 function holdsNoApplication(root: Root): Flaw {
+  const { path, kind } = mainSource(root).inputs;
   const message = "the root holds no Application, so only its own objects are checked";
-  return { file: mainSource(root).inputs.path, message, hint: NO_APPLICATION_HINT };
+  return { file: path, message, hint: NO_APPLICATION_HINT, severity: kind === "nyl" ? "notice" : "warning" };
 }
 
 /** A root that cannot be rendered has no fleet for the rule to look at. */

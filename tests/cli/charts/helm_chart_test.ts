@@ -239,6 +239,7 @@ Deno.test("of two copies in a chart the last is kept, and check warns if they di
     return findings.filter(({ rule }) => rule === "defined-twice").length;
   };
   assert.equal(await copiesFoundIn("aliases.yaml"), 0);
+  succeeded(await fleet.nyl(["check", "aliases.yaml", "--strict"]));
 
   assert.deepEqual((await fleet.render("hooked.yaml")).map((it) => it.metadata.annotations), [
     twin.metadata.annotations,
