@@ -1,8 +1,7 @@
-import { cached } from "../base/data.ts";
 import { fail } from "../base/fault.ts";
 import { decodeFile, decodeOutput } from "../base/text.ts";
 import { type DirEntry, refusalCount } from "../host/mod.ts";
-import { dirOf, isCovered, lineage } from "./paths.ts";
+import { lineage } from "./paths.ts";
 import { type Resolved, Resolver } from "./resolver.ts";
 import type { Store } from "./store.ts";
 
@@ -185,10 +184,11 @@ export type Touches = (reads: Iterable<string>) => string | undefined;
 export function touchedBy(changed: readonly string[]): Touches {
   const exact = new Set(changed);
   const above = new Set(changed.flatMap(lineage));
-  // Thousands of reads share a few folders, and often the very same paths.
-  const covered = new Map<string, boolean>();
-  const isBelowChange = (dir: string): boolean => cached(covered, dir, () => isCovered(dir, exact));
+  // This runs for every read of a fleet, so a folder is cut out of a path only if some changed path has its length.
+  const lengths = [...new Set(changed.map((path) => path.length))];
+  const isBelowChange = (path: string): boolean =>
+    exact.has(".") || lengths.some((length) => path[length] === "/" && exact.has(path.slice(0, length)));
   return (reads) => {
-    for (const path of reads) if (above.has(path) || isBelowChange(dirOf(path))) return path;
+    for (const path of reads) if (above.has(path) || isBelowChange(path)) return path;
   };
 }
