@@ -154,8 +154,9 @@ Deno.test("with no room to be made, the renders of a sidecar still share their f
   const second = origin.source.commit(state("second"));
   const script = [first, second].map((commit) => `for n in 1 2 3 4; do render ${commit} & done; wait`).join("; ");
   assert.match(await withSmallCache(origin, script, { ARGOCD_APP_NAME: "web" }), /^(Note: .* is full.*\n)+$/);
-  // The first fetch finds out that the disk is full.
-  assert.equal(origin.fetches(), 3);
+  // The first fetch finds out that the disk is full. A render that starts just then takes its turn in the spare folder,
+  // and may fetch beside the first one's second attempt.
+  assert.ok([3, 4].includes(origin.fetches()), `${origin.fetches()} fetches for 8 renders`);
 });
 
 Deno.test("a new commit costs only what differs from the last, and packs do not pile up", async () => {
