@@ -10,13 +10,14 @@ import { charts } from "./bench/charts.ts";
 import { cores, memory, previews } from "./bench/fleet.ts";
 import { generate } from "./bench/generate.ts";
 import { runOnce, timeSideBySide, type Timing } from "./bench/measure.ts";
+import { plans } from "./bench/plans.ts";
 import { release } from "./bench/release.ts";
 import { roots } from "./bench/roots.ts";
 import { projectRoot } from "./build/target.ts";
 import { nylBinary } from "./e2e.ts";
 import { installTools } from "./tools.ts";
 
-const GROUPS: Record<string, Group> = { generate, release, charts, previews, roots, cores, memory };
+const GROUPS: Record<string, Group> = { generate, release, charts, previews, plans, roots, cores, memory };
 
 function formatTiming({ medianMs, peakBytes }: Timing): string {
   const time = medianMs >= 1000

@@ -2,22 +2,10 @@ import assert from "node:assert/strict";
 // @ts-types="@types/js-yaml"
 import { dump } from "js-yaml";
 import { cpSync } from "node:fs";
-import { delimiter } from "node:path";
-import { requireTool, runTool, toolPath } from "../../tests/support/tools.ts";
-import { type Application, type Case, exportedTo, nameOf, objectsIn } from "./case.ts";
-import { checkout, type Files, generator, git, releaseHead, REPO_URL, ROOT, write } from "./fixtures.ts";
+import { type Case, exportedTo, nameOf, objectsIn } from "./case.ts";
+import { checkout, type Files, generator, git, releaseHead, ROOT, write } from "./fixtures.ts";
+import { APPLICATIONS, asApplications, helmOnPath, type Install, productionOf, ROOT_CHART } from "./govuk.ts";
 import { runOnce } from "./measure.ts";
-
-const APPLICATIONS = "bootstrap/applications.yaml";
-const ROOT_CHART = "charts/app-config";
-
-/** One use of a chart. */
-interface Install {
-  name: string;
-  namespace: string;
-  chart: string;
-  values: string;
-}
 
 /** NYL_BENCH_CHARTS names a checkout of alphagov/govuk-helm-charts, whose production is rendered three ways. */
 export async function* charts(dir: string, nyl: string): AsyncIterable<Case> {
@@ -33,10 +21,7 @@ export async function* charts(dir: string, nyl: string): AsyncIterable<Case> {
     ...asHelmfile(installs),
   });
 
-  // Both tools call whatever is named helm.
-  Deno.mkdirSync(bin);
-  Deno.symlinkSync(requireTool("helm4"), `${bin}/helm`);
-  const env = { PATH: [bin, toolPath].join(delimiter), NYL_CACHE_DIR: cache };
+  const env = { PATH: helmOnPath(bin, "helm4"), NYL_CACHE_DIR: cache };
   const helmfile = ["helmfile", "template", "--skip-deps", "--include-crds", "--skip-tests", "--concurrency=2"];
   const namesIn = (text: string): string[] => [...new Set(objectsIn(text).map(nameOf))];
   // One chart gives Applications of published charts, which nyl would follow and fetch but for --offline.
@@ -93,17 +78,6 @@ async function* oneImageTag(
   yield { work: "The same, warm cache", nyl: run, peer, check };
 }
 
-/** The Applications of production whose charts are in the repository and need nothing fetched. */
-async function productionOf(root: string): Promise<Install[]> {
-  const args = ["template", "app-config", ".", "--values=values-production.yaml"];
-  const objects = objectsIn<Application>(await runTool("helm4", args, { cwd: `${root}/${ROOT_CHART}` }));
-  return objects.flatMap(({ kind, metadata: { name }, spec }) => {
-    const chart = kind === "Application" && spec.source?.path;
-    if (!chart || /^dependencies:/m.test(Deno.readTextFileSync(`${root}/${chart}/Chart.yaml`))) return [];
-    return { name, namespace: spec.destination.namespace, chart, values: spec.source.helm?.values ?? "" };
-  });
-}
-
 function asReleases(installs: Install[]): Files {
   const files = installs.map(({ name, namespace, chart }) => [
     `apps/${name}/release.yaml`,
@@ -114,20 +88,6 @@ spec: {chart: {name: /${chart}}, valueFiles: [/values/${name}.yaml]}
 `,
   ]);
   return { [ROOT]: generator(), ...Object.fromEntries(files) };
-}
-
-function asApplications(installs: Install[]): Files {
-  const documents = installs.map(({ name, namespace, chart }) =>
-    `apiVersion: argoproj.io/v1alpha1
-kind: Application
-metadata: {name: ${name}, namespace: argocd}
-spec:
-  project: default
-  destination: {server: "https://kubernetes.default.svc", namespace: ${namespace}}
-  source: {repoURL: "${REPO_URL}", path: ${chart}, helm: {valueFiles: [/values/${name}.yaml]}}
-`
-  );
-  return { [APPLICATIONS]: documents.join("---\n") };
 }
 
 function asHelmfile(installs: Install[]): Files {
