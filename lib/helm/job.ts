@@ -12,8 +12,11 @@ export interface TemplateJob {
   values: Mapping;
   /** Whether the chart's tests stay in the output. */
   keepTests?: boolean;
-  /** Off where the values hold secrets, or the caller wants to see helm run. */
-  cacheable: boolean;
+  /**
+   * When the cache may stand in for helm. That is "never" where the values hold secrets, and only "if constant" for a
+   * caller that wants to see whether two runs differ.
+   */
+  cached: "always" | "if constant" | "never";
 }
 
 export interface FileArgument {

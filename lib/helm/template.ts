@@ -1,4 +1,4 @@
-import { textAt } from "../base/data.ts";
+import { once, textAt } from "../base/data.ts";
 import { LIMITS } from "../base/limits.ts";
 import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
@@ -11,33 +11,45 @@ import type { FileArgument, TemplateJob, TemplateResult } from "./job.ts";
 import { cachedOutput, findOutput } from "./output_cache.ts";
 import { programIdentity, runHelm } from "./run.ts";
 import type { Staged } from "./stage.ts";
-import { variationIn } from "./variation.ts";
+import { isConstant, type Variation, variationIn } from "./variation.ts";
 
 /** Runs `helm template` on a private copy of a chart, unless the cache has its output. */
 export async function helmTemplate(job: TemplateJob, access: Access): Promise<TemplateResult> {
-  const { name, chart, files = [], keepTests, cacheable } = job;
   const values = emitYaml(job.values);
-  const key = cacheable &&
-    JSON.stringify([
-      "helm output",
-      await programIdentity("helm", access),
-      digestOf(chart),
-      name,
-      flagsOf(job),
-      values,
-      keepTests,
-    ]);
+  const prepare = once(() => prepareRun(job, values, access));
+  const usesCache = job.cached === "always" ||
+    (job.cached === "if constant" && isConstant((await prepare()).variation));
+  const key = usesCache && await cacheKey(job, values, access);
   const found = key && findOutput(access.cache, key);
   if (found) return found;
 
-  const staged = await (await import("./stage.ts")).stage(chart, access);
-  const inValues = variationIn([values, ...job.flags, ...files.map(({ content }) => decodeOutput(content))]);
-  const [random, clock] = [staged.variation.random || inValues.random, staged.variation.clock || inValues.clock];
+  const { staged, variation } = await prepare();
   const run = async (): Promise<TemplateResult> => ({
     ...await runTemplate(job, values, staged, access),
-    mayBeRandom: random || clock,
+    mayBeRandom: variation.random || variation.clock,
   });
-  return key ? cachedOutput(access.cache, key, { random, clock }, run) : run();
+  return key ? cachedOutput(access.cache, key, variation, run) : run();
+}
+
+/** `check` looks for output that differs from one run to the next. */
+export function cachingIn({ check }: { check?: boolean }): TemplateJob["cached"] {
+  return check ? "if constant" : "always";
+}
+
+async function cacheKey(job: TemplateJob, values: string, access: Access): Promise<string> {
+  const helm = await programIdentity("helm", access);
+  return JSON.stringify(["helm output", helm, digestOf(job.chart), job.name, flagsOf(job), values, job.keepTests]);
+}
+
+/** The chart's private copy, and what may vary in the chart or in all that it is given. */
+async function prepareRun(
+  { chart, flags, files = [] }: TemplateJob,
+  values: string,
+  access: Access,
+): Promise<{ staged: Staged; variation: Variation }> {
+  const staged = await (await import("./stage.ts")).stage(chart, access);
+  const given = [values, ...flags, ...files.map(({ content }) => decodeOutput(content))];
+  return { staged, variation: variationIn(given, staged.variation) };
 }
 
 /** Where a file stands beside the staged chart. Its name is its digest, so the arguments say all that it holds. */

@@ -2,6 +2,14 @@
 export interface Variation {
   random: boolean;
   clock: boolean;
+  /** Whether it names a function that is harmless in most charts, and that varies only if it is used carelessly. */
+  careless: boolean;
+}
+
+const CONSTANT: Variation = { random: false, clock: false, careless: false };
+
+export function isConstant({ random, clock, careless }: Variation): boolean {
+  return !random && !clock && !careless;
 }
 
 /**
@@ -16,13 +24,24 @@ const RANDOM = new RegExp(
 /** These are everyday words too, so they count only where a template could call them. */
 const CLOCK = /(^-?|[\s(|=])(now|ago)([\s)|]|$)/;
 
-/** Which such functions some texts name. Values and plain files count, since a chart can pass them to `tpl`. */
-export function variationIn(texts: Iterable<string>): Variation {
-  const found = { random: false, clock: false };
+/**
+ * `keys` and `values` give a mapping's entries in any order, and the functions for dates take the present time in place
+ * of an argument that is no time.
+ */
+const CARELESS = /(^-?|[\s(|=])(keys|values|date|dateInZone|date_in_zone|htmlDate|htmlDateInZone)([\s)|]|$)/;
+
+/**
+ * Which such functions some texts name, beside those that are `known`. Values and plain files count, since a chart can
+ * pass them to `tpl`.
+ */
+export function variationIn(texts: Iterable<string>, known: Variation = CONSTANT): Variation {
+  const found = { ...known };
   for (const text of texts) {
     if (!text.includes("{{")) continue;
+    const actions = text.split("{{").slice(1).filter((rest) => !/^-? ?\/\*/.test(rest)).map(actionIn);
     found.random ||= RANDOM.test(text);
-    found.clock ||= text.split("{{").slice(1).some((rest) => !/^-? ?\/\*/.test(rest) && CLOCK.test(actionIn(rest)));
+    found.clock ||= actions.some((action) => CLOCK.test(action));
+    found.careless ||= actions.some((action) => CARELESS.test(action));
   }
   return found;
 }

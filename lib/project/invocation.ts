@@ -25,7 +25,7 @@ export interface Invocation {
 export interface RenderModes {
   /** Placeholders stand for secrets, so that no key is needed. */
   placeholders?: boolean;
-  /** For `nyl check`: helm runs even if its output is cached, and likely mistakes are noted. */
+  /** For `nyl check`: helm runs each time for a chart that may vary, and likely mistakes are noted. */
   check?: boolean;
   /** For `nyl vendor`: each remote is noted. With `update`, it is fetched even if it is vendored already. */
   vendor?: "missing" | "update";

@@ -2,7 +2,8 @@ import { merge } from "../../base/data.ts";
 import { fail, Failure } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { type Chart, contentsOf, unpack } from "../../helm/chart.ts";
-import { helmTemplate } from "../../helm/template.ts";
+import type { TemplateJob } from "../../helm/job.ts";
+import { cachingIn, helmTemplate } from "../../helm/template.ts";
 import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
 import type { Resource } from "../../manifest/resource.ts";
@@ -35,7 +36,7 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
   const values = merge(mergedValues(files, context), request.values);
   const secret = resource.document.source.secret || (!modes.placeholders && files.some((file) => file.encrypted));
   const chart = await obtainChart(request, context);
-  const job = { name, chart, flags, values, cacheable: !secret && !modes.check };
+  const job: TemplateJob = { name, chart, flags, values, cached: secret ? "never" : cachingIn(modes) };
   if (modes.listsCharts && !secret) context.notes.helmJobs.push(job);
   const { text, complaint, soundCrds, mayBeRandom } = await helmTemplate(job, session);
 

@@ -12,7 +12,7 @@ import { build, type BuildPlan, needsBuild, planBuild } from "../../helm/depende
 import { readChartFiles } from "../../helm/folder.ts";
 import { chartInRepository, remoteChart } from "../../helm/remote.ts";
 import { signsInFiles } from "../../helm/signs.ts";
-import { helmTemplate } from "../../helm/template.ts";
+import { cachingIn, helmTemplate } from "../../helm/template.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { readOutputOf } from "../../manifest/output.ts";
 import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
@@ -85,7 +85,7 @@ export const helmSource: SourceKind = {
       };
     });
     const values = (helm.valuesObject ?? {}) as Mapping;
-    const templateJob = { ...job, name, values, keepTests: true, cacheable: !modes.check };
+    const templateJob = { ...job, name, values, keepTests: true, cached: cachingIn(modes) };
     if (modes.listsCharts) notes.helmJobs.push(templateJob);
     const result = await helmTemplate(templateJob, session);
     const file = isInGit(source) ? childOf(sourceFolder(source), "Chart.yaml") : pathOf(source);

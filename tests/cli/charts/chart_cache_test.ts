@@ -107,6 +107,33 @@ Deno.test("nyl check names a field that a chart makes up on each render, cached 
   assert.match(stdout + stderr, /data\.password/);
 });
 
+Deno.test(
+  "nyl check runs helm once for a chart that cannot vary, and not at all once it is cached",
+  needs("helm"),
+  async () => {
+    const fleet = web();
+    const runsOfCheck = async () => helmRuns(await fleet.nyl(["check", "r.yaml", "-v"]));
+    assert.deepEqual([await runsOfCheck(), await runsOfCheck()], [["a"], []]);
+  },
+);
+
+Deno.test(
+  "nyl check names a field that has a mapping's keys in any order, in a chart or its values",
+  needs("helm"),
+  async () => {
+    const many = Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`k${at}`, at]));
+    const unsorted = '{{ keys .Values.many | join "-" }}';
+    for (const [body, text] of [[unsorted, ""], ["{{ tpl .Values.text . }}", unsorted]]) {
+      const fleet = web().write({
+        "web/templates/main.yaml": reporting(`order: ${body}`),
+        "v.yaml": JSON.stringify({ many, text }),
+      });
+      await fleet.render("r.yaml");
+      assert.match((await fleet.nyl(["check", "r.yaml"])).stdout, /data\.order/);
+    }
+  },
+);
+
 Deno.test("cached output that is cut short or gone is made again", needs("helm"), async () => {
   const fleet = web();
   for (const damage of [Deno.truncateSync, Deno.removeSync]) {
