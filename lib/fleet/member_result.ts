@@ -115,7 +115,7 @@ export function isOpaque({ sources }: Renderable): boolean {
 /** Such a source may read all that its path annotation names. A wildcard stands for the folder in which it starts. */
 function watchedByOpaqueSources(member: Renderable): string[] {
   return member.sources.filter(({ inputs, isLocal }) => inputs.notPreviewed && isLocal)
-    .flatMap(({ job }) => pathAnnotationOf(definitionOf(member)?.object, job)?.entries ?? [])
+    .flatMap(({ job }) => pathAnnotationOf(definitionOf(member)?.object, job)?.entries() ?? [])
     .map((entry) => tryResolve(".", entry.replace(/[^/]*[*?[].*/s, "")) ?? ".");
 }
 

@@ -15,22 +15,22 @@ export interface PathAnnotation {
   /** The source's folder. */
   dir: string;
   /** The paths that Argo CD watches. */
-  entries: string[];
+  entries(): string[];
   /** The folder that it sends, with narrowing on. */
-  sent: string;
+  sent(): string;
 }
 
 export function pathAnnotationOf(application: KubeObject | undefined, job: RenderJob): PathAnnotation | undefined {
   const text = textAt(application, ANNOTATION_FIELD);
   if (!text) return undefined;
   const dir = tryResolve(".", textAt(job.source, ["path"]) ?? ".") ?? ".";
-  return { dir, entries: watchedPaths(text, dir), sent: transferRoot(text, dir) };
+  return { dir, entries: () => watchedPaths(text, dir), sent: () => transferRoot(text, dir) };
 }
 
 /** The folder that Argo CD sends for a member, with narrowing on. It narrows only what it sends to a plugin. */
 export function sentFolder(member: Renderable): string {
   const { job, inputs } = mainSource(member);
-  return (inputs.kind === "nyl" ? pathAnnotationOf(definitionOf(member)?.object, job)?.sent : undefined) ?? ".";
+  return (inputs.kind === "nyl" ? pathAnnotationOf(definitionOf(member)?.object, job)?.sent() : undefined) ?? ".";
 }
 
 /** Whether the sidecar reads from Git what Argo CD does not send for a job. */

@@ -1,7 +1,7 @@
 import { PATH_ANNOTATION } from "../../argocd/path_annotation.ts";
 import { watchOnlyFault, watchOnlyObstacle } from "../../argocd/version.ts";
 import type { Fault } from "../../base/fault.ts";
-import { ANNOTATION_FIELD, type PathAnnotation, pathAnnotationOf, readsFromGit } from "../../fleet/transfer.ts";
+import { ANNOTATION_FIELD, pathAnnotationOf, readsFromGit } from "../../fleet/transfer.ts";
 import { repositoryOf } from "../../render/run_job.ts";
 import { segmentMatcher } from "../../repository/glob.ts";
 import { isWithin, outermost } from "../../repository/paths.ts";
@@ -20,7 +20,7 @@ export const notCovered: Rule<"application"> = {
       const annotation = pathAnnotationOf(facts.application, job);
       if (!annotation || notPreviewed || reads.length === 0) continue;
       const tree = await repositoryOf(job, renderer);
-      faults.push(...unwatchedReads(annotation, reads, tree.view()).map((path) => faultOf(facts.name, path)));
+      faults.push(...unwatchedReads(annotation.entries(), reads, tree.view()).map((path) => faultOf(facts.name, path)));
 
       const obstacle = index === facts.pluginSource && await watchOnlyObstacle(renderer.session, false);
       if (obstacle && readsFromGit(job)) faults.push(watchOnlyFault(obstacle));
@@ -29,7 +29,7 @@ export const notCovered: Rule<"application"> = {
   },
 };
 
-function unwatchedReads({ entries }: PathAnnotation, reads: readonly string[], view: Tree): string[] {
+function unwatchedReads(entries: readonly string[], reads: readonly string[], view: Tree): string[] {
   const isWatched = (path: string): boolean =>
     entries.some((entry) => isWithin(path, entry)) ||
     (view.kind(path) === "file" && entries.some((entry) => matchesEntry(entry, path)));

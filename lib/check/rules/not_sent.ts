@@ -29,7 +29,7 @@ async function transferFault({ facts, renderer }: ApplicationSubject): Promise<F
   const annotation = pathAnnotationOf(facts.application, job);
   if (!annotation) return undefined;
 
-  const { entries, sent } = annotation;
+  const { sent } = facts;
   const link = escapingLink((await repositoryOf(job, renderer)).view(), sent);
   if (link) {
     return {
@@ -37,7 +37,7 @@ async function transferFault({ facts, renderer }: ApplicationSubject): Promise<F
       hint: "Remove the link, or add its target to the annotation, with no space in front.",
     };
   }
-  if (readsFromGit(job) || entries.every((entry) => isWithin(entry, sent))) return undefined;
+  if (readsFromGit(job) || annotation.entries().every((entry) => isWithin(entry, sent))) return undefined;
   return {
     message: `${facts.name} has watch-only entries, but would be sent only "${sent}" and read nothing from Git`,
     hint: `Copy the annotation into the plugin variable ${PLUGIN_ENV.inputs}.`,

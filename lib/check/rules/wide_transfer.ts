@@ -56,8 +56,11 @@ async function wideTransferOf(
 ): Promise<WideTransfer | undefined> {
   const { job, inputs: { path: file } } = mainSource(application);
   const annotation = pathAnnotationOf(application.resource.object, job);
-  const { dir, entries, sent } = annotation ?? { dir: dirOf(file), entries: [], sent: "." };
-  if (sent === dir || (entries.length === 0 && shortfall === undefined)) return undefined;
+  const dir = annotation?.dir ?? dirOf(file);
+  const sent = annotation?.sent() ?? ".";
+  if (sent === dir) return undefined;
+  const entries = annotation?.entries() ?? [];
+  if (entries.length === 0 && shortfall === undefined) return undefined;
 
   const tree = await repositoryOf(job, preview);
   const filesOfItsOwn = countFiles(tree, dir);
