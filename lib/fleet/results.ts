@@ -27,6 +27,7 @@ export const INPUTS_TASK: Task<WorkingTreeKeys, RenderJob, InputsOrFaults> = {
 };
 
 interface Entry {
+  job: RenderJob;
   inputs: Inputs;
   result?: Promise<RenderResult>;
 }
@@ -53,16 +54,18 @@ export class Results {
   readonly #state: RepositoryState;
   /** The preview's own set, which grows as repositories are found. */
   readonly #workingTreeKeys: WorkingTreeKeys;
-  readonly #entries: Map<string, Entry>;
+  readonly #entries = new Map<string, Entry>();
+  /** The Applications that have an entry. A job's key is long, so none is made for the jobs of all the others. */
+  readonly #names = new Set<string | undefined>();
 
-  constructor(state: RepositoryState, workingTreeKeys: WorkingTreeKeys, entries: Map<string, Entry> = new Map()) {
+  constructor(state: RepositoryState, workingTreeKeys: WorkingTreeKeys, entries: Iterable<Entry> = []) {
     this.#state = state;
     this.#workingTreeKeys = workingTreeKeys;
-    this.#entries = entries;
+    for (const entry of entries) this.#put(entry);
   }
 
   async inputsOf(job: RenderJob): Promise<Inputs> {
-    const known = this.#entries.get(jobKey(job));
+    const known = this.#entryOf(job);
     return known?.inputs ?? this.#keepInputs(job, await whenFree(() => readInputs(job, this.#state)));
   }
 
@@ -70,7 +73,7 @@ export class Results {
   async inputsOfAll(jobs: readonly RenderJob[]): Promise<Map<RenderJob, InputsOrFaults>> {
     const found = new Map<RenderJob, InputsOrFaults>();
     for (const job of jobs) {
-      const known = this.#entries.get(jobKey(job));
+      const known = this.#entryOf(job);
       if (known) found.set(job, known.inputs);
     }
     const unknown = jobs.filter((job) => !found.has(job));
@@ -89,23 +92,23 @@ export class Results {
   }
 
   hasResult({ job }: Source): boolean {
-    return this.#entries.get(jobKey(job))?.result !== undefined;
+    return this.#entryOf(job)?.result !== undefined;
   }
 
   /** The result that is kept for a source, or else a new one, which is kept only if `keeps` is set. */
   resultOf({ job, inputs }: Source, keeps: boolean): Promise<RenderResult> {
-    const known = this.#entries.get(jobKey(job))?.result;
+    const known = this.#entryOf(job)?.result;
     if (known) return known;
     if (job.application && job.attempt === undefined) this.rendered++;
     const result = whenFree(() => runJob(job, this.#state));
-    if (keeps) this.#entries.set(jobKey(job), { inputs, result });
+    if (keeps) this.#put({ job, inputs, result });
     return result;
   }
 
   /** Keeps a result that a worker made. */
   keep(source: Source, result: RenderResult): void {
     if (this.hasResult(source)) return;
-    this.#entries.set(jobKey(source.job), { inputs: source.inputs, result: Promise.resolve(result) });
+    this.#put({ job: source.job, inputs: source.inputs, result: Promise.resolve(result) });
   }
 
   /** The results for another state, which starts with all that a change has not touched. */
@@ -115,12 +118,22 @@ export class Results {
       if (unknown !== undefined || (kind === "nyl" && mayHoldApplications)) return false;
       return !touches(previewedReads) && (repository !== state.tree.store.root || !touches(reads));
     };
-    const untouched = new Map(this.#entries.entries().filter(([, { inputs }]) => isUntouched(inputs)));
+    const untouched = this.#entries.values().filter(({ inputs }) => isUntouched(inputs));
     return new Results(state, this.#workingTreeKeys, untouched);
   }
 
   #keepInputs(job: RenderJob, inputs: Inputs): Inputs {
-    return cached(this.#entries, jobKey(job), () => ({ inputs })).inputs;
+    return (this.#entryOf(job) ?? this.#put({ job, inputs })).inputs;
+  }
+
+  #entryOf(job: RenderJob): Entry | undefined {
+    return this.#names.has(job.application?.name) ? this.#entries.get(jobKey(job)) : undefined;
+  }
+
+  #put(entry: Entry): Entry {
+    this.#names.add(entry.job.application?.name);
+    this.#entries.set(jobKey(entry.job), entry);
+    return entry;
   }
 
   /**
