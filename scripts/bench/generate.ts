@@ -82,8 +82,8 @@ const ROOT_APPLICATION: Application = {
 };
 
 export async function* generate(dir: string, nyl: string): AsyncIterable<Case> {
-  const sizes = [{ count: 10_000, inline: 2, none: 5 }, { count: 1000, inline: undefined, none: 4 }];
-  for (const { count, inline, none } of sizes) {
+  const sizes = [{ count: 10_000, inline: 2 }, { count: 1000, inline: undefined }];
+  for (const { count, inline } of sizes) {
     const cwd = checkout(`${dir}/${count}/fleet`, {
       ...chartOf(".", "apps", APP_OF_APPS),
       ".helmignore": ".git\n",
@@ -103,6 +103,6 @@ export async function* generate(dir: string, nyl: string): AsyncIterable<Case> {
     // The first render of a repository fetches it and fills the Git cache, which this row leaves out.
     await runOnce(asPlugin.nyl);
     yield asPlugin;
-    yield row("The same with `manifestGeneratePaths: none`", WITHOUT_ANNOTATIONS, none);
+    yield row("The same with `manifestGeneratePaths: none`", WITHOUT_ANNOTATIONS);
   }
 }
