@@ -40,6 +40,9 @@ const NAMES: Objection["rule"][] = [
 /** Such as argocd-vault-plugin's `<path:kv/shop#password>` and `<password>`, or envsubst's `${DOMAIN}`. */
 const PLUGIN_PLACEHOLDER = /<[^<>\n]+>|\$\{?[A-Za-z_]/;
 
+/** Garbage is collected between two turns of the event loop, and piles up in a long run of reviews that has none. */
+const OBJECTS_A_TURN = 500;
+
 type SchemaFlaw = Flaw & Pick<SchemaFault, "rule">;
 
 /** What is known of the API server that one member's objects go to. */
@@ -69,7 +72,8 @@ const customKindFlaws = sharedByRules(async (subject: FleetSubject): Promise<Sch
   const flaws: SchemaFlaw[] = [];
   const uncheckedKinds = new Set<string>();
   let unchecked = 0;
-  for (const { rendered: { member }, resource, server } of customKindsIn(subject).resources) {
+  for (const [index, { rendered: { member }, resource, server }] of customKindsIn(subject).resources.entries()) {
+    if (index % OBJECTS_A_TURN === 0) await new Promise((resolve) => setImmediate(resolve));
     const request = requestFor(resource.object, syncedBy(member), server);
     const { objections, uncheckedRules } = await reviewObject(asSent(resource.object), request);
     for (const objection of objections) {
