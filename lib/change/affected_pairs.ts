@@ -2,6 +2,7 @@
 
 import { isSameCluster } from "../argocd/clusters.ts";
 import { objectSettingsOf } from "../argocd/deployed_objects.ts";
+import { askedApis } from "../fleet/custom_apis.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { ancestorsOf, type Member, sourcesIn } from "../fleet/member.ts";
 import { isOpaque, localReads, type MemberResult, whyNotPreviewed } from "../fleet/member_result.ts";
@@ -105,9 +106,10 @@ function jobsOf(member: Member): unknown[] {
   return sourcesIn(member).map(({ job }) => ({ ...job, instance: undefined }));
 }
 
-/** Two results say nothing of a change if both are failures, or if either lacks a source. */
+/** Two results say nothing of a change if both are failures, or if either may lack a source or an object. */
 function isConclusive(member: Member, base: MemberResult, head: MemberResult): boolean {
   if (base.faults.length > 0 && head.faults.length > 0) return false;
+  if (askedApis(base).length + askedApis(head).length > 0) return false;
   return member.kind === "set" || !(base.notPreviewed || head.notPreviewed);
 }
 

@@ -86,20 +86,24 @@ export async function compareRoots(
   return { base, head, changed, roots: await Promise.all(roots.map(compareRoot)) };
 }
 
+/** How a fleet is followed from its root. */
+type Walk = (preview: Preview, config: RootConfig) => Promise<Fleet>;
+
 /** A root that was found at the base may be gone at the head. One that the user named has to be there. */
-function walkHead(head: Preview, config: RootConfig): Promise<Fleet> {
-  return config.isDiscovered && !hasRoot(head.tree, config) ? Promise.resolve(NO_FLEET) : walkFleet(head, config);
+function walkHead(head: Preview, config: RootConfig, walk: Walk = walkFleet): Promise<Fleet> {
+  return config.isDiscovered && !hasRoot(head.tree, config) ? Promise.resolve(NO_FLEET) : walk(head, config);
 }
 
-async function compareRun(
+export async function compareRun(
   basePreview: Preview,
   headPreview: Preview,
   run: ProfileRun,
   changed: readonly string[],
+  walk: Walk = walkFleet,
 ): Promise<Comparison> {
-  const head = { preview: headPreview, fleet: await walkHead(headPreview, run.config) };
+  const head = { preview: headPreview, fleet: await walkHead(headPreview, run.config, walk) };
   const hasEnvFileChanged = touchedBy(changed)(envFileReads(run.config, headPreview.tree)) !== undefined;
-  const { fleet, isEnvFileNew } = await walkBase(basePreview, run.config, hasEnvFileChanged);
+  const { fleet, isEnvFileNew } = await walkBase(basePreview, run.config, hasEnvFileChanged, walk);
   const base = { preview: basePreview, fleet };
 
   const pairs = pairMembers(base.fleet.members, head.fleet.members);
@@ -134,6 +138,7 @@ async function walkBase(
   base: Preview,
   headConfig: RootConfig,
   hasEnvFileChanged: boolean,
+  walk: Walk,
 ): Promise<{ fleet: Fleet; isEnvFileNew: boolean }> {
   let baseConfig: RootConfig | undefined;
   try {
@@ -142,7 +147,7 @@ async function walkBase(
     return { fleet: { ...NO_FLEET, faults: faultsOf(error) }, isEnvFileNew: false };
   }
   const config = baseConfig ?? headConfig;
-  const fleet = existsAt(base, config) ? await walkFleet(base, config) : NO_FLEET;
+  const fleet = existsAt(base, config) ? await walk(base, config) : NO_FLEET;
   return { fleet, isEnvFileNew: baseConfig === undefined };
 }
 

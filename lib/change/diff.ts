@@ -17,6 +17,7 @@ import { type AffectedPair, touchesUnknownOfSet } from "./affected_pairs.ts";
 import { brokenReferences } from "./broken_references.ts";
 import { changedDefinition, changedObjects, isComparable } from "./changed_objects.ts";
 import type { Comparison } from "./compare.ts";
+import { whyApisHideChange } from "./custom_apis.ts";
 import { isRedefined, type Pair } from "./pairs.ts";
 import { removalNotes } from "./removal.ts";
 import { type RenderedPair, type Stabilised, stabiliseSides } from "./rendered_pairs.ts";
@@ -73,8 +74,9 @@ export async function diffFleet(
 async function diffApplication(rendered: RenderedPair, context: Context): Promise<ApplicationDiff> {
   const { pair } = rendered;
   const sides = await stabiliseSides(rendered.sides, context.comparison);
-  const reason = sides.head?.notPreviewed ?? sides.base?.notPreviewed;
-  const isUnknown = reason !== undefined && touchesWhatIsNotPreviewed(pair, sides);
+  const doubt = await whyApisHideChange(rendered, context.comparison);
+  const reason = doubt ?? sides.head?.notPreviewed ?? sides.base?.notPreviewed;
+  const isUnknown = doubt !== undefined || (reason !== undefined && touchesWhatIsNotPreviewed(pair, sides));
   const successor = pair.head ? undefined : context.added.get(keptByRenaming(pair.base));
   return {
     ...rendered,

@@ -1,6 +1,7 @@
 import { mapAllAsync } from "../base/fault.ts";
 import { accountFor } from "../change/account.ts";
 import type { Comparison } from "../change/compare.ts";
+import { withFleetCrds } from "../change/custom_apis.ts";
 import type { FleetDiff } from "../change/diff.ts";
 import { diffOrFail, reportOn } from "../change/report.ts";
 import { toolsFor } from "../change/tools.ts";
@@ -44,7 +45,7 @@ export const command: Command = {
     if (base === undefined) return statusOf(write({ reports: [await diffLive(call)] }));
 
     return await runOnFleets(call, {}, async (fleets) => {
-      const compared = await compareSince(fleets, base);
+      const compared = await withFleetCrds(await compareSince(fleets, base));
       const diffOf = (comparison: Comparison): Promise<FleetDiff> => diffOrFail(comparison, base);
       const reports = await mapAllAsync(compared.roots, (root) => reportOn(root, diffOf, call.has("summary")));
       requireCoverage(call, fleets.preview);

@@ -1,3 +1,4 @@
+import { withFleetCrds } from "../change/custom_apis.ts";
 import { allowedByTrailers } from "../plan/allowances.ts";
 import { mergeBaseWithDefaultBranch } from "../plan/base.ts";
 import { planChange } from "../plan/plan.ts";
@@ -41,7 +42,7 @@ export const command: Command = {
       const { cwd, env } = preview.session;
       const checkout = { cwd: preview.tree.store.root, env };
       const revision = call.text("base") ?? await mergeBaseWithDefaultBranch(checkout);
-      const compared = await compareSince(fleets, revision);
+      const compared = await withFleetCrds(await compareSince(fleets, revision));
       const allowed = [...call.list("allow-delete").map(objectMatcher), ...await allowedByTrailers(revision, checkout)];
       const review = await planChange(compared, {
         revision,

@@ -22,6 +22,8 @@ export interface Surroundings {
   destinationOf(application: KubeObject, namespace: string): Destination;
   /** What is laid over the `plugin.env` of an Application's sources that nyl renders. */
   variablesFor(application: Resource): Record<string, string> | undefined;
+  /** The custom APIs that the charts of the member with a key are told of. */
+  customApisFor(key: string): string[] | undefined;
   /** Those of the Argo CD that the Applications in a namespace belong to. Undefined while they are not known. */
   settingsFor(namespace: string): SourceSettings | undefined;
 }
@@ -67,14 +69,15 @@ export async function childrenOf(
   return { applications, faults };
 }
 
-function planChildren({ member, resources }: Rendered, { variablesFor }: Surroundings): Planned[] {
+function planChildren({ member, resources }: Rendered, { variablesFor, customApisFor }: Surroundings): Planned[] {
   const { root, modes, instance: parentInstance } = jobOfParent(member);
   // Only the clusters count, so that an Application has one job however deep in a fleet it is found.
   const instance = member.cluster === HOME_CLUSTER ? parentInstance : `${parentInstance}/${member.cluster.name}`;
   const namespace = namespaceOfChildren(member);
   return resources.filter(({ object }) => isApplication(object)).map((resource) => {
     const info = applicationInfo(resource.object, namespace);
-    const common = { application: info, root, modes, variables: variablesFor(resource), instance };
+    const customApis = customApisFor(keyOf(member, info.namespace, info.name));
+    const common = { application: info, root, modes, variables: variablesFor(resource), customApis, instance };
     const sources = sourcesOf(asStored(resource.object, applierOf(member)));
     const refusals = specFaults(resource);
     if (refusals.length > 0) return { resource, info, jobs: [{ source: sources[0] ?? {}, ...common, refusals }] };

@@ -15,6 +15,7 @@ import type { Resource } from "../manifest/resource.ts";
 import { applicationInfo } from "./application.ts";
 import { type DeployedSet, setMember } from "./application_set.ts";
 import { childrenOf, namespaceOfChildren } from "./children.ts";
+import type { ApisByMember } from "./custom_apis.ts";
 import type { Fleet } from "./fleet.ts";
 import {
   type InstallationAt,
@@ -45,13 +46,21 @@ import {
   suits,
 } from "./walk_settings.ts";
 
+/** What only rendering the whole fleet shows. */
+export interface Revealed {
+  /** The keys of members that hold Applications or settings, although their inputs give no sign of that. */
+  readonly holders: ReadonlySet<string>;
+  readonly customApis: ApisByMember;
+}
+
+export const NOTHING_REVEALED: Revealed = { holders: new Set(), customApis: new Map() };
+
 /** What a walk has to know from its start, but can learn only on its way. If it was wrong, the walk is made again. */
 interface Assumptions {
   readonly root: Root;
   /** Those that the walk before this one found. Undefined in the first walk. */
   readonly settings: SettingsByMember | undefined;
-  /** The keys of members that hold Applications or settings, although their inputs give no sign of that. */
-  readonly revealed: ReadonlySet<string>;
+  readonly revealed: Revealed;
 }
 
 /** One walk in progress. */
@@ -77,14 +86,14 @@ interface Walk {
 }
 
 /** The fleet of a root. It is walked once for each state of the repository, however many steps of a command ask for it. */
-export function walkFleet(preview: Preview, config: RootConfig, revealed: readonly string[] = []): Promise<Fleet> {
+export function walkFleet(preview: Preview, config: RootConfig, revealed: Revealed = NOTHING_REVEALED): Promise<Fleet> {
   const { target, elsewhere, envFile, clusterSecrets, samples } = config;
   const given = [rootVariables(config), envFile?.cluster, clusterSecrets.map((it) => it.object), samples];
-  const key = emitJson([target, elsewhere?.tree.store.root, given, revealed]);
-  return cached(preview.fleets, key, () => walkUntilSettled(preview, config, new Set(revealed)));
+  const key = emitJson([target, elsewhere?.tree.store.root, given, [...revealed.holders], [...revealed.customApis]]);
+  return cached(preview.fleets, key, () => walkUntilSettled(preview, config, revealed));
 }
 
-async function walkUntilSettled(preview: Preview, config: RootConfig, revealed: ReadonlySet<string>): Promise<Fleet> {
+async function walkUntilSettled(preview: Preview, config: RootConfig, revealed: Revealed): Promise<Fleet> {
   const first = await withRootExtras(preview, await rootMember(preview, config), undefined);
   let assumed: Assumptions = { root: first, settings: undefined, revealed };
   for (let count = 0; count < LIMITS.fleetWalks; count++) {
@@ -143,7 +152,7 @@ async function walkOnce(preview: Preview, config: RootConfig, assumed: Assumptio
 async function nextLevel(walk: Walk): Promise<Member[]> {
   const { roster, results, assumed } = walk;
   const unvisited = roster.members.filter(({ key }) => !results.has(key));
-  const parents = unvisited.filter((it) => isParent(it) || assumed.revealed.has(it.key));
+  const parents = unvisited.filter((it) => isParent(it) || assumed.revealed.holders.has(it.key));
   if (parents.length > 0) return parents;
   const holders = unvisited.filter((it) => mayConfigureArgoCd(it) || assumed.settings?.has(it.key));
   return holders.length > 0 ? holders : await expandWaitingSets(walk);
@@ -193,6 +202,7 @@ async function addApplications(walk: Walk, parent: Rendered, knownAt: Installati
   const { applications, faults } = await childrenOf(preview, parent, {
     destinationOf: (object, namespace) =>
       destinationOf(object, member.cluster, knownAt(member.cluster, namespace).clusters),
+    customApisFor: (key) => assumed.revealed.customApis.get(key),
     settingsFor: (namespace) => assumedAt && sourceSettingsOf(assumedAt(member.cluster, namespace)),
     variablesFor: (resource) => resource === walk.writtenRootApplication ? rootVariables(config) : undefined,
   });

@@ -29,7 +29,7 @@ export function capabilityArguments(
   const isWhole = own.apiVersions !== undefined || Boolean(session.env.KUBE_API_VERSIONS);
   // A source's own version changes nothing in that list.
   const builtIn = isWhole ? [] : builtInApiVersions(capabilitiesOf(session, settings).kubeVersion ?? kubeVersion);
-  const served = new Set([...apiVersions ?? [], ...builtIn]);
+  const served = new Set([...apiVersions ?? session.customApis ?? [], ...builtIn]);
   return [
     ...kubeVersion === undefined ? [] : [`${prefix}kube-version=${kubeVersion}`],
     ...[...served].sort(compareText).map((api) => `${prefix}api-versions=${api}`),

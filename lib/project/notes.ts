@@ -12,6 +12,10 @@ export interface RenderNotes {
   warnings: (Fault & { rule: Rule })[];
   /** Whether helm has run for a chart that may print something else next time, such as a random password. */
   mayBeRandom: boolean;
+  /** The custom APIs that its charts may ask about, of which nyl does not know whether the cluster has them. */
+  askedApis: string[];
+  /** The APIs that its CRDs add to the cluster. */
+  definedApis: string[];
   /** Whether the output keeps placeholders that a plugin fills in, such as `<path:kv/shop#password>`. */
   keepsPlaceholders?: true;
   /** The SOPS files that were opened, with the key or with placeholders. */
@@ -47,6 +51,8 @@ export function createNotes(): RenderNotes {
     events: [],
     warnings: [],
     mayBeRandom: false,
+    askedApis: [],
+    definedApis: [],
     secretFiles: [],
     remotes: [],
     helmJobs: [],

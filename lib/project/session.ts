@@ -23,6 +23,8 @@ export interface Session extends Readonly<Access> {
   readonly set: Mapping;
   /** From the command line or a live cluster, which beat Argo CD and nyl.toml. */
   readonly capabilities: Capabilities;
+  /** Set only in a preview: the APIs of CRDs that charts are told of, unless the cluster's APIs are stated. */
+  readonly customApis?: readonly string[];
   readonly maxDepth: number;
   readonly noCache: boolean;
   /** From `--plugin`: the only plugins whose commands are run. */

@@ -34,6 +34,8 @@ export interface RenderJob {
   refusals?: Fault[];
   /** The helm to run in place of the session's. */
   helm?: string;
+  /** The APIs of the fleet's CRDs that its charts ask about. */
+  customApis?: string[];
   root?: RootSettings;
   /** Laid over the source's `plugin.env`. */
   variables?: Record<string, string>;

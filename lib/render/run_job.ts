@@ -7,6 +7,7 @@ import { type SourceSettings, UNKNOWN_SETTINGS } from "../argocd/source_settings
 import { formatField, type Mapping, textAt } from "../base/data.ts";
 import { type Fault, faultsOf } from "../base/fault.ts";
 import type { KubeObject } from "../manifest/resource.ts";
+import { apisDefinedBy, dependsOnApis } from "../project/custom_apis.ts";
 import type { Inputs, Outcome } from "../project/inputs.ts";
 import { createNotes, type RenderNotes } from "../project/notes.ts";
 import type { RepositoryState } from "../project/session.ts";
@@ -30,9 +31,20 @@ export async function readInputs(job: RenderJob, state: RepositoryState): Promis
 
 /** Renders a job whose inputs have been read. */
 export async function runJob(job: RenderJob, state: RepositoryState): Promise<RenderResult> {
+  const result = await renderOnce(job, state);
+  const { faults, askedApis } = result;
+  if (faults.length === 0 || askedApis.length === 0) return result;
+  // Some charts refuse a cluster that lacks a CRD, and the real cluster may well have it.
+  const told = await renderOnce({ ...job, customApis: [...job.customApis ?? [], ...askedApis] }, state);
+  if (told.faults.length > 0) return result;
+  return { ...result, faults: [], notPreviewed: dependsOnApis("whether it renders", askedApis) };
+}
+
+async function renderOnce(job: RenderJob, state: RepositoryState): Promise<RenderResult> {
   const notes = createNotes();
   const { value, ...outcome } = await attempt(job, state, (kind, request) => kind.render(request), notes);
-  return { ...notes, ...outcome, resources: value ?? [] };
+  const resources = value ?? [];
+  return { ...notes, ...outcome, resources, definedApis: apisDefinedBy(resources) };
 }
 
 /** Finds a job's files and its kind of source, and records what `work` reads, however it ends. */
@@ -93,7 +105,7 @@ async function attempt<T>(
     const refs = siblings
       ? await (await import("./sources/refs.ts")).findRefs({ source, tree, siblings }, settings, findOther)
       : new Map();
-    const session = job.helm === undefined ? state.session : { ...state.session, helm: job.helm };
+    const session = { ...state.session, helm: job.helm ?? state.session.helm, customApis: job.customApis ?? [] };
     const request = { ...job, session, source, tree, previewed, refs, notes, settings };
     path = kind.path(request);
     standIns = kind.standIns?.bind(kind, request);

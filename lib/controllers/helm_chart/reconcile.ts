@@ -8,6 +8,7 @@ import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
 import type { Resource } from "../../manifest/resource.ts";
 import { capabilityArguments } from "../../project/capabilities.ts";
+import { noteAskedApis } from "../../project/custom_apis.ts";
 import { blamingPlaceholders, refuseSecretsIn } from "../../secrets/faults.ts";
 import { obtainChart } from "./chart.ts";
 import { type ChartRequest, isRemote } from "./request.ts";
@@ -36,6 +37,7 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
   const values = merge(mergedValues(files, context), request.values);
   const secret = resource.document.source.secret || (!modes.placeholders && files.some((file) => file.encrypted));
   const chart = await obtainChart(request, context);
+  await noteAskedApis(chart, context, () => context.project().settings);
   const job: TemplateJob = { name, chart, flags, values, cached: secret ? "never" : cachingIn(modes) };
   if (modes.listsCharts && !secret) context.notes.helmJobs.push(job);
   const { text, complaint, soundCrds, mayBeRandom } = await helmTemplate(job, session);

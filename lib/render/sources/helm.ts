@@ -23,7 +23,7 @@ import type { Obtain, Remote } from "../../repository/vendored.ts";
 import { usePlaceholders } from "./encrypted.ts";
 import { flagsOf } from "./helm_arguments.ts";
 import { type ChartFiles, encryptedAmong, fileArguments, readFilesFor, VALUES } from "./helm_files.ts";
-import { clusterArguments, recordVendorFolder } from "./project.ts";
+import { clusterArguments, noteQuestions, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
 import { fieldsOf, NotPreviewable, pathOf, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
 import { commitOf, expanderFor, recordRevision, usesRevision } from "./variables.ts";
@@ -87,6 +87,7 @@ export const helmSource: SourceKind = {
     const values = (helm.valuesObject ?? {}) as Mapping;
     const templateJob = { ...job, name, values, keepTests: true, cached: cachingIn(modes) };
     if (modes.listsCharts) notes.helmJobs.push(templateJob);
+    await noteQuestions(job.chart, request, helm);
     const result = await helmTemplate(templateJob, session);
     const file = isInGit(source) ? childOf(sourceFolder(source), "Chart.yaml") : pathOf(source);
     if (result.complaint !== undefined) fail(`helm cannot render ${name}:\n${result.complaint}`, { file });

@@ -16,7 +16,7 @@ import { isSameRepository } from "../../repository/git/url.ts";
 import { tryResolve } from "../../repository/paths.ts";
 import { requireBuildOptions } from "./build_options.ts";
 import { usePlaceholders } from "./encrypted.ts";
-import { clusterArguments, recordVendorFolder } from "./project.ts";
+import { clusterArguments, noteQuestions, recordVendorFolder } from "./project.ts";
 import { usingRemotes } from "./remotes.ts";
 import { fieldsOf, NotPreviewable, type SourceKind, type SourceRequest, withoutRepeats } from "./source.ts";
 import { commitOf, type Expand, expanderFor, recordRevision } from "./variables.ts";
@@ -66,6 +66,7 @@ export const kustomizeSource: SourceKind = {
     usePlaceholders(local.ksops.flatMap((it) => it.files), request);
     const folder = await usingRemotes(request, (obtain) => withRemotes(local, session, obtain));
     requireBuildOptions(folder, request);
+    if (folder.charts.size > 0) await noteQuestions(folder.files, request, kustomize);
     const edits = editsOf(kustomize, expanderFor(request, await commitOf(request)));
     const helmFlags = (): string[] => clusterArguments(request, kustomize, "--helm-");
     const flags = request.argoCd?.kustomizeBuildOptions?.includes(MANAGED_BY_LABEL) ? [MANAGED_BY_LABEL] : [];

@@ -15,7 +15,11 @@ export type Environment = Record<string, string>;
 export const ANY_COMMIT = "0".repeat(40);
 
 export function environmentOf(request: SourceRequest, revision: string): Environment {
-  const { kubeVersion, apiVersions = [] } = capabilitiesOf(request.session, () => clusterSettings(request));
+  const { session } = request;
+  const { kubeVersion, apiVersions = session.customApis ?? [] } = capabilitiesOf(
+    session,
+    () => clusterSettings(request),
+  );
   const build = {
     ...buildVariablesOf(request, revision, request.settings().namespace),
     KUBE_VERSION: kubeVersion ?? `1.${USUAL_MINOR}.0`,
