@@ -14,9 +14,11 @@ export function changedAmong(changed: readonly string[]): ChangedAmong {
   }
   const touches = touchedBy(changed);
   return (reads) => {
-    if (touches(reads) === undefined) return [];
-    const within = reads.flatMap((read) => positionsWithin.get(read) ?? []);
-    const above = reads.flatMap(lineage).flatMap((dir) => positionOf.get(dir) ?? []);
+    // A generator has several reads for each of its releases, of which a change touches few.
+    const touched = reads.filter((read) => touches([read]) !== undefined);
+    if (touched.length === 0) return [];
+    const within = touched.flatMap((read) => positionsWithin.get(read) ?? []);
+    const above = touched.flatMap(lineage).flatMap((dir) => positionOf.get(dir) ?? []);
     return [...new Set([...within, ...above])].sort((a, b) => a - b).map((position) => changed[position]);
   };
 }

@@ -1,5 +1,4 @@
-import { sentFolder } from "../fleet/transfer.ts";
-import { defaultNamespace, definitionOf, mainSource, type Member } from "../fleet/member.ts";
+import { defaultNamespace, definitionOf, mainSource, type Member, sourcesIn } from "../fleet/member.ts";
 import { syncedBy } from "../fleet/synced_by.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
@@ -18,8 +17,6 @@ export interface ApplicationFacts {
   namespace: string | undefined;
   /** The position of the source that nyl renders, if there is one. */
   pluginSource: number | undefined;
-  /** The folder that Argo CD sends to the sidecar. */
-  sent: string;
   project: ProjectPlace;
 }
 
@@ -30,23 +27,15 @@ export interface ProjectPlace {
 }
 
 export function factsOf(member: Member): ApplicationFacts {
-  const { name } = member;
-  const common = {
-    name,
-    syncedBy: syncedBy(member),
-    namespace: defaultNamespace(member),
-    project: projectPlaceOf(member),
-  };
-  if (member.kind === "set") {
-    return { ...common, application: undefined, path: name, pluginSource: undefined, sent: "." };
-  }
-  const main = mainSource(member);
+  const main = member.kind === "set" ? undefined : mainSource(member);
   return {
-    ...common,
-    application: definitionOf(member)?.object,
-    path: main.inputs.path,
-    pluginSource: main.inputs.kind === "nyl" ? member.sources.indexOf(main) : undefined,
-    sent: sentFolder(member),
+    name: member.name,
+    application: main && definitionOf(member)?.object,
+    syncedBy: syncedBy(member),
+    path: main?.inputs.path ?? member.name,
+    namespace: defaultNamespace(member),
+    pluginSource: main?.inputs.kind === "nyl" ? sourcesIn(member).indexOf(main) : undefined,
+    project: projectPlaceOf(member),
   };
 }
 

@@ -3,7 +3,8 @@
 import { hookOf } from "../argocd/sync_hooks.ts";
 import { valueAt } from "../base/data.ts";
 import { definitionOf, type Member } from "../fleet/member.ts";
-import type { Summariser } from "../fleet/render.ts";
+import type { Renderer, Summariser } from "../fleet/render.ts";
+import { sentToPlugin } from "../fleet/transfer.ts";
 import { documentAt } from "../manifest/document.ts";
 import { isCrd } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, placeOf, type Resource } from "../manifest/resource.ts";
@@ -17,9 +18,15 @@ export const APPLICATION_FINDINGS: Summariser<ApplicationFacts, RuleFinding[]> =
   name: "check",
   factsOf,
   summarise: (result, facts, renderer) =>
-    result.faults.length > 0 ? [] : applyRules("application", { facts, result, renderer }),
+    result.faults.length > 0
+      ? []
+      : applyRules("application", { facts, result, renderer, sent: sentFor(facts, renderer) }),
   retain: (resources) => resources.map((it) => concernsFleetRules(it.object) ? it : identityOnly(it)),
 };
+
+function sentFor({ application, pluginSource }: ApplicationFacts, { jobs }: Renderer): string {
+  return pluginSource === undefined ? "." : sentToPlugin(application, jobs[pluginSource]);
+}
 
 function concernsFleetRules(object: KubeObject): boolean {
   return !isBuiltIn(object) || isCrd(object) || isMutatingWebhook(object);

@@ -34,6 +34,8 @@ export interface ApplicationSubject {
   facts: ApplicationFacts;
   result: MemberResult;
   renderer: Renderer;
+  /** The folder that Argo CD sends to the sidecar. */
+  sent: string;
 }
 
 export interface FleetSubject {

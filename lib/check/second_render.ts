@@ -9,11 +9,11 @@ export interface SecondRender extends MemberResult {
 
 /** Renders an Application again, from only what the sidecar would see. Undefined if nothing else could come of that. */
 export const secondRenderOf = sharedByRules(
-  async ({ facts, result, renderer }: ApplicationSubject): Promise<SecondRender | undefined> => {
+  async ({ result, renderer, sent }: ApplicationSubject): Promise<SecondRender | undefined> => {
     const { jobs, render } = renderer;
-    const isNarrowed = facts.sent !== "." && jobs.length === 1 && !readsFromGit(jobs[0]);
+    const isNarrowed = sent !== "." && jobs.length === 1 && !readsFromGit(jobs[0]);
     // From the same files, only a program or a server can give something else.
     if (!isNarrowed && result.resources.every(({ origin }) => origin === undefined)) return undefined;
-    return { ...await render({ attempt: 2, sent: isNarrowed ? facts.sent : undefined }), isNarrowed };
+    return { ...await render({ attempt: 2, sent: isNarrowed ? sent : undefined }), isNarrowed };
   },
 );

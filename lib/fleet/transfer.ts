@@ -30,7 +30,12 @@ export function pathAnnotationOf(application: KubeObject | undefined, job: Rende
 /** The folder that Argo CD sends for a member, with narrowing on. It narrows only what it sends to a plugin. */
 export function sentFolder(member: Renderable): string {
   const { job, inputs } = mainSource(member);
-  return (inputs.kind === "nyl" ? pathAnnotationOf(definitionOf(member)?.object, job)?.sent() : undefined) ?? ".";
+  return inputs.kind === "nyl" ? sentToPlugin(definitionOf(member)?.object, job) : ".";
+}
+
+/** The same for the job of a source that nyl renders. */
+export function sentToPlugin(application: KubeObject | undefined, job: RenderJob): string {
+  return pathAnnotationOf(application, job)?.sent() ?? ".";
 }
 
 /** Whether the sidecar reads from Git what Argo CD does not send for a job. */

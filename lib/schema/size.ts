@@ -1,6 +1,7 @@
 // The limits on the size of any object.
 
 import { isMapping, own, valueAt } from "../base/data.ts";
+import { emitJson } from "../manifest/emit.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { type Objection, objectionAt } from "./objection.ts";
 import type { ApplyMode } from "./request.ts";
@@ -48,22 +49,6 @@ export function bytesOf(text: string): number {
 /** The size of the JSON that Go writes for a value. */
 function jsonBytesOf(value: unknown): number {
   if (value === undefined) return 0;
-  if (typeof value === "string") return quotedBytesOf(value);
-  if (typeof value !== "object" || value === null) return String(value).length;
-  // Each item or field is followed by a comma or by the closing bracket.
-  let size = 1;
-  if (Array.isArray(value)) {
-    for (const item of value) size += jsonBytesOf(item) + 1;
-  } else {
-    for (const [key, field] of Object.entries(value)) {
-      if (field !== undefined) size += quotedBytesOf(key) + jsonBytesOf(field) + 2;
-    }
-  }
-  return Math.max(size, 2);
-}
-
-function quotedBytesOf(text: string): number {
-  if (!/[^ -~]|["\\<>&]/.test(text)) return text.length + 2;
   // Go writes each of these as an escape of six characters.
-  return bytesOf(JSON.stringify(text).replace(/[<>&\u2028\u2029]/g, "\\u0000"));
+  return bytesOf(emitJson(value).replace(/[<>&\u2028\u2029]/g, "\\u0000"));
 }

@@ -23,13 +23,12 @@ export const notSent: Rule<"application"> = {
 };
 
 /** What keeps the sidecar from seeing the files that the annotation watches. */
-async function transferFault({ facts, renderer }: ApplicationSubject): Promise<Fault | undefined> {
+async function transferFault({ facts, renderer, sent }: ApplicationSubject): Promise<Fault | undefined> {
   if (facts.pluginSource === undefined) return undefined;
   const job = renderer.jobs[facts.pluginSource];
   const annotation = pathAnnotationOf(facts.application, job);
   if (!annotation) return undefined;
 
-  const { sent } = facts;
   const link = escapingLink((await repositoryOf(job, renderer)).view(), sent);
   if (link) {
     return {

@@ -22,19 +22,23 @@ export interface CustomKind extends Definition {
 
 const WEBHOOK_HINT = "A mutating webhook is called for this kind, and may put that right.";
 
-const kinds = new WeakMap<Definition, Map<string, CustomKind>>();
+const kinds = new WeakMap<Definition, Map<string, CustomKind | undefined>>();
 
 /** Undefined if the CRD does not serve the API version. */
 export function customKindOf(definition: Definition, apiVersion: string): CustomKind | undefined {
+  return cached(cached(kinds, definition, () => new Map()), apiVersion, () => readKind(definition, apiVersion));
+}
+
+function readKind(definition: Definition, apiVersion: string): CustomKind | undefined {
   const version = servedVersions(definition.crd).get(apiVersion);
   if (version === undefined) return undefined;
-  return cached(cached(kinds, definition, () => new Map()), apiVersion, () => ({
+  return {
     ...definition,
     schema: schemaOfVersion(version),
     hasDefaults: hasKey(version, "default"),
     hasRules: hasKey(version, "x-kubernetes-validations"),
     ignoresStatus: isMapping(valueAt(version, ["subresources", "status"])),
-  }));
+  };
 }
 
 function hasKey(value: unknown, key: string): boolean {

@@ -1,4 +1,4 @@
-import { type FieldPath, formatField, isMapping, own, valueAt } from "../../base/data.ts";
+import { type FieldPath, formatField, isMapping, own } from "../../base/data.ts";
 import { type FieldOptions, holdsPlaceholder } from "../fields.ts";
 import { type Details, type Objection, objectionAt } from "../objection.ts";
 
@@ -25,8 +25,11 @@ export class Field {
     return new Field(object, findings);
   }
 
-  at(...steps: FieldPath): Field {
-    return steps.reduce<Field>((it, step) => new Field(valueAt(it.value, [step]), this.#findings, it, step), this);
+  /** The field with this name, or the one that further names lead to from there. */
+  at(name: string, ...further: string[]): Field {
+    let field = new Field(own(this.value, name), this.#findings, this, name);
+    for (const step of further) field = field.at(step);
+    return field;
   }
 
   get path(): FieldPath {
@@ -57,13 +60,15 @@ export class Field {
 
   /** A null among them reads as an item with nothing in it. */
   get items(): Field[] {
-    return Array.isArray(this.value) ? this.value.map((_, index) => this.at(index)) : [];
+    return Array.isArray(this.value)
+      ? this.value.map((item, index) => new Field(item, this.#findings, this, index))
+      : [];
   }
 
   /** Without the nulls, which kubectl drops. */
   get entries(): [key: string, value: Field][] {
-    const entries = Object.entries(isMapping(this.value) ? this.value : {});
-    return entries.filter(([, value]) => value !== null && value !== undefined).map(([key]) => [key, this.at(key)]);
+    const keys = isMapping(this.value) ? Object.keys(this.value) : [];
+    return keys.map((key): [string, Field] => [key, this.at(key)]).filter(([, field]) => field.isSet);
   }
 
   /** Whether a mapping has a key, if only with a null, which server-side apply keeps as an empty value. */
@@ -73,7 +78,7 @@ export class Field {
 
   /** Those of some fields that are not empty. */
   given(names: readonly string[]): string[] {
-    return names.filter((name) => valueAt(this.value, [name]) !== undefined && !this.at(name).isEmpty);
+    return names.filter((name) => this.has(name) && !this.at(name).isEmpty);
   }
 
   /** `what` goes on from the field's name: "must be at least 1". */

@@ -1,6 +1,6 @@
 // The words in which the tables of this folder are written.
 
-import { own } from "../../base/data.ts";
+import { isMapping, own } from "../../base/data.ts";
 import { slipFor, suggest } from "../../base/nearest.ts";
 import type { TextRule } from "../../manifest/names.ts";
 import { amountOf } from "../../manifest/quantity.ts";
@@ -16,17 +16,24 @@ export type Rule = (field: Field) => void;
  *
  *     [needs("name"), { port: between(1, 65535), hosts: each(text(HOST_NAME)) }]
  */
-export type Rules = Rule | readonly Rules[] | { readonly [field: string]: Rules };
+export type Rules = Rule | readonly Rules[] | Table;
+
+type Table = { readonly [field: string]: Rules };
 
 /** By `group/Kind`. */
 export type RulesByKind = Record<string, Rules>;
 
 export function check(field: Field, rules: Rules): void {
-  if (typeof rules === "function") return rules(field);
-  if (Array.isArray(rules)) return rules.forEach((rule) => check(field, rule));
-  for (const name in rules) {
-    if ((own(field.value, name) ?? null) !== null) check(field.at(name), own(rules, name) as Rules);
-  }
+  if (typeof rules === "function") rules(field);
+  else if (Array.isArray(rules)) { for (const rule of rules) check(field, rule); }
+  else checkTable(field, rules as Table);
+}
+
+function checkTable(field: Field, table: Table): void {
+  const { value } = field;
+  if (!isMapping(value)) return;
+  // The names are those of Kubernetes' fields, so none of them is one that every object inherits.
+  for (const name in table) if (value[name] !== undefined && value[name] !== null) check(field.at(name), table[name]);
 }
 
 export function each(...rules: Rules[]): Rule {
@@ -155,8 +162,8 @@ export function exactlyOneOf(...names: string[]): Rule {
 }
 
 /** The items differ in the field `key`, if it is not empty. With no key, they differ as texts. */
-export function unique(...key: [] | [string]): Rule {
-  return (list) => refuseRepeats(list.items, key.join(), (item) => item.at(...key).text);
+export function unique(key?: string): Rule {
+  return (list) => refuseRepeats(list.items, key ?? "", (item) => (key === undefined ? item : item.at(key)).text);
 }
 
 /** Refuses each item whose identity an earlier one has, unless that is empty. */

@@ -128,7 +128,7 @@ function oneNodePortEach({ items }: Field): void {
 }
 
 function needsPorts(spec: Field): void {
-  const isHeadless = spec.at("clusterIP").text === "None" || spec.at("clusterIPs", 0).text === "None";
+  const isHeadless = spec.at("clusterIP").text === "None" || spec.at("clusterIPs").items.at(0)?.text === "None";
   if (!isHeadless) needsWhen("unless clusterIP is None", "ports")(spec);
 }
 
@@ -143,9 +143,10 @@ function notHeadless(address: Field): void {
 }
 
 function firstClusterIp(spec: Field): void {
-  const first = spec.at("clusterIPs", 0);
+  const first = spec.at("clusterIPs").items.at(0);
   const only = spec.at("clusterIP");
-  if (!first.isEmpty && !only.isEmpty && first.text !== only.text) first.conflictWith(only, "must equal clusterIP");
+  if (first === undefined || first.isEmpty || only.isEmpty) return;
+  if (first.text !== only.text) first.conflictWith(only, "must equal clusterIP");
 }
 
 function trafficFromOutside(spec: Field): void {
