@@ -7,6 +7,7 @@
 
 import type { Case, Group } from "./bench/case.ts";
 import { charts } from "./bench/charts.ts";
+import { environments } from "./bench/environments.ts";
 import { cores, memory, previews } from "./bench/fleet.ts";
 import { generate } from "./bench/generate.ts";
 import { runOnce, timeSideBySide, type Timing } from "./bench/measure.ts";
@@ -17,7 +18,17 @@ import { projectRoot } from "./build/target.ts";
 import { nylBinary } from "./e2e.ts";
 import { installTools } from "./tools.ts";
 
-const GROUPS: Record<string, Group> = { generate, release, charts, previews, plans, roots, cores, memory };
+const GROUPS: Record<string, Group> = {
+  generate,
+  release,
+  charts,
+  previews,
+  plans,
+  environments,
+  roots,
+  cores,
+  memory,
+};
 
 function formatTiming({ medianMs, peakBytes }: Timing): string {
   const time = medianMs >= 1000
