@@ -57,7 +57,8 @@ export const BUILT_IN_PLUGIN_FIELDS: Fields = {
 /** The values at a path such as `patches.*.path`. As in Kustomize, the case of a key does not matter. */
 export function findField(root: unknown, field: string): Field[] {
   return findFields(root, field, (mapping, name) => {
-    const keys = Object.keys(mapping).filter((key) => foldCase(key) === foldCase(name));
+    const folded = foldCase(name);
+    const keys = Object.keys(mapping).filter((key) => foldCase(key) === folded);
     if (keys.length > 1) fail(`the keys ${keys.join(" and ")} are one field to Kustomize`, { hint: "Keep one." });
     return keys;
   });

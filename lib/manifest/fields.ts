@@ -1,4 +1,4 @@
-import { type FieldPath, isMapping, type Mapping, own, valueAt } from "../base/data.ts";
+import { type FieldPath, isMapping, type Mapping, own } from "../base/data.ts";
 import { emitJson } from "./emit.ts";
 
 export interface Field {
@@ -15,18 +15,21 @@ export function findFields(
   pattern: string,
   keysFor: (mapping: Mapping, step: string) => string[] = (_, step) => [step],
 ): Field[] {
-  const follow = (found: Field[], step: string): Field[] =>
-    found.flatMap(({ path, value }) => {
-      const keys: FieldPath = step === "*"
-        ? Array.isArray(value) ? [...value.keys()] : []
-        : isMapping(value)
-        ? keysFor(value, step)
-        : [];
-      return keys.map((key) => ({ path: [...path, key], value: valueAt(value, [key]) }));
-    });
-  return pattern.split(".").reduce(follow, [{ path: [], value: root }]).filter(({ value }) =>
-    value !== null && value !== undefined
-  );
+  const steps = pattern.split(".");
+  const found: Field[] = [];
+
+  function follow(value: unknown, path: FieldPath): void {
+    if (value === null || value === undefined) return;
+    const step = steps[path.length];
+    if (step === undefined) found.push({ path, value });
+    else if (step === "*" && Array.isArray(value)) value.forEach((item, index) => follow(item, [...path, index]));
+    else if (step !== "*" && isMapping(value)) {
+      for (const key of keysFor(value, step)) if (Object.hasOwn(value, key)) follow(value[key], [...path, key]);
+    }
+  }
+
+  follow(root, []);
+  return found;
 }
 
 /** The paths of the innermost values that differ. Lists of different lengths differ as a whole. */
