@@ -1,6 +1,8 @@
 // Which of its own kinds each release of Kubernetes serves by default. Like Argo CD, this counts only the kinds that can be
 // listed and watched, and so no TokenReview or Binding.
 
+import { cached, compareText } from "../base/data.ts";
+
 /**
  * By API version. `Kind<25` was last served by 1.24, and `Kind>=21` first by 1.21. The bounds after an API version hold
  * for all its kinds. The table starts at 1.16, and leaves out what is served only behind a feature gate.
@@ -53,9 +55,15 @@ const SERVED: Record<string, string> = {
 /** The release that is assumed where none is stated. */
 export const USUAL_MINOR = 34;
 
+const byMinor = new Map<number, string[]>();
+
 /** Each API version that a release such as `1.33.2` serves, and each with each of its kinds: `apps/v1/Deployment`. */
-export function builtInApiVersions(kubeVersion: string | undefined): string[] {
+export function builtInApiVersions(kubeVersion: string | undefined): readonly string[] {
   const minor = kubeVersion === undefined ? USUAL_MINOR : Number(kubeVersion.split(".")[1]);
+  return cached(byMinor, minor, () => servedBy(minor).sort(compareText));
+}
+
+function servedBy(minor: number): string[] {
   return Object.entries(SERVED).flatMap(([entry, kinds]) =>
     nameIfServed(entry, minor).flatMap((apiVersion) => [
       apiVersion,
