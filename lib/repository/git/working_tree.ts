@@ -52,7 +52,7 @@ async function submodulesIn(run: GitRun): Promise<string[]> {
   return Array.from(index.matchAll(/(?:^|\0)160000 \w+ \d\t([^\0]*)/g), ([, path]) => path);
 }
 
-/** Reads files with the line ends that Git stores. Git is asked only once a file with a carriage return is met. */
+/** Reads files with the line ends that Git stores. Git is asked only once a text with a carriage return is met. */
 export function withStoredLineEnds(store: Store, env: GitRun["env"]): Store {
   const converted = once(() => filesWithConvertedLineEnds({ env, cwd: store.root }));
   return {
@@ -60,7 +60,8 @@ export function withStoredLineEnds(store: Store, env: GitRun["env"]): Store {
     recipe: { root: store.root, sent: store.sent, isCheckout: true },
     read(path) {
       const bytes = store.read(path);
-      if (!bytes.includes(CARRIAGE_RETURN) || !converted().has(path)) return bytes;
+      // Git takes a file with a NUL for binary, and leaves it as it is.
+      if (!bytes.includes(CARRIAGE_RETURN) || bytes.includes(0) || !converted().has(path)) return bytes;
       return bytes.filter((byte, at) => byte !== CARRIAGE_RETURN || bytes[at + 1] !== LINE_FEED);
     },
   };
