@@ -11,11 +11,18 @@ import { applyMethodOf } from "./sync_options.ts";
 
 /** The part of an installation that decides it. It is plain data. */
 export interface ObjectSettings {
-  exclusions: unknown[];
-  inclusions: unknown[];
+  exclusions: KindFilter[];
+  inclusions: KindFilter[];
   /** The maps of an object's metadata in which Argo CD notes the Application that it belongs to. */
   trackedIn: ("annotations" | "labels")[];
   trackingLabel: string;
+}
+
+/** One entry of the exclusions or inclusions. A list that is left out allows anything. */
+interface KindFilter {
+  clusters?: string[];
+  apiGroups?: string[];
+  kinds?: string[];
 }
 
 /** All that decides it for one Application. */
@@ -38,7 +45,7 @@ export interface Deployed {
 }
 
 /** Argo CD never manages these, whatever its settings. */
-const ALWAYS_EXCLUDED = [
+const ALWAYS_EXCLUDED: KindFilter[] = [
   { apiGroups: ["events.k8s.io", "metrics.k8s.io"] },
   { apiGroups: [""], kinds: ["Event"] },
   { apiGroups: ["coordination.k8s.io"], kinds: ["Lease"] },
@@ -59,11 +66,19 @@ function readSettings(installation: Installation): ObjectSettings {
   const { settings, version } = installation;
   const method = settings[SETTING.trackingMethod]?.value || (version?.value.startsWith("2.") ? "label" : "annotation");
   return {
-    exclusions: [...ALWAYS_EXCLUDED, ...listAt(parsedSetting(installation, SETTING.exclusions), [])],
-    inclusions: listAt(parsedSetting(installation, SETTING.inclusions), []),
+    exclusions: [...ALWAYS_EXCLUDED, ...listAt(parsedSetting(installation, SETTING.exclusions), []).map(readFilter)],
+    inclusions: listAt(parsedSetting(installation, SETTING.inclusions), []).map(readFilter),
     trackedIn: TRACKED_IN.get(method) ?? ["annotations"],
     trackingLabel: settings[SETTING.trackingLabel]?.value || "app.kubernetes.io/instance",
   };
+}
+
+function readFilter(entry: unknown): KindFilter {
+  const patternsIn = (list: keyof KindFilter): string[] | undefined => {
+    const patterns = listAt(entry, [list]).map((it) => String(it ?? ""));
+    return patterns.length === 0 || patterns.includes("*") ? undefined : patterns;
+  };
+  return { clusters: patternsIn("clusters"), apiGroups: patternsIn("apiGroups"), kinds: patternsIn("kinds") };
 }
 
 export function asDeployed(rendered: readonly Resource[], handling: Handling): Deployed {
@@ -134,27 +149,19 @@ function relabelled(resource: Resource, { settings, instanceName }: Handling): R
 
 /** Once any inclusion names a cluster, that cluster gets only what is included. */
 export function exclusionTest({ settings, server }: Handling): (object: KubeObject) => boolean {
-  const onCluster = (filter: unknown): boolean => allows(filter, "clusters", server);
+  const onCluster = ({ clusters }: KindFilter): boolean => allows(clusters, server);
   const exclusions = settings.exclusions.filter(onCluster);
   const inclusions = settings.inclusions.filter(onCluster);
-  const answers = new Map<string, boolean>();
   return ({ apiVersion, kind }) => {
-    const matches = (filter: unknown): boolean =>
-      allows(filter, "apiGroups", groupOf(apiVersion)) && allows(filter, "kinds", kind);
-    const key = `${apiVersion} ${kind}`;
-    const answer = answers.get(key) ??
-      (exclusions.some(matches) || (inclusions.length > 0 && !inclusions.some(matches)));
-    answers.set(key, answer);
-    return answer;
+    const matches = ({ kinds, apiGroups }: KindFilter): boolean =>
+      // Kinds have no wildcard but a lone star.
+      (kinds === undefined || kinds.includes(kind)) && allows(apiGroups, groupOf(apiVersion));
+    return exclusions.some(matches) || (inclusions.length > 0 && !inclusions.some(matches));
   };
 }
 
-/** An empty list allows anything. Kinds have no wildcard but a lone star. */
-function allows(filter: unknown, list: "clusters" | "apiGroups" | "kinds", name: string | undefined): boolean {
-  const patterns = listAt(filter, [list]).map((it) => String(it ?? ""));
-  if (patterns.length === 0 || patterns.includes("*")) return true;
-  if (name === undefined) return false;
-  return list === "kinds" ? patterns.includes(name) : patterns.some((pattern) => matchesGlob(pattern, name));
+function allows(patterns: string[] | undefined, name: string | undefined): boolean {
+  return patterns === undefined || (name !== undefined && patterns.some((pattern) => matchesGlob(pattern, name)));
 }
 
 function describe(object: KubeObject): string {

@@ -123,16 +123,21 @@ export function withZeros<T>(value: unknown, field: Field<T>): T {
   }
 }
 
-/** The paths of the fields that a value has and its struct does not. */
-export function unknownFields(value: unknown, field: Field, path: FieldPath = []): FieldPath[] {
+/** The path of the first field that a value has and its struct does not. */
+export function firstUnknownField(value: unknown, field: Field): FieldPath | undefined {
   if (field.type === "list" && Array.isArray(value)) {
-    return value.flatMap((item, index) => unknownFields(item, field.item, [...path, index]));
+    for (let index = 0; index < value.length; index++) {
+      const inItem = firstUnknownField(value[index], field.item);
+      if (inItem) return [index, ...inItem];
+    }
   }
-  if (field.type !== "struct" || !isMapping(value)) return [];
-  return Object.entries(value).flatMap(([name, child]) => {
-    if (Object.hasOwn(field.fields, name)) return unknownFields(child, field.fields[name], [...path, name]);
-    return child === undefined || child === null ? [] : [[...path, name]];
-  });
+  if (field.type !== "struct" || !isMapping(value)) return undefined;
+  for (const name of Object.keys(value)) {
+    const child = value[name];
+    if (child === undefined || child === null) continue;
+    const below = Object.hasOwn(field.fields, name) ? firstUnknownField(child, field.fields[name]) : [];
+    if (below) return [name, ...below];
+  }
 }
 
 /**

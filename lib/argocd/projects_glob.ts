@@ -1,9 +1,10 @@
 // The wildcards of an AppProject. Argo CD has one dialect for repositories, and another for everything else.
 
-import { expandBraces, segmentMatcher } from "../repository/glob.ts";
+import { expandBraces, isWild, segmentMatcher } from "../repository/glob.ts";
 
 /** Whether a name matches a pattern in which a star stands for any text. A pattern that is broken matches nothing. */
 export function matchesGlob(pattern: string, name: string): boolean {
+  if (!isWild(pattern) && !pattern.includes("{")) return pattern === name;
   try {
     return expandBraces(pattern).some((alternative) => segmentMatcher(alternative)(name));
   } catch {

@@ -1,6 +1,6 @@
 // What becomes of a source between the Application's file and the tool that renders it.
 
-import { isMapping, type Mapping, own, put } from "../base/data.ts";
+import { isMapping, type Mapping, own, put, withValueAt } from "../base/data.ts";
 import { fail, Failure, faultsOf } from "../base/fault.ts";
 import { parseDocument, splitDocuments } from "../manifest/document.ts";
 import { childOf } from "../repository/paths.ts";
@@ -29,9 +29,14 @@ const MODIFIERS = [
  * those from `spec.source`, but not from the items of `spec.sources`, where they then choose the tool.
  */
 export function withoutEmptySections(source: Mapping): Mapping {
-  const isEmptySection = ([name, section]: [string, unknown]): boolean =>
-    name !== "plugin" && isMapping(section) && Object.keys(section).every((key) => MODIFIERS.includes(key));
-  return Object.fromEntries(Object.entries(source).filter((entry) => !isEmptySection(entry)));
+  const isEmptySection = (name: string): boolean => {
+    const section = source[name];
+    return name !== "plugin" && isMapping(section) && Object.keys(section).every((key) => MODIFIERS.includes(key));
+  };
+  return Object.keys(source).filter(isEmptySection).reduce(
+    (rest, name) => withValueAt(rest, [name], undefined),
+    source,
+  );
 }
 
 /**

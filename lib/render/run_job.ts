@@ -1,6 +1,6 @@
 import { SOURCE } from "../argocd/application_fields.ts";
 import { isInGit, isOnlyRef, namesNyl } from "../argocd/application_source.ts";
-import { unknownFields } from "../argocd/go_struct.ts";
+import { firstUnknownField } from "../argocd/go_struct.ts";
 import { isNewerThanKnown } from "../argocd/releases.ts";
 import { decodedSource, withoutEmptySections, withOverrides } from "../argocd/source_normalizing.ts";
 import { type SourceSettings, UNKNOWN_SETTINGS } from "../argocd/source_settings.ts";
@@ -131,7 +131,7 @@ function storedSource({ source, siblings }: RenderJob): Mapping {
 
 /** An Argo CD that nyl knows drops such a field. A later one may give it a meaning. */
 function refuseUnknownFields(source: Mapping, settings: () => SourceSettings): void {
-  const [unknown] = unknownFields(source, SOURCE);
+  const unknown = firstUnknownField(source, SOURCE);
   if (unknown === undefined) return;
   const { version } = settings();
   if (version !== undefined && !isNewerThanKnown(version)) return;
