@@ -1,10 +1,10 @@
-import { host, type Program, type ProgramResult } from "../host/mod.ts";
+import { type AsyncProgram, host, type Program, type ProgramResult } from "../host/mod.ts";
 import { stopping } from "./cleanup.ts";
 import { concurrencyLimit } from "./concurrency.ts";
 import { codeOf, fail, Failure } from "./fault.ts";
 import { decodeOutput } from "./text.ts";
 
-export interface Run extends Program {
+export interface Run extends Omit<AsyncProgram, "signal"> {
   timeoutSeconds?: number;
   /** What to do if the time runs out. */
   timeoutHint?: string;

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 // scripts/build/bun.ts writes this file.
 import engine from "../../.tools/template_engine.wasm" with { type: "file" };
 import type { AsyncProgram, EntryKind, FileInfo, Host, ProgramResult } from "./host.ts";
-import { isRunning } from "./process.ts";
+import { isRunning, killGroup } from "./process.ts";
 
 const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
 
@@ -36,13 +36,18 @@ function inputOf(stdin: AsyncProgram["stdin"]): Blob | "ignore" {
   return stdin === undefined ? "ignore" : new Blob([stdin as string | Uint8Array<ArrayBuffer>]);
 }
 
-function run({ program, args, env, cwd, stdin, signal }: AsyncProgram): Promise<ProgramResult> {
+function run({ program, args, env, cwd, stdin, signal, leadsGroup }: AsyncProgram): Promise<ProgramResult> {
   return new Promise((resolve, reject) => {
-    const input = inputOf(stdin);
-    const child = Bun.spawn([program, ...args], { env, cwd, signal, stdin: input, stdout: "pipe", stderr: "pipe" });
-    signal?.addEventListener("abort", () => reject(signal.reason));
+    const options = { env, cwd, signal, detached: leadsGroup, stdin: inputOf(stdin) };
+    const child = Bun.spawn([program, ...args], { ...options, stdout: "pipe", stderr: "pipe" });
+    const abort = (): void => {
+      reject(signal?.reason);
+      if (leadsGroup) killGroup(child.pid);
+    };
+    signal?.addEventListener("abort", abort);
     Promise.all([child.exited, child.stdout.bytes(), child.stderr.bytes()])
-      .then(([status, stdout, stderr]) => resolve({ success: status === 0, stdout, stderr }), reject);
+      .then(([status, stdout, stderr]) => resolve({ success: status === 0, stdout, stderr }), reject)
+      .finally(() => signal?.removeEventListener("abort", abort));
   });
 }
 

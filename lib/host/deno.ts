@@ -1,6 +1,6 @@
 import type { AsyncProgram, EntryKind, FileInfo, Host, Program, ProgramResult } from "./host.ts";
 import { withMeters } from "./metering.ts";
-import { isRunning } from "./process.ts";
+import { isRunning, killGroup } from "./process.ts";
 
 const encoder = new TextEncoder();
 
@@ -22,8 +22,9 @@ function lstat(path: string): FileInfo | undefined {
   }
 }
 
-function spawn({ program, args, env, cwd }: Program, stdin: "null" | "piped"): Deno.ChildProcess {
-  return new Deno.Command(program, { args, env, cwd, clearEnv: true, stdin, stdout: "piped", stderr: "piped" }).spawn();
+function spawn({ program, args, env, cwd, leadsGroup }: AsyncProgram, stdin: "null" | "piped"): Deno.ChildProcess {
+  const options = { args, env, cwd, clearEnv: true, detached: leadsGroup, stdin };
+  return new Deno.Command(program, { ...options, stdout: "piped", stderr: "piped" }).spawn();
 }
 
 /** Deno's own synchronous call cannot give a program any input. */
@@ -40,6 +41,7 @@ function run(command: AsyncProgram): Promise<ProgramResult> {
     const child = spawn(command, stdin === undefined ? "null" : "piped");
     const abort = (): void => {
       reject(signal?.reason);
+      if (command.leadsGroup) killGroup(child.pid);
       void child[Symbol.asyncDispose]();
     };
     signal?.addEventListener("abort", abort);

@@ -26,6 +26,8 @@ export interface Program {
 export interface AsyncProgram extends Program {
   /** Kills the child and rejects at once, without waiting for grandchildren that hold its pipes. */
   signal?: AbortSignal;
+  /** Has `signal` kill all that the child has started too. Such a child has no terminal to ask for a password on. */
+  leadsGroup?: boolean;
 }
 
 export interface ProgramResult {

@@ -6,3 +6,12 @@ export function isRunning(pid: number): boolean {
     return (error as { code?: string }).code === "EPERM";
   }
 }
+
+/** Kills every process in the group that `pid` leads. */
+export function killGroup(pid: number): void {
+  try {
+    process.kill(-pid, "SIGKILL");
+  } catch {
+    // They have all ended.
+  }
+}

@@ -1,6 +1,7 @@
 // What every adapter has to do. host_test.ts runs this in each runtime, with a folder to work in as its argument.
 import assert from "node:assert/strict";
 import { host } from "../../lib/host/mod.ts";
+import { hasEnded, until, waitingForChild } from "../support/waiting.ts";
 
 const [dir] = host.args();
 const text = (bytes) => new TextDecoder().decode(bytes);
@@ -66,6 +67,14 @@ const CONTRACT = {
     await assert.rejects(host.run(sh("exec sleep 600", { signal: AbortSignal.timeout(10) })), { name: "TimeoutError" });
     const heard = new Promise((resolve) => host.onSignal("SIGTERM", resolve));
     await Promise.all([heard, host.run(sh("kill $PPID; sleep 0.1"))]);
+  },
+  async "a program that leads a group is stopped with all that it started"() {
+    const stop = new AbortController();
+    const running = host.run(sh(waitingForChild(`${dir}/pid`), { signal: stop.signal, leadsGroup: true }));
+    await until("the child", () => host.lstat(`${dir}/pid`));
+    stop.abort();
+    await assert.rejects(running, { name: "AbortError" });
+    await until("the child's end", () => hasEnded(text(host.readFile(`${dir}/pid`))));
   },
   async "a change below a watched folder is reported"() {
     host.makeDir(`${dir}/deep`);

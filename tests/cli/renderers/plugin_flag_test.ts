@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { fleet, ROOT } from "../../support/fleet.ts";
-import { failed, succeeded, tempDir } from "../../support/nyl.ts";
+import { failed, spawnNyl, succeeded, tempDir } from "../../support/nyl.ts";
 import { declaring, plugin, renderedBy, shell } from "../../support/plugins.ts";
 import { configMap, folder, link, names } from "../../support/repo.ts";
 import { application, fleetOf } from "../../support/sources.ts";
+import { hasEnded, until, waitingForChild } from "../../support/waiting.ts";
 
 const FILES = { "web/a.yaml": configMap("a"), "shared/b.yaml": configMap("b"), "docs/README.md": "Words" };
 
@@ -54,6 +55,16 @@ Deno.test("a path annotation narrows its inputs, and it is given nothing else", 
   assert.deepEqual(await it.affected("shared/b.yaml"), ["web"]);
   const straying = flagFor(plugin("mine", "cat ../docs/README.md"));
   failed(await it.run("export", "--out", tempDir(), ...straying), "generate command of the plugin mine", "annotation");
+});
+
+Deno.test("a plugin that is stopped takes the programs that it started with it", async () => {
+  const pidFile = `${tempDir()}/pid`;
+  const it = fleetOf({ web: renderedBy("mine", "web") }, FILES);
+  const child = spawnNyl(["check", ROOT, ...flagFor(plugin("mine", waitingForChild(pidFile)))], { cwd: it.dir });
+  await until("the plugin's child", () => existsSync(pidFile));
+  child.kill("SIGTERM");
+  assert.equal((await child.output()).code, 143);
+  await until("the child's end", () => hasEnded(Deno.readTextFileSync(pidFile)));
 });
 
 Deno.test("a program that is missing here is no fault of the source", async () => {

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync, globSync } from "node:fs";
-import { setTimeout } from "node:timers/promises";
 import { sopsKey } from "../../support/charts.ts";
 import { spawnNyl, tempDir } from "../../support/nyl.ts";
 import { beforeEachCall } from "../../support/programs.ts";
 import { configMap, release, repo } from "../../support/repo.ts";
 import { needs } from "../../support/tools.ts";
+import { until } from "../../support/waiting.ts";
 
 Deno.test(
   "a patch's secrets go on SIGHUP, and after SIGKILL with the next run",
@@ -29,10 +29,7 @@ Deno.test(
         cwd: it.dir,
         env: { ...env, ...beforeEachCall("kustomize", stall), NYL_CACHE_DIR: it.cache },
       });
-      for (let tries = 0; !existsSync(pidFile); tries++) {
-        assert.ok(tries < 3000, "kustomize was never given the secret");
-        await setTimeout(10);
-      }
+      await until("kustomize to be given the secret", () => existsSync(pidFile));
       child.kill(signal);
       const { code } = await child.output();
       return { code, kustomize: Number(Deno.readTextFileSync(pidFile)) };

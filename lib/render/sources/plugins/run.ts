@@ -89,8 +89,8 @@ function inCopy<T>(request: SourceRequest, plugin: DeclaredPlugin, work: (run: R
       };
       return await work(async (step, [program, ...args]) => {
         const action = `run the ${step} command of the plugin ${plugin.name}`;
-        const result = await runProgram({ program, args, env, cwd, timeoutSeconds: LIMITS.helmSeconds })
-          .catch((error) => refuseRun(error, action));
+        const command = { program, args, env, cwd, leadsGroup: true, timeoutSeconds: LIMITS.helmSeconds };
+        const result = await runProgram(command).catch((error) => refuseRun(error, action));
         return outputOrFault(result, action, request);
       });
     } finally {
