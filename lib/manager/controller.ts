@@ -2,6 +2,7 @@ import type { GenericSchema } from "valibot";
 import type { Loaded } from "../load/load.ts";
 import type { Identity } from "../manifest/identity.ts";
 import type { KubeObject, Resource } from "../manifest/resource.ts";
+import type { ApplicationSigns } from "../manifest/text_heuristics.ts";
 import type { Context } from "../project/context.ts";
 
 /** Teaches nyl a kind, or what some kinds depend on. Each one lives in a folder of its own under controllers/. */
@@ -49,7 +50,10 @@ export interface Work extends Loaded {
 }
 
 /** A repository path, which stands for everything below it too; or why the paths cannot be known in advance. */
-export type FileReference = { path: string } | { unknown: string };
+export type FileReference = { path: string } | { unknown: string } | Contents;
+
+/** What the files that a resource is rendered from spell out. Only previews ask, to learn which releases may hold Applications. */
+export type Contents = { signs(): ApplicationSigns[] } | { signsInArchive(): Promise<ApplicationSigns[]> };
 
 /**
  * A field that leads to files in the repository. Whatever `references` reads through the context counts as well, so

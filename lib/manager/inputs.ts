@@ -5,11 +5,11 @@ import { emitJson } from "../manifest/emit.ts";
 import { isApplication, isApplicationSet } from "../manifest/identity.ts";
 import { isMeantForNyl } from "../manifest/nyl_api.ts";
 import { placeOf } from "../manifest/resource.ts";
-import { mentionsArgoCd } from "../manifest/text_heuristics.ts";
+import { type ApplicationSigns, foreseeFrom, mentionsArgoCd } from "../manifest/text_heuristics.ts";
 import type { Forecast } from "../project/inputs.ts";
 import { expandBraces, isWild } from "../repository/glob.ts";
 import { resolvePath } from "../repository/paths.ts";
-import type { FileReference } from "./controller.ts";
+import type { Contents, FileReference } from "./controller.ts";
 import { type Manager, reconcilerFor } from "./manager.ts";
 
 /** A release's part of the dependency index. */
@@ -20,14 +20,16 @@ export interface Dependencies {
   fields: Map<string, string>;
   /** Why there may be more, if only rendering can tell. */
   unknown?: string;
+  contents: Contents[];
 }
 
 /** Works out what a release depends on without reconciling it: no program runs, and nothing is fetched. */
 export function findDependencies(manager: Manager, loaded: Loaded): Dependencies {
   const { context, release, resources } = loaded;
-  const found: Dependencies = { paths: context.tree.reads, fields: new Map() };
+  const found: Dependencies = { paths: context.tree.reads, fields: new Map(), contents: [] };
   const add = (field: string, reference: FileReference): void => {
     if ("unknown" in reference) found.unknown ??= reference.unknown;
+    else if (!("path" in reference)) found.contents.push(reference);
     else {
       context.tree.kind(reference.path);
       found.fields.set(reference.path, field);
@@ -46,10 +48,20 @@ export function findDependencies(manager: Manager, loaded: Loaded): Dependencies
   return found;
 }
 
+/** Whether `describeInputs` needs the signs in some archives, which take unpacking. */
+export function hasArchives({ contents }: Dependencies): boolean {
+  return contents.some((it) => "signsInArchive" in it);
+}
+
+export async function signsInArchives({ contents }: Dependencies): Promise<ApplicationSigns[]> {
+  return (await Promise.all(contents.map((it) => "signsInArchive" in it ? it.signsInArchive() : []))).flat();
+}
+
 /** What previews keep of a loaded release. */
 export function describeInputs(
   { context, release, resources }: Loaded,
-  { fields, unknown }: Dependencies,
+  { fields, unknown, contents }: Dependencies,
+  inArchives: ApplicationSigns[] = [],
 ): Forecast {
   const { usedProject, usedValues, usedSecrets, profile, variables, secretTracker } = context;
   const reasons = new Map(fields);
@@ -57,16 +69,18 @@ export function describeInputs(
     const values = usedValues === "all" ? "all values" : Array.from(usedValues, (it) => `values.${it}`).join(", ");
     reasons.set(usedProject.file, values || "settings");
   }
+  const rendered = foreseeFrom([...contents.flatMap((it) => "signs" in it ? it.signs() : []), ...inArchives]);
   return {
     reasons,
     unknown,
     // Listing inputs by hand is what a release does when its charts' output holds more of nyl's resources.
-    mayHoldApplications: unknown !== undefined || Boolean(release?.inputs.length) ||
+    mayHoldApplications: unknown !== undefined || Boolean(release?.inputs.length) || rendered.mayHoldApplications ||
       resources.some(({ object }) => isApplication(object) || isApplicationSet(object)),
-    mayConfigureSets: resources.some(({ object }) => configuresApplicationSets(object)),
-    mayConfigureArgoCd: resources.some(({ object }) =>
-      isMeantForNyl(object) ? mentionsArgoCd(emitJson(object)) : configuresArgoCd(object)
-    ),
+    mayConfigureSets: rendered.mayConfigureSets || resources.some(({ object }) => configuresApplicationSets(object)),
+    mayConfigureArgoCd: rendered.mayConfigureArgoCd ||
+      resources.some(({ object }) =>
+        isMeantForNyl(object) ? mentionsArgoCd(emitJson(object)) : configuresArgoCd(object)
+      ),
     secretReads: secretTracker.reads,
     nyl: {
       release: release && { name: release.name, namespace: release.namespace },

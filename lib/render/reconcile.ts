@@ -63,6 +63,7 @@ export function reconcile(
     const known = foreseen;
     if (known === "anything") return;
     for (const reference of handler.dependencies.flatMap(({ references }) => references(resource, loaded))) {
+      if (!("path" in reference || "unknown" in reference)) continue;
       if ("path" in reference ? isCovered(reference.path, known) : release.inputs.length > 0) continue;
       const needs = "path" in reference ? `"${reference.path}"` : `files of its own (${reference.unknown})`;
       fail(`${describe(chain)} needs ${needs}, which could not be foreseen`, {

@@ -5,7 +5,7 @@ import { decodeLeniently, notText, REPLACEMENT_CHARACTER } from "../../base/text
 import { load, type Loaded } from "../../load/load.ts";
 import type { Release } from "../../load/release.ts";
 import { mayUseFiles } from "../../template/parse.ts";
-import { type Dependencies, describeInputs, findDependencies } from "../../manager/inputs.ts";
+import { type Dependencies, describeInputs, findDependencies, hasArchives } from "../../manager/inputs.ts";
 import type { Manager } from "../../manager/manager.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import type { KubeObject, Resource } from "../../manifest/resource.ts";
@@ -145,6 +145,7 @@ function buildChild(options: ChildOptions, tree: Tree, file: string, release: Re
   if (paths !== "none") object = withPathAnnotation(object, annotation);
   const application = { object: object as KubeObject, document: release.resource.document, clashHint: CLASH_HINT };
   if (!options.listsInputs || annotation === undefined || !studied.loaded) return { application, events };
+  if (hasArchives(studied.dependencies)) return { application, events };
   const reads = [...overrides, ...studied.dependencies.paths];
   const place = { repository: tree.store.root, path: file };
   const inputs = {

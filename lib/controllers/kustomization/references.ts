@@ -9,7 +9,7 @@ import type { Context } from "../../project/context.ts";
 import { vendorFolder } from "../../project/vendor.ts";
 import { resolvePath } from "../../repository/paths.ts";
 import { vendoredPaths } from "../../repository/vendored.ts";
-import { nested, signsOfNesting } from "../nesting.ts";
+import { contentsOfFiles, nested, signsOfNesting } from "../nesting.ts";
 import { kustomizationSchema } from "./schema.ts";
 
 /** The kustomization that a resource names, with all the files that it reads. */
@@ -36,5 +36,5 @@ export function kustomizationReferences(resource: Resource, loaded: Loaded): Fil
   }
   const signs = signsOfNesting(context);
   const nesting = files.entries().find(([, content]) => signs.test(decodeOutput(content)));
-  return [...references, ...nesting ? nested(nesting[0], loaded) : []];
+  return [...references, contentsOfFiles(files), ...nesting ? nested(nesting[0], loaded) : []];
 }

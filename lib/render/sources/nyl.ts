@@ -1,6 +1,6 @@
 import { pluginCall } from "../../argocd/application_source.ts";
 import { faultsOf } from "../../base/fault.ts";
-import { describeInputs, findDependencies } from "../../manager/inputs.ts";
+import { describeInputs, findDependencies, signsInArchives } from "../../manager/inputs.ts";
 import { Context } from "../../project/context.ts";
 import { isUnavailable } from "../../repository/fetch_failure.ts";
 import { manager } from "../controllers.ts";
@@ -12,11 +12,12 @@ import { NotPreviewable, type SourceKind, type SourceRequest } from "./source.ts
 export const nylSource: SourceKind = {
   path: ({ source, application }) => pluginCall(source, application).file,
 
-  inputs(request) {
+  async inputs(request) {
     const context = contextFor(request);
     try {
       const loaded = loadRelease(context, "inputs");
-      return describeInputs(loaded, findDependencies(manager, loaded));
+      const dependencies = findDependencies(manager, loaded);
+      return describeInputs(loaded, dependencies, await signsInArchives(dependencies));
     } finally {
       context.recordIn(request.tree);
     }

@@ -3,8 +3,10 @@ import { chart, helmChart, remoteManifest } from "../../support/charts.ts";
 import { openCrd } from "../../support/crds.ts";
 import { app, application, fleet, pluginSource, ROOT } from "../../support/fleet.ts";
 import { succeeded } from "../../support/nyl.ts";
-import { configMap, names, release, REPO_URL, yaml } from "../../support/repo.ts";
+import { configMap, folder, names, release, REPO_URL, yaml } from "../../support/repo.ts";
+import { packageChart } from "../../support/servers/chart_package.ts";
 import { startFileServer } from "../../support/servers/file_server.ts";
+import { kustomization } from "../../support/sources.ts";
 import { needs } from "../../support/tools.ts";
 
 Deno.test("an Application with several sources is one Application, of which the part that renders is shown", async () => {
@@ -58,6 +60,32 @@ Deno.test(
     assert.equal(succeeded(await run("affected", "--base", "HEAD")), "web\n");
   },
 );
+
+for (const manifestGeneratePaths of ["none", "inline"]) {
+  Deno.test(
+    `the Applications in a release's chart, archive or kustomization are followed, under ${manifestGeneratePaths}`,
+    needs("helm", "kustomize"),
+    async () => {
+      const child = (name) => application(`of-${name}`, { repoURL: REPO_URL, path: "web" });
+      const holding = (name) => chart(name, { "templates/main.yaml": child(name) });
+      const packed = async (name) => (await packageChart(`${folder(holding(name)).dir}/${name}`)).archive;
+      const it = fleet({
+        ...holding("folder"),
+        "archive.tgz": await packed("archive"),
+        ...chart("outer", { "charts/dependency-1.0.0.tgz": await packed("dependency") }),
+        "overlay/kustomization.yaml": { resources: ["child.yaml"] },
+        "overlay/child.yaml": child("overlay"),
+        "apps/a.yaml": [release("a"), helmChart("a", "/folder")],
+        "apps/b.yaml": [release("b"), helmChart("b", "/archive.tgz")],
+        "apps/c.yaml": [release("c"), helmChart("c", "/outer")],
+        "apps/d.yaml": [release("d"), kustomization("/overlay")],
+        "web/a.yaml": configMap("a"),
+      }, { manifestGeneratePaths });
+      it.write({ "web/a.yaml": configMap("a", "k: v") });
+      assert.deepEqual(await it.affected(), ["of-archive", "of-dependency", "of-folder", "of-overlay"]);
+    },
+  );
+}
 
 Deno.test("a CRD in any Application decides the scope of its kind", needs("helm"), async () => {
   const crd = (kind) => openCrd(kind, "example.test", "Cluster");
