@@ -10,12 +10,17 @@ import { SETTING } from "./setting_keys.ts";
 export function outOfBoundsLinks(tree: Tree): Fault[] {
   return tree.remember("out-of-bounds links", (view) => {
     const links = filesBelow(view, ".").filter(({ kind }) => kind === "link").map(({ path }) => path);
-    return links.filter((link) => leadsOut(link, view.store.linkTarget(link))).map((file) => ({
-      file,
-      message: "is a symbolic link that leaves the repository, so Argo CD renders no source from this repository",
-      hint: `Remove the link, or turn on ${SETTING.outOfBoundsLinks} in argocd-cmd-params-cm.`,
-    }));
+    return outOfBoundsAmong(links, view);
   });
+}
+
+/** The same for some of a tree's links. */
+export function outOfBoundsAmong(links: readonly string[], { store }: Tree): Fault[] {
+  return links.filter((link) => leadsOut(link, store.linkTarget(link))).map((file) => ({
+    file,
+    message: "is a symbolic link that leaves the repository, so Argo CD renders no source from this repository",
+    hint: `Remove the link, or turn on ${SETTING.outOfBoundsLinks} in argocd-cmd-params-cm.`,
+  }));
 }
 
 function leadsOut(link: string, target: string): boolean {

@@ -1,9 +1,10 @@
-import { mapAllAsync } from "../base/fault.ts";
+import { failIfAny, mapAllAsync } from "../base/fault.ts";
 import { accountFor } from "../change/account.ts";
 import type { Comparison } from "../change/compare.ts";
 import { withFleetCrds } from "../change/custom_apis.ts";
 import type { FleetDiff } from "../change/diff.ts";
 import { diffOrFail, reportOn } from "../change/report.ts";
+import { newOutOfBoundsLinks } from "../change/symbolic_links.ts";
 import { toolsFor } from "../change/tools.ts";
 import { REPORT_FORMATS } from "../report/format.ts";
 import type { Report } from "../report/report.ts";
@@ -46,6 +47,7 @@ export const command: Command = {
 
     return await runOnFleets(call, {}, async (fleets) => {
       const compared = await withFleetCrds(await compareSince(fleets, base));
+      failIfAny(newOutOfBoundsLinks(compared));
       const diffOf = (comparison: Comparison): Promise<FleetDiff> => diffOrFail(comparison, base);
       const reports = await mapAllAsync(compared.roots, (root) => reportOn(root, diffOf, call.has("summary")));
       requireCoverage(call, fleets.preview);

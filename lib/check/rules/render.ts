@@ -1,12 +1,9 @@
-import { repositoryQueryOf } from "../../argocd/application_source.ts";
-import { isOn, unreadableSettings } from "../../argocd/installation.ts";
-import { SETTING } from "../../argocd/setting_keys.ts";
+import { unreadableSettings } from "../../argocd/installation.ts";
 import { outOfBoundsLinks } from "../../argocd/symbolic_links.ts";
 import type { Fault } from "../../base/fault.ts";
 import { faultsOfFleet } from "../../fleet/fleet.ts";
-import { hasOwnApplication, type Member, sourcesIn } from "../../fleet/member.ts";
 import type { Preview } from "../../fleet/preview.ts";
-import { repositoryKey } from "../../fleet/working_tree.ts";
+import { mindsLinks } from "../../fleet/symbolic_links.ts";
 import { foundIn, type Rule } from "../rule.ts";
 import { secondRenderOf } from "../second_render.ts";
 
@@ -25,15 +22,6 @@ export const render: Rule<"fleet"> = {
     ];
   },
 };
-
-/** Whether a link that leads out of the previewed repository, from anywhere in it, would fail a member. */
-function mindsLinks(member: Member, { origins }: Preview): boolean {
-  const { installation } = member;
-  if (!installation || !hasOwnApplication(member) || isOn(installation, SETTING.outOfBoundsLinks)) return false;
-  return sourcesIn(member).some(({ job: { source } }) =>
-    origins.workingTreeKeys.has(repositoryKey(repositoryQueryOf(source)))
-  );
-}
 
 function linksNotNamedBy(faults: ReadonlySet<Fault>, { tree }: Preview): Fault[] {
   const named = new Set(faults.values().map(({ file }) => file));

@@ -222,6 +222,21 @@ test("argocd-cmd-params-cm can allow a link that leads out, and limit a director
   assert.deepEqual(await errorsOf(it), ["error render web"]);
 });
 
+test("a diff fails if the change brings a link that leads out, or forbids one", async () => {
+  const allowing = (value) => ({
+    "argocd/cm.yaml": withData({ "reposerver.allow.oob.symlinks": value }, "argocd-cmd-params-cm"),
+  });
+  const it = fleetOf({ argocd: { path: "argocd" } }, allowing("false"));
+  const diff = () => it.run("diff", "--base", "HEAD");
+  it.write({ "tools/inside": link("../argocd"), "tools/python": link("/usr/bin/python3") });
+  assert.doesNotMatch(failed(await diff(), "tools/python: is a symbolic link that leaves"), /inside/);
+  it.write(allowing("true"));
+  succeeded(await diff());
+  it.commit();
+  it.write(allowing("false"));
+  failed(await diff(), "tools/python: is a symbolic link that leaves");
+});
+
 test("an Application outside Argo CD's namespace has that namespace in its name", async () => {
   const web = application("web", { path: "web", helm: { parameters: [{ name: "app", value: "$ARGOCD_APP_NAME" }] } });
   const it = fleet({
