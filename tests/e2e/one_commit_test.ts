@@ -5,6 +5,7 @@ import { succeeded } from "../support/nyl.ts";
 import { configMap, release, repo } from "../support/repo.ts";
 import { startGitServer } from "../support/servers/git_server.ts";
 import { annotationOf, PATHS } from "../support/sidecar.ts";
+import { onlyWith } from "../support/tools.ts";
 import { startArgoCd } from "./support/argocd.ts";
 import { startCluster } from "./support/cluster.ts";
 import { nylPlugin } from "./support/nyl_plugin.ts";
@@ -52,7 +53,7 @@ async function start(t, options) {
     git,
     image,
     /** Each step builds on the last, so a failure ends the test. */
-    step: async (name, fn, ignore) => void (intact &&= await t.step({ name, fn, ignore }) || ignore),
+    step: async (name, fn, { ignore } = {}) => void (intact &&= await t.step({ name, fn, ignore }) || ignore),
     /** Commits a state and refreshes only the child, so that the root still stands at an earlier commit. */
     async deploy(state, more = {}) {
       const commit = fleet.commit({ ...filesOf(state), ...more });
@@ -169,11 +170,12 @@ Deno.test("under inline, Argo CD writes only states that are in a commit", async
     await rendersThrough("https", secure.repoUrl, auth);
     assert.equal(secure.fetches(), 2);
   });
+  const isRealRoot = Deno.uid() === 0 && Deno.readTextFileSync("/proc/self/uid_map").includes("4294967295");
   await step("the sidecar fetches over SSH", async () => {
     const ssh = await startSshServer(cluster.processes);
     argo.trust("ssh", "ssh_known_hosts", ssh.knownHost);
     await rendersThrough("ssh", ssh.urlOf(fleet.dir), { sshPrivateKey: ssh.privateKey });
-  }, !Deno.readTextFileSync("/proc/self/uid_map").includes("4294967295") || Deno.uid() !== 0);
+  }, onlyWith("root outside a user namespace, for sshd", isRealRoot));
 });
 
 Deno.test("Argo CD 3.3, which ignores watch-only entries, never goes stale", async (t) => {

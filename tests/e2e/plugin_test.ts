@@ -3,6 +3,7 @@ import { succeeded } from "../support/nyl.ts";
 import { configMap, generator, release, repo } from "../support/repo.ts";
 import { startGitServer } from "../support/servers/git_server.ts";
 import { annotationOf, PATHS } from "../support/sidecar.ts";
+import { onlyWith } from "../support/tools.ts";
 import { startArgoCd } from "./support/argocd.ts";
 import { hasRealCrds } from "./support/argocd_objects.ts";
 import { startCluster } from "./support/cluster.ts";
@@ -33,7 +34,7 @@ Deno.test("nyl in a real Argo CD", async (t) => {
   await argo.addRepository(git.repoUrl, auth);
 
   let intact = true;
-  const step = async (name, fn, ignore) => void (intact &&= await t.step({ name, fn, ignore }) || ignore);
+  const step = async (name, fn, { ignore } = {}) => void (intact &&= await t.step({ name, fn, ignore }) || ignore);
   const data = async (name, namespace = "apps") => (await cluster.get("configmap", name, namespace))?.data;
   const waitForData = (name, key, value) =>
     cluster.waitFor(`${name} to have ${key}=${value}`, async () => (await data(name))?.[key] === value);
@@ -196,5 +197,5 @@ Deno.test("nyl in a real Argo CD", async (t) => {
       const accepted = await cluster.kubectl(["apply", ...flags, "-f", "-"], manifests);
       assert.equal(accepted.trim().split("\n").length, CHILDREN.length + 1);
     }
-  }, !hasRealCrds);
+  }, onlyWith("Argo CD's CRDs in NYL_ARGOCD_CRDS", hasRealCrds));
 });

@@ -5,7 +5,7 @@ import { blocksOf } from "../support/markdown.ts";
 import { projectRoot, tempDir } from "../support/nyl.ts";
 import { folder } from "../support/repo.ts";
 import { readMachO } from "./mach_o.ts";
-import { needs, requireTool, runTool } from "../support/tools.ts";
+import { needs, onlyWith, requireTool, runTool } from "../support/tools.ts";
 
 const native = Deno.build.arch === "aarch64" ? "arm64" : "amd64";
 const task = (args, env) =>
@@ -62,7 +62,7 @@ Deno.test("the release archives", async (t) => {
 
   await t.step({
     name: "hold an arm64 binary that passes the smoke tests under emulation",
-    ignore: native === "arm64" || needs("qemu-aarch64-static").ignore,
+    ...native === "arm64" ? onlyWith("another architecture than arm64", false) : needs("qemu-aarch64-static"),
     async fn() {
       const { dir } = folder({
         nyl: `#!/bin/sh\nexec qemu-aarch64-static -L /usr/aarch64-linux-gnu ${unpacked["linux-arm64"]}/nyl "$@"\n`,
