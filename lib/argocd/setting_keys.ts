@@ -16,6 +16,9 @@ export const SETTING = {
   outOfBoundsLinks: "reposerver.allow.oob.symlinks",
   directoryBytes: "reposerver.max.combined.directory.manifests.size",
   hiddenDirectories: "reposerver.include.hidden.directories",
+  ociLayerTypes: "reposerver.oci.layer.media.types",
+  setPolicy: "applicationsetcontroller.policy",
+  setPolicyOverride: "applicationsetcontroller.enable.policy.override",
   newGitFileGlobbing: "applicationsetcontroller.enable.new.git.file.globbing",
 } as const;
 

@@ -19,6 +19,8 @@ export interface SourceSettings {
   /** The names that a source may give in `kustomize.version`. */
   kustomizeVersions?: string[];
   valueFileSchemes?: string[];
+  /** The media types that an image's layer may have, if they are set. */
+  ociLayerTypes?: string[];
   /** The URL of each chart repository that has a name. */
   helmRepositories: Record<string, string>;
   disabledTools: Tool[];
@@ -69,6 +71,7 @@ function readSettings(installation: Installation): SourceSettings {
     kustomizeBuildOptions: valueOf(SETTING.kustomizeBuildOptions) ?? (isInDoubt ? undefined : ""),
     kustomizeVersions: hasConfigMap || kustomizeVersions.length > 0 ? kustomizeVersions : undefined,
     valueFileSchemes: schemes?.split(",").map((scheme) => scheme.trim().toLowerCase()),
+    ociLayerTypes: valueOf(SETTING.ociLayerTypes)?.match(/[^,\s]+/g) ?? undefined,
     helmRepositories: Object.fromEntries(named.map(({ name, url }) => [name, url])),
     disabledTools: (Object.keys(SWITCHES) as Tool[]).filter(isDisabled),
     directoryBytes: nanobytes === undefined ? DEFAULT_DIRECTORY_BYTES : Number(nanobytes) / 1e9,

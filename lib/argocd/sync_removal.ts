@@ -6,6 +6,8 @@ import { annotationList } from "../manifest/annotations.ts";
 import { cascades, isCrd, isKind } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, type Resource } from "../manifest/resource.ts";
 import type { Handling } from "./deployed_objects.ts";
+import type { Installation } from "./installation.ts";
+import { policyOfSet } from "./set_policy.ts";
 import { hookOf } from "./sync_hooks.ts";
 import { optionValue } from "./sync_options.ts";
 
@@ -75,10 +77,13 @@ export function removalByCascade(live: KubeObject, application: KubeObject): Rem
 }
 
 /** What becomes of an Application when its ApplicationSet no longer generates it, or is deleted itself. */
-export function removalFromSet(set: KubeObject, isSetDeleted: boolean): Removal {
-  const policy = textAt(set, ["spec", "syncPolicy", "applicationsSync"]);
-  const forbidsDeleting = policy === "create-only" || policy === "create-update";
+export function removalFromSet(
+  set: KubeObject,
+  installation: Installation | undefined,
+  isSetDeleted: boolean,
+): Removal {
+  const { name, deletes } = policyOfSet(set, installation);
   // Kubernetes deletes what a deleted set owns, unless a finalizer gives the controller time to let go of it.
-  if (forbidsDeleting && (!isSetDeleted || cascades(set))) return keep(`its ApplicationSet's policy is ${policy}`);
+  if (!deletes && (!isSetDeleted || cascades(set))) return keep(`its ApplicationSet's policy is ${name}`);
   return { effect: "delete", needsConfirmation: false };
 }

@@ -11,7 +11,7 @@ import { identityKey, type Scope } from "../manifest/identity.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import { compareObjects } from "../report/compare.ts";
 import type { Change } from "../report/report.ts";
-import { isRedefined, setHidesChildren } from "./pairs.ts";
+import { isRedefined, setHidesChildren, whyNotUpdated } from "./pairs.ts";
 import type { Stabilised } from "./rendered_pairs.ts";
 import { mapSides, type Sides } from "./sides.ts";
 
@@ -79,6 +79,7 @@ export function isComparable(sides: Sides<Rendered>): boolean {
   if (!base || !head) return true;
   const pair = mapSides(sides, ({ member }) => member);
   if (head.member.kind === "set") return !setHidesChildren(pair);
+  if (whyNotUpdated(pair) !== undefined) return false;
   if (countNotPreviewed(base) !== countNotPreviewed(head)) return false;
   return !head.notPreviewed || !isRedefined(pair);
 }

@@ -6,7 +6,7 @@ import { formatPlace, mapAllAsync } from "../base/fault.ts";
 import { hasSets } from "../fleet/fleet.ts";
 import { mainSource, type Member } from "../fleet/member.ts";
 import { readsOfNotPreviewed, type Rendered, whyNotPreviewed } from "../fleet/member_result.ts";
-import { describeNotPreviewed, describeUnexplored, unforeseenIn } from "../fleet/not_previewed.ts";
+import { describeNotPreviewed, describeUnexplored, remedyFor, unforeseenIn } from "../fleet/not_previewed.ts";
 import { scopeInFleet } from "../fleet/objects.ts";
 import { helmMismatches } from "../fleet/tools.ts";
 import { emitJson } from "../manifest/emit.ts";
@@ -18,7 +18,7 @@ import { brokenReferences } from "./broken_references.ts";
 import { changedDefinition, changedObjects, isComparable } from "./changed_objects.ts";
 import type { Comparison } from "./compare.ts";
 import { whyApisHideChange } from "./custom_apis.ts";
-import { isRedefined, type Pair } from "./pairs.ts";
+import { isRedefined, type Pair, whyNotUpdated } from "./pairs.ts";
 import { removalNotes } from "./removal.ts";
 import { type RenderedPair, type Stabilised, stabiliseSides } from "./rendered_pairs.ts";
 import { secretNotes } from "./secrets.ts";
@@ -33,7 +33,8 @@ export interface FleetDiff {
   readonly notCompared: readonly string[];
 }
 
-export interface ApplicationDiff extends RenderedPair, Pick<Section, "status" | "reason" | "notes" | "changes"> {
+export interface ApplicationDiff
+  extends RenderedPair, Pick<Section, "status" | "reason" | "remedy" | "notes" | "changes"> {
   readonly notCompared: readonly string[];
 }
 
@@ -74,7 +75,7 @@ export async function diffFleet(
 async function diffApplication(rendered: RenderedPair, context: Context): Promise<ApplicationDiff> {
   const { pair } = rendered;
   const sides = await stabiliseSides(rendered.sides, context.comparison);
-  const doubt = await whyApisHideChange(rendered, context.comparison);
+  const doubt = whyNotUpdated(pair) ?? await whyApisHideChange(rendered, context.comparison);
   const reason = doubt ?? sides.head?.notPreviewed ?? sides.base?.notPreviewed;
   const isUnknown = doubt !== undefined || (reason !== undefined && touchesWhatIsNotPreviewed(pair, sides));
   const successor = pair.head ? undefined : context.added.get(keptByRenaming(pair.base));
@@ -82,10 +83,16 @@ async function diffApplication(rendered: RenderedPair, context: Context): Promis
     ...rendered,
     status: statusOf(pair, successor, isUnknown),
     reason: isUnknown ? reason : undefined,
+    remedy: isUnknown ? remedyForFetch(sides) : undefined,
     notes: notesOn(pair, sides, successor, context),
     changes: [...ownChanges(pair, context), ...isComparable(sides) ? changedObjects(sides, context.scope) : []],
     notCompared: notComparedIn(sides, isUnknown, context),
   };
+}
+
+function remedyForFetch(sides: Sides<Rendered>): string | undefined {
+  const unfetched = present(sides).flatMap(({ bySource }) => bySource).find(({ unavailable }) => unavailable);
+  return unfetched && remedyFor(unfetched);
 }
 
 function statusOf({ base, head }: Pair, successor: Member | undefined, isUnknown: boolean): Section["status"] {

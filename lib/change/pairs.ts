@@ -1,6 +1,7 @@
 // Says which member of the base's fleet is which member of the head's.
 
 import { isSameCluster } from "../argocd/clusters.ts";
+import { policyOfSet } from "../argocd/set_policy.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { definitionOf, type Member } from "../fleet/member.ts";
 import { canonicalYaml } from "../report/compare.ts";
@@ -61,6 +62,16 @@ function parentName(member: Member): string | undefined {
 /** Whether the Application or ApplicationSet object itself differs. */
 export function isRedefined({ base, head }: Pair): boolean {
   return !isSameValue(base && definitionOf(base)?.object, head && definitionOf(head)?.object);
+}
+
+/** Why an Application keeps the definition that it was created with, although its set now gives it another. */
+export function whyNotUpdated(pair: Pair): string | undefined {
+  const { base, head } = pair;
+  if (!base || head?.kind !== "application" || head.parent.kind !== "set") return undefined;
+  const { name, resource, installation } = head.parent;
+  const policy = policyOfSet(resource.object, installation);
+  if (policy.updates || !isRedefined(pair)) return undefined;
+  return `${name} has the policy ${policy.name}, so the Application does not get its new definition`;
 }
 
 /** Whether two values are equal, whatever the order of their keys. The quicker tests come first. */

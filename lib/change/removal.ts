@@ -78,12 +78,14 @@ export function removalFrom(
 ): Removal {
   if (removal?.effect === "delete" && base.kind !== "root") {
     const { object } = base.resource;
-    const cascade = base.kind === "set" ? removalFromSet(object, true) : removalByCascade(live, object);
+    const cascade = base.kind === "set"
+      ? removalFromSet(object, base.installation, true)
+      : removalByCascade(live, object);
     // Whoever confirms the deletion of an Application is asked about all that goes with it.
     return cascade.effect === "delete" && removal.needsConfirmation ? removal : cascade;
   }
   if (!head) return { effect: "keep", reason: `${base.name} is not deleted` };
-  if (head.kind === "set") return removalFromSet(head.resource.object, false);
+  if (head.kind === "set") return removalFromSet(head.resource.object, head.installation, false);
   if (!isSameCluster(base.cluster, head.cluster)) return { effect: "keep", reason: "it is left on the old cluster" };
   const application = syncedBy(head);
   if (application && remaining && refusesToEmpty(application, remaining)) {
@@ -114,8 +116,8 @@ export function removalNotes(member: Child, successor: Member | undefined, compa
   return [...renamed, member.kind === "set" ? noteOnSet(member) : noteOnWorkloads(member, successor)];
 }
 
-function noteOnSet({ resource, expansion }: ApplicationSet): string {
-  const removal = removalFromSet(resource.object, true);
+function noteOnSet({ resource, installation, expansion }: ApplicationSet): string {
+  const removal = removalFromSet(resource.object, installation, true);
   if (removal.effect === "keep") return `Its Applications stay: ${removal.reason}.`;
   if (expansion.applications.length === 0) return "Any Applications that it has are deleted with it.";
   const deletesWorkloads = expansion.applications.some(({ object }) => cascades(object));

@@ -17,7 +17,7 @@ import { latest } from "./sides.ts";
 import { blockingFaults, withStandingFaultsAsReason } from "./standing_faults.ts";
 
 /** The Application that an entry is about. The key tells namesakes apart. */
-type Subject = Pick<Section, "title" | "status" | "reason"> & { key: string };
+type Subject = Pick<Section, "title" | "status" | "reason" | "remedy"> & { key: string };
 
 /** The smallest thing that a report says. Profiles that agree on an entry share it. */
 type Entry =
@@ -75,9 +75,9 @@ function entriesOf({ applications, warnings, notCompared }: FleetDiff): Entry[] 
   ];
 }
 
-function entriesOfApplication({ pair, status, reason, notes, changes }: ApplicationDiff): Entry[] {
+function entriesOfApplication({ pair, status, reason, remedy, notes, changes }: ApplicationDiff): Entry[] {
   const { key, name } = latest(pair);
-  const subject = { key, title: name, status, reason };
+  const subject = { key, title: name, status, reason, remedy };
   const entries = [
     ...notes.map((text): Entry => ({ kind: "note", subject, text })),
     ...changes.map((change): Entry => ({ kind: "change", subject, change })),
@@ -110,8 +110,8 @@ function sectionsOf(entries: readonly InProfiles<Entry>[]): Section[] {
   const sections = new Map<string, Section>();
   for (const entry of inOrder) {
     const { subject, profiles } = entry;
-    const { title, status, reason } = subject;
-    const newSection = (): Section => ({ title, status, reason, profiles, notes: [], changes: [] });
+    const { title, status, reason, remedy } = subject;
+    const newSection = (): Section => ({ title, status, reason, remedy, profiles, notes: [], changes: [] });
     const section = cached(sections, emitJson([subject, profiles]), newSection);
     if (entry.kind === "change") section.changes.push(entry.change);
     if (entry.kind === "note") section.notes.push(entry.text);

@@ -1,6 +1,7 @@
 // Works out what the sync of each affected Application does with each object. The base stands for what is live.
 
 import { isSameCluster } from "../argocd/clusters.ts";
+import { policyOfSet } from "../argocd/set_policy.ts";
 import { outlastsSync } from "../argocd/sync_hooks.ts";
 import { isComparable } from "../change/changed_objects.ts";
 import type { Comparison } from "../change/compare.ts";
@@ -77,8 +78,11 @@ async function outcomesOf(
   const isSynced = removals.some(({ effect }) => effect === "delete") ||
     head.some((target) => changed.has(keyOf(target)) && isOutOfSync(target, liveOf(target)));
 
+  const set = pair.head?.kind === "set" ? pair.head : undefined;
+  const onlyCreates = set !== undefined && !policyOfSet(set.resource.object, set.installation).updates;
+
   const applies: Outcome[] = [];
-  for (const target of head) {
+  for (const target of onlyCreates ? head.filter((it) => !liveOf(it)) : head) {
     const removal = removalOf.get(keyOf(target));
     if (removal) applies.push(withComeback(removal, target));
     else if (changed.has(keyOf(target))) applies.push(await outcomeOfApply(target, liveOf(target), isSynced, serverOf));

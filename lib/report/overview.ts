@@ -43,7 +43,11 @@ export function topicsOf(review: Review, sites: Site[], list: Lister): Topic[] {
     objects((entry) => lastingChanges(entry).filter((change) => change.effect === effect));
   return [
     { title: "Blocks", isGrave: true, points: findingPoints(review.plan?.blockers ?? []) },
-    { title: "Changed, not compared", isGrave: true, points: notComparedPoints(review) },
+    {
+      title: "Changed, not compared",
+      isGrave: true,
+      points: [...notComparedPoints(review), ...uncomparedApplicationPoints(review, sites, list)],
+    },
     { title: "Deleted", isGrave: true, points: withEffect("delete") },
     { title: "Replaced", isGrave: true, points: withEffect("replace") },
     { title: "Kept in the cluster", isGrave: false, points: withEffect("keep") },
@@ -94,6 +98,21 @@ function notComparedPoints(review: Review): Point[] {
     applications: { names: distinct(same.map(({ name }) => name)), where: "" },
   }));
 }
+
+/** A plan is also blocked by an Application that no changed file names, as when only its chart's version changes. */
+function uncomparedApplicationPoints(review: Review, sites: Site[], list: Lister): Point[] {
+  if (!review.plan) return [];
+  const named = new Set(filesWith(review, "not compared").flatMap(({ readers }) => readers.map(({ name }) => name)));
+  const others = sites.filter(({ section }) => section.reason !== undefined && !named.has(section.title));
+  return [...Map.groupBy(others, ({ section }) => section.reason).values()].map((same) => ({
+    type: "list",
+    names: ["its objects"],
+    lines: [`Not previewed: ${same[0].section.reason}`, same[0].section.remedy ?? WAIVING],
+    applications: rosterOf(same, list),
+  }));
+}
+
+const WAIVING = "To merge it all the same, waive not-previewed for the Application in nyl.toml.";
 
 function notDeployedPoints(review: Review): Point[] {
   const names = filesWith(review, "not deployed").filter(({ content }) => content !== "other").map(({ path }) => path);

@@ -25,6 +25,8 @@ export interface Section {
   status: typeof STATUSES[number];
   /** Why it is not previewed. */
   reason?: string;
+  /** What would make it comparable, where the reason does not say. */
+  remedy?: string;
   /** The profiles that it holds for, if not all of the report's. */
   profiles?: string[];
   /** Whole sentences, shown under the title. */

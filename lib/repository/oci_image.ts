@@ -33,6 +33,8 @@ export interface ImageRequest {
 
 export interface Image {
   digest: string;
+  /** The media type of the layer that holds its files. */
+  layerType: string;
   files: Files;
   /** The paths of its symbolic links, which are not among the files. */
   links: string[];
@@ -84,6 +86,7 @@ export async function unpackImage(archive: Uint8Array): Promise<Image> {
   const entries = tarEntries(tar).toArray();
   return {
     digest: digestOf(manifest),
+    layerType: layers[0].mediaType,
     files: new Map(entries.filter(({ kind }) => kind === "file").map(({ name, content }) => [pathOf(name), content])),
     links: entries.filter(({ kind }) => kind === "link").map(({ name }) => pathOf(name)),
   };

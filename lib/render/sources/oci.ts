@@ -1,6 +1,8 @@
 // A source whose URL starts with oci://. Argo CD unpacks the image, and goes on as if that were a Git repository.
 
 import { hasDiscovery } from "../../argocd/config_management_plugin.ts";
+import { SETTING } from "../../argocd/setting_keys.ts";
+import type { SourceSettings } from "../../argocd/source_settings.ts";
 import { isMapping, type Mapping } from "../../base/data.ts";
 import { fail } from "../../base/fault.ts";
 import { remoteChart } from "../../helm/remote.ts";
@@ -85,7 +87,8 @@ async function renderImage(
   kindIn: KindIn,
 ): Promise<Resource[]> {
   async function unpack(): Promise<Unpacked> {
-    const { digest, files, links: [link] } = await unpackImage(archive);
+    const { digest, layerType, files, links: [link] } = await unpackImage(archive);
+    requireLayerType(layerType, request.settings());
     if (link === undefined) return { files, revision: digest };
     throw new NotPreviewable([{ file: link, message: "is a symbolic link, and nyl follows none in an image" }]);
   }
@@ -93,4 +96,18 @@ async function renderImage(
     const kind = await kindIn(inner.source, inner.tree, inner, inner.session);
     return await kind.render(inner);
   });
+}
+
+const DEFAULT_LAYER_TYPES = [
+  "application/vnd.oci.image.layer.v1.tar",
+  "application/vnd.oci.image.layer.v1.tar+gzip",
+  "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
+];
+
+/** An Argo CD whose settings are not known may have been told to take other types. */
+function requireLayerType(type: string, { ociLayerTypes, hasConfigMap }: SourceSettings): void {
+  if ((ociLayerTypes ?? DEFAULT_LAYER_TYPES).includes(type)) return;
+  const message = `Argo CD takes a layer of the type ${type} only if ${SETTING.ociLayerTypes} lists it`;
+  if (ociLayerTypes || hasConfigMap) fail(message, { hint: "Add it in argocd-cmd-params-cm." });
+  throw new NotPreviewable([{ message: `${message}. If yours does, say so under [argocd.settings] in nyl.toml` }]);
 }

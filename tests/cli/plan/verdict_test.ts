@@ -156,3 +156,19 @@ Deno.test("an Application whose spec stays invalid does not block an edit to it"
   const plan = await changedFleet({ apps: invalidSpec("a"), web: [] }, { apps: invalidSpec("b") }).plan();
   assert.deepEqual([plan.verdict, rulesOf(plan.baseErrors)], ["passes", ["render"]]);
 });
+
+Deno.test("a new version of a chart that cannot be fetched blocks, and the plan says so first, with the way out", async () => {
+  const source = (targetRevision) => ({ repoURL: "https://charts.invalid", chart: "web", targetRevision, path: "" });
+  const at = (version) => ({ apps: [app("web", { spec: { source: source(version) } })] });
+  const { stdout } = await changedFleet(at("1.0.0"), at("1.1.0")).nyl([
+    "plan",
+    "root.yaml",
+    "--base",
+    "HEAD",
+    "--offline",
+  ]);
+  assert.match(
+    stdout,
+    /^The plan is blocked\.\n\nChanged, not compared:\n +web: its objects\n.*\n +Let nyl fetch from charts/,
+  );
+});

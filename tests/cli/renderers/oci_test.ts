@@ -56,6 +56,19 @@ Deno.test("nyl vendor stores an image, and removes it when nothing needs it", as
   assert.deepEqual(Object.keys(filesIn(`${it.dir}/bootstrap`)), ["/apps.yaml"]);
 });
 
+Deno.test("a layer of another media type needs Argo CD's setting", async () => {
+  await using registry = await startOciRegistry();
+  const type = "application/vnd.cncf.flux.content.v1.tar+gzip";
+  const { repoURL } = pushImage(registry, "shop", "1.0.0", layerOf({ "web/a.yaml": configMap("a", "at: one") }, type));
+  const it = fleetAt(registry, repoURL, "1.0.0");
+  const allowing = (types) => ({ "nyl.toml": `[argocd.settings]\n"reposerver.oci.layer.media.types" = "${types}"\n` });
+  assert.match(succeeded(await it.run("check")), /web is not previewed: .*only if reposerver.oci.layer.media.types/);
+  it.write(allowing("application/other"));
+  assert.match((await it.run("check")).stdout, /error: .*only if reposerver.oci.layer.media.types/);
+  it.write(allowing(`application/other,${type}`));
+  assert.equal(await it.deployed(), "one");
+});
+
 Deno.test("a tag that does not exist is an error, and what cannot be trusted is not previewed", async () => {
   await using registry = await startOciRegistry();
   const { repoURL } = pushImage(registry, "shop", "linked", layerOf({ "web/a.yaml": link("/etc/passwd") }));
