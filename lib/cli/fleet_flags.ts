@@ -176,7 +176,8 @@ export function requireCoverage(call: Call, { origins, selection, tree }: Previe
   selection.requireMatches();
   if (origins.workingTreeKeys.size > 0 || !origins.hasGitSources || call.has("remote-sources")) return;
   fail(`no source was read from the working tree ${tree.store.root}, so changes to releases in it would not show`, {
-    hint: "If a source's URL is this repository, add it as a remote: git remote add argocd URL.\n" +
+    hint: (origins.remedyForSet ? `${origins.remedyForSet}\n` : "") +
+      "If a source's URL is this repository, add it as a remote: git remote add argocd URL.\n" +
       "If the working tree stands for a source's branch, pass --as-revision BRANCH.\n" +
       "If the change is in another checkout, run nyl there.\n" +
       "If all the releases do live elsewhere, pass --remote-sources.",

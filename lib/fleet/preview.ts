@@ -42,6 +42,8 @@ export interface Origins {
   workingTreeKeys: Set<string>;
   /** Whether any walk has met an Application with a source in Git. */
   hasGitSources: boolean;
+  /** What would expand the first ApplicationSet that is not previewed, whose sources may be in the working tree. */
+  remedyForSet?: string;
 }
 
 /** Without a tree where that is ours, since it differs from one state to the next. */

@@ -25,7 +25,8 @@ import {
   overridesFor,
 } from "./installation.ts";
 import { type Application, type Child, isParent, type Member, type Root, type Sources, sourcesIn } from "./member.ts";
-import type { MemberResult, Rendered } from "./member_result.ts";
+import { type MemberResult, type Rendered, whyNotPreviewed } from "./member_result.ts";
+import { remedyForSet } from "./not_previewed.ts";
 import type { Preview } from "./preview.ts";
 import { renderMember, renderMembers } from "./render.ts";
 import { jobKey } from "./results.ts";
@@ -285,6 +286,8 @@ function fleetOf(walk: Walk, { member, ...result }: Rendered<Root>, installation
   const results = new Map(walk.results).set(root.key, result);
   preview.selection.has(root);
   preview.origins.hasGitSources ||= roster.members.some((it) => sourcesIn(it).some(({ job }) => isInGit(job.source)));
+  const unexpanded = roster.members.filter((it) => it.kind === "set").find((it) => whyNotPreviewed(it, undefined));
+  preview.origins.remedyForSet ??= unexpanded && `${unexpanded.name} is not expanded. ${remedyForSet(unexpanded)}`;
   const members = below(root, roster.members, installationAt);
   const settingsFiles = joinSettings(settings.found.values()).found.flatMap(({ files }) => files)
     .concat(settings.overrides?.origin ?? []);

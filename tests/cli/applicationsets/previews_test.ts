@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { applicationSet, listOf, setOfFolders } from "../../support/application_sets.ts";
+import { applicationSet, listOf, setOfClusters, setOfFolders } from "../../support/application_sets.ts";
 import { chart } from "../../support/charts.ts";
 import { app, application, fleet, lines, pluginSource, readExport, ROOT } from "../../support/fleet.ts";
 import { failed, succeeded } from "../../support/nyl.ts";
@@ -188,4 +188,10 @@ Deno.test("a set that Argo CD would refuse is an error at its line, unless --app
     (await it.diff("--app", "other")).notCompared[0],
     /Any Applications in ApplicationSet\/all are left out/,
   );
+});
+
+Deno.test("if only a set without its clusters leads to the working tree, the way out starts with those", async () => {
+  const elsewhere = application("other", { repoURL: "https://other.invalid/repo.git", path: "other" });
+  const result = await withSet([setOfClusters(), elsewhere]).run("plan", "--base", "HEAD", "--offline");
+  failed(result, /no source was read.*\n +ApplicationSet\/all is not expanded\. Give its clusters with --clusters/);
 });
