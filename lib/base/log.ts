@@ -1,4 +1,5 @@
 import { host } from "../host/mod.ts";
+import { once } from "./data.ts";
 import { printable } from "./text.ts";
 
 /** Everything that nyl says besides its result. It goes to standard error, with secrets hidden. */
@@ -8,7 +9,7 @@ export interface Log {
   info(message: string): void;
   /** As `info`, in colour. Indented lines, which are hints, stay plain. */
   error(message: string): void;
-  /** One line that the next message replaces. Shown on a terminal only; empty text clears it. */
+  /** One line that the next message replaces on a terminal, where empty text clears it. A CI job gets one now and then. */
   progress(message: string): void;
   /** Keeps a value out of all later messages. */
   hide(secret: string): void;
@@ -16,11 +17,17 @@ export interface Log {
   redact(text: string): string;
 }
 
-const PROGRESS_INTERVAL_MS = 100;
+/** How often progress is shown. A terminal has one line that is overwritten, and the log of a CI job gets a new one. */
+const PROGRESS_INTERVAL_MS = { terminal: 100, ci: 10_000, nowhere: Infinity };
+
+function placeOfProgress(): keyof typeof PROGRESS_INTERVAL_MS {
+  if (host.isTerminal("stderr")) return "terminal";
+  return host.env().CI ? "ci" : "nowhere";
+}
 
 export function createLog(verbose: boolean, colored: () => boolean = () => false): Log {
   const hidden = new Set<string>();
-  let terminal: boolean | undefined;
+  const place = once(placeOfProgress);
   let shownAt = performance.now();
   let showing = false;
 
@@ -43,9 +50,11 @@ export function createLog(verbose: boolean, colored: () => boolean = () => false
     hide: (secret) => void (secret !== "" && hidden.add(secret)),
     progress(message) {
       if (message === "") return void (showing && write(""));
-      if (performance.now() - shownAt < PROGRESS_INTERVAL_MS) return;
+      // A short run ends before it has to find out where it writes.
+      const waitedMs = performance.now() - shownAt;
+      if (waitedMs < PROGRESS_INTERVAL_MS.terminal || waitedMs < PROGRESS_INTERVAL_MS[place()]) return;
       shownAt = performance.now();
-      if (!(terminal ??= host.isTerminal("stderr"))) return;
+      if (place() === "ci") return info(message);
       write(redact(message).slice(0, 78));
       showing = true;
     },
