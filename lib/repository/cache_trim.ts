@@ -74,15 +74,18 @@ export function discardUnused(root: string): number {
 }
 
 let addedSinceTrim = 0;
+/** How far the cache was below its bound when this run last trimmed it. */
+let roomAtTrim = 0;
 
 /**
  * Removes the entries used longest ago until the cache fits. That takes a look at every entry, so it happens at
- * most once a minute, or after this run has added a hundredth of the bound.
+ * most once a minute, or after this run has filled half of the room that was left, but at least a hundredth of the bound.
  */
 export function trim(root: string, maxBytes: number, addedBytes: number): void {
   const stamp = `${root}/trimmed`;
   addedSinceTrim += addedBytes;
-  if (addedSinceTrim < maxBytes / 100 && Date.now() - (host.lstat(stamp)?.modifiedMs ?? 0) < MINUTE_MS) return;
+  const mayBeFull = addedSinceTrim >= Math.max(roomAtTrim / 2, maxBytes / 100);
+  if (!mayBeFull && Date.now() - (host.lstat(stamp)?.modifiedMs ?? 0) < MINUTE_MS) return;
   addedSinceTrim = 0;
   host.writeFile(stamp, "");
 
@@ -97,4 +100,5 @@ export function trim(root: string, maxBytes: number, addedBytes: number): void {
     }
     if (total > maxBytes && ageMs > IN_USE_MS) discard(root, name);
   }
+  roomAtTrim = maxBytes - total;
 }
