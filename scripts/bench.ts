@@ -11,7 +11,7 @@ import { environments } from "./bench/environments.ts";
 import { cores, memory, previews } from "./bench/fleet.ts";
 import { generate } from "./bench/generate.ts";
 import { runOnce, timeSideBySide, type Timing } from "./bench/measure.ts";
-import { plans } from "./bench/plans.ts";
+import { growth, plans } from "./bench/plans.ts";
 import { release } from "./bench/release.ts";
 import { roots } from "./bench/roots.ts";
 import { projectRoot } from "./build/target.ts";
@@ -24,6 +24,7 @@ const GROUPS: Record<string, Group> = {
   charts,
   previews,
   plans,
+  growth,
   environments,
   roots,
   cores,
@@ -45,11 +46,12 @@ function formatRatio(ratio: number): string {
 function formatRow({ work, peer, maxMegabytes }: Case, ours: Timing, theirs: Timing | undefined): string {
   const ratio = theirs && theirs.medianMs / ours.medianMs;
   const verdict = (target: string, met: boolean): string => `${target}: ${met ? "met" : "**missed**"}`;
-  const target = peer?.target
-    ? verdict(formatRatio(peer.target), ratio! >= peer.target)
-    : maxMegabytes && verdict(`under ${maxMegabytes} MB`, ours.peakBytes < maxMegabytes * 1e6);
+  const targets = [
+    ...ratio && peer?.target ? [verdict(formatRatio(peer.target), ratio >= peer.target)] : [],
+    ...maxMegabytes ? [verdict(`under ${maxMegabytes} MB`, ours.peakBytes < maxMegabytes * 1e6)] : [],
+  ];
   const cells = [work, formatTiming(ours), peer?.name, theirs && formatTiming(theirs), ratio && formatRatio(ratio)];
-  return `| ${[...cells, target].join(" | ")} |`;
+  return `| ${[...cells, targets.join("; ")].join(" | ")} |`;
 }
 
 async function measure(it: Case): Promise<string> {
