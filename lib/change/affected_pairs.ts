@@ -8,9 +8,10 @@ import { ancestorsOf, type Member, sourcesIn } from "../fleet/member.ts";
 import { isOpaque, localReads, type MemberResult, whyNotPreviewed } from "../fleet/member_result.ts";
 import type { Selection } from "../fleet/selection.ts";
 import { isLeftOut, type Uncovered } from "../fleet/uncovered.ts";
+import { isSameValue } from "../report/compare.ts";
 import { touchedBy } from "../repository/tree.ts";
 import { changedAmong } from "./changed_paths.ts";
-import { isRedefined, isSameValue, type Pair, setHidesChildren } from "./pairs.ts";
+import { isRedefined, type Pair, setHidesChildren } from "./pairs.ts";
 import { changedSecretKeys, onlyUnreadSecretsChanged } from "./secrets.ts";
 import { latest, mapSides, present, type SideName } from "./sides.ts";
 

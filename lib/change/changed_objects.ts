@@ -30,17 +30,16 @@ export function changedObjects(sides: Sides<Stabilised>, scope: Scope): Change[]
 function changesBetween({ base, head }: Sides<Rendered>, scope: Scope): Change[] {
   // One kind of source writes the namespace into objects where another leaves that to Argo CD.
   const changesKind = base !== undefined && head !== undefined && kindsOfSource(base) !== kindsOfSource(head);
-  const objectsOf = (side: Rendered | undefined, other: Rendered | undefined): Owned[] => {
+  const objectsOf = (side: Rendered | undefined): Owned[] => {
     if (!side) return [];
-    if (changesKind) return ownedBy(side, scope).map(inItsNamespace);
-    return ownedBy(withoutShared(side, other), scope);
+    return changesKind ? ownedBy(side, scope).map(inItsNamespace) : ownedBy(side, scope);
   };
   const handling = head && handlingOf(head.member);
   const rules = ignoreRulesOf(head && definitionOf(head.member)?.object, handling?.ignoreRules);
   // An object whose kind is newly excluded stays in the cluster, unmanaged.
   const isExcluded = handling && exclusionTest(handling);
-  const baseObjects = objectsOf(base, head).filter(({ object }) => !isExcluded?.(object));
-  return compareObjects(baseObjects, objectsOf(head, base), {
+  const baseObjects = objectsOf(base).filter(({ object }) => !isExcluded?.(object));
+  return compareObjects(baseObjects, objectsOf(head), {
     isIgnored: ({ object, identity }, field) => isIgnored(rules, object, identity, field) === "yes",
   });
 }
@@ -52,13 +51,6 @@ function kindsOfSource({ member }: Rendered): string {
 function inItsNamespace(owned: Owned): Owned {
   const object = withValueAt(owned.object, ["metadata", "namespace"], owned.identity.namespace || undefined);
   return { ...owned, object: object as KubeObject, verbatim: false };
-}
-
-/** A generator hands out the very same objects for the releases that did not change. They need no comparing. */
-function withoutShared(side: Rendered, other: Rendered | undefined): Rendered {
-  if (!other || defaultNamespace(side.member) !== defaultNamespace(other.member)) return side;
-  const shared = new Set(other.resources.map(({ object }) => object));
-  return { ...side, resources: side.resources.filter(({ object }) => !shared.has(object)) };
 }
 
 /** The change to an Application's own object. */

@@ -12,11 +12,11 @@ import type { RootConfig } from "../fleet/root_config.ts";
 import { renderWholeFleet } from "../fleet/whole_fleet.ts";
 import { identityKey, scopeAmong } from "../manifest/identity.ts";
 import { dependsOnApis } from "../project/custom_apis.ts";
+import { isSameValue } from "../report/compare.ts";
 import type { Change } from "../report/report.ts";
 import type { AffectedPair } from "./affected_pairs.ts";
 import { changedObjects, isComparable } from "./changed_objects.ts";
 import { type Compared, compareRun, type Comparison } from "./compare.ts";
-import { isSameValue } from "./pairs.ts";
 import { renderAffected, type RenderedPair, stabiliseSides } from "./rendered_pairs.ts";
 import { awaitSides, mapSides, present, type Sides } from "./sides.ts";
 

@@ -2,9 +2,8 @@
 
 import { isSameCluster } from "../argocd/clusters.ts";
 import { policyOfSet } from "../argocd/set_policy.ts";
-import { emitJson } from "../manifest/emit.ts";
 import { definitionOf, type Member } from "../fleet/member.ts";
-import { canonicalYaml } from "../report/compare.ts";
+import { isSameValue } from "../report/compare.ts";
 import type { Sides } from "./sides.ts";
 
 export type Pair = Sides<Member>;
@@ -72,11 +71,6 @@ export function whyNotUpdated(pair: Pair): string | undefined {
   const policy = policyOfSet(resource.object, installation);
   if (policy.updates || !isRedefined(pair)) return undefined;
   return `${name} has the policy ${policy.name}, so the Application does not get its new definition`;
-}
-
-/** Whether two values are equal, whatever the order of their keys. The quicker tests come first. */
-export function isSameValue(a: unknown, b: unknown): boolean {
-  return a === b || emitJson(a) === emitJson(b) || canonicalYaml(a) === canonicalYaml(b);
 }
 
 /** What is known of an ApplicationSet can be compared only as long as the same part of it is unknown on both sides. */

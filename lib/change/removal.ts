@@ -14,8 +14,9 @@ import type { ApplicationSet, Child, Member } from "../fleet/member.ts";
 import { syncedBy } from "../fleet/synced_by.ts";
 import { cascades } from "../manifest/identity.ts";
 import type { KubeObject, Resource } from "../manifest/resource.ts";
+import { isSameValue } from "../report/compare.ts";
 import type { Comparison } from "./compare.ts";
-import { isRedefined, isSameValue } from "./pairs.ts";
+import { isRedefined } from "./pairs.ts";
 
 /** A member of the base, as the owner of live objects. */
 export interface Owner {

@@ -13,7 +13,10 @@ export const secondRenderOf = sharedByRules(
     const { jobs, render } = renderer;
     const isNarrowed = sent !== "." && jobs.length === 1 && !readsFromGit(jobs[0]);
     // From the same files, only a program or a server can give something else.
-    if (!isNarrowed && result.resources.every(({ origin }) => origin === undefined)) return undefined;
+    const cannotVary = result.bySource.every((it) =>
+      it.cannotVary || it.resources.every(({ origin }) => origin === undefined)
+    );
+    if (!isNarrowed && cannotVary) return undefined;
     return { ...await render({ attempt: 2, sent: isNarrowed ? sent : undefined }), isNarrowed };
   },
 );

@@ -32,7 +32,7 @@ export const command: Command = {
       throw new UsageError("--all-profiles and --profile cannot be combined");
     }
     const base = call.text("base");
-    return runOnFleets(call, { modes: { check: true } }, async ({ preview, roots }) => {
+    return runOnFleets(call, { modes: { check: true, batchesCharts: true } }, async ({ preview, roots }) => {
       const { session, tree } = preview;
       const changes = base === undefined ? undefined : await changesSince(tree.store.root, base, session.env);
       const { configs, unrendered } = await roots();

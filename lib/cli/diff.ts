@@ -45,7 +45,7 @@ export const command: Command = {
     const statusOf = (review: Review): number => Number(call.has("exit-code") && hasDifferences(review));
     if (base === undefined) return statusOf(write({ reports: [await diffLive(call)] }));
 
-    return await runOnFleets(call, {}, async (fleets) => {
+    return await runOnFleets(call, { modes: { batchesCharts: true, comparesSides: true } }, async (fleets) => {
       const compared = await withFleetCrds(await compareSince(fleets, base));
       failIfAny(newOutOfBoundsLinks(compared));
       const diffOf = (comparison: Comparison): Promise<FleetDiff> => diffOrFail(comparison, base);

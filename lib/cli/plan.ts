@@ -36,7 +36,7 @@ export const command: Command = {
       throw new UsageError(`--allow-delete takes ${OBJECT_PATTERN_FORM}, not "${malformed}"`);
     }
 
-    const modes = { check: true, listsCharts: true, remembersChildren: true };
+    const modes = { check: true, batchesCharts: true, comparesSides: true, listsCharts: true, remembersChildren: true };
     return runOnFleets(call, { modes, judgesChange: true }, async (fleets) => {
       const { preview } = fleets;
       const { cwd, env } = preview.session;

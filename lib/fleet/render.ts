@@ -4,6 +4,7 @@
 
 import type { Handling } from "../argocd/deployed_objects.ts";
 import { configuresArgoCd } from "../argocd/installation.ts";
+import { rendersForBatches } from "../helm/batch/size.ts";
 import { isApplication, isApplicationSet } from "../manifest/identity.ts";
 import { isMeantForNyl } from "../manifest/nyl_api.ts";
 import type { Resource } from "../manifest/resource.ts";
@@ -76,6 +77,7 @@ export function summariseMembers<Kind extends Member, Facts, Summary>(
     shared: preview.origins.workingTreeKeys,
     suitsWorker: (member) => !isWatched && !isParent(member) && !sourcesIn(member).some((it) => results.hasResult(it)),
     weightOf: (member) => sourcesIn(member).reduce((sum, source) => sum + weightOf(source), 0),
+    weightUnderWay: preview.modes.batchesCharts ? rendersForBatches() * WEIGHT_OF_A_CHART : undefined,
     requestFor: (member) => ({
       jobs: sourcesIn(member).map(({ job }) => job),
       namespace: defaultNamespace(member),

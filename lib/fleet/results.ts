@@ -2,7 +2,7 @@ import { isOnlyRef } from "../argocd/application_source.ts";
 import { concurrencyLimit } from "../base/concurrency.ts";
 import { cached, once, textAt } from "../base/data.ts";
 import { type Fault, faultsOf } from "../base/fault.ts";
-import { host } from "../host/mod.ts";
+import { rendersForBatches } from "../helm/batch/size.ts";
 import { emitJson } from "../manifest/emit.ts";
 import type { Inputs } from "../project/inputs.ts";
 import type { RepositoryState } from "../project/session.ts";
@@ -33,7 +33,7 @@ interface Entry {
 }
 
 /** Enough jobs at once to keep every core and the network busy. Each that has begun holds all its files in memory. */
-const whenFree = concurrencyLimit(once(() => Math.max(64, 4 * host.cores())));
+const whenFree = concurrencyLimit(once(rendersForBatches));
 
 const keys = new WeakMap<RenderJob, string>();
 

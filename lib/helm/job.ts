@@ -17,6 +17,8 @@ export interface TemplateJob {
    * caller that wants to see whether two runs differ.
    */
   cached: "always" | "if constant" | "never";
+  /** Whether it may share a run of helm with other releases of its chart. Output that may be deployed never does. */
+  mayBatch: boolean;
 }
 
 export interface FileArgument {
@@ -26,6 +28,9 @@ export interface FileArgument {
   name: string;
   content: Uint8Array;
 }
+
+/** What came of one run of `helm template`. */
+export type Printed = { text: string } | { complaint: string };
 
 export interface TemplateResult {
   /** What helm printed. */

@@ -1,4 +1,3 @@
-import { decodeOutput } from "../base/text.ts";
 import { host } from "../host/mod.ts";
 import type { Access } from "../repository/access.ts";
 import { writeFiles } from "../repository/files.ts";
@@ -6,13 +5,11 @@ import type { Files } from "../repository/tar.ts";
 import { oncePerRun } from "../repository/transfer.ts";
 import { type Chart, contentsOf, digestOf, pack, unpack, type Unpacked } from "./chart.ts";
 import { selfContainedSchema } from "./values_schema.ts";
-import { type Variation, variationIn } from "./variation.ts";
 
 /** A private copy of a chart, so that helm sees the bytes that were hashed and nothing around them. */
 export interface Staged {
   cwd: string;
   path: string;
-  variation: Variation;
   /** Of all its files, with its dependencies unpacked. */
   bytes: number;
 }
@@ -31,9 +28,7 @@ async function copy(chart: Chart, { cache }: Access): Promise<Staged> {
   const path = `${cwd}/${chart instanceof Map ? "chart" : "chart.tgz"}`;
   if (chart instanceof Map) writeFiles(path, rewritten ?? chart);
   else host.writeFile(path, rewritten ? await pack(rewritten) : chart);
-  const contents = [...contentsOf(unpacked)];
-  const bytes = contents.reduce((sum, { length }) => sum + length, 0);
-  return { cwd, path, bytes, variation: variationIn(contents.values().map(decodeOutput)) };
+  return { cwd, path, bytes: contentsOf(unpacked).reduce((sum, { length }) => sum + length, 0) };
 }
 
 /** The chart's files with schemas that make helm read no file or URL; undefined if they are so already. */

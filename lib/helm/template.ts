@@ -1,93 +1,105 @@
 import { once, textAt } from "../base/data.ts";
-import { LIMITS } from "../base/limits.ts";
 import { decodeOutput } from "../base/text.ts";
-import { host } from "../host/mod.ts";
 import { type Document, parseDocument, splitDocuments } from "../manifest/document.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { hasSoundCrds } from "../manifest/output.ts";
 import type { Access } from "../repository/access.ts";
-import { digestOf } from "./chart.ts";
-import type { FileArgument, TemplateJob, TemplateResult } from "./job.ts";
+import { oncePerRun } from "../repository/transfer.ts";
+import { contentsOf, digestOf, unpack } from "./chart.ts";
+import type { Printed, TemplateJob, TemplateResult } from "./job.ts";
 import { cachedOutput, findOutput } from "./output_cache.ts";
-import { programIdentity, runHelm } from "./run.ts";
-import type { Staged } from "./stage.ts";
+import { programIdentity } from "./run.ts";
+import { flagsOf, runTemplate } from "./run_template.ts";
 import { isConstant, type Variation, variationIn } from "./variation.ts";
 
-/** Runs `helm template` on a private copy of a chart, unless the cache has its output. */
-export async function helmTemplate(job: TemplateJob, access: Access): Promise<TemplateResult> {
+type Shortcuts = Pick<TemplateJob, "cached" | "mayBatch">;
+
+/** For values that hold secrets, which must reach no file. */
+export const NO_SHORTCUTS: Shortcuts = { cached: "never", mayBatch: false };
+
+export function shortcutsIn(modes: { check?: boolean; batchesCharts?: boolean }): Shortcuts {
+  // `check` looks for output that differs from one run to the next.
+  return { cached: modes.check ? "if constant" : "always", mayBatch: modes.batchesCharts ?? false };
+}
+
+/** A job with what several steps work out from it. */
+interface Prepared {
+  job: TemplateJob;
+  /** The job's `values`, as YAML. */
+  values: string;
+  variation(): Promise<Variation>;
+  /** Undefined if the cache is not to be used. What a batch prints is kept apart, where no render that is deployed looks. */
+  keys: { alone: string; batched: string } | undefined;
+}
+
+/**
+ * Runs `helm template` on a private copy of a chart, unless the cache has its output. `cannotVary` is looked into only for
+ * a job that is cached "if constant".
+ */
+export async function helmTemplate(
+  job: TemplateJob,
+  access: Access,
+): Promise<TemplateResult & { cannotVary: boolean }> {
   const values = emitYaml(job.values);
-  const prepare = once(() => prepareRun(job, values, access));
-  const usesCache = job.cached === "always" ||
-    (job.cached === "if constant" && isConstant((await prepare()).variation));
-  const key = usesCache && await cacheKey(job, values, access);
-  const found = key && findOutput(access.cache, key);
-  if (found) return found;
+  const variation = once(() => variationOf(job, values, access));
+  const cannotVary = job.cached === "if constant" && isConstant(await variation());
+  const keys = cannotVary || job.cached === "always" ? await cacheKeys(job, values, access) : undefined;
+  const prepared = { job, values, variation, keys };
+  return { ...findResult(prepared, access) ?? await makeResult(prepared, access), cannotVary };
+}
 
-  const { staged, variation } = await prepare();
-  const run = async (): Promise<TemplateResult> => ({
-    ...await runTemplate(job, values, staged, access),
-    mayBeRandom: variation.random || variation.clock,
+function findResult({ job, keys }: Prepared, { cache }: Access): TemplateResult | undefined {
+  if (!keys) return undefined;
+  return findOutput(cache, keys.alone) ?? (job.mayBatch ? findOutput(cache, keys.batched) : undefined);
+}
+
+async function makeResult(prepared: Prepared, access: Access): Promise<TemplateResult> {
+  const { job, values, keys } = prepared;
+  const variation = await prepared.variation();
+  const staged = await (await import("./stage.ts")).stage(job.chart, access);
+  const printAlone = once(() => {
+    access.log.debug("helm-chart", `running helm template for ${job.name}`);
+    return runTemplate({ ...job, values }, staged, access);
   });
-  return key ? cachedOutput(access.cache, key, variation, run) : run();
+  // The cache has to know when helm ran for a chart that reads the clock, so such a chart does not wait for a batch.
+  const batched = job.mayBatch && !variation.clock
+    ? await (await import("./batch/queue.ts")).printInBatch(job, printAlone, access)
+    : undefined;
+  const run = async (): Promise<TemplateResult> => asResult(batched ?? await printAlone(), job, variation);
+  return keys ? cachedOutput(access.cache, batched ? keys.batched : keys.alone, variation, run) : run();
 }
 
-/** `check` looks for output that differs from one run to the next. */
-export function cachingIn({ check }: { check?: boolean }): TemplateJob["cached"] {
-  return check ? "if constant" : "always";
-}
-
-async function cacheKey(job: TemplateJob, values: string, access: Access): Promise<string> {
+async function cacheKeys(
+  job: TemplateJob,
+  values: string,
+  access: Access,
+): Promise<Prepared["keys"]> {
   const helm = await programIdentity("helm", access);
-  return JSON.stringify(["helm output", helm, digestOf(job.chart), job.name, flagsOf(job), values, job.keepTests]);
+  const key = JSON.stringify(["helm output", helm, digestOf(job.chart), job.name, flagsOf(job), values, job.keepTests]);
+  return { alone: key, batched: `${key}\0batch` };
 }
 
-/** The chart's private copy, and what may vary in the chart or in all that it is given. */
-async function prepareRun(
+/** What may vary in the chart, or in all that it is given. */
+async function variationOf(
   { chart, flags, files = [] }: TemplateJob,
   values: string,
   access: Access,
-): Promise<{ staged: Staged; variation: Variation }> {
-  const staged = await (await import("./stage.ts")).stage(chart, access);
-  const given = [values, ...flags, ...files.map(({ content }) => decodeOutput(content))];
-  return { staged, variation: variationIn(given, staged.variation) };
+): Promise<Variation> {
+  const inChart = await oncePerRun(
+    access,
+    `variation\0${digestOf(chart)}`,
+    async () => variationIn(contentsOf(await unpack(chart)).map(decodeOutput)),
+  );
+  return variationIn([values, ...flags, ...files.map(({ content }) => decodeOutput(content))], inChart);
 }
 
-/** Where a file stands beside the staged chart. Its name is its digest, so the arguments say all that it holds. */
-function pathOf({ content }: FileArgument): string {
-  return `file-${digestOf(content)}`;
-}
-
-function flagsOf({ flags, files = [] }: TemplateJob): string[] {
-  return [...flags, ...files.map((file) => file.flag + pathOf(file))];
-}
-
-async function runTemplate(
-  job: TemplateJob,
-  values: string,
-  { cwd, path, bytes }: Staged,
-  access: Access,
-): Promise<Omit<TemplateResult, "mayBeRandom">> {
-  const { name, files = [], keepTests } = job;
-  for (const file of files) {
-    // Another release's helm may be reading the same file.
-    if (!host.lstat(`${cwd}/${pathOf(file)}`)) host.writeFile(`${cwd}/${pathOf(file)}`, file.content);
-  }
-  access.log.debug("helm-chart", `running helm template for ${name}`);
-  const { success, stdout, stderr } = await runHelm(access, {
-    args: ["template", ...flagsOf(job), "--values=-", "--", name, path],
-    cwd,
-    stdin: values,
-    inputBytes: files.reduce((sum, { content }) => sum + content.length, bytes + values.length),
-    timeoutSeconds: LIMITS.helmSeconds,
-  });
-  if (!success) {
-    const message = decodeOutput(stderr).replaceAll(path, "the chart").replace(/^Use --debug flag.*/m, "").trim();
-    const complaint = files.reduce((text, file) => text.replaceAll(pathOf(file), () => file.name), message);
-    return { text: "", complaint, soundCrds: false };
-  }
-  const text = decodeOutput(stdout).replace(/\r\n?/g, "\n");
+function asResult(printed: Printed, { name, keepTests }: TemplateJob, { random, clock }: Variation): TemplateResult {
+  const mayBeRandom = random || clock;
+  if ("complaint" in printed) return { text: "", complaint: printed.complaint, soundCrds: false, mayBeRandom };
+  const text = printed.text.replace(/\r\n?/g, "\n");
   const documents = splitDocuments({ file: name, text });
-  return { text: keepTests ? text : without(text, documents.filter(isOnlyTest)), soundCrds: hasSoundCrds(documents) };
+  const wanted = keepTests ? text : without(text, documents.filter(isOnlyTest));
+  return { text: wanted, soundCrds: hasSoundCrds(documents), mayBeRandom };
 }
 
 function without(text: string, documents: Document[]): string {

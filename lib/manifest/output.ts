@@ -1,4 +1,4 @@
-import { isMapping, own } from "../base/data.ts";
+import { cached, isMapping, own } from "../base/data.ts";
 import { Failure, faultsOf, mapAll } from "../base/fault.ts";
 import { type Document, lineMapOf, parseDocument, splitDocuments } from "./document.ts";
 import { isCrd } from "./identity.ts";
@@ -9,6 +9,8 @@ export interface OutputOptions {
   secret?: boolean;
   /** Whether `hasSoundCrds` has passed the text, in this run or an earlier one. */
   soundCrds?: boolean;
+  /** Whether a document that has been read before gives the same objects again. They are then kept until nyl ends. */
+  sharesObjects?: boolean;
 }
 
 /** The resources in text that `parent` stands for. Nobody can open that text, so its faults are placed at the parent. */
@@ -24,8 +26,12 @@ export interface Maker {
   line?(): number | undefined;
 }
 
+/** By the text of their document. A change leaves most of the objects of a chart or a kustomization as they were. */
+const parsed = new Map<string, Resource[]>();
+
 /** As `readOutput`, for text that no resource stands for. */
-export function readOutputOf(maker: Maker, text: string, { secret, soundCrds }: OutputOptions = {}): Resource[] {
+export function readOutputOf(maker: Maker, text: string, options: OutputOptions = {}): Resource[] {
+  const { secret, soundCrds, sharesObjects } = options;
   const source = {
     file: maker.file,
     text: text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text,
@@ -35,8 +41,9 @@ export function readOutputOf(maker: Maker, text: string, { secret, soundCrds }: 
   return mapAll(splitDocuments(source), (document) => {
     const origin = `${/^# Source: (\S+)\n/.exec(document.text)?.[1] ?? "the output"} of ${maker.name}`;
     try {
-      const resources = (soundCrds ? crdIn(document) : undefined) ?? resourcesIn(document);
-      return resources.map((it) => ({ ...it, origin }));
+      const parse = (): Resource[] => (soundCrds ? crdIn(document) : undefined) ?? resourcesIn(document);
+      const resources = sharesObjects && document.portable ? cached(parsed, document.text, parse) : parse();
+      return resources.map((it) => ({ ...it, document, origin }));
     } catch (error) {
       throw new Failure(faultsOf(error).map((fault) => ({ ...fault, message: `in ${origin}: ${fault.message}` })));
     }

@@ -10,12 +10,12 @@ import {
   isReplacedByEverySync,
 } from "../argocd/sync_options.ts";
 import { valueAt, withValueAt } from "../base/data.ts";
-import { isSameValue } from "../change/pairs.ts";
 import { handlingOf } from "../fleet/member_result.ts";
 import type { Owned } from "../fleet/objects.ts";
 import { syncedBy } from "../fleet/synced_by.ts";
 import { differingPaths } from "../manifest/fields.ts";
 import type { KubeObject } from "../manifest/resource.ts";
+import { isSameValue } from "../report/compare.ts";
 import type { Finding } from "../report/finding.ts";
 import { faultOf, isCertain } from "../schema/fault.ts";
 import type { Objection } from "../schema/objection.ts";

@@ -5,7 +5,6 @@ import { applicationOptions } from "../argocd/sync_options.ts";
 import { textAt, valueAt } from "../base/data.ts";
 import type { Comparison } from "../change/compare.ts";
 import type { ApplicationDiff } from "../change/diff.ts";
-import { isSameValue } from "../change/pairs.ts";
 import { latest, present } from "../change/sides.ts";
 import { sourcesOf } from "../argocd/application_spec.ts";
 import type { Member } from "../fleet/member.ts";
@@ -13,6 +12,7 @@ import { syncedBy } from "../fleet/synced_by.ts";
 import { isLeftOut } from "../fleet/uncovered.ts";
 import { definedKind, type Identity, isBuiltInGroup } from "../manifest/identity.ts";
 import { metadataText } from "../manifest/resource.ts";
+import { isSameValue } from "../report/compare.ts";
 
 /**
  * The members of the head that the rules for a whole fleet have to see. An edit to objects that exist already, which is

@@ -27,6 +27,10 @@ export interface RenderModes {
   placeholders?: boolean;
   /** For `nyl check`: helm runs each time for a chart that may vary, and likely mistakes are noted. */
   check?: boolean;
+  /** For commands that only judge the output: many releases of one chart may share a run of helm. */
+  batchesCharts?: boolean;
+  /** For `diff` and `plan`, which keep both sides of a change: a document that both print is parsed once. */
+  comparesSides?: boolean;
   /** For `nyl vendor`: each remote is noted. With `update`, it is fetched even if it is vendored already. */
   vendor?: "missing" | "update";
   /** For `nyl export`: the output may be deployed, so a placeholder must never stand in it unnoticed. */

@@ -12,6 +12,8 @@ export interface RenderNotes {
   warnings: (Fault & { rule: Rule })[];
   /** Whether helm has run for a chart that may print something else next time, such as a random password. */
   mayBeRandom: boolean;
+  /** Set in the mode `check` if a second render is sure to give the same. */
+  cannotVary?: boolean;
   /** The custom APIs that its charts may ask about, of which nyl does not know whether the cluster has them. */
   askedApis: string[];
   /** The APIs that its CRDs add to the cluster. */

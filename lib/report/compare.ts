@@ -1,5 +1,6 @@
 import type { FieldPath } from "../base/data.ts";
 import type { Placed } from "../manager/controller.ts";
+import { emitJson } from "../manifest/emit.ts";
 import { emitYaml } from "../manifest/emit_yaml.ts";
 import { identityKey } from "../manifest/identity.ts";
 import { diffLines } from "./diff_lines.ts";
@@ -26,7 +27,7 @@ export function compareObjects(
     const base = unmatched.get(key);
     unmatched.delete(key);
     if (!base) changes.push(addition(head, options));
-    else if (canonicalYaml(base.object) !== canonicalYaml(head.object)) changes.push(update(base, head, options));
+    else if (!isSameValue(base.object, head.object)) changes.push(update(base, head, options));
   }
   return [...changes, ...unmatched.values().map((base) => removal(base, options))];
 }
@@ -63,6 +64,11 @@ function update(placedBase: Placed, placedHead: Placed, { isSecret, isIgnored }:
   const ignored = isIgnored ? compareFields(base, head).edits.filter(({ path }) => isIgnored(placedHead, path)) : [];
   const ignoredFields = ignored.map(({ field }) => field);
   return { action: "change", identity: placedHead.identity, base, head, ignoredFields, lines: diffLines(base, head) };
+}
+
+/** Whether two values are equal, whatever the order of their keys. The quicker tests come first. */
+export function isSameValue(a: unknown, b: unknown): boolean {
+  return a === b || emitJson(a) === emitJson(b) || canonicalYaml(a) === canonicalYaml(b);
 }
 
 /** The same text for the same value, whatever the order of its keys. */

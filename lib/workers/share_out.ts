@@ -14,6 +14,8 @@ export interface Sharing<Item, Shared, Request, Answer> {
   suitsWorker(item: Item): boolean;
   /** How many small releases an item is as much work as. It is 1 if left out. */
   weightOf?(item: Item): number;
+  /** How much the main thread should have under way at once, if it takes more than a batch for each core. */
+  weightUnderWay?: number;
   requestFor(item: Item): Request;
   /** The folder in which most of an item's files are. */
   folderOf(item: Item): string;
@@ -103,7 +105,8 @@ export async function shareOut<Item, Shared, Request, Answer>(
   const nextTurn = turnTaker();
   const workHere = (): Promise<void> => work((batch) => Promise.all(batch.map(answerHere)), nextTurn);
   workHere().catch(reject);
-  for (let count = 0; count < host.cores() && started < items.length; count++) nextTurn().then(workHere).catch(reject);
+  const batchesHere = Math.max(host.cores(), (sharing.weightUnderWay ?? 0) / BATCH_WEIGHT);
+  for (let count = 0; count < batchesHere && started < items.length; count++) nextTurn().then(workHere).catch(reject);
 
   try {
     await finished;

@@ -3,7 +3,7 @@ import { fail, Failure } from "../../base/fault.ts";
 import { decodeOutput } from "../../base/text.ts";
 import { type Chart, contentsOf, unpack } from "../../helm/chart.ts";
 import type { TemplateJob } from "../../helm/job.ts";
-import { cachingIn, helmTemplate } from "../../helm/template.ts";
+import { helmTemplate, NO_SHORTCUTS, shortcutsIn } from "../../helm/template.ts";
 import type { Work } from "../../manager/controller.ts";
 import { readOutput } from "../../manifest/output.ts";
 import type { Resource } from "../../manifest/resource.ts";
@@ -38,7 +38,7 @@ export async function renderChart(request: ChartRequest, work: Work): Promise<Re
   const secret = resource.document.source.secret || (!modes.placeholders && files.some((file) => file.encrypted));
   const chart = await obtainChart(request, context);
   await noteAskedApis(chart, context, () => context.project().settings);
-  const job: TemplateJob = { name, chart, flags, values, cached: secret ? "never" : cachingIn(modes) };
+  const job: TemplateJob = { name, chart, flags, values, ...secret ? NO_SHORTCUTS : shortcutsIn(modes) };
   if (modes.listsCharts && !secret) context.notes.helmJobs.push(job);
   const { text, complaint, soundCrds, mayBeRandom } = await helmTemplate(job, session);
 

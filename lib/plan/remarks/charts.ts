@@ -5,6 +5,7 @@ import { decodeOutput } from "../../base/text.ts";
 import { type Chart, digestOf, filesOfArchive } from "../../helm/chart.ts";
 import type { TemplateJob } from "../../helm/job.ts";
 import { parseDocument, splitDocuments } from "../../manifest/document.ts";
+import { isSameValue } from "../../report/compare.ts";
 import type { Files } from "../../repository/tar.ts";
 import type { Versions } from "./major_version.ts";
 
@@ -45,6 +46,7 @@ export async function chartUpgrades(baseJobs: TemplateJob[], headJobs: TemplateJ
 }
 
 function valuesRemoved(job: TemplateJob, base: ChartFacts, head: ChartFacts): string[] {
+  if (isSameValue(defaultsOf(base), defaultsOf(head)) && isSameValue(base.inherited, head.inherited)) return [];
   const set = valuesOf(job);
   // The values.yaml of a chart in Git is the user's own, and is the usual place to set its dependencies' values.
   const setForDependencies = job.chart instanceof Map ? merge(head.values, set) : set;

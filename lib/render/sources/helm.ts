@@ -12,7 +12,7 @@ import { build, type BuildPlan, needsBuild, planBuild } from "../../helm/depende
 import { readChartFiles } from "../../helm/folder.ts";
 import { chartInRepository, remoteChart } from "../../helm/remote.ts";
 import { signsInFiles } from "../../helm/signs.ts";
-import { cachingIn, helmTemplate } from "../../helm/template.ts";
+import { helmTemplate, shortcutsIn } from "../../helm/template.ts";
 import { emitJson } from "../../manifest/emit.ts";
 import { readOutputOf } from "../../manifest/output.ts";
 import { applicationSigns, foreseeFrom } from "../../manifest/text_heuristics.ts";
@@ -85,14 +85,16 @@ export const helmSource: SourceKind = {
       };
     });
     const values = (helm.valuesObject ?? {}) as Mapping;
-    const templateJob = { ...job, name, values, keepTests: true, cached: cachingIn(modes) };
+    const templateJob = { ...job, name, values, keepTests: true, ...shortcutsIn(modes) };
     if (modes.listsCharts) notes.helmJobs.push(templateJob);
     await noteQuestions(job.chart, request, helm);
     const result = await helmTemplate(templateJob, session);
     const file = isInGit(source) ? childOf(sourceFolder(source), "Chart.yaml") : pathOf(source);
     if (result.complaint !== undefined) fail(`helm cannot render ${name}:\n${result.complaint}`, { file });
     notes.mayBeRandom ||= result.mayBeRandom;
-    return withoutRepeats(readOutputOf({ name: `the release ${name}`, file }, result.text, result), request);
+    notes.cannotVary = result.cannotVary;
+    const options = { soundCrds: result.soundCrds, sharesObjects: modes.comparesSides };
+    return withoutRepeats(readOutputOf({ name: `the release ${name}`, file }, result.text, options), request);
   },
 };
 

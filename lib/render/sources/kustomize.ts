@@ -73,7 +73,10 @@ export const kustomizeSource: SourceKind = {
     const { text, mayBeRandom } = await kustomizeBuild({ folder, edits, flags, helmFlags }, session)
       .catch((error) => rethrowUnlessOlder(error, request));
     notes.mayBeRandom ||= mayBeRandom;
-    return withoutRepeats(readOutputOf({ name: "the kustomization", file: folder.file }, text), request);
+    // Its output is cached, so a second render would only read the same text again.
+    notes.cannotVary = !mayBeRandom;
+    const options = { sharesObjects: request.modes.comparesSides };
+    return withoutRepeats(readOutputOf({ name: "the kustomization", file: folder.file }, text, options), request);
   },
 };
 
