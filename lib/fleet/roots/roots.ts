@@ -82,7 +82,9 @@ async function discoverOnBothSides(head: Preview, search: Search, pending?: Prom
 function refuseNoRoot({ tree }: Preview, settings: Pick<RootConfig, "elsewhere">): never {
   const repository = settings.elsewhere?.url ?? filesOfRoot(tree, settings).store.root;
   fail(`${repository} holds no Application, ApplicationSet or ApplicationGenerator`, {
-    hint: "If the Applications are in another repository, give their path in a checkout of it, or use --root-repo URL.",
+    hint:
+      "If the Applications are in another repository, give their path in a checkout of it, or use --root-repo URL.\n" +
+      "If a program such as Jsonnet makes them, write the root Application that you gave Argo CD into a YAML file.",
   });
 }
 
