@@ -10,7 +10,7 @@ import type { Preview } from "../fleet/preview.ts";
 import { OUTCOME_ONLY, renderMember } from "../fleet/render.ts";
 import type { RootConfig } from "../fleet/root_config.ts";
 import { renderWholeFleet } from "../fleet/whole_fleet.ts";
-import { identityKey, scopeAmong } from "../manifest/identity.ts";
+import { groupOf, identityKey, scopeAmong } from "../manifest/identity.ts";
 import { dependsOnApis } from "../project/custom_apis.ts";
 import { isSameValue } from "../report/compare.ts";
 import type { Change } from "../report/report.ts";
@@ -20,8 +20,15 @@ import { type Compared, compareRun, type Comparison } from "./compare.ts";
 import { renderAffected, type RenderedPair, stabiliseSides } from "./rendered_pairs.ts";
 import { awaitSides, mapSides, present, type Sides } from "./sides.ts";
 
-/** What the APIs that a pair's charts ask about would do to its diff. With "more", it would show changes that it now hides. */
-type Influence = "none" | "some" | "more";
+/** What the APIs that a pair's charts ask about would do to its diff. */
+interface Influence {
+  altersDiff: boolean;
+  /** The changes of which the diff shows only a part, or nothing. */
+  hidden: Change[];
+}
+
+const NO_INFLUENCE: Influence = { altersDiff: false, hidden: [] };
+const UNKNOWN_INFLUENCE: Influence = { altersDiff: true, hidden: [] };
 
 /** Makes each comparison that the fleet's CRDs could change again, with fleets whose charts are told of those. */
 export async function withFleetCrds(compared: Compared): Promise<Compared> {
@@ -45,13 +52,16 @@ async function needsFleetCrds(comparison: Comparison): Promise<boolean> {
   const rendered = await renderAffected(comparison);
   if (rendered.some(({ sides }) => changesCrds(sides))) return true;
   const influences = await Promise.all(rendered.map((it) => influenceOn(it, comparison)));
-  return influences.some((it) => it !== "none");
+  return influences.some(({ altersDiff }) => altersDiff);
 }
 
 /** Why a pair's diff cannot be trusted, if a part of the change shows only on a cluster with APIs that nyl does not know of. */
 export async function whyApisHideChange(rendered: RenderedPair, comparison: Comparison): Promise<string | undefined> {
-  if (await influenceOn(rendered, comparison) !== "more") return undefined;
-  return dependsOnApis("what changes", present(rendered.sides).flatMap(askedApis));
+  const { hidden } = await influenceOn(rendered, comparison);
+  if (hidden.length === 0) return undefined;
+  const asked = present(rendered.sides).flatMap(askedApis);
+  const ofHidden = asked.filter((api) => hidden.some(({ identity }) => identity.group === groupOf(api)));
+  return dependsOnApis("what changes", ofHidden.length > 0 ? ofHidden : asked);
 }
 
 function changesCrds({ base, head }: Sides<Rendered>): boolean {
@@ -63,14 +73,15 @@ const influences = new WeakMap<AffectedPair, Promise<Influence>>();
 function influenceOn({ pair, sides }: RenderedPair, comparison: Comparison): Promise<Influence> {
   return cached(influences, pair, async () => {
     const asking = present(sides).filter((it) => askedApis(it).length > 0);
-    if (asking.length === 0) return "none";
-    if (asking.some((it) => it.notPreviewed)) return "some";
+    if (asking.length === 0) return NO_INFLUENCE;
+    if (asking.some((it) => it.notPreviewed)) return UNKNOWN_INFLUENCE;
 
     const told = await awaitSides(mapSides(sides, (it, side) => renderWithAskedApis(comparison[side].preview, it)));
-    if (present(told).some((it) => it.faults.length > 0) || !isComparable(sides)) return "some";
+    if (present(told).some((it) => it.faults.length > 0) || !isComparable(sides)) return UNKNOWN_INFLUENCE;
     const [shown, whole] = await Promise.all([sides, told].map((it) => changesIn(it, comparison)));
-    if (!outlineOf(whole).isSubsetOf(outlineOf(shown))) return "more";
-    return isSameValue(shown.map(changedLines), whole.map(changedLines)) ? "none" : "some";
+    const outline = new Set(shown.flatMap(outlineOf));
+    const hidden = whole.filter((change) => !outlineOf(change).every((it) => outline.has(it)));
+    return { altersDiff: hidden.length > 0 || !isSameValue(shown.map(changedLines), whole.map(changedLines)), hidden };
   });
 }
 
@@ -91,12 +102,10 @@ async function changesIn(sides: Sides<Rendered>, comparison: Comparison): Promis
   return changedObjects(await stabiliseSides(sides, comparison), scope);
 }
 
-/** Each object that comes, goes or changes, and each line that changes in an object that stays. */
-function outlineOf(changes: readonly Change[]): Set<string> {
-  return new Set(changes.flatMap((change) => {
-    const title = `${change.action} ${identityKey(change.identity)}`;
-    return [title, ...change.action === "change" ? changedLines(change).map((line) => `${title}\n${line}`) : []];
-  }));
+/** That an object comes, goes or changes, and each line that changes in one that stays. */
+function outlineOf(change: Change): string[] {
+  const title = `${change.action} ${identityKey(change.identity)}`;
+  return [title, ...change.action === "change" ? changedLines(change).map((line) => `${title}\n${line}`) : []];
 }
 
 function changedLines({ lines }: Change): string[] {

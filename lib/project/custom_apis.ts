@@ -70,7 +70,6 @@ export function apisDefinedBy(resources: readonly Resource[]): string[] {
 
 /** Why a source is not previewed whose result depends on APIs that its cluster may or may not have. */
 export function dependsOnApis(what: string, apis: readonly string[]): string {
-  const apiVersions = new Set(apis.map((api) => api.split("/", 2).join("/")));
-  return `${what} depends on whether the cluster has ${[...apiVersions].sort().join(" or ")}, for which nyl finds ` +
+  return `${what} depends on whether the cluster has ${[...new Set(apis)].sort().join(" or ")}, for which nyl finds ` +
     "no CRD in the fleet. List the APIs that the cluster has as api_versions under [project.kubernetes] in nyl.toml";
 }

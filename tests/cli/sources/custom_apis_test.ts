@@ -86,7 +86,7 @@ test("a change that shows only with an unknown API is not compared, until the AP
   it.write({ "web/values.yaml": { main: 1, extra: 2 } });
   const { verdict, reasons } = await planOf(it);
   assert.equal(verdict, "blocked");
-  assert.match(reasons[0], /whether the cluster has example\.com\/v1,.* api_versions/);
+  assert.match(reasons[0], /whether the cluster has example\.com\/v1\/Widget,.* api_versions/);
 
   it.write({ "nyl.toml": "[project.kubernetes]\napi_versions = []\n" });
   assert.deepEqual(await planOf(it), { verdict: "passes", changes: [], reasons: [] });
