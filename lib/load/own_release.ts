@@ -9,7 +9,7 @@ import type { Context } from "../project/context.ts";
 import { tagsAffecting } from "../template/affecting.ts";
 import { mayHaveTags, parseTemplate } from "../template/parse.ts";
 import { renderParsed } from "../template/template.ts";
-import type { Tag } from "../template/tree.ts";
+import type { Tag, Template } from "../template/tree.ts";
 import { findRelease, type Release } from "./release.ts";
 
 export interface OwnRelease {
@@ -23,9 +23,9 @@ export interface OwnRelease {
 
 /**
  * Renders only the tags that affect the documents which are written as a NylRelease. If none is, any tag might print one,
- * so all are rendered. `context` is called only if a tag needs it.
+ * so all are rendered. `context` is called only if a tag needs it. `parsed` is the text as a template, if that is at hand.
  */
-export function findOwnRelease(file: string, text: string, context: () => Context): OwnRelease {
+export function findOwnRelease(file: string, text: string, context: () => Context, parsed?: Template): OwnRelease {
   const asWritten = { file, text, inRepository: true };
   if (!mayHaveTags(text)) return releaseIn(asWritten, []);
   const written = splitDocuments(asWritten).filter((document) => namesRelease(document.text));
@@ -34,7 +34,7 @@ export function findOwnRelease(file: string, text: string, context: () => Contex
   const end = last ? last.offset + last.text.length : text.length;
   if (!mayHaveTags(text.slice(0, end))) return releaseIn({ ...asWritten, text: text.slice(0, end) }, []);
 
-  const whole = parseTemplate(text);
+  const whole = parsed ?? parseTemplate(text);
   const affecting = tagsAffecting(whole, start, end);
   const tags = last ? affecting.direct : [];
   try {

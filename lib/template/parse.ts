@@ -14,7 +14,8 @@ import { type Broken, type Print, replaceSpans, type Tag, type Template } from "
 const RAW_FILE = /^\s*(---\s+)?#[ \t]*nyl:[ \t]*raw(?!\S)/;
 /** The start of a tag, or of what may be a YAML comment. In `{{{ key }}: 1}` the first brace is YAML's. */
 const OPENER = /(?<!\$)\{(?:\{(?!\{[^"'])|[%#])[-+]?|(?<![^\s}])#/g;
-const SHORT_PRINT = /^\{\{[^}]*\}\}/;
+const SHORT_TAG = /\{\{[^}]{0,200}\}\}|\{%[^%]{0,200}%\}/y;
+const MAX_KNOWN_TAGS = 2000;
 const END_RAW = /\{%[-+]?\s*endraw\s*[-+]?%\}/g;
 
 /** Braces in a file, before it is known whose they are. */
@@ -106,11 +107,9 @@ function findCandidates(text: string): Candidate[] {
     }
     const followsHash = start < endOfHashLine;
     // A tag in a YAML comment ends with its line.
-    const [candidate, reached] = open[1] === "{"
-      ? printAt(followsHash ? text.slice(0, endOfHashLine) : text, start, open)
-      : open[1] === "%"
-      ? statementAt(text, start, open)
-      : commentCandidate(text, start, commentAt(start));
+    const [candidate, reached] = open[1] === "#"
+      ? commentCandidate(text, start, commentAt(start))
+      : tagAt(followsHash && open[1] === "{" ? text.slice(0, endOfHashLine) : text, start, open);
     if (candidate) candidates.push(followsHash ? { ...candidate, followsHash } : candidate);
     OPENER.lastIndex = candidate?.end ?? start + 2;
     allowance -= reached - OPENER.lastIndex;
@@ -135,15 +134,28 @@ function parseAll<T>(tokens: Tokens, parse: (tokens: Tokens) => T): T {
 }
 
 /** A fleet's releases repeat a few tags thousands of times, so each that parses is kept, by its text. */
-const knownPrints = new Map<string, { code: string; tag: Print; isCertain: boolean }>();
+const knownTags = new Map<string, Candidate & { tag: Tag }>();
 
-function printAt(text: string, start: number, open: string): Reading {
-  const [written] = SHORT_PRINT.exec(text.slice(start, start + 200)) ?? [];
-  const known = written && knownPrints.get(written);
+function tagAt(text: string, start: number, open: string): Reading {
+  SHORT_TAG.lastIndex = start;
+  const written = SHORT_TAG.exec(text)?.[0] ?? "";
+  const end = start + written.length;
+  const known = knownTags.get(written);
   if (known) {
-    const end = start + written.length;
     return [{ start, end, code: known.code, isCertain: known.isCertain, tag: { ...known.tag, start, end } }, end];
   }
+
+  const reading = open[1] === "{" ? printAt(text, start, open) : statementAt(text, start, open);
+  const [candidate] = reading;
+  const tag = candidate?.tag;
+  if (tag?.end === end && (tag.type === "print" || tag.type === "statement")) {
+    if (knownTags.size >= MAX_KNOWN_TAGS) knownTags.clear();
+    knownTags.set(written, { ...candidate!, tag });
+  }
+  return reading;
+}
+
+function printAt(text: string, start: number, open: string): Reading {
   const { tokens, close, end } = tokenize(text, start, open);
   const inside = tagCodeAt(close ? text.slice(0, end) : text, start + open.length);
   const { code } = inside;
@@ -162,10 +174,7 @@ function printAt(text: string, start: number, open: string): Reading {
   try {
     const expression = parseAll(new Tokens(text, tokens), parseExpression);
     const tag: Print = { type: "print", start, end, expression, open, close };
-    if (written?.length === end - start) {
-      knownPrints.set(written, { code, tag, isCertain: isOurs(code, written, true, new Set()) });
-    }
-    return [{ start, end, code, tag }, end];
+    return [{ start, end, code, tag, isCertain: isOurs(code, text.slice(start, end), true, new Set()) }, end];
   } catch (error) {
     return [{ ...broken(start, faultsOf(error)[0]), code }, reached];
   }
