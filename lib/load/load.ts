@@ -11,15 +11,16 @@ import { SECRETS_FILES } from "../secrets/config.ts";
 import { blamingPlaceholders } from "../secrets/faults.ts";
 import { CIPHERTEXT_START } from "../secrets/sops_file.ts";
 import { referencesIn } from "../template/expression.ts";
-import { type Globals, withoutTrailingObjects } from "../template/lookups.ts";
+import { type Globals, needsEngine, withoutTrailingObjects } from "../template/lookups.ts";
 import { parseTemplate } from "../template/parse.ts";
 import { renderParsed } from "../template/template.ts";
-import type { Template } from "../template/tree.ts";
+import { partsOfTag, type Template } from "../template/tree.ts";
 import { readManifest } from "./encrypted.ts";
 import { isKustomizeFile, refuseKustomizeFile } from "./kustomize_file.ts";
 import { findOwnRelease, refuseSharedRelease } from "./own_release.ts";
 import { findRelease, type Release } from "./release.ts";
 import { refuseAmbiguousValues } from "./set_values.ts";
+import { readWithoutEngine } from "./without_engine.ts";
 
 /** A manifest and the files that it includes, templated and parsed. */
 export interface Loaded {
@@ -27,6 +28,8 @@ export interface Loaded {
   release?: Release;
   /** In order, and without the NylRelease. */
   resources: Resource[];
+  /** Whether every template has run. If not, only the NylRelease, nyl's other kinds and the paths that are read are known. */
+  isEvaluated: boolean;
   /**
    * The same release with placeholders for its secrets, loaded once; undefined if that fails. The renderer takes it
    * further. The context's tracker compares itself with all that this one records.
@@ -34,13 +37,14 @@ export interface Loaded {
   withPlaceholders(): Loaded | undefined;
 }
 
-type Files = Pick<Loaded, "release" | "resources">;
+type Files = Pick<Loaded, "release" | "resources" | "isEvaluated">;
 
 /**
  * How much of a release to parse. Most of it is plain Kubernetes objects, which need not be parsed to know its
- * `inputs`. Every file is read, and every tag evaluated, either way.
+ * `inputs`. Every file is read, and every tag evaluated, either way. Where only the `paths` that it reads are wanted, a
+ * template that spells them out is not run, and so its faults may go unnoticed.
  */
-export type LoadMode = "all" | "inputs";
+export type LoadMode = "all" | "inputs" | "paths";
 
 export function load(context: Context, mode: LoadMode): Loaded {
   const withPlaceholders = once((): Loaded | undefined => {
@@ -66,22 +70,26 @@ function loadFiles(context: Context, mode: LoadMode): Files {
   const { file, text = context.tree.text(file) } = context.invocation;
   context.checkProfile();
   const template = parseTemplate(text);
-  const ownRelease = once(() => namesRelease(text) ? findOwnRelease(file, text, () => context).release : undefined);
+  const ownRelease = once(() =>
+    namesRelease(text) ? findOwnRelease(file, text, () => context, template).release : undefined
+  );
   const own = loadFile(file, template, { context, release: ownRelease }, mode);
-  const release = findRelease(own);
-  if (!release) return { resources: own };
+  const release = own ? findRelease(own) : ownRelease();
+  if (!release) return { resources: own ?? [], isEvaluated: own !== undefined };
 
-  const loadIncluded = (path: string): Resource[] => {
+  const loadIncluded = (path: string): Resource[] | undefined => {
     const text = context.tree.text(path);
     if (isKustomizeFile(path, text)) refuseKustomizeFile({ file: path });
     return loadFile(path, parseTemplate(text), { context, release: () => release }, mode);
   };
-  const included = mapAll(includedFiles(release, context), loadIncluded).flat();
-  if (included.length > 0) findRelease([release.resource, ...included]);
-  return { release, resources: own.filter((resource) => resource !== release.resource).concat(included) };
+  const files = [own, ...mapAll(includedFiles(release, context), loadIncluded)];
+  const resources = files.flatMap((it) => it ?? []).filter((resource) => resource !== release.resource);
+  if (files.length > 1) findRelease([release.resource, ...resources]);
+  return { release, resources, isEvaluated: !files.includes(undefined) };
 }
 
-function loadFile(file: string, template: Template, globals: Globals, mode: LoadMode): Resource[] {
+/** Undefined if the file's template did not have to run. */
+function loadFile(file: string, template: Template, globals: Globals, mode: LoadMode): Resource[] | undefined {
   const { context } = globals;
   const { secretTracker } = context;
   const templates = [template];
@@ -94,7 +102,10 @@ function loadFile(file: string, template: Template, globals: Globals, mode: Load
   let source: Source;
   try {
     const isWhole = mode === "all" || template.text.includes(CIPHERTEXT_START);
-    source = renderParsed(file, isWhole ? template : withoutTrailingObjects(template, globals), { ...globals, onUse });
+    const needed = isWhole ? template : withoutTrailingObjects(template, globals);
+    const isWorthSparing = mode === "paths" && needsEngine(needed, globals);
+    if (isWorthSparing && readWithoutEngine(file, template, globals, onUse)) return undefined;
+    source = renderParsed(file, needed, { ...globals, onUse });
   } catch (error) {
     throw templates.flatMap(secretKeysIn).length > 0 ? blamingPlaceholders(error, secretTracker) : error;
   }
@@ -110,14 +121,7 @@ function loadFile(file: string, template: Template, globals: Globals, mode: Load
 
 /** The keys that a template can read: `secrets.db[name]` reads all below `db`, and `secrets | length` reads all. */
 function secretKeysIn({ tags }: Template): string[][] {
-  const parts = tags.flatMap((tag) =>
-    tag.type === "print"
-      ? [tag.expression]
-      : tag.type === "statement"
-      ? [...tag.statement.parts, tag.statement.ofBody]
-      : []
-  );
-  return referencesIn(parts).filter(([name]) => name === "secrets").map(([, ...keys]) => keys);
+  return referencesIn(tags.flatMap(partsOfTag)).filter(([name]) => name === "secrets").map(([, ...keys]) => keys);
 }
 
 /** The files under `spec.patches` of a release in the folder `dir`. */

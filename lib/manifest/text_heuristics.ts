@@ -65,6 +65,11 @@ export function mentionsArgoCd(text: string): boolean {
   return ARGO_CD.test(text);
 }
 
+/** Whether a piece of a line may complete a mention of Argo CD, as the value `argocd` does in `{{ name }}-cm`. */
+export function hintsAtArgoCd(piece: string): boolean {
+  return /argo|secret-type/.test(piece);
+}
+
 /** Whether a file holds manifests, and is not a release, a generator or a kustomization. */
 export function holdsPlainManifests(text: string): boolean {
   return /^[\s{]*"?apiVersion"?\s*:/m.test(text) && /^\s*"?kind"?\s*:(?!\W*Kustomization\b)/m.test(text) &&

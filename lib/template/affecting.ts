@@ -1,7 +1,7 @@
 import { cached } from "../base/data.ts";
 import { namesIn } from "./expression.ts";
 import { opensBlock } from "./statement.ts";
-import { replaceSpans, type Tag, type Template } from "./tree.ts";
+import { partsOfTag, replaceSpans, type Tag, type Template } from "./tree.ts";
 
 /** A block from its opening tag to its closing one, or a tag that stands alone. */
 interface Block {
@@ -70,8 +70,7 @@ export function tagsAffecting(template: Template, start: number, end: number): A
 
 /** The variables that a tag reads. */
 export function namesUsedBy(tag: Tag): string[] {
-  if (tag.type === "print") return namesIn([tag.expression]);
-  return tag.type === "statement" ? namesIn([...tag.statement.parts, tag.statement.ofBody]) : [];
+  return namesIn(partsOfTag(tag));
 }
 
 /** The tags of those `blocks` that define a name which `users` need, directly or through another definition. */

@@ -196,6 +196,19 @@ export function isFilter(
   return expression.type === "filter" && names.includes(expression.name);
 }
 
+/** Each expression among some parts, and each within those. */
+export function nodesIn(parts: readonly (Part | undefined)[]): Expression[] {
+  return parts.filter((part) => typeof part === "object").flatMap((part) => [part, ...nodesIn(partsOf(part))]);
+}
+
+function partsOf(expression: Expression): (Part | undefined)[] {
+  if (expression.type === "literal" || expression.type === "name") return [];
+  if (expression.type === "compound") return expression.parts;
+  if (expression.type === "conditional") return [expression.then, expression.condition, expression.otherwise];
+  if (expression.type === "key") return [expression.subject, expression.key];
+  return [expression.subject, ...expression.args.map(({ value }) => value)];
+}
+
 /** Every variable that some parts name. Keys, filters and the names of arguments are not variables. */
 export function namesIn(parts: readonly (Part | undefined)[]): string[] {
   return referencesIn(parts).map(([name]) => name);
@@ -204,17 +217,15 @@ export function namesIn(parts: readonly (Part | undefined)[]): string[] {
 /** Each of those variables with the keys that are spelt out after it: `a.b[c]` gives `[a, b]` and `[c]`. */
 export function referencesIn(parts: readonly (Part | undefined)[]): string[][] {
   return parts.flatMap((part) => {
-    if (part === undefined || typeof part === "string" || part.type === "literal") return [];
+    if (part === undefined || typeof part === "string") return [];
     if (part.type === "name") return [[part.name]];
-    if (part.type === "compound") return referencesIn(part.parts);
-    if (part.type === "conditional") return referencesIn([part.then, part.condition, part.otherwise]);
-    if (part.type !== "key") return referencesIn([part.subject, ...part.args.map(({ value }) => value)]);
+    if (part.type !== "key") return referencesIn(partsOf(part));
     const keys: string[] = [];
     let start: Expression = part;
     for (; start.type === "key" && textIn(start.key) !== undefined; start = start.subject) {
       keys.push(textIn(start.key)!);
     }
     if (start.type === "name") return [[start.name, ...keys.reverse()]];
-    return referencesIn(start === part ? [part.subject, part.key] : [start]);
+    return referencesIn(start === part ? partsOf(part) : [start]);
   });
 }

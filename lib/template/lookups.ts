@@ -1,11 +1,11 @@
 import { own } from "../base/data.ts";
 import { splitDocuments } from "../manifest/document.ts";
-import { isPlainObject } from "../manifest/text_heuristics.ts";
+import { hintsAtArgoCd, isPlainObject } from "../manifest/text_heuristics.ts";
 import type { Context } from "../project/context.ts";
 import { type CallExpression, type Expression, isFilter, textIn } from "./expression.ts";
 import { FILTERS } from "./filters.ts";
 import { givesYaml, readsVariable } from "./print_rules.ts";
-import { type PrintedValues, untyped } from "./printed.ts";
+import { PrintedValues, untyped } from "./printed.ts";
 import { type Print, replaceSpans, type Tag, type Template } from "./tree.ts";
 
 /** Longer text is left to the engine, which counts the work that it takes. */
@@ -66,6 +66,10 @@ export function skeletonOfLookups(
   return replaceSpans(text, tags, (_, index) => printed[index]);
 }
 
+export function needsEngine(template: Template, globals: Globals): boolean {
+  return skeletonOfLookups(template, globals, new PrintedValues(template.text.length)) === undefined;
+}
+
 /**
  * A template without the plain Kubernetes objects that it ends in, which are most of most releases. Their tags are still
  * looked up, since what they read is an input. A template is left whole if a tag might change what those documents are.
@@ -76,9 +80,10 @@ export function withoutTrailingObjects(template: Template, globals: Globals): Te
   const last = splitDocuments({ file: "", text }).findLast((document) => !isPlainObject(document.text));
   const end = last ? last.offset + last.text.length : 0;
   const staysInField = ({ start, expression, inComment }: Print): boolean => {
-    if (start < end || text[text.lastIndexOf("\n", start) + 1] !== " ") return false;
+    const before = text.slice(text.lastIndexOf("\n", start) + 1, start);
+    if (start < end || before[0] !== " ") return false;
     const value = inComment || lookUp(expression, globals);
-    return isSimple(value) && !String(value).includes("\n");
+    return isSimple(value) && !String(value).includes("\n") && !hintsAtArgoCd(before + value);
   };
   try {
     if (!tags.every((tag) => tag.end <= end || staysInField(tag))) return template;
@@ -94,7 +99,7 @@ function isPlainPrint(tag: Tag): tag is Print {
 }
 
 /** Undefined if the expression is more than a lookup, or finds nothing. */
-function lookUp(expression: Expression, globals: Globals, usedKey?: string): unknown {
+export function lookUp(expression: Expression, globals: Globals, usedKey?: string): unknown {
   if (expression.type === "name") return globalValue(globals, expression.name, usedKey);
   if (expression.type === "key") {
     const key = textIn(expression.key);

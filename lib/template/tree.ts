@@ -1,5 +1,5 @@
 import type { Fault } from "../base/fault.ts";
-import type { Expression } from "./expression.ts";
+import type { Expression, Part } from "./expression.ts";
 import type { Statement } from "./statement.ts";
 
 /** A file, parsed once. Lookups, the compiler and the generator's scan all read this. */
@@ -47,6 +47,12 @@ export interface Broken extends Span {
   fault: Fault;
   /** The first word, if it is a statement. */
   keyword?: string;
+}
+
+/** The expressions of a tag, among the words of its statement. */
+export function partsOfTag(tag: Tag): (Part | undefined)[] {
+  if (tag.type === "print") return [tag.expression];
+  return tag.type === "statement" ? [...tag.statement.parts, tag.statement.ofBody] : [];
 }
 
 /** `text` with each of some parts, which are in order, replaced by what `replacement` gives for it. */

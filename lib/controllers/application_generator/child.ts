@@ -99,7 +99,7 @@ function study({ paths, whyUnannotated, manager }: ChildOptions, newContext: () 
     const context = newContext();
     // The text has been read already, so the context has to be told that it is an input.
     context.tree.kind(context.invocation.file);
-    const loaded = load(context, "inputs");
+    const loaded = load(context, "paths");
     return { loaded, dependencies: findDependencies(manager, loaded) };
   } catch (error) {
     return { why: `it does not load: ${messageOf(error)}` };
@@ -145,7 +145,8 @@ function buildChild(options: ChildOptions, tree: Tree, file: string, release: Re
   if (paths !== "none") object = withPathAnnotation(object, annotation);
   const application = { object: object as KubeObject, document: release.resource.document, clashHint: CLASH_HINT };
   if (!options.listsInputs || annotation === undefined || !studied.loaded) return { application, events };
-  if (hasArchives(studied.dependencies)) return { application, events };
+  // A preview also needs the faults and the objects of a template that has not run, and so reads the release itself.
+  if (!studied.loaded.isEvaluated || hasArchives(studied.dependencies)) return { application, events };
   const reads = [...overrides, ...studied.dependencies.paths];
   const place = { repository: tree.store.root, path: file };
   const inputs = {

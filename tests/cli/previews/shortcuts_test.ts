@@ -102,3 +102,27 @@ Deno.test("a changed value reaches the Applications below the release that uses 
   }, { manifestGeneratePaths: "inline" }).write({ "nyl.toml": projectWith({ x: "q" }) });
   assert.deepEqual(await it.affected(), ["a", "t", "team"]);
 });
+
+Deno.test("a release whose template the generator did not run still shows its fault, and is affected by the cure", async () => {
+  const it = fleet({
+    "apps/a/r.yaml": app("a", 'tag: {{ read_yaml("/shared/image.yaml").tag }}'),
+    "apps/b/r.yaml": app("b"),
+    "shared/image.yaml": "name: a\n",
+  }, { manifestGeneratePaths: "inline" });
+  const [a] = await it.render(ROOT);
+  assert.match(Object.values(a.metadata.annotations)[0], /; \/shared\/image\.yaml/);
+  assert.match(succeeded(await it.run("list")), /broken: .*\.tag is undefined/);
+  assert.deepEqual(await it.write({ "shared/image.yaml": "tag: v1\n" }).affected(), ["a"]);
+});
+
+Deno.test("a chart whose API version is put together from pieces is refused, and not deployed unwatched", async () => {
+  const chart = '{{ "api" ~ "Version" }}: {{ "nyl.niklas" ~ "rosenstein.github.com/v1" }}\nkind: HelmChart\n' +
+    "metadata: {name: a}\nspec: {chart: {name: /charts/web}}\n";
+  const it = fleet({
+    "apps/a/r.yaml": [release("a"), chart],
+    "charts/web/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n",
+  }, { manifestGeneratePaths: "inline" });
+  const { code, findings } = await it.check();
+  assert.equal(code, 1);
+  assert.match(JSON.stringify(findings), /not among this Application's inputs.*spec\.inputs/);
+});
