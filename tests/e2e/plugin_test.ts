@@ -174,7 +174,7 @@ Deno.test("nyl in a real Argo CD", async (t) => {
     assert.deepEqual(status.resources.map(({ name }) => name), ["demo"]);
   });
 
-  // A CRD with no schema would accept anything.
+  // The CRD that the tests fall back on comes from the schema that nyl itself uses.
   await step("every generated Application passes the real CRD strictly", async () => {
     const override = {
       metadata: { annotations: { "pref.argocd.argoproj.io/default-view": "tree" } },

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import derived from "../../../lib/schema/argocd.json" with { type: "json" };
 import type { Cluster, KubeObject } from "./cluster.ts";
 
 const crdDir = Deno.env.get("NYL_ARGOCD_CRDS") ?? join(import.meta.dirname!, "../../../../shared/argocd-crds");
@@ -10,7 +11,7 @@ export const hasRealCrds: boolean = Deno.env.has("NYL_ARGOCD_CRDS") || existsSyn
 /** Installs Argo CD's CRDs and its namespace, which is all that applying an Application takes. */
 export async function installArgoCdCrds(cluster: Cluster): Promise<void> {
   if (hasRealCrds) await cluster.kubectl(["apply", "--server-side", "-f", crdDir]);
-  else await cluster.apply(["Application", "ApplicationSet", "AppProject"].map(schemalessCrd));
+  else await cluster.apply(derived.definitions.map(derivedCrd));
   await cluster.apply([{ apiVersion: "v1", kind: "Namespace", metadata: { name: "argocd" } }]);
   await cluster.waitFor("Argo CD's CRDs", () => cluster.kubectl(["get", "applications,appprojects", "-o", "json"]));
 }
@@ -39,18 +40,20 @@ export function argoCdSettings(): KubeObject[] {
   ];
 }
 
-function schemalessCrd(kind: string): KubeObject {
-  const plural = `${kind.toLowerCase()}s`;
-  const openAPIV3Schema = { "type": "object", "x-kubernetes-preserve-unknown-fields": true };
+/** A CRD with the schema that nyl carries, which leaves a status and the template of an ApplicationSet open. */
+function derivedCrd({ apiVersion, kind, spec }: typeof derived.definitions[number]): KubeObject {
+  const plural = `${spec.names.kind.toLowerCase()}s`;
+  // Only the ApplicationSet controller writes a status through the subresource.
+  const subresources = spec.names.kind === "ApplicationSet" ? { status: {} } : {};
   return {
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: `${plural}.argoproj.io` },
+    apiVersion,
+    kind,
+    metadata: { name: `${plural}.${spec.group}` },
     spec: {
-      group: "argoproj.io",
+      ...spec,
       scope: "Namespaced",
-      names: { kind, plural },
-      versions: [{ name: "v1alpha1", served: true, storage: true, schema: { openAPIV3Schema } }],
+      names: { ...spec.names, plural },
+      versions: spec.versions.map((version) => ({ ...version, storage: true, subresources })),
     },
   };
 }
