@@ -11,7 +11,7 @@ import type { Printed, TemplateJob } from "../job.ts";
 import { type BatchChart, batchChartOf } from "./chart.ts";
 import { type BatchRelease, batchReleaseOf } from "./release.ts";
 import { runBatch } from "./run.ts";
-import { BATCH_SIZE } from "./size.ts";
+import { BATCH_SIZE, nextBatchSize } from "./size.ts";
 
 interface Waiting {
   release: BatchRelease;
@@ -55,7 +55,7 @@ async function serve(key: string, queue: Queue): Promise<void> {
   await whenFree(async () => {
     // Whatever goes wrong with a batch is met again by its releases alone, whose callers report it.
     const chart = waiting.length >= BATCH_SIZE.least ? await batchChartFor(queue).catch(() => undefined) : undefined;
-    const batch = waiting.splice(0, chart?.bestSize ?? Infinity);
+    const batch = waiting.splice(0, chart ? nextBatchSize(waiting.length, chart.bestSize) : waiting.length);
     if (waiting.length > 0) serve(key, queue);
     else queues.delete(key);
     if (chart) await renderBatch(chart, batch, access).catch(() => {});

@@ -20,6 +20,11 @@ export function bestBatchSize(templates: readonly string[]): number {
   return Math.ceil(Math.max(BATCH_SIZE.least, Math.min(BATCH_SIZE.most, byTime, MOST_TEMPLATE_BYTES / text.length)));
 }
 
+/** How many of the releases that wait go into the next batch. A batch and its sample keep only two cores busy. */
+export function nextBatchSize(waiting: number, bestSize: number): number {
+  return Math.min(bestSize, Math.max(BATCH_SIZE.least, Math.ceil(2 * waiting / host.cores())));
+}
+
 /** How many renders have to be under way for each core to have a whole batch, while nyl reads the output of another. */
 export function rendersForBatches(): number {
   return BATCH_SIZE.most * (Math.min(host.cores(), 8) + 1);
