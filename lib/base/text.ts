@@ -38,6 +38,11 @@ export function decodeOutput(bytes: Uint8Array): string {
   return lenient.decode(bytes);
 }
 
+/** A copy of a text. A part that was cut from a longer text keeps all of that in memory, and its copy does not. */
+export function detached(text: string): string {
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(new TextEncoder().encode(text));
+}
+
 /** Whether Go reads a text as base64, which it does only with full padding, and whatever line breaks are in it. */
 export function isBase64(text: string): boolean {
   // One expression would have to repeat a group for each four characters, which engines give up on in a long text.

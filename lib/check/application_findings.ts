@@ -6,6 +6,7 @@ import { definitionOf, type Member } from "../fleet/member.ts";
 import type { Renderer, Summariser } from "../fleet/render.ts";
 import { sentToPlugin } from "../fleet/transfer.ts";
 import { documentAt } from "../manifest/document.ts";
+import { emitJson } from "../manifest/emit.ts";
 import { isCrd } from "../manifest/identity.ts";
 import { type KubeObject, metadataText, placeOf, type Resource } from "../manifest/resource.ts";
 import type { Finding } from "../report/finding.ts";
@@ -16,6 +17,7 @@ import { applyRules, type RuleFinding } from "./table.ts";
 
 export const APPLICATION_FINDINGS: Summariser<ApplicationFacts, RuleFinding[]> = {
   name: "check",
+  verb: "Checked",
   factsOf,
   summarise: (result, facts, renderer) =>
     result.faults.length > 0
@@ -54,5 +56,6 @@ function identityOnly(resource: Resource): Resource {
   const object = { apiVersion: whole.apiVersion, kind: whole.kind, metadata };
   // Finding a line in a template's output takes another render, so that is left until a line is asked for.
   if (document.source.lineMap && origin === undefined) return { object, document, item };
-  return { object, document: documentAt(placeOf(resource)) };
+  // Each text in the object is cut from the document's, and would keep all of that in memory.
+  return { object: JSON.parse(emitJson(object)), document: documentAt(placeOf(resource)) };
 }

@@ -23,6 +23,8 @@ import { findingWorkingTree, type WorkingTreeKeys } from "./working_tree.ts";
 export interface Summariser<Facts, Summary> {
   /** The name under which `cli/worker.ts` lists it. */
   name: string;
+  /** What a long run says that it has done with the Applications so far. It is "Rendered" if left out. */
+  verb?: string;
   factsOf(member: Member): Facts;
   summarise(result: MemberResult, facts: Facts, renderer: Renderer): Summary | Promise<Summary>;
   /** What stays in the member's result in the place of its resources. With "all", the result is kept for later use. */
@@ -91,7 +93,7 @@ export function summariseMembers<Kind extends Member, Facts, Summary>(
       if (isWhole) sources.forEach((source, index) => results.keep(source, result.bySource[index]));
       take({ ...isWhole ? result : withReadsOf(sources, result), member }, summary);
     },
-    progress: (count) => `Rendered ${count} of ${members.length} Applications`,
+    progress: (count) => `${summariser.verb ?? "Rendered"} ${count} of ${members.length} Applications`,
   });
 }
 

@@ -1,6 +1,7 @@
-import { cached, isMapping, own } from "../base/data.ts";
+import { isMapping, own } from "../base/data.ts";
 import { Failure, faultsOf, mapAll } from "../base/fault.ts";
-import { type Document, lineMapOf, parseDocument, splitDocuments } from "./document.ts";
+import { detached } from "../base/text.ts";
+import { type Document, type LineMap, lineMapOf, parseDocument, splitDocuments } from "./document.ts";
 import { isCrd } from "./identity.ts";
 import { metadataText, placeOf, type Resource, resourcesIn } from "./resource.ts";
 
@@ -26,28 +27,35 @@ export interface Maker {
   line?(): number | undefined;
 }
 
-/** By the text of their document. A change leaves most of the objects of a chart or a kustomization as they were. */
-const parsed = new Map<string, Resource[]>();
-
 /** As `readOutput`, for text that no resource stands for. */
 export function readOutputOf(maker: Maker, text: string, options: OutputOptions = {}): Resource[] {
-  const { secret, soundCrds, sharesObjects } = options;
-  const source = {
-    file: maker.file,
-    text: text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text,
-    secret,
-    lineMap: lineMapOf(() => [maker.line?.() ?? 1]),
-  };
-  return mapAll(splitDocuments(source), (document) => {
+  // Each document gets a copy of its own text, and the source none, so that keeping one does not keep the whole output.
+  const source = { file: maker.file, text: "", secret: options.secret, lineMap: linesOf(maker) };
+  const whole = text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  return mapAll(splitDocuments({ ...source, text: whole }), (part) => {
+    const isShared = options.sharesObjects && part.portable;
+    const known = isShared ? parsed.get(part.text) : undefined;
+    const document = { ...part, source, offset: 0, text: known?.text ?? detached(part.text) };
     const origin = `${/^# Source: (\S+)\n/.exec(document.text)?.[1] ?? "the output"} of ${maker.name}`;
-    try {
-      const parse = (): Resource[] => (soundCrds ? crdIn(document) : undefined) ?? resourcesIn(document);
-      const resources = sharesObjects && document.portable ? cached(parsed, document.text, parse) : parse();
-      return resources.map((it) => ({ ...it, document, origin }));
-    } catch (error) {
-      throw new Failure(faultsOf(error).map((fault) => ({ ...fault, message: `in ${origin}: ${fault.message}` })));
-    }
+    const resources = known?.resources ?? resourcesInOutput(document, origin, options);
+    if (isShared && !known) parsed.set(document.text, { text: document.text, resources });
+    return resources.map((it) => ({ ...it, document, origin }));
   }).flat();
+}
+
+/** By their text. A change leaves most of the documents of a chart or a kustomization as they were. */
+const parsed = new Map<string, { text: string; resources: Resource[] }>();
+
+function linesOf({ line }: Maker): LineMap {
+  return lineMapOf(() => [line?.() ?? 1]);
+}
+
+function resourcesInOutput(document: Document, origin: string, { soundCrds }: OutputOptions): Resource[] {
+  try {
+    return (soundCrds ? crdIn(document) : undefined) ?? resourcesIn(document);
+  } catch (error) {
+    throw new Failure(faultsOf(error).map((fault) => ({ ...fault, message: `in ${origin}: ${fault.message}` })));
+  }
 }
 
 const LARGE = 4096;

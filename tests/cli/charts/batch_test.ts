@@ -73,6 +73,6 @@ Deno.test("a long run tells the log of a CI job how many Applications are done",
   const slow = beforeEachCall("helm", 'case "$*" in *batch.tgz) sleep 10;; esac');
   const run = (env) => sharingFleet().nyl(["check", ROOT], { env: { ...slow, ...env } });
   const [inCi, elsewhere] = await Promise.all([run({ CI: "true" }), run({})]);
-  assert.match(inCi.stderr, /^Rendered \d+ of \d+ Applications\n/);
+  assert.match(inCi.stderr, /^Checked \d+ of \d+ Applications\n/);
   assert.equal(elsewhere.stderr, "");
 });
