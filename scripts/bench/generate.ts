@@ -150,7 +150,7 @@ spec:
     {%- endfor %}
 `;
 
-export function releasesOfMacros(count: number): Files {
+function releasesOfMacros(count: number): Files {
   const beside = Object.entries(releases(count, settings))
     .map(([path, text]) => [path.replace("release.yaml", "settings.yaml"), text]);
   return {
@@ -191,7 +191,7 @@ const ROOT_APPLICATION: Application = {
 };
 
 /** A committed fleet that is a Helm chart too. */
-export function fleetAt(dir: string, files: Files): string {
+function fleetAt(dir: string, files: Files): string {
   return checkout(`${dir}/fleet`, {
     ...chartOf(".", "apps", APP_OF_APPS),
     ".helmignore": ".git\n",
