@@ -6,7 +6,7 @@ import { type Source, splitDocuments } from "../manifest/document.ts";
 import { resourcesIn } from "../manifest/resource.ts";
 import { namesRelease } from "../manifest/text_heuristics.ts";
 import type { Context } from "../project/context.ts";
-import { tagsAffecting } from "../template/affecting.ts";
+import { tagsAffecting, templateUpTo } from "../template/affecting.ts";
 import { mayHaveTags, parseTemplate } from "../template/parse.ts";
 import { renderParsed } from "../template/template.ts";
 import type { Tag, Template } from "../template/tree.ts";
@@ -35,7 +35,7 @@ export function findOwnRelease(file: string, text: string, context: () => Contex
   if (!mayHaveTags(text.slice(0, end))) return releaseIn({ ...asWritten, text: text.slice(0, end) }, []);
 
   const whole = parsed ?? parseTemplate(text);
-  const affecting = tagsAffecting(whole, start, end);
+  const affecting = tagsAffecting(templateUpTo(whole, end), start, end);
   const tags = last ? affecting.direct : [];
   try {
     return releaseIn(renderParsed(file, affecting.template, { context: context() }), tags);

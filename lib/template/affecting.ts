@@ -68,6 +68,14 @@ export function tagsAffecting(template: Template, start: number, end: number): A
   return { template: { ...template, text: blanked(text, others.filter(inDocument)), tags: kept }, direct };
 }
 
+/** The part of a template before an offset, if each tag there stands alone. Otherwise the whole template. */
+export function templateUpTo(template: Template, end: number): Template {
+  const tags = template.tags.filter(({ start }) => start < end);
+  const standsAlone = (tag: Tag): boolean =>
+    tag.end <= end && (tag.type === "print" || (tag.type === "statement" && !opensBlock(tag.keyword, tag.statement)));
+  return tags.every(standsAlone) ? { ...template, text: template.text.slice(0, end), tags } : template;
+}
+
 /** The variables that a tag reads. */
 export function namesUsedBy(tag: Tag): string[] {
   return namesIn(partsOfTag(tag));
@@ -113,7 +121,8 @@ function keywordOf(tag: Tag): string {
 
 /** `text` with spaces in the place of some tags, so that offsets and lines stay as they are. */
 function blanked(text: string, tags: readonly Tag[]): string {
-  return replaceSpans(text, tags, ({ start, end }) => text.slice(start, end).replace(/[^\n]/g, " "));
+  const blank = (part: string): string => part.split("\n").map(({ length }) => " ".repeat(length)).join("\n");
+  return replaceSpans(text, tags, ({ start, end }) => blank(text.slice(start, end)));
 }
 
 /** The block that each tag opens, continues or closes. */

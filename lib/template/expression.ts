@@ -198,7 +198,10 @@ export function isFilter(
 
 /** Each expression among some parts, and each within those. */
 export function nodesIn(parts: readonly (Part | undefined)[]): Expression[] {
-  return parts.filter((part) => typeof part === "object").flatMap((part) => [part, ...nodesIn(partsOf(part))]);
+  const nodes = parts.filter((part) => typeof part === "object");
+  // The loop also visits the nodes that it adds.
+  for (const node of nodes) for (const part of partsOf(node)) if (typeof part === "object") nodes.push(part);
+  return nodes;
 }
 
 function partsOf(expression: Expression): (Part | undefined)[] {

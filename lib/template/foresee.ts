@@ -9,7 +9,7 @@
 
 import { resolvePath } from "../repository/paths.ts";
 import { isAbsent } from "../repository/select.ts";
-import { namesIn, type Part, textIn } from "./expression.ts";
+import { type CallExpression, namesIn, type Part, textIn } from "./expression.ts";
 import { type Globals, lookUp } from "./lookups.ts";
 import type { Names } from "./names.ts";
 import { type OnUse, OtherFiles } from "./other_files.ts";
@@ -38,8 +38,11 @@ export function foreseeReads(file: string, template: Template, globals: Globals,
   if (ofValues.some(({ tag }) => !isInComment(tag))) context.project();
   else if (ofValues.length > 0) return undefined;
 
-  const sure = sureSteps(all);
-  const possible = possibleSteps(all);
+  // Most macros read nothing, and it then does not matter which of them run.
+  const reading = all.filter((step) => readsSecrets(step) || step.calls.some(isReader));
+  const followsCalls = reading.some(({ macro }) => macro !== undefined);
+  const sure = followsCalls ? sureSteps(all) : reading.filter(({ isSure }) => isSure);
+  const possible = followsCalls ? possibleSteps(all) : reading;
   const paths = pathsRead(sure, globals);
   if (!paths || !pathsRead(possible, globals)?.isSubsetOf(paths)) return undefined;
   if (sure.some(readsSecrets)) context.secrets();
@@ -98,6 +101,10 @@ function reachedSteps(steps: readonly Step[], macrosOf: (step: Step) => string[]
   return steps.filter(({ macro }) => reached.has(macro));
 }
 
+function isReader({ type, subject }: CallExpression): boolean {
+  return type === "call" && READERS.includes(subject.written);
+}
+
 function readsSecrets({ variables }: Step): boolean {
   return variables.includes("secrets");
 }
@@ -106,8 +113,7 @@ function readsSecrets({ variables }: Step): boolean {
 function pathsRead(steps: readonly Step[], globals: Globals): Set<string> | undefined {
   const paths = new Set<string>();
   for (const { calls, names } of steps) {
-    for (const { type, subject, args } of calls) {
-      if (type !== "call" || !READERS.includes(subject.written)) continue;
+    for (const { subject, args } of calls.filter(isReader)) {
       const written = names.bound.has(subject.written) ? undefined : writtenPath(args[0]?.value, names, globals);
       if (!written) return undefined;
       paths.add(resolvePath(globals.context.dir, written));

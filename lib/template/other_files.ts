@@ -32,7 +32,10 @@ export class OtherFiles {
     this.templates = [templateFile(file, template)];
     this.#context = context;
     this.#onUse = onUse;
-    // The engine has to start again for each file that it meets, so those that no block surrounds are opened now.
+  }
+
+  /** Opens the files that no block surrounds, since the engine has to start again for each file that it meets. */
+  openAhead(): void {
     for (const { template, names } of this.templates) {
       for (const [use, path] of usesOutsideBlocks(template)) {
         try {
@@ -55,14 +58,15 @@ export class OtherFiles {
     }
 
     const inherited = [names.bound, names.variables, names.modules].map((it) => [...it].sort().join());
-    const number = cached(this.#numbers, [path, !include, ...inherited].join("\0"), () => {
+    const key = [path, !include, ...inherited].join("\0");
+    const number = cached(this.#numbers, key, () => {
       // A fleet's releases share a few files, and mostly use them with the same names.
-      const template = this.#context.tree.remember(
-        `template\0${path}\0${inherited[0]}`,
-        (tree) => parseTemplate(tree.text(path), names.bound),
-      );
-      this.#onUse?.(template, path);
-      return this.templates.push({ ...templateFile(path, template, names), isImported: !include }) - 1;
+      const used = this.#context.tree.remember(`template\0${key}`, (tree): TemplateFile => {
+        const template = parseTemplate(tree.text(path), names.bound);
+        return { ...templateFile(path, template, names), isImported: !include };
+      });
+      this.#onUse?.(used.template, path);
+      return this.templates.push(used) - 1;
     });
     const exports = imports.length > 0 ? exportsOf(this.templates[number].template) : [];
     const lacking = imports.find(({ name }) => !exports.includes(name))?.name;

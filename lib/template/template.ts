@@ -40,6 +40,7 @@ export interface RenderOptions extends Globals {
 export function renderParsed(file: string, template: Template, options: RenderOptions): Source {
   if (template.tags.length === 0) return { file, text: template.text, inRepository: true };
   const others = new OtherFiles(file, template, options.context, options.onUse);
+  others.openAhead();
   const rendering: Rendering = { globals: options, others, needed: new Set(), tryImports: false };
   const budget = { work: LIMITS.templateWork };
   for (;;) {
