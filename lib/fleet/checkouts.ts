@@ -30,9 +30,9 @@ export async function openCheckout(
 ): Promise<LocalCheckout> {
   // The path override decides by itself which sources are read from its folder.
   const top = repositories.overrideRoot() === undefined ? findCheckoutRoot(root) : undefined;
-  const [checkout, store] = await Promise.all([
-    top === undefined ? undefined : repositories.checkoutAt(top),
+  const [store, checkout] = await Promise.all([
     openWorkingTree(root, env, named),
+    top === undefined ? undefined : repositories.checkoutAt(top),
   ]);
   return {
     tree: Tree.of(store),

@@ -4,6 +4,7 @@
 import { once } from "../../base/data.ts";
 import { outputOf } from "../../base/program.ts";
 import { host } from "../../host/mod.ts";
+import { listedAhead } from "../listed_ahead.ts";
 import { overlayStore } from "../overlay.ts";
 import { childOf, isWithin } from "../paths.ts";
 import { type Changes, diskStore, type Former, type Store } from "../store.ts";
@@ -16,10 +17,12 @@ const LINE_FEED = 10;
 /** The files below the folder `root`. A path in `named` stays even if Git ignores it, since the user asked for it. */
 export async function openWorkingTree(root: string, env: GitRun["env"], named: readonly string[]): Promise<Store> {
   if (findCheckoutRoot(root) === undefined) return diskStore(root);
-  const hidden = [...await hiddenPaths(root, env)].filter(([path, former]) =>
+  const pending = hiddenPaths(root, env);
+  const disk = await listedAhead(diskStore(root), pending);
+  const hidden = [...await pending].filter(([path, former]) =>
     former !== null || ![".", ...named].some((it) => isWithin(it, path))
   );
-  const store = withStoredLineEnds(diskStore(root), env);
+  const store = withStoredLineEnds(disk, env);
   return hidden.length > 0 ? overlayStore(store, new Map(hidden)) : store;
 }
 
