@@ -64,8 +64,11 @@ export function watchedPaths(annotation: string, dir: string): string[] {
 
 /** The folder that Argo CD sends, with narrowing on, for an Application in the folder `dir`. */
 export function transferRoot(annotation: string, dir: string): string {
-  const entries = resolveEntries(annotation.split(";"), dir);
-  return entries.length === 0 ? "." : commonDir(dir, entries);
+  const entries = annotation.split(";").filter((entry) => entry !== "");
+  const inside = `/${dir}/`;
+  const mayLeadOut = (entry: string): boolean =>
+    entry.includes("..") || (entry[0] === "/" && !entry.startsWith(inside));
+  return entries.length === 0 ? "." : commonDir(dir, resolveEntries(entries.filter(mayLeadOut), dir));
 }
 
 function resolveEntries(entries: string[], dir: string): string[] {

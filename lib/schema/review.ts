@@ -96,6 +96,7 @@ export function reviewBuiltIn(object: KubeObject, request: Request): Objection[]
 
 /** A number that the server cuts down to 32 bits is refused for certain only if what is left of it breaks a rule. */
 function checkRulesAsStored(object: KubeObject, overflows: Objection[], options: FieldOptions): Objection[] {
+  if (overflows.length === 0) return checkRules(object, options);
   let stored = object;
   for (const { path } of overflows) stored = withValueAt(stored, path, Number(valueAt(object, path)) | 0) as KubeObject;
   const broken = checkRules(stored, options);
@@ -151,7 +152,8 @@ function optionsFor(
 function checkNames(object: KubeObject, hasNamespace: boolean, options: FieldOptions): Objection[] {
   const check = (key: string, textRule: TextRule): Objection[] => {
     const name = metadataText(object, key);
-    return name === undefined ? [] : checkFields(name, { textRule }, ["metadata", key], options).objections;
+    if (name === undefined || textRule.pattern.test(name)) return [];
+    return checkFields(name, { textRule }, ["metadata", key], options).objections;
   };
   return [
     ...check("name", nameRuleOf(groupOf(object.apiVersion), object.kind)),
@@ -162,6 +164,7 @@ function checkNames(object: KubeObject, hasNamespace: boolean, options: FieldOpt
 
 /** Several rules may find the same slip. The first of the most certain speaks for them. */
 function oneForEachField(objections: Objection[]): Objection[] {
+  if (objections.length < 2) return objections;
   const slipOf = ({ path, rule, message }: Objection): string =>
     path.length === 0 || rule === "crd-rule" ? message : formatField(path);
   return [...Map.groupBy(objections, slipOf).values()]

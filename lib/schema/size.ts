@@ -11,11 +11,14 @@ const MOST_IN_ANNOTATIONS = 256 * KIB;
 const MOST_IN_REQUEST = 3 * KIB * KIB;
 /** etcd's default, which a cluster may have raised. */
 const MOST_IN_STORE = 1.5 * KIB * KIB;
+/** Characters of JSON. Each takes at most six bytes as Go writes it, and three more if it stands in an annotation. */
+const SURELY_SMALL = 16 * KIB;
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 const encoder = new TextEncoder();
 
 export function checkSize(object: KubeObject, mode: ApplyMode): Objection[] {
+  if (emitJson(object).length < SURELY_SMALL) return [];
   const annotations = valueAt(object, ["metadata", "annotations"]);
   const inAnnotations = Object.entries(isMapping(annotations) ? annotations : {})
     .filter(([key]) => key !== LAST_APPLIED)
