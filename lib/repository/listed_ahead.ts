@@ -1,8 +1,9 @@
 // Nothing can be read from a checkout until git has said what it ignores, and git walks every folder for that. Most
 // commands go on to list those same folders, so another core does that meanwhile.
 
-import { type DirEntry, host } from "../host/mod.ts";
-import { childOf } from "./paths.ts";
+import { cached } from "../base/data.ts";
+import { type DirEntry, type EntryKind, host } from "../host/mod.ts";
+import { childOf, dirOf, nameOf } from "./paths.ts";
 import type { Store } from "./store.ts";
 
 const FOLDERS_A_TURN = 50;
@@ -24,7 +25,21 @@ export async function listedAhead(store: Store, waiting: Promise<unknown>): Prom
     listings.set(dir, entries);
     for (const { name, kind } of entries) if (kind === "dir" && name !== ".git") folders.push(childOf(dir, name));
   }
-  return { ...store, list: (dir) => listings.get(dir) ?? store.list(dir) };
+  return withListings(store, listings);
+}
+
+function withListings(store: Store, listings: ReadonlyMap<string, DirEntry[]>): Store {
+  const kindsByFolder = new Map<DirEntry[], Map<string, EntryKind>>();
+  return {
+    ...store,
+    list: (dir) => listings.get(dir) ?? store.list(dir),
+    kind(path) {
+      const siblings = path === "." ? undefined : listings.get(dirOf(path));
+      if (siblings === undefined) return store.kind(path);
+      const kinds = cached(kindsByFolder, siblings, () => new Map(siblings.map(({ name, kind }) => [name, kind])));
+      return kinds.get(nameOf(path));
+    },
+  };
 }
 
 function entriesIfReadable(store: Store, dir: string): DirEntry[] | undefined {
