@@ -1,6 +1,6 @@
 import { cached } from "../base/data.ts";
 import { lineage } from "../repository/paths.ts";
-import { touchedBy } from "../repository/tree.ts";
+import { touchTest } from "../repository/tree.ts";
 
 /** Gives the changed paths that are at, above or below some reads. */
 export type ChangedAmong = (reads: readonly string[]) => string[];
@@ -12,10 +12,10 @@ export function changedAmong(changed: readonly string[]): ChangedAmong {
   for (const [path, position] of positionOf) {
     for (const dir of lineage(path)) cached(positionsWithin, dir, () => []).push(position);
   }
-  const touches = touchedBy(changed);
+  const isTouched = touchTest(changed);
   return (reads) => {
     // A generator has several reads for each of its releases, of which a change touches few.
-    const touched = reads.filter((read) => touches([read]) !== undefined);
+    const touched = reads.filter(isTouched);
     if (touched.length === 0) return [];
     const within = touched.flatMap((read) => positionsWithin.get(read) ?? []);
     const above = touched.flatMap(lineage).flatMap((dir) => positionOf.get(dir) ?? []);

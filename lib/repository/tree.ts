@@ -135,9 +135,9 @@ export class Tree {
 
   /** The repository after `changed` paths changed. It remembers all that did not depend on them. */
   after(changed: readonly string[], store: Store = this.store): Tree {
-    const isTouched = touchedBy(changed);
-    const memory = new Map([...this.#shared.memory].filter(([, { reads }]) => isTouched(reads) === undefined));
-    const resolver = this.#shared.resolver.carriedTo(store, (dir) => isTouched([dir]) === undefined);
+    const isTouched = touchTest(changed);
+    const memory = new Map([...this.#shared.memory].filter(([, { reads }]) => !reads.some(isTouched)));
+    const resolver = this.#shared.resolver.carriedTo(store, (dir) => !isTouched(dir));
     return new Tree({ resolver, memory });
   }
 
@@ -182,13 +182,21 @@ function refuseLfsPointer(bytes: Uint8Array, file: string): Uint8Array {
 export type Touches = (reads: Iterable<string>) => string | undefined;
 
 export function touchedBy(changed: readonly string[]): Touches {
+  const isTouched = touchTest(changed);
+  return (reads) => {
+    for (const path of reads) if (isTouched(path)) return path;
+  };
+}
+
+/** Makes a test of whether a path is at, above or below one that has changed. */
+export function touchTest(changed: readonly string[]): (path: string) => boolean {
   const exact = new Set(changed);
+  if (exact.has(".")) return () => true;
   const above = new Set(changed.flatMap(lineage));
   // This runs for every read of a fleet, so a folder is cut out of a path only if some changed path has its length.
   const lengths = [...new Set(changed.map((path) => path.length))];
-  const isBelowChange = (path: string): boolean =>
-    exact.has(".") || lengths.some((length) => path[length] === "/" && exact.has(path.slice(0, length)));
-  return (reads) => {
-    for (const path of reads) if (above.has(path) || isBelowChange(path)) return path;
+  return (path) => {
+    for (const length of lengths) if (path.length > length && path[length] === "/" && exact.has(path.slice(0, length))) return true;
+    return above.has(path);
   };
 }
