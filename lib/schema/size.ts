@@ -18,7 +18,8 @@ const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const encoder = new TextEncoder();
 
 export function checkSize(object: KubeObject, mode: ApplyMode): Objection[] {
-  if (emitJson(object).length < SURELY_SMALL) return [];
+  const json = emitJson(object);
+  if (json.length < SURELY_SMALL) return [];
   const annotations = valueAt(object, ["metadata", "annotations"]);
   const inAnnotations = Object.entries(isMapping(annotations) ? annotations : {})
     .filter(([key]) => key !== LAST_APPLIED)
@@ -28,7 +29,8 @@ export function checkSize(object: KubeObject, mode: ApplyMode): Objection[] {
     return [objectionAt(["metadata", "annotations"], what, { rule: "too-large" })];
   }
   // kubectl leaves an earlier copy out of the one that it makes.
-  const size = jsonBytesOf(object) - jsonBytesOf(own(annotations, LAST_APPLIED));
+  const earlierCopy = own(annotations, LAST_APPLIED);
+  const size = bytesAsGoWrites(json) - (earlierCopy === undefined ? 0 : bytesAsGoWrites(emitJson(earlierCopy)));
   const tooLarge = (limit: string, verdict: Objection["verdict"], hint: string): Objection[] => [
     objectionAt([], `takes ${inKib(size)}, and ${limit}`, { rule: "too-large", verdict, hint }),
   ];
@@ -49,9 +51,7 @@ export function bytesOf(text: string): number {
   return encoder.encode(text).length;
 }
 
-/** The size of the JSON that Go writes for a value. */
-function jsonBytesOf(value: unknown): number {
-  if (value === undefined) return 0;
-  // Go writes each of these as an escape of six characters.
-  return bytesOf(emitJson(value).replace(/[<>&\u2028\u2029]/g, "\\u0000"));
+/** Go writes each of these characters of a JSON text as an escape of six. */
+function bytesAsGoWrites(json: string): number {
+  return bytesOf(json.replace(/[<>&\u2028\u2029]/g, "\\u0000"));
 }
