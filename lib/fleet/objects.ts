@@ -24,7 +24,7 @@ export interface Owned extends Resource {
 }
 
 /** A member's resources. One that has only a `generateName` goes by that, with a star. */
-export function ownedBy({ member, resources }: Rendered, scope: Scope): Owned[] {
+export function ownedBy({ member, resources }: Pick<Rendered, "member" | "resources">, scope: Scope): Owned[] {
   const namespace = defaultNamespace(member);
   return resources.map((resource) => ({
     ...resource,

@@ -34,8 +34,9 @@ const CLUSTER_SCOPED: Record<string, string> = {
   "storage.k8s.io": "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
   "storagemigration.k8s.io": "StorageVersionMigration",
 };
-const BUILT_IN_CLUSTER_SCOPED = new Set(
-  Object.entries(CLUSTER_SCOPED).flatMap(([group, kinds]) => kinds.split(" ").map((kind) => `${group}/${kind}`)),
+/** The group of each of those kinds. No two of them have one name. */
+const GROUP_OF_CLUSTER_SCOPED = new Map(
+  Object.entries(CLUSTER_SCOPED).flatMap(([group, kinds]) => kinds.split(" ").map((kind) => [kind, group] as const)),
 );
 
 export function groupOf(apiVersion: string): string {
@@ -81,8 +82,8 @@ export function scopeAmong(resources: readonly Resource[]): Scope {
       .map(({ object }) => definedKind(object)),
   );
   return (group, kind) => {
-    const key = `${group}/${kind}`;
-    return BUILT_IN_CLUSTER_SCOPED.has(key) || defined.has(key) ? "cluster" : "namespace";
+    const isDefined = defined.size > 0 && defined.has(`${group}/${kind}`);
+    return isDefined || GROUP_OF_CLUSTER_SCOPED.get(kind) === group ? "cluster" : "namespace";
   };
 }
 

@@ -196,7 +196,9 @@ export function touchTest(changed: readonly string[]): (path: string) => boolean
   // This runs for every read of a fleet, so a folder is cut out of a path only if some changed path has its length.
   const lengths = [...new Set(changed.map((path) => path.length))];
   return (path) => {
-    for (const length of lengths) if (path.length > length && path[length] === "/" && exact.has(path.slice(0, length))) return true;
+    for (const length of lengths) {
+      if (path.length > length && path[length] === "/" && exact.has(path.slice(0, length))) return true;
+    }
     return above.has(path);
   };
 }

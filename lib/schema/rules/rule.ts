@@ -135,7 +135,9 @@ export function needsWhen(when: string, ...names: string[]): Rule {
 /** `when` goes on from "cannot be set". An empty text or list counts as not set. */
 export function forbids(when: string, ...names: string[]): Rule {
   return (parent) => {
-    for (const field of names.map((name) => parent.at(name))) {
+    for (const name of names) {
+      if (!parent.has(name)) continue;
+      const field = parent.at(name);
       const isSet = typeof field.value === "number" || typeof field.value === "boolean" || !field.isEmpty;
       if (isSet) field.refuse(`cannot be set ${when}`, { rule: "conflicting-fields" });
     }
@@ -168,6 +170,7 @@ export function unique(key?: string): Rule {
 
 /** Refuses each item whose identity an earlier one has, unless that is empty. */
 export function refuseRepeats(items: Field[], what: string, identityOf: (item: Field) => string): void {
+  if (items.length < 2) return;
   const earlier = new Map<string, Field>();
   for (const item of items) {
     const identity = identityOf(item);

@@ -95,10 +95,10 @@ function selectsSomething(spec: Field): void {
 
 export function selectsOwnPods(spec: Field): void {
   checkLabelsMatch(spec.at("selector", "matchLabels"), spec);
-  const labels = spec.at("template", "metadata", "labels");
-  const values = new Map(labels.entries.map(([key, { text }]) => [key, text]));
   for (const requirement of spec.at("selector", "matchExpressions").items) {
-    const value = values.get(requirement.at("key").text);
+    const labels = spec.at("template", "metadata", "labels");
+    const label = labels.at(requirement.at("key").text);
+    const value = label.isSet ? label.text : undefined;
     const isListed = requirement.at("values").items.some(({ text }) => text === value);
     const outcomes = new Map([["In", isListed], ["NotIn", !isListed], ["Exists", value !== undefined], [
       "DoesNotExist",
