@@ -75,6 +75,17 @@ Deno.test("files have the line ends that Git stores", needs("kustomize"), async 
   assert.deepEqual(stored.web[0].data, { "unix.txt": "a\nb\n", "windows.txt": "a\r\nb\r\n" });
 });
 
+Deno.test("a binary file keeps its carriage returns", needs("kustomize"), async () => {
+  const bytes = "a\r\n\0b\r\n";
+  const it = committed({
+    "apps/web.yaml": WEB["apps/web.yaml"],
+    "web/kustomization.yaml": { secretGenerator: [{ name: "c", files: ["image.bin"] }] },
+    "web/image.bin": bytes,
+  });
+  it.git("config", "core.autocrlf", "true");
+  assert.deepEqual((await exported(it)).web[0].data, { "image.bin": btoa(bytes) });
+});
+
 Deno.test("two exports into one folder never leave a mixture", async () => {
   const releases = Array.from({ length: 150 }, (_, at) => [`apps/r${at}.yaml`, app(`r${at}`, "k: {{ values.k }}")]);
   const it = committed({ "root.yaml": generator({ path: "apps" }), ...Object.fromEntries(releases) });
