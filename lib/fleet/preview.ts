@@ -28,8 +28,8 @@ export interface Preview extends RepositoryState {
   helm?: string;
   /** The one that is to render the base. */
   baseHelm: string | undefined;
-  /** The working tree after some paths changed on disk. It keeps all the work that they do not touch. */
-  after(changed: readonly string[], store?: Store): Preview;
+  /** The working tree as it is opened anew after some paths changed. It keeps all the work that they do not touch. */
+  after(changed: readonly string[], store: Store): Preview;
   /** The base of a change, which is never checked out: it is this state, with the base's files laid over the changed ones. */
   atBase(changes: Changes): Preview;
 }

@@ -29,7 +29,8 @@ export async function* watchPreviews(
     timer = setTimeout(() => wake(), QUIET_MS);
   });
 
-  for (let preview = first;;) {
+  // The first was opened before the watch began, and may have missed a change since.
+  for (let preview = first.after([], await reopen());;) {
     yield preview;
     while (changed.size === 0) await new Promise<void>((resolve) => wake = resolve);
     // A new file may be an ignored one, and a .gitignore may hide or show any file in its folder.

@@ -134,7 +134,7 @@ export class Tree {
   }
 
   /** The repository after `changed` paths changed. It remembers all that did not depend on them. */
-  after(changed: readonly string[], store: Store = this.store): Tree {
+  after(changed: readonly string[], store: Store): Tree {
     const isTouched = touchTest(changed);
     const memory = new Map([...this.#shared.memory].filter(([, { reads }]) => !reads.some(isTouched)));
     const resolver = this.#shared.resolver.carriedTo(store, (dir) => !isTouched(dir));

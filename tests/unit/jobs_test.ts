@@ -8,6 +8,7 @@ import { emitJson } from "../../lib/manifest/emit.ts";
 import { placeOf } from "../../lib/manifest/resource.ts";
 import { createSession } from "../../lib/project/session.ts";
 import { runJob } from "../../lib/render/run_job.ts";
+import { openWorkingTree } from "../../lib/repository/git/working_tree.ts";
 import { configMap, generator, release, repo } from "../support/repo.ts";
 
 /** Each test starts git and listens for signals in this process, as nyl itself does. */
@@ -29,6 +30,11 @@ async function start(manifestGeneratePaths) {
   const checkout = await openCheckout(session, fleet.dir, [], []);
   const modes = { placeholders: true, listsInputs: true, remembersChildren: true };
   return [fleet, createPreview({ session, tree: checkout.tree }, modes, { checkouts: [checkout] })];
+}
+
+/** The preview as `--watch` goes on with it. */
+async function after(preview, changed) {
+  return preview.after(changed, await openWorkingTree(preview.tree.store.root, preview.session.env, []));
 }
 
 Deno.test("jobs, inputs and results can be cloned, and mean the same afterwards", inProcess, async () => {
@@ -60,7 +66,7 @@ Deno.test("a result is kept until what it read changes", inProcess, async () => 
     let [fleet, preview] = await start(mode);
     const renderedAfter = async (changes) => {
       fleet.write(changes);
-      preview = preview.after(Object.keys(changes));
+      preview = await after(preview, Object.keys(changes));
       await renderMembers(preview, (await walkFleet(preview, ROOT)).members);
       return preview.results.rendered;
     };
@@ -71,10 +77,11 @@ Deno.test("a result is kept until what it read changes", inProcess, async () => 
 });
 
 Deno.test("a generator's fault is worked out afresh, since its hint may name other files", inProcess, async () => {
-  const [fleet, first] = await start("inline");
+  const [fleet, opened] = await start("inline");
   fleet.write({ "apps/a/r.yaml": ['{% import "/lib/names.j2" as names %}', release("{{ names.a }}")], "lib/x": "" });
+  const first = await after(opened, ["apps/a/r.yaml", "lib/x"]);
   const hintIn = async (preview) => (await walkFleet(preview, ROOT)).faults[0].hint;
   assert.doesNotMatch(await hintIn(first), /names\.j3/);
   fleet.write({ "lib/names.j3": "" });
-  assert.match(await hintIn(first.after(["lib/names.j3"])), /Did you mean "names\.j3"/);
+  assert.match(await hintIn(await after(first, ["lib/names.j3"])), /Did you mean "names\.j3"/);
 });
