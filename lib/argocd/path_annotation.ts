@@ -90,7 +90,7 @@ export function sourceOverrideNames(name: string, namespace: string): string[] {
  * it part of its cache key, so a copy travels in `plugin.env`, which is both.
  */
 export function declaredPaths(annotation: string): string[] {
-  const relative = annotation.split(";").find((entry) => /^\s*[^\s/]/.test(entry));
+  const relative = /(?:^|;)\s*([^\s/;][^;]*)/.exec(annotation)?.[1];
   if (relative === undefined) return watchedPaths(annotation, ".");
   fail(`${PLUGIN_ENV.inputs} has the relative entry "${relative.trim()}"`, {
     hint: "Start each entry with /, here and in the annotation.",

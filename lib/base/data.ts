@@ -28,6 +28,7 @@ export function formatField(path: FieldPath): string {
 export function valueAt(value: unknown, path: FieldPath): unknown {
   let current = value;
   for (const step of path) {
+    if (current === undefined) return undefined;
     current = typeof step === "string" ? own(current, step) : Array.isArray(current) ? current[step] : undefined;
   }
   return current;

@@ -63,7 +63,7 @@ async function attempt<T>(
   }
   const previewed = state.tree.view();
   let type: Outcome["kind"] = namesNyl(job.source) ? "nyl" : "unknown";
-  if (type === "nyl") await repositoryOf(job, state);
+  const ofRelease = type === "nyl" ? await repositoryOf(job, state) : undefined;
   let tree: Tree | undefined;
   let path = textAt(job.source, ["path"]) ?? ".";
   let readsSettings: true | undefined;
@@ -91,7 +91,7 @@ async function attempt<T>(
     const stored = storedSource(job);
     // Whether `repositoryOf` heeds this field depends on the version of Argo CD.
     if (stored.tagPrefix) settings();
-    const whole = await repositoryOf(job, state);
+    const whole = ofRelease ?? await repositoryOf(job, state);
     tree = job.sent === undefined ? whole.view() : Tree.of({ ...whole.store, sent: job.sent, recipe: undefined });
     if (whole !== state.tree) await refuseOutOfBoundsLinks(whole, settings);
     const { application, siblings } = job;

@@ -69,7 +69,7 @@ function checkValue(value: unknown, schema: Schema, walk: Walk): void {
   if (type === "object") checkMapping(value as Mapping, schema, walk);
   else if (type === "array") checkList(value as unknown[], schema, walk);
   else checkScalar(value, schema, walk);
-  if (!schema.builtIn) checkAlternatives(value, schema, walk);
+  if (schema.allOf || schema.anyOf || schema.oneOf || schema.not) checkAlternatives(value, schema, walk);
 }
 
 function typeOf(value: unknown): JsonType {
@@ -139,12 +139,13 @@ function checkList(list: unknown[], schema: Schema, walk: Walk): void {
   const { items = ANY, itemCount } = schema;
   const bound = itemCount && brokenBound(list.length, itemCount, (count) => plural(count, "item"));
   if (bound) refuse(walk, `must have ${bound}`);
-  list.forEach((item, index) => {
+  for (let index = 0; index < list.length; index++) {
+    const item = list[index];
     walk.path.push(index);
     // Go reads a null in a list as an item with nothing in it.
     checkValue(item === null && items.builtIn ? emptyOf(items) : item, items, walk);
     walk.path.pop();
-  });
+  }
   if (schema.listKeys) checkRepeats(list, schema, schema.listKeys, walk);
 }
 
@@ -153,6 +154,7 @@ function emptyOf({ fields }: Schema): unknown {
 }
 
 function checkRepeats(list: unknown[], { builtIn }: Schema, keys: readonly string[], walk: Walk): void {
+  if (list.length === 1 && list[0] !== null) return;
   const firstIndexes = new Map<string, number>();
   list.forEach((item, index) => {
     if (item === null && builtIn && walk.mode === "server-side") {
@@ -217,7 +219,6 @@ function checkChoice(value: unknown, { builtIn }: Schema, choices: readonly unkn
 /** `allOf`, `anyOf`, `oneOf` and `not`. */
 function checkAlternatives(value: unknown, { allOf, anyOf, oneOf, not }: Schema, walk: Walk): void {
   for (const part of allOf ?? []) checkValue(value, part, walk);
-  if (!anyOf && !oneOf && !not) return;
   const reasonsAgainst = (form: Schema): Objection[] => checkFields(value, form, walk.path, walk).objections;
   const refuseForm = (what: string, hint?: string): void => {
     if (!holdsPlaceholder(value, walk)) refuse(walk, what, { rule: "crd-rule", hint });
