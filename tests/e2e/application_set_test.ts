@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { expandApplicationSet } from "../../lib/applicationset/expand.ts";
 import { installationOf } from "../../lib/argocd/installation.ts";
+import { policyOfSet } from "../../lib/argocd/set_policy.ts";
+import { SETTING } from "../../lib/argocd/setting_keys.ts";
 import { Failure } from "../../lib/base/fault.ts";
 import { parseYaml } from "../../lib/manifest/parse_yaml.ts";
 import { readResources } from "../../lib/manifest/resource.ts";
@@ -129,3 +131,54 @@ Deno.test("the controller removes Applications as the notes of a diff say", asyn
     });
   }
 });
+
+const POLICY_SETTINGS = [
+  {},
+  { [SETTING.setPolicy]: "create-only" },
+  { [SETTING.setPolicy]: "create-delete", [SETTING.setPolicyOverride]: "true" },
+];
+
+for (const settings of POLICY_SETTINGS) {
+  Deno.test(`a set updates and deletes as nyl expects, with the settings [${Object.values(settings)}]`, async () => {
+    await using cluster = await startCluster();
+    // A flag is not the same as its variable here: only a policy in the variable stops sets from overriding it.
+    const controllerEnv = {
+      ARGOCD_APPLICATIONSET_CONTROLLER_POLICY: settings[SETTING.setPolicy] ?? "",
+      ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_POLICY_OVERRIDE: settings[SETTING.setPolicyOverride] ?? "",
+    };
+    await using _argo = await startArgoCd(cluster, { applicationSetController: [], controllerEnv });
+    const policies = [undefined, "sync", "create-only", "create-update", "create-delete"];
+    const setsOf = (edition, ...elements) =>
+      policies.map((applicationsSync, index) => ({
+        ...applicationSet(listOf(...elements), {
+          name: `set${index}-{{name}}`,
+          syncPolicy: { applicationsSync, preserveResourcesOnDeletion: true },
+          template: { info: [{ name: "edition", value: edition }] },
+        }),
+        metadata: { name: `set${index}`, namespace: "argocd" },
+      }));
+    const applications = async () =>
+      new Map((await cluster.list("applications", "argocd")).map((it) => [it.metadata.name, it]));
+
+    // Once the controller has created the last round's new Application, it has finished the round before.
+    const rounds = [["first", "stays", "goes"], ["second", "stays", "new"], ["second", "stays", "new", "newer"]];
+    for (const round of rounds) {
+      await cluster.apply(setsOf(...round));
+      await cluster.waitFor("the new Applications", async () => {
+        const found = await applications();
+        return policies.every((_, index) => found.has(`set${index}-${round.at(-1)}`));
+      });
+    }
+
+    const found = await applications();
+    const installation = installationOf([], { origin: "the test", settings });
+    for (const [index, set] of setsOf("second").entries()) {
+      const { updates, deletes } = policyOfSet(set, installation);
+      const happened = {
+        updates: found.get(`set${index}-stays`).spec.info[0].value === "second",
+        deletes: !found.has(`set${index}-goes`),
+      };
+      assert.deepEqual({ updates, deletes }, happened, `applicationsSync: ${policies[index]}`);
+    }
+  });
+}

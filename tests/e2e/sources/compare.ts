@@ -7,7 +7,7 @@ import { repo } from "../../support/repo.ts";
 import { application } from "../../support/sources.ts";
 
 const APPLICATIONS = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications";
-const ROOT = "bootstrap";
+export const ROOT = "bootstrap";
 const TOOLS = ["helm", "kustomize", "directory"];
 
 /** Commits a case's repository. `deployed` are further objects that its root deploys, such as argocd-cm. */

@@ -32,6 +32,8 @@ export interface ArgoCdOptions extends RepoServerOptions {
   meter?: boolean;
   /** Runs the ApplicationSet controller, with these flags, in place of the one that syncs Applications. */
   applicationSetController?: string[];
+  /** More variables for the controller, as argocd-cmd-params-cm sets them. */
+  controllerEnv?: Record<string, string>;
 }
 
 export interface ArgoCd extends Applications, AsyncDisposable {
@@ -136,7 +138,7 @@ export async function startArgoCd(cluster: Cluster, options: ArgoCdOptions = {})
     "controller",
     role,
     [...flags, "--repo-server-plaintext"],
-    { ARGOCD_FAKE_IN_CLUSTER: "true", KUBECONFIG: cluster.kubeconfigFor("argocd") },
+    { ...options.controllerEnv, ARGOCD_FAKE_IN_CLUSTER: "true", KUBECONFIG: cluster.kubeconfigFor("argocd") },
   );
   await waitFor("the controller", () => accepts(metricsPort));
 
