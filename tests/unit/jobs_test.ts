@@ -23,7 +23,7 @@ async function start(manifestGeneratePaths) {
       release("a"),
       `{% for i in [1, 2] %}\n---\n${configMap("a{{ i }}", "x: v{{ values.x }}")}{% endfor %}`,
     ],
-    "apps/b/r.yaml": [release("b", { include: ["more.yaml"] }), configMap("b")],
+    "apps/b/r.yaml": [release("b", { include: ["more.yaml"] }), configMap("b", "x: v{{ values.x }}")],
     "apps/b/more.yaml": configMap("more"),
   });
   const session = createSession({ log: createLog(false), noCache: true });
@@ -54,7 +54,8 @@ Deno.test(
   async () => {
     const [, preview] = await start("inline");
     const [root, ...children] = await renderMembers(preview, (await walkFleet(preview, ROOT)).members);
-    assert.equal(root.bySource[0].childInputs.size, 2);
+    // The generator does not run the loop of release a, so the preview works out those inputs itself.
+    assert.deepEqual([...root.bySource[0].childInputs.keys()].map(({ metadata }) => metadata.name), ["b"]);
     for (const { member, bySource: [{ reads }] } of children) {
       assert.deepEqual(new Set(member.sources[0].inputs.reads), new Set(reads));
     }
