@@ -15,9 +15,18 @@ export class TimedOut extends Failure {}
 
 const whenFree = concurrencyLimit(() => Math.max(2, host.cores()));
 
+/** The programs that are running or waiting for their turn. */
+let unfinished = 0;
+
 /** Runs a program from PATH to its end. Calls past one for each core (and never fewer than two) wait their turn. */
 export function runProgram(run: Run): Promise<ProgramResult> {
-  return whenFree(() => runNow(run));
+  unfinished++;
+  return whenFree(() => runNow(run)).finally(() => unfinished--);
+}
+
+/** How many cores have no program to run. */
+export function idleCores(): number {
+  return Math.max(0, host.cores() - unfinished);
 }
 
 async function runNow(run: Run): Promise<ProgramResult> {

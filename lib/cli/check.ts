@@ -32,7 +32,8 @@ export const command: Command = {
       throw new UsageError("--all-profiles and --profile cannot be combined");
     }
     const base = call.text("base");
-    return runOnFleets(call, { modes: { check: true, batchesCharts: true } }, async ({ preview, roots }) => {
+    const modes = { check: true, batchesCharts: true };
+    return runOnFleets(call, { modes, rendersAll: true }, async ({ preview, roots }) => {
       const { session, tree } = preview;
       const changes = base === undefined ? undefined : await changesSince(tree.store.root, base, session.env);
       const { configs, unrendered } = await roots();

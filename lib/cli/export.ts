@@ -38,7 +38,7 @@ export const command: Command = {
 
     return runOnFleets(
       call,
-      { modes: { placeholders: !includeSecrets, exports: true }, output: out },
+      { modes: { placeholders: !includeSecrets, exports: true }, rendersAll: true, output: out },
       async (fleets) => {
         const { preview } = fleets;
         const published = publishedAt(call, relative(preview.tree.store.root, out));

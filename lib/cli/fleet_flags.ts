@@ -58,6 +58,8 @@ export interface FleetOptions {
   root?: { operand: string | undefined };
   /** Whether the command judges a change. That is always a change of the checkout in which nyl runs. */
   judgesChange?: boolean;
+  /** Whether the command renders every selected Application of the working tree. */
+  rendersAll?: boolean;
   /** A folder on disk that the command writes to, and that `--watch` has to pass over. */
   output?: string;
 }
@@ -85,7 +87,13 @@ export async function runOnFleets(
     ...options.modes,
   };
   const baseHelm = programFlag(call, "base-helm");
-  const first = createPreview({ session, tree }, modes, { apps: call.list("app"), checkouts, isWatched, baseHelm });
+  const first = createPreview({ session, tree }, modes, {
+    apps: call.list("app"),
+    checkouts,
+    isWatched,
+    rendersAll: options.rendersAll,
+    baseHelm,
+  });
 
   async function runOnce(preview: Preview): Promise<number | void> {
     const roots: FleetCall["roots"] = async (changes) => {

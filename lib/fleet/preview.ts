@@ -24,6 +24,8 @@ export interface Preview extends RepositoryState {
   origins: Origins;
   /** Whether `--watch` will go on from it after each change. */
   isWatched: boolean;
+  /** Whether the command is going to render every selected member in this state. */
+  rendersAll: boolean;
   /** The helm that renders this state in place of the session's. Only a base has one. */
   helm?: string;
   /** The one that is to render the base. */
@@ -55,13 +57,14 @@ export interface PreviewOptions {
   /** The checkouts that stand for their remotes. The previewed working tree is one of them, if it is a checkout. */
   checkouts?: readonly LocalCheckout[];
   isWatched?: boolean;
+  rendersAll?: boolean;
   baseHelm?: string;
 }
 
 export function createPreview(
   { session, tree: workingTree }: RepositoryState,
   modes: RenderModes,
-  { apps = [], checkouts = [], isWatched = false, baseHelm }: PreviewOptions = {},
+  { apps = [], checkouts = [], isWatched = false, rendersAll = false, baseHelm }: PreviewOptions = {},
 ): Preview {
   const { repositories } = session;
   const { root } = workingTree.store;
@@ -103,6 +106,7 @@ export function createPreview(
       fleets: new Map(),
       origins,
       isWatched,
+      rendersAll,
       baseHelm,
       after(changed, store) {
         const next = tree.after(changed, store);
@@ -110,7 +114,8 @@ export function createPreview(
       },
       atBase(changes) {
         const changed = [...changes.keys()];
-        return { ...derive(changed, tree.after(changed, overlayStore(tree.store, changes)), tree), helm: baseHelm };
+        const base = derive(changed, tree.after(changed, overlayStore(tree.store, changes)), tree);
+        return { ...base, helm: baseHelm, rendersAll: false };
       },
     };
   }

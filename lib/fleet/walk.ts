@@ -29,6 +29,7 @@ import { type MemberResult, type Rendered, whyNotPreviewed } from "./member_resu
 import { remedyForSet } from "./not_previewed.ts";
 import type { Preview } from "./preview.ts";
 import { renderMember, renderMembers } from "./render.ts";
+import { renderLevelAndAhead } from "./render_ahead.ts";
 import { jobKey } from "./results.ts";
 import { isBlankRoot, otherManifestsOf, rootApplicationIn, rootMember } from "./root.ts";
 import { type RootConfig, rootVariables } from "./root_config.ts";
@@ -140,13 +141,20 @@ async function walkOnce(preview: Preview, config: RootConfig, assumed: Assumptio
     expandedWith: [],
   };
   for (let level: Member[] = [assumed.root]; level.length > 0; level = await nextLevel(walk)) {
-    const rendered = await renderMembers(preview, level);
+    const rendered = await renderLevel(walk, level);
     for (const member of rendered) noteSettings(settings, member);
     const knownAt = installationsWith(settings, knownSettings(settings));
     for (const member of rendered) await visit(walk, member, knownAt);
     preview.session.log.progress(`Found ${walk.roster.members.length} Applications`);
   }
   return walk;
+}
+
+function renderLevel({ preview, roster, results }: Walk, level: readonly Member[]): Promise<Rendered[]> {
+  if (!preview.rendersAll) return renderMembers(preview, level);
+  const inLevel = new Set(level);
+  const later = roster.members.filter((it) => !results.has(it.key) && !inLevel.has(it) && preview.selection.has(it));
+  return renderLevelAndAhead(preview, level, later);
 }
 
 /** The members to render next: the parents, then those that may configure Argo CD, and only then the sets. */
