@@ -150,17 +150,22 @@ async function walkOnce(preview: Preview, config: RootConfig, assumed: Assumptio
   return walk;
 }
 
-function renderLevel({ preview, roster, results }: Walk, level: readonly Member[]): Promise<Rendered[]> {
+function unvisitedIn({ roster, results }: Walk): Child[] {
+  return roster.members.filter(({ key }) => !results.has(key));
+}
+
+function renderLevel(walk: Walk, level: readonly Member[]): Promise<Rendered[]> {
+  const { preview } = walk;
   if (!preview.rendersAll) return renderMembers(preview, level);
   const inLevel = new Set(level);
-  const later = roster.members.filter((it) => !results.has(it.key) && !inLevel.has(it) && preview.selection.has(it));
+  const later = unvisitedIn(walk).filter((it) => !inLevel.has(it) && preview.selection.has(it));
   return renderLevelAndAhead(preview, level, later);
 }
 
 /** The members to render next: the parents, then those that may configure Argo CD, and only then the sets. */
 async function nextLevel(walk: Walk): Promise<Member[]> {
-  const { roster, results, assumed } = walk;
-  const unvisited = roster.members.filter(({ key }) => !results.has(key));
+  const { assumed } = walk;
+  const unvisited = unvisitedIn(walk);
   const parents = unvisited.filter((it) => isParent(it) || assumed.revealed.holders.has(it.key));
   if (parents.length > 0) return parents;
   const holders = unvisited.filter((it) => mayConfigureArgoCd(it) || assumed.settings?.has(it.key));

@@ -10,9 +10,9 @@ export function scriptNamed(program, body) {
   return dir;
 }
 
-/** An environment in which these lines of shell run before each call of a program. */
-export const beforeEachCall = (program, script) => ({
-  PATH: `${scriptNamed(program, `${script}\nexec ${requireTool(program)} "$@"`)}:${toolPath}`,
+/** An environment in which these lines of shell run before each call of a program. It may build on another such one. */
+export const beforeEachCall = (program, script, { PATH = toolPath } = {}) => ({
+  PATH: `${scriptNamed(program, `${script}\nexec ${requireTool(program)} "$@"`)}:${PATH}`,
 });
 
 /** An environment in which `helm` is this program. */

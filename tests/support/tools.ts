@@ -88,3 +88,5 @@ export async function runTool(name: string, args: string[], options: ToolOptions
   if (code !== 0) throw new Error(`"${name} ${args.join(" ")}" exited with ${code}:\n${decoder.decode(stderr)}`);
   return decoder.decode(stdout);
 }
+
+export const needsTwoCores = needsFromMachine("a second core", navigator.hardwareConcurrency >= 2);

@@ -3,15 +3,12 @@
 import assert from "node:assert/strict";
 import { readExport } from "../../support/fleet.ts";
 import { succeeded, tempDir } from "../../support/nyl.ts";
-import { scriptNamed } from "../../support/programs.ts";
+import { beforeEachCall } from "../../support/programs.ts";
 import { configMap, repo } from "../../support/repo.ts";
 import { application, argoCdConfig } from "../../support/sources.ts";
-import { needs, needsAll, needsFromMachine, requireTool, toolPath } from "../../support/tools.ts";
+import { needs, needsAll, needsTwoCores } from "../../support/tools.ts";
 
-const machine = needsAll(
-  needs("helm", "kustomize"),
-  needsFromMachine("a second core", navigator.hardwareConcurrency >= 2),
-);
+const machine = needsAll(needs("helm", "kustomize"), needsTwoCores);
 
 /**
  * Exports a kustomization beside a chart that deploys Argo CD's settings. helm fails unless kustomize has begun to build
@@ -28,11 +25,10 @@ async function exportWithSlowSettings(buildOptions) {
   });
   it.commit();
   const [builds, out] = [`${tempDir()}/builds`, `${tempDir()}/out`];
-  const before = (program, command, script) =>
-    scriptNamed(program, `[ "$1" != ${command} ] || { ${script}; }\nexec ${requireTool(program)} "$@"`);
   const waiting = `n=0; until [ -e ${builds} ]; do [ $((n += 1)) -lt 1000 ] || exit 1; sleep 0.02; done`;
-  const folders = [before("helm", "template", waiting), before("kustomize", "build", `echo build >> ${builds}`)];
-  succeeded(await it.nyl(["export", "apps", "--out", out], { env: { PATH: [...folders, toolPath].join(":") } }));
+  const counting = beforeEachCall("kustomize", `[ "$1" != build ] || echo build >> ${builds}`);
+  const env = beforeEachCall("helm", `[ "$1" != template ] || { ${waiting}; }`, counting);
+  succeeded(await it.nyl(["export", "apps", "--out", out], { env }));
   return { web: readExport(out).web[0], builds: Deno.readTextFileSync(builds).trim().split("\n").length };
 }
 

@@ -8,10 +8,9 @@ import { app, brief, filesIn, fleet, ROOT } from "../../support/fleet.ts";
 import { failed, nyl, succeeded, tempDir } from "../../support/nyl.ts";
 import { configMap, generator, object, projectWith, release } from "../../support/repo.ts";
 import { application as rootApplication, transfer } from "../../support/sidecar.ts";
-import { needs, needsAll, needsFromMachine, needsLinux } from "../../support/tools.ts";
+import { needs, needsAll, needsLinux, needsTwoCores } from "../../support/tools.ts";
 
 const ONE_CORE = ["taskset", "--cpu-list", "0"];
-const needsTwoCores = needsFromMachine("a second core", navigator.hardwareConcurrency >= 2);
 const withWorkers = (...programs) => needsAll(needs(...programs), needsLinux, needsTwoCores);
 
 function largeFleet(files = {}) {
