@@ -7,7 +7,7 @@ import { type KubeObject, metadataText, placeOf, type Resource, withObject } fro
 import { type Installation, parsedSetting } from "./installation.ts";
 import { matchesGlob } from "./projects_glob.ts";
 import { SETTING } from "./setting_keys.ts";
-import { applyMethodOf } from "./sync_options.ts";
+import { applicationOptions, applyMethodOf } from "./sync_options.ts";
 
 /** The part of an installation that decides it. It is plain data. */
 export interface ObjectSettings {
@@ -105,7 +105,7 @@ export function asDeployed(rendered: readonly Resource[], handling: Handling): D
  * removal of a key, so `valuesObject: {limits: null}` never reaches helm. Without a parent, nothing is known of that.
  */
 export function asStored(child: KubeObject, parent: KubeObject | undefined): KubeObject {
-  if (parent === undefined || applyMethodOf(parent, child).mode !== "client-side") return child;
+  if (parent === undefined || applyMethodOf(applicationOptions(parent), child).mode !== "client-side") return child;
   return withoutNulls(child) as KubeObject;
 }
 

@@ -37,13 +37,11 @@ export interface ApplyMethod {
   force: boolean;
 }
 
-/** `live` is the object that is in the cluster already. Argo CD reads `Replace` and `Force` from that one too. */
-export function applyMethodOf(
-  application: KubeObject | undefined,
-  object: KubeObject,
-  live?: KubeObject,
-): ApplyMethod {
-  const ofApplication = applicationOptions(application);
+/**
+ * `ofApplication` are the Application's options. `live` is the object that is in the cluster already, and Argo CD reads
+ * `Replace` and `Force` from that one too.
+ */
+export function applyMethodOf(ofApplication: readonly string[], object: KubeObject, live?: KubeObject): ApplyMethod {
   const ofObject = objectOptions(object);
   const ofEither = [...ofObject, ...live ? objectOptions(live) : []];
   // Among an Application's options, Force has no effect.
@@ -65,8 +63,8 @@ export function alwaysReplaces({ mode, force }: ApplyMethod): boolean {
 
 /** Whether every sync of an Application deletes an object and creates it anew, even if that object is in sync. */
 export function isReplacedByEverySync(application: KubeObject | undefined, object: KubeObject): boolean {
-  return alwaysReplaces(applyMethodOf(application, object)) &&
-    !applicationOptions(application).includes("ApplyOutOfSyncOnly=true");
+  const options = applicationOptions(application);
+  return alwaysReplaces(applyMethodOf(options, object)) && !options.includes("ApplyOutOfSyncOnly=true");
 }
 
 const EVERYWHERE = [

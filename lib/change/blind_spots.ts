@@ -77,9 +77,8 @@ function blindSpotOfSamples({ name, resource, expansion }: ApplicationSet, tree:
 function hasUnknownInputs(member: Renderable, reads: readonly string[], tree: Tree): boolean {
   const view = tree.view();
   const opaque = member.sources.filter(({ inputs, isLocal }) => inputs.notPreviewed && isLocal);
-  const application = member.kind === "application" ? member.resource.object : undefined;
   const isUndeclared = opaque.some(({ job, inputs }) =>
-    !pathAnnotationOf(application, job) && !isToolFolder(view, inputs.path)
+    !pathAnnotationOf(member, job) && !isToolFolder(view, inputs.path)
   );
   const holdsApplications = (path: string): boolean =>
     MANIFEST_EXTENSION.test(path) && view.kind(path) === "file" && spellsApplications(legibleText(view, path));

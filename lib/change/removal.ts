@@ -1,7 +1,7 @@
 // What becomes of an Application that a change removes, and of the live objects that it takes away from one.
 
 import { isSameCluster } from "../argocd/clusters.ts";
-import { alwaysReplaces, applyMethodOf, isReplacedByEverySync } from "../argocd/sync_options.ts";
+import { alwaysReplaces, applicationOptions, applyMethodOf, isReplacedByEverySync } from "../argocd/sync_options.ts";
 import {
   refusesToEmpty,
   type Removal,
@@ -65,7 +65,8 @@ function isReplaced(base: Child, head: Child): boolean {
   const application = syncedBy(head.parent);
   const { object } = head.resource;
   if (isReplacedByEverySync(application, object)) return true;
-  return alwaysReplaces(applyMethodOf(application, object, base.resource.object)) && isRedefined({ base, head });
+  const method = applyMethodOf(applicationOptions(application), object, base.resource.object);
+  return alwaysReplaces(method) && isRedefined({ base, head });
 }
 
 /**

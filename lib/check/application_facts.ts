@@ -1,16 +1,23 @@
-import { defaultNamespace, definitionOf, mainSource, type Member, sourcesIn } from "../fleet/member.ts";
-import { syncedBy } from "../fleet/synced_by.ts";
-import type { KubeObject } from "../manifest/resource.ts";
+import { ignoreRulesOf } from "../argocd/ignore_differences.ts";
+import { defaultNamespace, mainSource, type Member, sourcesIn } from "../fleet/member.ts";
+import { syncedBy, syncOptionsOf } from "../fleet/synced_by.ts";
+import { pathAnnotationText } from "../fleet/transfer.ts";
 import { DEFAULT_PROFILE } from "../project/project.ts";
 import { dirOf } from "../repository/paths.ts";
 
-/** What the rules for one Application know of it. It is plain data, which can be sent to a worker. */
+/**
+ * What the rules for one Application know of it. It is plain data that is copied to a worker for each Application, and so
+ * holds only the fields that those rules read.
+ */
 export interface ApplicationFacts {
   name: string;
-  /** The Application object. A root and an ApplicationSet have none. */
-  application: KubeObject | undefined;
-  /** The Application whose sync options count, which for a root is the one that deploys it. */
-  syncedBy: KubeObject | undefined;
+  kind: Member["kind"];
+  /** The text of its path annotation. A root and an ApplicationSet have none. */
+  pathAnnotation: string | undefined;
+  /** For a root, these are those of the Application that deploys it. Undefined if there is no such Application. */
+  syncOptions: string[] | undefined;
+  /** The `spec.ignoreDifferences` of that same Application. */
+  ignoreRules: unknown[];
   /** The file or folder of its main source. */
   path: string;
   /** Where its objects go that name no namespace. */
@@ -30,8 +37,10 @@ export function factsOf(member: Member): ApplicationFacts {
   const main = member.kind === "set" ? undefined : mainSource(member);
   return {
     name: member.name,
-    application: main && definitionOf(member)?.object,
-    syncedBy: syncedBy(member),
+    kind: member.kind,
+    pathAnnotation: pathAnnotationText(member),
+    syncOptions: syncOptionsOf(member),
+    ignoreRules: ignoreRulesOf(syncedBy(member)),
     path: main?.inputs.path ?? member.name,
     namespace: defaultNamespace(member),
     pluginSource: main?.inputs.kind === "nyl" ? sourcesIn(member).indexOf(main) : undefined,

@@ -3,8 +3,9 @@
 import { hookOf } from "../argocd/sync_hooks.ts";
 import { valueAt } from "../base/data.ts";
 import { definitionOf, type Member } from "../fleet/member.ts";
+import type { MemberResult } from "../fleet/member_result.ts";
 import type { Renderer, Summariser } from "../fleet/render.ts";
-import { sentToPlugin } from "../fleet/transfer.ts";
+import { readPathAnnotation } from "../fleet/transfer.ts";
 import { documentAt } from "../manifest/document.ts";
 import { emitJson } from "../manifest/emit.ts";
 import { isCrd } from "../manifest/identity.ts";
@@ -13,6 +14,7 @@ import type { Finding } from "../report/finding.ts";
 import { isBuiltIn } from "../schema/built_in.ts";
 import { isMutatingWebhook } from "../schema/custom.ts";
 import { type ApplicationFacts, factsOf } from "./application_facts.ts";
+import type { ApplicationSubject } from "./rule.ts";
 import { applyRules, type RuleFinding } from "./table.ts";
 
 export const APPLICATION_FINDINGS: Summariser<ApplicationFacts, RuleFinding[]> = {
@@ -20,14 +22,14 @@ export const APPLICATION_FINDINGS: Summariser<ApplicationFacts, RuleFinding[]> =
   verb: "Checked",
   factsOf,
   summarise: (result, facts, renderer) =>
-    result.faults.length > 0
-      ? []
-      : applyRules("application", { facts, result, renderer, sent: sentFor(facts, renderer) }),
+    result.faults.length > 0 ? [] : applyRules("application", subjectOf(result, facts, renderer)),
   retain: (resources) => resources.map((it) => concernsFleetRules(it.object) ? it : identityOnly(it)),
 };
 
-function sentFor({ application, pluginSource }: ApplicationFacts, { jobs }: Renderer): string {
-  return pluginSource === undefined ? "." : sentToPlugin(application, jobs[pluginSource]);
+function subjectOf(result: MemberResult, facts: ApplicationFacts, renderer: Renderer): ApplicationSubject {
+  const annotations = renderer.jobs.map((job) => readPathAnnotation(facts.pathAnnotation, job));
+  const ofPlugin = facts.pluginSource === undefined ? undefined : annotations[facts.pluginSource];
+  return { facts, result, renderer, annotations, sent: ofPlugin?.sent() ?? "." };
 }
 
 function concernsFleetRules(object: KubeObject): boolean {

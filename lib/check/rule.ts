@@ -8,6 +8,7 @@ import type { Member } from "../fleet/member.ts";
 import type { MemberResult, Rendered } from "../fleet/member_result.ts";
 import type { Preview } from "../fleet/preview.ts";
 import type { Renderer } from "../fleet/render.ts";
+import type { PathAnnotation } from "../fleet/transfer.ts";
 import type { KubeObject } from "../manifest/resource.ts";
 import type { Rule as RuleName } from "../project/rules.ts";
 import type { Finding, Severity } from "../report/finding.ts";
@@ -34,6 +35,8 @@ export interface ApplicationSubject {
   facts: ApplicationFacts;
   result: MemberResult;
   renderer: Renderer;
+  /** The path annotation as it applies to each of the renderer's jobs. */
+  annotations: (PathAnnotation | undefined)[];
   /** The folder that Argo CD sends to the sidecar. */
   sent: string;
 }

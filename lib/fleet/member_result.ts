@@ -7,14 +7,7 @@ import type { Resource } from "../manifest/resource.ts";
 import type { Outcome } from "../project/inputs.ts";
 import type { RenderResult } from "../render/job.ts";
 import { tryResolve } from "../repository/paths.ts";
-import {
-  type ApplicationSet,
-  definitionOf,
-  hasOwnApplication,
-  type Member,
-  type Renderable,
-  type Source,
-} from "./member.ts";
+import { type ApplicationSet, hasOwnApplication, type Member, type Renderable, type Source } from "./member.ts";
 import { pathAnnotationOf } from "./transfer.ts";
 
 /** What all of a member's sources render to together. An ApplicationSet renders to its Applications. */
@@ -115,7 +108,7 @@ export function isOpaque({ sources }: Renderable): boolean {
 /** Such a source may read all that its path annotation names. A wildcard stands for the folder in which it starts. */
 function watchedByOpaqueSources(member: Renderable): string[] {
   return member.sources.filter(({ inputs, isLocal }) => inputs.notPreviewed && isLocal)
-    .flatMap(({ job }) => pathAnnotationOf(definitionOf(member)?.object, job)?.entries() ?? [])
+    .flatMap(({ job }) => pathAnnotationOf(member, job)?.entries() ?? [])
     .map((entry) => tryResolve(".", entry.replace(/[^/]*[*?[].*/s, "")) ?? ".");
 }
 

@@ -2,11 +2,10 @@
 
 import { hasWatchOnlyEntries, PATH_ANNOTATION, transferRoot, watchedPaths } from "../argocd/path_annotation.ts";
 import { PLUGIN_ENV } from "../argocd/plugin.ts";
-import { listAt, own, textAt } from "../base/data.ts";
-import type { KubeObject } from "../manifest/resource.ts";
+import { listAt, once, own, textAt } from "../base/data.ts";
 import type { RenderJob } from "../render/job.ts";
 import { tryResolve } from "../repository/paths.ts";
-import { definitionOf, mainSource, type Renderable } from "./member.ts";
+import { mainSource, type Member, type Renderable } from "./member.ts";
 
 export const ANNOTATION_FIELD = ["metadata", "annotations", PATH_ANNOTATION];
 
@@ -20,22 +19,24 @@ export interface PathAnnotation {
   sent(): string;
 }
 
-export function pathAnnotationOf(application: KubeObject | undefined, job: RenderJob): PathAnnotation | undefined {
-  const text = textAt(application, ANNOTATION_FIELD);
+export function pathAnnotationText(member: Member): string | undefined {
+  return member.kind === "application" ? textAt(member.resource.object, ANNOTATION_FIELD) : undefined;
+}
+
+export function pathAnnotationOf(member: Member, job: RenderJob): PathAnnotation | undefined {
+  return readPathAnnotation(pathAnnotationText(member), job);
+}
+
+export function readPathAnnotation(text: string | undefined, job: RenderJob): PathAnnotation | undefined {
   if (!text) return undefined;
   const dir = tryResolve(".", textAt(job.source, ["path"]) ?? ".") ?? ".";
-  return { dir, entries: () => watchedPaths(text, dir), sent: () => transferRoot(text, dir) };
+  return { dir, entries: once(() => watchedPaths(text, dir)), sent: () => transferRoot(text, dir) };
 }
 
 /** The folder that Argo CD sends for a member, with narrowing on. It narrows only what it sends to a plugin. */
 export function sentFolder(member: Renderable): string {
   const { job, inputs } = mainSource(member);
-  return inputs.kind === "nyl" ? sentToPlugin(definitionOf(member)?.object, job) : ".";
-}
-
-/** The same for the job of a source that nyl renders. */
-export function sentToPlugin(application: KubeObject | undefined, job: RenderJob): string {
-  return pathAnnotationOf(application, job)?.sent() ?? ".";
+  return inputs.kind === "nyl" ? pathAnnotationOf(member, job)?.sent() ?? "." : ".";
 }
 
 /** Whether the sidecar reads from Git what Argo CD does not send for a job. */

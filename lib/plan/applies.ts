@@ -47,7 +47,7 @@ export async function outcomeOfApply(
   const isInSync = compared !== target.object && isSameValue(compared, live.object);
   if (isInSync && (!isSynced || options.includes("ApplyOutOfSyncOnly=true"))) return untouched;
 
-  const method = applyMethodOf(application, target.object, live.object);
+  const method = applyMethodOf(options, target.object, live.object);
   if (alwaysReplaces(method)) return replacement(target, live, "it has Force=true and Replace=true");
   const respectsIgnored = options.includes("RespectIgnoreDifferences=true");
   if (isInSync && respectsIgnored) return untouched;

@@ -1,4 +1,4 @@
-import { applyMethodOf } from "../argocd/sync_options.ts";
+import { applicationOptions, applyMethodOf } from "../argocd/sync_options.ts";
 import { cached, once } from "../base/data.ts";
 import type { FleetSubject } from "../check/rule.ts";
 import { keyInFleet, type Owned, ownedBy, scopeIn } from "../fleet/objects.ts";
@@ -32,7 +32,8 @@ export async function withToleratedAsWarnings(
     // An object that the change leaves alone is updated by the next sync.
     const { effect = "update", live } = outcomes().get(keyInFleet(target)) ?? { live: target };
     if (effect !== "update" || !live || unpredicted().has(target.owner)) return [];
-    const request = { ...serverOf(target), mode: applyMethodOf(syncedBy(target.owner), target.object).mode };
+    const { mode } = applyMethodOf(applicationOptions(syncedBy(target.owner)), target.object);
+    const request = { ...serverOf(target), mode };
     const { tolerated } = await reviewUpdate(live.object, target.object, request);
     return tolerated.map(({ message }) => message);
   }

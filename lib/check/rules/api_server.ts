@@ -1,13 +1,13 @@
 // The API server would refuse an object, or drop one of its fields. lib/schema says why, under the name of a rule.
 
 import { hookOf, isEverApplied } from "../../argocd/sync_hooks.ts";
-import { applicationOptions, applyMethodOf, objectOptions } from "../../argocd/sync_options.ts";
+import { applyMethodOf, objectOptions } from "../../argocd/sync_options.ts";
 import { cached, once, withValueAt } from "../../base/data.ts";
 import { plural } from "../../base/text.ts";
 import { defaultNamespace } from "../../fleet/member.ts";
 import type { Rendered } from "../../fleet/member_result.ts";
-import { identityOf, scopeIn } from "../../fleet/objects.ts";
-import { syncedBy } from "../../fleet/synced_by.ts";
+import { identityOf } from "../../fleet/objects.ts";
+import { syncOptionsOf } from "../../fleet/synced_by.ts";
 import { groupOf, type Identity, scopeAmong } from "../../manifest/identity.ts";
 import { type KubeObject, metadataText, type Resource } from "../../manifest/resource.ts";
 import { capabilitiesOf } from "../../project/capabilities.ts";
@@ -23,6 +23,7 @@ import type { Request } from "../../schema/request.ts";
 import { hasSchema, reviewBuiltIn, reviewObject } from "../../schema/review.ts";
 import { resemblesPlaceholder } from "../../secrets/placeholders.ts";
 import { type ProjectPlace, projectPlaceOf } from "../application_facts.ts";
+import { assumedScopeIn } from "../known_scope.ts";
 import { type AnyRule, type ApplicationSubject, type Flaw, type FleetSubject, sharedByRules } from "../rule.ts";
 
 const NAMES: Objection["rule"][] = [
@@ -62,22 +63,21 @@ const builtInScope = scopeAmong([]);
 const builtInKindFlaws = sharedByRules(({ facts, result, renderer }: ApplicationSubject): SchemaFlaw[] => {
   const server = serverOf(result, facts.project, renderer, new Map());
   return result.resources.filter(({ object }) => isBuiltIn(object) && isEverApplied(object)).flatMap((resource) => {
-    const objections = reviewBuiltIn(asSent(resource.object), requestFor(resource.object, facts.syncedBy, server));
+    const objections = reviewBuiltIn(asSent(resource.object), requestFor(resource.object, facts.syncOptions, server));
     return objections.map((it) => flawOf(it, resource, server, identityOf(resource, builtInScope, facts.namespace)));
   });
 });
 
 const customKindFlaws = sharedByRules(async (subject: FleetSubject): Promise<SchemaFlaw[]> => {
-  const scope = once(() => scopeIn(subject.rendered));
   const flaws: SchemaFlaw[] = [];
   const uncheckedKinds = new Set<string>();
   let unchecked = 0;
   for (const [index, { rendered: { member }, resource, server }] of customKindsIn(subject).resources.entries()) {
     if (index % OBJECTS_A_TURN === 0) await new Promise((resolve) => setImmediate(resolve));
-    const request = requestFor(resource.object, syncedBy(member), server);
+    const request = requestFor(resource.object, syncOptionsOf(member), server);
     const { objections, uncheckedRules } = await reviewObject(asSent(resource.object), request);
     for (const objection of objections) {
-      const identity = identityOf(resource, scope(), defaultNamespace(member));
+      const identity = identityOf(resource, assumedScopeIn(subject), defaultNamespace(member));
       flaws.push({ ...flawOf(objection, resource, server, identity), application: member.name });
     }
     if (uncheckedRules > 0) uncheckedKinds.add(resource.object.kind);
@@ -154,14 +154,14 @@ function settingsAt(tree: Tree, { dir, profile }: ProjectPlace): Settings {
  * An ApplicationSet creates its Applications without an apply. Of a root whose Application is not in the repository
  * we do not know the options, so it is held only to what every mode refuses.
  */
-function requestFor(object: KubeObject, application: KubeObject | undefined, server: Server): Request {
-  const { mode } = applyMethodOf(application, object);
+function requestFor(object: KubeObject, syncOptions: string[] | undefined, server: Server): Request {
+  const { mode } = applyMethodOf(syncOptions ?? [], object);
   return {
     ...server,
-    mode: application === undefined && mode === "client-side" ? "replace" : mode,
+    mode: syncOptions === undefined && mode === "client-side" ? "replace" : mode,
     // This is how Argo CD's manual has people change an object that something else created.
     mayBePartial: mode !== "replace" &&
-      [...applicationOptions(application), ...objectOptions(object)].includes("Validate=false"),
+      [...syncOptions ?? [], ...objectOptions(object)].includes("Validate=false"),
   };
 }
 

@@ -5,23 +5,23 @@ import { identityOf } from "../../fleet/objects.ts";
 import { formatIdentity } from "../../manifest/identity.ts";
 import { NAMESPACE_NAME } from "../../manifest/names.ts";
 import { metadataText, placeOf } from "../../manifest/resource.ts";
-import { type KnownScope, knownScopeIn } from "../known_scope.ts";
+import { knownScopeIn } from "../known_scope.ts";
 import { type Governed, governedIn } from "../projects.ts";
-import { type Flaw, foundIn, type Rule } from "../rule.ts";
+import { type Flaw, type FleetSubject, foundIn, type Rule } from "../rule.ts";
 
 /** An object needs the namespace of its Application's destination, which has none, or one that cannot exist. */
 export const noNamespace: Rule<"fleet"> = {
   name: "no-namespace",
   severity: "error",
   scope: "fleet",
-  find: (subject) =>
-    governedIn(subject).flatMap((it) => foundIn(it.rendered.member, flawsOf(it, knownScopeIn(subject)))),
+  find: (subject) => governedIn(subject).flatMap((it) => foundIn(it.rendered.member, flawsOf(it, subject))),
 };
 
-function flawsOf({ application, rendered }: Governed, knownScope: KnownScope): Flaw[] {
+function flawsOf({ application, rendered }: Governed, subject: FleetSubject): Flaw[] {
   const field = ["spec", "destination", "namespace"];
   const namespace = textAt(application.object, field) ?? "";
   if (NAMESPACE_NAME.pattern.test(namespace)) return [];
+  const knownScope = knownScopeIn(subject);
   const needing = rendered.resources.filter(({ object }) =>
     metadataText(object, "namespace") === undefined && knownScope(object) === "namespace" && !hookOf(object)
   );

@@ -1,7 +1,7 @@
 import { PATH_ANNOTATION } from "../../argocd/path_annotation.ts";
 import { watchOnlyFault, watchOnlyObstacle } from "../../argocd/version.ts";
 import type { Fault } from "../../base/fault.ts";
-import { ANNOTATION_FIELD, pathAnnotationOf, readsFromGit } from "../../fleet/transfer.ts";
+import { ANNOTATION_FIELD, readsFromGit } from "../../fleet/transfer.ts";
 import { repositoryOf } from "../../render/run_job.ts";
 import { segmentMatcher } from "../../repository/glob.ts";
 import { isWithin, outermost } from "../../repository/paths.ts";
@@ -13,11 +13,11 @@ export const notCovered: Rule<"application"> = {
   name: "not-covered",
   severity: "error",
   scope: "application",
-  async find({ facts, result, renderer }) {
+  async find({ facts, result, renderer, annotations }) {
     const faults: Fault[] = [];
     for (const [index, job] of renderer.jobs.entries()) {
       const { reads, notPreviewed } = result.bySource[index];
-      const annotation = pathAnnotationOf(facts.application, job);
+      const annotation = annotations[index];
       if (!annotation || notPreviewed || reads.length === 0) continue;
       const tree = await repositoryOf(job, renderer);
       faults.push(...unwatchedReads(annotation.entries(), reads, tree.view()).map((path) => faultOf(facts.name, path)));

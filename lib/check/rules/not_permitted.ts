@@ -3,29 +3,27 @@ import { isAppliedOnSync } from "../../argocd/sync_hooks.ts";
 import { cached, textAt } from "../../base/data.ts";
 import { formatPlace } from "../../base/fault.ts";
 import { sourcesOf } from "../../argocd/application_spec.ts";
-import { type Owned, ownedBy, scopeIn } from "../../fleet/objects.ts";
-import { formatIdentity, type Scope } from "../../manifest/identity.ts";
+import { type Owned, ownedBy } from "../../fleet/objects.ts";
+import { formatIdentity } from "../../manifest/identity.ts";
 import { placeOf } from "../../manifest/resource.ts";
-import { type KnownScope, knownScopeIn } from "../known_scope.ts";
+import { assumedScopeIn, knownScopeIn } from "../known_scope.ts";
 import { type DeployedProject, type Governed, governedIn } from "../projects.ts";
-import { type Flaw, foundIn, type Rule } from "../rule.ts";
+import { type Flaw, type FleetSubject, foundIn, type Rule } from "../rule.ts";
 
 /** An Application's AppProject forbids its repository, its destination, or one of its objects. */
 export const notPermitted: Rule<"fleet"> = {
   name: "not-permitted",
   severity: "error",
   scope: "fleet",
-  find(subject) {
-    const scope = scopeIn(subject.rendered);
-    return governedIn(subject).flatMap((governed) => {
+  find: (subject) =>
+    governedIn(subject).flatMap((governed) => {
       const { project, rendered } = governed;
       if (!project) return [];
       const ofSpec = flawsOfSpec(governed, project);
       // Argo CD does not look at the objects of an Application whose spec it refuses.
-      const flaws = ofSpec.length > 0 ? ofSpec : flawsOfObjects(governed, project, scope, knownScopeIn(subject));
+      const flaws = ofSpec.length > 0 ? ofSpec : flawsOfObjects(governed, project, subject);
       return foundIn(rendered.member, flaws);
-    });
-  },
+    }),
 };
 
 function flawsOfSpec(governed: Governed, project: DeployedProject): Flaw[] {
@@ -53,8 +51,10 @@ function flawsOfSpec(governed: Governed, project: DeployedProject): Flaw[] {
   return flaws;
 }
 
-function flawsOfObjects(governed: Governed, project: DeployedProject, scope: Scope, knownScope: KnownScope): Flaw[] {
+function flawsOfObjects(governed: Governed, project: DeployedProject, subject: FleetSubject): Flaw[] {
   const { rendered, projectName, cluster } = governed;
+  const scope = assumedScopeIn(subject);
+  const knownScope = knownScopeIn(subject);
   const permitted = new Map<string, boolean>();
   const permitsNamespace = (namespace: string): boolean =>
     cached(permitted, namespace, () => permitsDestination(project, cluster, namespace));

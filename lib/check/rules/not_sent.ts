@@ -1,7 +1,7 @@
 import { PLUGIN_ENV } from "../../argocd/plugin.ts";
 import type { Fault } from "../../base/fault.ts";
 import { escapingLink } from "../../controllers/application_generator/declare.ts";
-import { ANNOTATION_FIELD, pathAnnotationOf, readsFromGit } from "../../fleet/transfer.ts";
+import { ANNOTATION_FIELD, readsFromGit } from "../../fleet/transfer.ts";
 import { repositoryOf } from "../../render/run_job.ts";
 import { isWithin } from "../../repository/paths.ts";
 import type { ApplicationSubject, Rule } from "../rule.ts";
@@ -23,10 +23,10 @@ export const notSent: Rule<"application"> = {
 };
 
 /** What keeps the sidecar from seeing the files that the annotation watches. */
-async function transferFault({ facts, renderer, sent }: ApplicationSubject): Promise<Fault | undefined> {
+async function transferFault({ facts, renderer, annotations, sent }: ApplicationSubject): Promise<Fault | undefined> {
   if (facts.pluginSource === undefined) return undefined;
   const job = renderer.jobs[facts.pluginSource];
-  const annotation = pathAnnotationOf(facts.application, job);
+  const annotation = annotations[facts.pluginSource];
   if (!annotation) return undefined;
 
   const link = escapingLink((await repositoryOf(job, renderer)).view(), sent);

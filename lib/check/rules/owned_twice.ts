@@ -2,9 +2,10 @@ import { isEverApplied } from "../../argocd/sync_hooks.ts";
 import { cached } from "../../base/data.ts";
 import { formatPlace } from "../../base/fault.ts";
 import type { Rendered } from "../../fleet/member_result.ts";
-import { keyInFleet, type Owned, ownedBy, scopeIn } from "../../fleet/objects.ts";
+import { keyInFleet, type Owned, ownedBy } from "../../fleet/objects.ts";
 import { formatIdentity, isApplication, isApplicationSet } from "../../manifest/identity.ts";
-import { type KubeObject, metadataText, placeOf } from "../../manifest/resource.ts";
+import { type KubeObject, metadataText, placeOf, type Resource } from "../../manifest/resource.ts";
+import { assumedScopeIn } from "../known_scope.ts";
 import type { Flaw, Rule } from "../rule.ts";
 
 /** Two Applications hold one object on one cluster. */
@@ -12,14 +13,14 @@ export const ownedTwice: Rule<"fleet"> = {
   name: "owned-twice",
   severity: "error",
   scope: "fleet",
-  find({ rendered }) {
-    const scope = scopeIn(rendered);
-    const hasNamesake = namesakeTest(rendered);
+  find(subject) {
+    const namesakes = namesakesIn(subject.rendered);
     const firstOf = new Map<string, Owned>();
     const flaws: Flaw[] = [];
-    for (const one of rendered) {
-      const resources = one.resources.filter(({ object }) => hasNamesake(object) && canClash(object));
-      for (const owned of ownedBy({ member: one.member, resources }, scope)) {
+    for (const { member, resources: all } of subject.rendered) {
+      const resources = all.filter((resource) => namesakes.has(resource) && canClash(resource.object));
+      if (resources.length === 0) continue;
+      for (const owned of ownedBy({ member, resources }, assumedScopeIn(subject))) {
         const key = keyInFleet(owned);
         const first = firstOf.get(key);
         if (first) flaws.push(flawOf(owned, first));
@@ -30,17 +31,20 @@ export const ownedTwice: Rule<"fleet"> = {
   },
 };
 
-/** Makes a test of whether another object has the same kind and name. In a large fleet that spares most of the keys. */
-function namesakeTest(rendered: readonly Rendered[]): (object: KubeObject) => boolean {
-  const countsByKind = new Map<string, Map<string | undefined, number>>();
+/** The resources that have the kind and the name of another. In a large fleet that spares most of the keys. */
+function namesakesIn(rendered: readonly Rendered[]): Set<Resource> {
+  const byKind = new Map<string, Map<string | undefined, Resource>>();
+  const namesakes = new Set<Resource>();
   for (const { resources } of rendered) {
-    for (const { object } of resources) {
-      const counts = cached(countsByKind, object.kind, () => new Map());
-      const name = metadataText(object, "name");
-      counts.set(name, (counts.get(name) ?? 0) + 1);
+    for (const resource of resources) {
+      const byName = cached(byKind, resource.object.kind, () => new Map());
+      const name = metadataText(resource.object, "name");
+      const first = byName.get(name);
+      if (first) namesakes.add(first).add(resource);
+      else byName.set(name, resource);
     }
   }
-  return (object) => countsByKind.get(object.kind)?.get(metadataText(object, "name")) !== 1;
+  return namesakes;
 }
 
 function canClash(object: KubeObject): boolean {

@@ -1,11 +1,5 @@
 import { isEverApplied } from "../../argocd/sync_hooks.ts";
-import {
-  applicationOptions,
-  applyMethodOf,
-  EFFECTIVE_OPTIONS,
-  objectOptions,
-  SYNC_OPTIONS_ANNOTATION,
-} from "../../argocd/sync_options.ts";
+import { applyMethodOf, EFFECTIVE_OPTIONS, objectOptions, SYNC_OPTIONS_ANNOTATION } from "../../argocd/sync_options.ts";
 import type { Fault } from "../../base/fault.ts";
 import { slipFor } from "../../base/nearest.ts";
 import { identityOf } from "../../fleet/objects.ts";
@@ -19,7 +13,9 @@ export const syncOption: Rule<"application"> = {
   severity: "warning",
   scope: "application",
   find(subject) {
-    const ofApplication = applicationOptions(subject.facts.application).flatMap((option, index): Flaw[] => {
+    const { kind, syncOptions = [] } = subject.facts;
+    // A root has no Application object of its own in which a flaw could be placed.
+    const ofApplication = (kind === "application" ? syncOptions : []).flatMap((option, index): Flaw[] => {
       const fault = whyIgnored(option, "application");
       return fault ? [{ ...fault, applicationField: ["spec", "syncPolicy", "syncOptions", index] }] : [];
     });
@@ -31,7 +27,7 @@ export const syncOption: Rule<"application"> = {
 function flawsOfObject(resource: Resource, { facts }: ApplicationSubject): Flaw[] {
   const { object } = resource;
   const flaws: Flaw[] = objectOptions(object).flatMap((option) => whyIgnored(option, "object") ?? []);
-  const { mode, force } = applyMethodOf(facts.syncedBy, object);
+  const { mode, force } = applyMethodOf(facts.syncOptions ?? [], object);
   if (mode === "server-side" && force && isEverApplied(object)) {
     flaws.push({
       severity: "error",

@@ -1,4 +1,4 @@
-import { type Ignored, ignoreRulesOf, isIgnored } from "../../argocd/ignore_differences.ts";
+import { type Ignored, isIgnored } from "../../argocd/ignore_differences.ts";
 import { hookOf } from "../../argocd/sync_hooks.ts";
 import { describeUnstable, findUnstable, type Unstable } from "../../fleet/unstable.ts";
 import { identify, scopeAmong } from "../../manifest/identity.ts";
@@ -29,7 +29,7 @@ function flawsOf({ resource, fields }: Unstable, { facts, result, renderer }: Ap
   // Argo CD never compares a hook, nor an object that has no name until it is created.
   const identity = hookOf(object) ? undefined : identify(object, scopeAmong(result.resources), facts.namespace);
   if (!identity) return [];
-  const rules = ignoreRulesOf(facts.syncedBy, renderer.handling?.ignoreRules);
+  const rules = [...facts.ignoreRules, ...renderer.handling?.ignoreRules ?? []];
   const place = resource.document.source.file === facts.path ? placeOf(resource) : { file: facts.path };
   const about = (verdict: Ignored): Flaw[] => {
     const these = fields.filter((field) => isIgnored(rules, object, identity, field) === verdict);

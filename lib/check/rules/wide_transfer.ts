@@ -55,7 +55,7 @@ async function wideTransferOf(
   shortfall: string | undefined,
 ): Promise<WideTransfer | undefined> {
   const { job, inputs: { path: file } } = mainSource(application);
-  const annotation = pathAnnotationOf(application.resource.object, job);
+  const annotation = pathAnnotationOf(application, job);
   const dir = annotation?.dir ?? dirOf(file);
   const sent = annotation?.sent() ?? ".";
   if (sent === dir) return undefined;
