@@ -36,7 +36,8 @@ export function readPathAnnotation(text: string | undefined, job: RenderJob): Pa
 /** The folder that Argo CD sends for a member, with narrowing on. It narrows only what it sends to a plugin. */
 export function sentFolder(member: Renderable): string {
   const { job, inputs } = mainSource(member);
-  return inputs.kind === "nyl" ? pathAnnotationOf(member, job)?.sent() ?? "." : ".";
+  if (inputs.kind !== "nyl") return ".";
+  return pathAnnotationOf(member, job)?.sent() ?? ".";
 }
 
 /** Whether the sidecar reads from Git what Argo CD does not send for a job. */

@@ -1,11 +1,10 @@
 // References that a change adds, to something that nothing in the fleet makes. The cluster may have it from elsewhere.
 
 import { isAppliedOnSync } from "../argocd/sync_hooks.ts";
-import { applicationOptions } from "../argocd/sync_options.ts";
 import { defaultNamespace, type Member } from "../fleet/member.ts";
 import type { Owned } from "../fleet/objects.ts";
 import { mayBeMadeBy } from "../fleet/operators.ts";
-import { syncedBy } from "../fleet/synced_by.ts";
+import { syncOptionsOf } from "../fleet/synced_by.ts";
 import { type Reference, referencesOf } from "../manager/guards.ts";
 import { formatIdentity, isBuiltInGroup } from "../manifest/identity.ts";
 import { placeOf } from "../manifest/resource.ts";
@@ -67,7 +66,7 @@ function referencesAmong(objects: readonly Owned[]): Map<string, NewReference> {
 
 /** The references that none of some objects meets, and none of some members by `CreateNamespace=true`. */
 function unmet(references: NewReference[], objects: readonly Owned[], members: readonly Member[]): NewReference[] {
-  const created = members.filter((it) => applicationOptions(syncedBy(it)).includes("CreateNamespace=true"));
+  const created = members.filter((it) => syncOptionsOf(it)?.includes("CreateNamespace=true"));
   const present = new Set([
     ...created.map((member) => `Namespace ${defaultNamespace(member)}`),
     // `check` has a better word for a reference that lacks its hash.

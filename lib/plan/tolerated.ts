@@ -1,8 +1,9 @@
-import { applicationOptions, applyMethodOf } from "../argocd/sync_options.ts";
+import { applyMethodOf } from "../argocd/sync_options.ts";
 import { cached, once } from "../base/data.ts";
+import { assumedScopeIn } from "../check/known_scope.ts";
 import type { FleetSubject } from "../check/rule.ts";
-import { keyInFleet, type Owned, ownedBy, scopeIn } from "../fleet/objects.ts";
-import { syncedBy } from "../fleet/synced_by.ts";
+import { keyInFleet, type Owned, ownedBy } from "../fleet/objects.ts";
+import { syncOptionsOf } from "../fleet/synced_by.ts";
 import { identityKey } from "../manifest/identity.ts";
 import type { Finding } from "../report/finding.ts";
 import { reviewUpdate } from "../schema/review.ts";
@@ -16,14 +17,12 @@ import type { Sync } from "./syncs.ts";
 export async function withToleratedAsWarnings(
   findings: readonly Finding[],
   syncs: readonly Sync[],
-  { rendered }: FleetSubject,
+  subject: FleetSubject,
   serverOf: ServerOf,
 ): Promise<Finding[]> {
   const objects = once(() => {
-    const scope = scopeIn(rendered);
-    return new Map(
-      rendered.flatMap((it) => ownedBy(it, scope)).map((it) => [`${it.owner.name} ${identityKey(it.identity)}`, it]),
-    );
+    const owned = subject.rendered.flatMap((it) => ownedBy(it, assumedScopeIn(subject)));
+    return new Map(owned.map((it) => [`${it.owner.name} ${identityKey(it.identity)}`, it]));
   });
   const outcomes = once(() => new Map(syncs.flatMap((it) => it.outcomes).map((it) => [keyInFleet(it.target), it])));
   const unpredicted = once(() => new Set(syncs.filter((it) => !it.isPredicted).map(({ diff }) => diff.pair.head)));
@@ -32,7 +31,7 @@ export async function withToleratedAsWarnings(
     // An object that the change leaves alone is updated by the next sync.
     const { effect = "update", live } = outcomes().get(keyInFleet(target)) ?? { live: target };
     if (effect !== "update" || !live || unpredicted().has(target.owner)) return [];
-    const { mode } = applyMethodOf(applicationOptions(syncedBy(target.owner)), target.object);
+    const { mode } = applyMethodOf(syncOptionsOf(target.owner) ?? [], target.object);
     const request = { ...serverOf(target), mode };
     const { tolerated } = await reviewUpdate(live.object, target.object, request);
     return tolerated.map(({ message }) => message);
